@@ -1,0 +1,25 @@
+//! The audit trail: hash-chained JSON Lines, and the readers that check and search them.
+//!
+//! A [`Chain`] turns entries into lines, and a [`Log`] appends them to a file. `docs/audit.md` describes the format.
+
+mod chain;
+mod file;
+mod hash;
+mod log;
+mod read;
+mod recent;
+mod record;
+mod report;
+mod touching;
+mod verify;
+
+#[cfg(test)]
+mod fixtures;
+
+pub use chain::Chain;
+pub use hash::digest;
+pub use log::{Error, Log};
+pub use record::{Entry, Record, Subagent, User, Verdict};
+pub use report::{Fault, Problem, Report};
+pub use touching::touching;
+pub use verify::verify;
