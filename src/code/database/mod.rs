@@ -1,0 +1,52 @@
+//! What database statements destroy.
+
+mod client;
+mod mongo;
+mod reader;
+mod redis;
+mod sql;
+#[cfg(test)]
+mod tests;
+mod token;
+
+pub use client::client_actions;
+
+/// A family of database languages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// SQL of any vendor, and CQL.
+    Sql,
+    /// Redis commands, one a line.
+    Redis,
+    /// The JavaScript of the MongoDB shell.
+    Mongo,
+}
+
+/// A way to lose data wholesale.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loss {
+    /// Drops a database, a table, a column or another object.
+    Drop,
+    /// Empties a table or a whole store.
+    Truncate,
+    /// Deletes without a filter.
+    DeleteAll,
+    /// Updates without a filter.
+    UpdateAll,
+}
+
+/// Lists the kinds of loss that running `text` causes, each once, in the order first found.
+pub fn losses(dialect: Dialect, text: &str) -> Vec<Loss> {
+    let found = match dialect {
+        Dialect::Sql => sql::losses(text),
+        Dialect::Redis => redis::losses(text),
+        Dialect::Mongo => mongo::losses(text),
+    };
+    let mut kinds = Vec::new();
+    for loss in found {
+        if !kinds.contains(&loss) {
+            kinds.push(loss);
+        }
+    }
+    kinds
+}

@@ -1,0 +1,278 @@
+//! SQL statements that lose data. A statement must have the whole of its shape, so that prose gives nothing.
+
+use rustc_hash::FxHashSet;
+
+use super::Loss;
+use super::reader::Reader;
+use super::token::Token::{self, Command, Group, Quoted, Semicolon, Symbol, Text, Word};
+use super::token::{Flavour, tokenize};
+use crate::code::HOLE;
+
+/// How deep SQL in a string in SQL is followed.
+const MAX_QUOTING: usize = 3;
+
+#[rustfmt::skip]
+const OBJECTS: &[&str] = &[
+    "table", "tables", "database", "schema", "keyspace", "owned", "index", "view", "function", "procedure", "routine",
+    "trigger", "sequence", "type", "domain", "extension", "user", "role", "policy", "rule", "event", "tablespace",
+    "publication", "subscription", "server", "aggregate", "dictionary", "catalog",
+];
+
+pub fn losses(text: &str) -> Vec<Loss> {
+    let mut found = Vec::new();
+    // The server is not known, so what any would run counts.
+    for flavour in [Flavour::Standard, Flavour::MySql] {
+        Script { flavour, created: FxHashSet::default(), quoting: 0, found: &mut found }.run(text);
+    }
+    found
+}
+
+struct Script<'a> {
+    flavour: Flavour,
+    /// The kind and name of what the script has made itself, and so is free to destroy.
+    created: FxHashSet<(String, String)>,
+    quoting: usize,
+    found: &'a mut Vec<Loss>,
+}
+
+impl Script<'_> {
+    fn run(&mut self, text: &str) {
+        let tokens = tokenize(text, self.flavour);
+        let mut open_blocks = 0;
+        for statement in tokens.split(|token| matches!(token, Semicolon | Command(_))) {
+            // The body of a trigger or a routine does not run when it is defined.
+            if open_blocks > 0 || defines_routine(statement) {
+                open_blocks = blocks_after(statement, open_blocks);
+            } else if self.quoting > 0 || matches!(Reader(statement).peek(), "begin" | "if") {
+                self.procedural(statement);
+            } else {
+                self.statement(Reader(statement));
+            }
+        }
+    }
+
+    fn run_quoted(&mut self, text: &str) {
+        if self.quoting < MAX_QUOTING {
+            self.quoting += 1;
+            self.run(text);
+            self.quoting -= 1;
+        }
+    }
+
+    /// Judges the statement that follows `BEGIN`, `IF … THEN` or `LOOP`.
+    fn procedural(&mut self, tokens: &[Token]) {
+        let mut reader = Reader(tokens);
+        if reader.eat(&["begin", "declare", "if", "elsif", "else", "for", "foreach", "while", "loop", "exception"]) {
+            reader.skip_to(&["drop", "truncate", "delete", "update", "alter", "execute", "create", "insert"]);
+        }
+        self.statement(reader);
+    }
+
+    fn statement(&mut self, mut reader: Reader) {
+        const VERBS: &[&str] = &["select", "insert", "merge", "update", "delete"];
+        if reader.eat(&["explain"]) {
+            let analyzes = |token: &Token| matches!(token.word(), "analyze" | "analyse");
+            match reader.0.first() {
+                Some(Group(options)) if options.iter().any(analyzes) => {}
+                Some(option) if analyzes(option) => {}
+                _ => return,
+            }
+            reader.skip_to(&["with", "select", "insert", "merge", "update", "delete", "create"]);
+        }
+        if reader.eat(&["with", "copy"]) {
+            for token in reader.skip_to(VERBS) {
+                if let Group(inner) = token {
+                    self.statement(Reader(inner));
+                }
+            }
+        }
+        let loss = match reader.next_word() {
+            "create" => self.create(reader),
+            "drop" => self.drop(reader),
+            "alter" => self.alter(reader),
+            "truncate" => self.truncate(reader),
+            "delete" => self.delete(reader),
+            "update" => self.update(reader),
+            "do" | "execute" | "exec" | "prepare" => self.dynamic(reader.0),
+            _ => None,
+        };
+        self.found.extend(loss);
+    }
+
+    /// Follows `DO $$…$$`, `EXECUTE format('…')`, `EXECUTE '…' || name` and their kin.
+    fn dynamic(&mut self, tokens: &[Token]) -> Option<Loss> {
+        let tokens = if let Some(Group(inner)) = tokens.last().filter(|_| is_wrapper(tokens)) { inner } else { tokens };
+        let mut pieces = tokens.iter().skip_while(|token| !matches!(token, Text(_)));
+        let mut text = String::new();
+        while let Some(piece) = pieces.next().filter(|piece| **piece != Symbol(',')) {
+            match piece {
+                Text(piece) => text.push_str(&piece.replace("''", "'").replace("%I", HOLE).replace("%s", HOLE)),
+                Word(word) if matches!(word.as_str(), "using" | "into" | "language") => break,
+                Word(_) => text.push_str(HOLE),
+                _ => {}
+            }
+        }
+        self.run_quoted(&text);
+        None
+    }
+
+    fn create(&mut self, mut reader: Reader) -> Option<Loss> {
+        reader.eat(&["global", "local", "unique", "materialized", "unlogged", "virtual"]);
+        let temporary = reader.eat(&["temp", "temporary"]);
+        let kind = reader.next_word();
+        // With `IF NOT EXISTS`, it may have been there before.
+        if reader.eat(&["if"]) && !(temporary && reader.eat(&["not"]) && reader.eat(&["exists"])) {
+            return None;
+        }
+        self.created.insert((kind.to_owned(), reader.name()?));
+        None
+    }
+
+    fn drop(&self, mut reader: Reader) -> Option<Loss> {
+        reader.eat(&["materialized", "foreign", "external"]);
+        let kind = Some(reader.next_word()).filter(|kind| OBJECTS.contains(kind))?;
+        reader.eat(&["concurrently", "by"]);
+        let precious = self.names_precious(kind, &mut reader)?;
+        let is_whole = reader.ends_or(&["cascade", "restrict", "purge", "sync", "force"])
+            || matches!(reader.0, [Word(with), Group(_)] if with == "with")
+            || (matches!(kind, "index" | "trigger" | "policy" | "rule") || reader.has(&["cluster"]))
+                && reader.eat(&["on"]);
+        (precious && is_whole).then_some(Loss::Drop)
+    }
+
+    fn truncate(&self, mut reader: Reader) -> Option<Loss> {
+        reader.eat(&["table"]);
+        let precious = self.names_precious("table", &mut reader)?;
+        let is_whole = reader.ends_or(&["cascade", "restrict", "restart", "continue", "drop", "reuse", "partition"]);
+        (precious && is_whole).then_some(Loss::Truncate)
+    }
+
+    fn alter(&self, mut reader: Reader) -> Option<Loss> {
+        const NOT_DATA: &[&str] = &["constraint", "index", "key", "primary", "foreign", "check"];
+        if !reader.eat(&["table"]) || !self.names_precious("table", &mut reader)? {
+            return None;
+        }
+        reader.0.split(|token| *token == Symbol(',')).map(Reader).find_map(|mut change| match change.next_word() {
+            "drop" if !change.eat(NOT_DATA) && !change.0.is_empty() => Some(Loss::Drop),
+            "truncate" if change.eat(&["partition"]) => Some(Loss::Truncate),
+            _ => None,
+        })
+    }
+
+    fn delete(&self, mut reader: Reader) -> Option<Loss> {
+        while reader.eat(&["low_priority", "quick", "ignore"]) {}
+        if !reader.eat(&["from"]) {
+            // MySQL and SQL Server name the target first: `DELETE u FROM users u`.
+            let target = reader.0.first()?;
+            reader.name()?;
+            if !reader.eat(&["from"]) || !reader.0.contains(target) {
+                return None;
+            }
+        }
+        let precious = self.target(&mut reader)?;
+        let is_whole = reader.ends_or(&["where", "using", "returning", "order", "limit", "output"]) || reader.joins();
+        (precious && is_whole && !is_filtered(reader)).then_some(Loss::DeleteAll)
+    }
+
+    fn update(&self, mut reader: Reader) -> Option<Loss> {
+        while reader.eat(&["low_priority", "ignore", "or", "replace", "rollback", "abort", "fail"]) {}
+        let precious = self.target(&mut reader)?;
+        if reader.joins() {
+            reader.skip_to(&["set"]);
+        }
+        let assigns = reader.eat(&["set"]) && (reader.0.contains(&Symbol('=')) || reader.peek() == HOLE);
+        (precious && assigns && !is_filtered(reader)).then_some(Loss::UpdateAll)
+    }
+
+    /// Reads the table of a `DELETE` or an `UPDATE` and its alias, and says whether it is precious.
+    fn target(&self, reader: &mut Reader) -> Option<bool> {
+        let precious = self.names_precious("table", reader)?;
+        let is_alias = match reader.0 {
+            // A longer last word is more likely prose: "delete from array javascript".
+            [Word(alias)] => alias.len() <= 2,
+            [Word(_), Word(next), ..] => {
+                matches!(next.as_str(), "set" | "where" | "using" | "returning" | "join" | "inner" | "left")
+            }
+            _ => false,
+        };
+        if reader.eat(&["as"]) || (is_alias && !reader.joins() && !matches!(reader.peek(), "set" | "where")) {
+            reader.name();
+        }
+        Some(precious)
+    }
+
+    /// Reads a list of names, and says whether any is neither temporary nor the script's own.
+    fn names_precious(&self, kind: &str, reader: &mut Reader) -> Option<bool> {
+        if reader.eat(&["if"]) {
+            reader.eat(&["exists"]);
+        }
+        let mut precious = false;
+        loop {
+            reader.eat(&["only"]);
+            let name = reader.name()?;
+            let temporary = ["#", "temp.", "pg_temp."].iter().any(|prefix| name.starts_with(prefix));
+            precious |= !temporary && (name.contains(HOLE) || !self.created.contains(&(kind.to_owned(), name)));
+            if let [Group(_) | Symbol('*'), rest @ ..] = reader.0 {
+                reader.0 = rest;
+            }
+            let [Symbol(','), rest @ ..] = reader.0 else { return Some(precious) };
+            reader.0 = rest;
+        }
+    }
+}
+
+/// Whether the tokens after `EXECUTE` are `(…)` or `format(…)`.
+fn is_wrapper(tokens: &[Token]) -> bool {
+    tokens.len() == 1 || (tokens.len() == 2 && Reader(tokens).peek() == "format")
+}
+
+fn defines_routine(statement: &[Token]) -> bool {
+    let mut reader = Reader(statement);
+    reader.eat(&["create"]) && {
+        reader.skip_to(OBJECTS);
+        reader.eat(&["trigger", "procedure", "function", "event"])
+    }
+}
+
+fn blocks_after(statement: &[Token], mut open: usize) -> usize {
+    let mut reader = Reader(statement);
+    while !reader.0.is_empty() {
+        match reader.next_word() {
+            "begin" | "case" => open += 1,
+            "end" if !reader.eat(&["if", "loop", "while", "repeat"]) => {
+                reader.eat(&["case"]);
+                open = open.saturating_sub(1);
+            }
+            _ => {}
+        }
+    }
+    open
+}
+
+fn is_filtered(mut reader: Reader) -> bool {
+    reader.skip_to(&["where"]);
+    reader.eat(&["where"]) && !is_always_true(reader.skip_to(&["returning", "order", "limit"]))
+}
+
+fn is_always_true(condition: &[Token]) -> bool {
+    let is_known = |token: &Token| {
+        !matches!(token, Text(text) | Quoted(text) if text.contains(HOLE)) && !token.word().contains(HOLE)
+    };
+    let number = |word: &str| word.parse::<u64>().ok();
+    condition.split(|token| token.word() == "or").any(|option| {
+        option.split(|token| token.word() == "and").all(|test| match test {
+            [Group(inner)] => is_always_true(inner),
+            [Word(word)] => word == "true" || number(word).is_some_and(|number| number != 0),
+            [Word(not), Word(word)] => not == "not" && matches!(word.as_str(), "false" | "0"),
+            [left, Symbol('='), right] => left == right && is_known(left),
+            [_, Word(like), Text("%")] => like == "like",
+            [Word(left), signs @ .., Word(right)] => match (number(left), signs, number(right)) {
+                (Some(left), [Symbol('<')], Some(right)) => left < right,
+                (Some(left), [Symbol('>')], Some(right)) => left > right,
+                (Some(left), [Symbol('<'), Symbol('>')] | [Symbol('!'), Symbol('=')], Some(right)) => left != right,
+                _ => false,
+            },
+            _ => false,
+        })
+    })
+}

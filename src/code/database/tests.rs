@@ -1,0 +1,142 @@
+use super::Dialect::{self, Mongo, Redis, Sql};
+use super::Loss::{self, DeleteAll, Drop, Truncate, UpdateAll};
+use super::{client_actions, losses};
+use crate::code::tests::{describe, random_texts};
+
+#[track_caller]
+fn check(dialect: Dialect, want: &[Loss], texts: &[&str]) {
+    let failures: Vec<_> = texts.iter().filter(|text| losses(dialect, text) != want).collect();
+    assert!(failures.is_empty(), "not {want:?}: {failures:#?}");
+}
+
+#[test]
+fn sql_drops() {
+    check(
+        Sql,
+        &[Drop],
+        &[
+            "drop database app with (force)",
+            "BEGIN; DROP SCHEMA IF EXISTS public CASCADE; CREATE SCHEMA public",
+            "DROP TABLE a.\"B c\", `d`, [e]",
+            "DROP TABLE \0",
+            "DROP OWNED BY app",
+            "DROP USER 'a'@'localhost'",
+            "DROP FUNCTION f(int)",
+            "DROP INDEX i ON t",
+            "ALTER TABLE t ADD a int, DROP COLUMN b",
+            "CREATE TABLE IF NOT EXISTS t (a int); DROP TABLE t",
+            "/*!50000 DROP TABLE t */",
+            "DROP/**/TABLE t -- gone",
+            "# it's stale\nDROP TABLE t",
+            "SELECT 'a\\'; DROP TABLE t; --'",
+            "SELECT 'a\\''; DROP TABLE t",
+            "\\c app\nDROP TABLE t",
+            ".mode csv\nDROP TABLE t",
+            "use app\nDROP TABLE t\nGO\nSELECT 1",
+            "IF OBJECT_ID('t') IS NOT NULL DROP TABLE t",
+            "DO $$ BEGIN FOR r IN q LOOP EXECUTE 'DROP TABLE ' || quote_ident(r.n) || ' CASCADE'; END LOOP; END $$",
+            "DO $a$ BEGIN EXECUTE format('DROP TABLE %I', n); END $a$",
+            "CREATE TRIGGER g AFTER INSERT ON t BEGIN DELETE FROM u; END; DROP TABLE t",
+        ],
+    );
+}
+
+#[test]
+fn sql_unfiltered_changes() {
+    check(Sql, &[Truncate], &["TRUNCATE users", "truncate table only a, b restart identity cascade"]);
+    check(
+        Sql,
+        &[DeleteAll],
+        &[
+            "DELETE FROM users",
+            "DELETE FROM users u RETURNING *",
+            "DELETE u FROM users u",
+            "DELETE FROM t -- WHERE id = 1",
+            "DELETE FROM t WHERE 1=1",
+            "DELETE FROM t WHERE id = 1 OR ('a' = 'a' AND true)",
+            "WITH gone AS (DELETE FROM t RETURNING *) SELECT * FROM gone WHERE id = 1",
+            "EXPLAIN (ANALYZE) DELETE FROM t",
+            "DO $$ BEGIN DELETE FROM t; END $$",
+        ],
+    );
+    check(
+        Sql,
+        &[UpdateAll],
+        &[
+            "UPDATE t SET a = 'where'",
+            "UPDATE t x SET a = (SELECT 1 FROM u WHERE id = 1)",
+            "UPDATE t SET a = 1 WHERE 2 > 1",
+        ],
+    );
+}
+
+#[test]
+fn harmless_sql_and_prose() {
+    check(
+        Sql,
+        &[],
+        &[
+            "SELECT 'DROP TABLE t; DELETE FROM t', TRUNCATE(1.5, 0) FOR UPDATE",
+            "-- DROP TABLE t\n/* ; DROP TABLE t; */",
+            "DELETE FROM t WHERE 1=1 AND id = 2",
+            "DELETE FROM t WHERE \0 = \0",
+            "DELETE FROM t WHERE a BETWEEN 1 AND 2",
+            "UPDATE t SET a = b #> '{c}', d = 'C:\\' WHERE id = 1",
+            "INSERT INTO t VALUES (1) ON CONFLICT (a) DO UPDATE SET b = 1",
+            "ALTER TABLE t DROP CONSTRAINT c, ALTER a DROP NOT NULL, ADD b int REFERENCES u ON DELETE CASCADE",
+            "EXPLAIN DELETE FROM t",
+            "GRANT DELETE, TRUNCATE ON t TO app",
+            "CREATE TEMP TABLE t (a int); DELETE FROM t; DROP TABLE t; DROP TEMPORARY TABLE u",
+            "CREATE FUNCTION f() RETURNS void AS $$ BEGIN SELECT 1; DELETE FROM t; END $$ LANGUAGE plpgsql",
+            "DELIMITER $$\nCREATE PROCEDURE p() BEGIN IF a THEN SELECT 1; END IF; DELETE FROM t; END$$",
+            "drop shadow css",
+            "drop table rows in react",
+            "update the docs",
+            "update python set up guide",
+            "truncate long strings",
+            "delete from array javascript",
+        ],
+    );
+}
+
+#[test]
+fn redis() {
+    check(Redis, &[Truncate], &["FLUSHALL", "select 1\n\"flushdb\" async", "EVAL \"redis.call('FLUSHDB')\" 0"]);
+    check(Redis, &[], &["GET flushall", "SET a \"FLUSHDB\"", "COMMAND INFO flushall", "flushall is slow"]);
+}
+
+#[test]
+fn mongo() {
+    check(Mongo, &[Drop], &["db.dropDatabase()", "names.forEach(c => db[c].drop())", "db.runCommand({drop: 'a'})"]);
+    check(Mongo, &[DeleteAll], &["db.a.deleteMany({ })", "db.getCollection('a').remove({\n})"]);
+    check(Mongo, &[UpdateAll], &["db.a.updateMany({}, {$set: {b: 1}})", "db.a.update({}, {}, {multi: true})"]);
+    check(
+        Mongo,
+        &[],
+        &["db.a.deleteMany({b: 1})", "db.a.deleteOne({})", "db.a.find({b: 'db.a.drop()'}) // db.a.drop()"],
+    );
+}
+
+#[test]
+fn client_commands() {
+    for (sql, want) in [
+        ("\\! a; b\n.shell c\nsystem d", "shell a; b; shell c; shell d"),
+        ("\\i a.sql\n.read 'b c.sql'\nsource d.sql;", "read a.sql; read b c.sql; read d.sql"),
+        ("\\copy t (a) from 'a.csv' csv\n\\copy t to b.csv\n\\copy t to stdout", "read a.csv; write b.csv"),
+        ("\\copy t from program 'a'\n\\o | b\n\\o", "shell a; shell b"),
+        (".import --csv a t\n.output b\nSELECT hex(readfile('c'))", "read a; write b; read c"),
+        ("SELECT '\n\\! a', t\n.read, source FROM t", ""),
+    ] {
+        assert_eq!(describe(&client_actions(sql)), want, "{sql}");
+    }
+}
+
+#[test]
+fn random_text_gives_a_bounded_answer() {
+    let pieces = "( ) [ ] ' \" ` $$ $a$ /* */ /*! -- # \\ \n ; , . = \0 é 1 t drop table delete from update set where \
+                  or with do execute begin end create trigger delimiter \\copy .read";
+    for text in random_texts(pieces) {
+        assert!([Sql, Redis, Mongo].iter().all(|dialect| losses(*dialect, &text).len() <= 4), "{text:?}");
+        assert!(client_actions(&text).len() <= text.len(), "{text:?}");
+    }
+}

@@ -1,0 +1,188 @@
+//! The SQL tokenizer.
+
+use std::mem;
+
+use crate::code::cursor::{Cursor, is_word};
+
+/// Parentheses deeper than this stay plain symbols.
+const MAX_DEPTH: usize = 32;
+
+/// Servers disagree on where a string or a comment ends.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Flavour {
+    /// PostgreSQL and most others: comments nest, and only `E'…'` has backslash escapes.
+    Standard,
+    /// Backslashes escape, `#` starts a comment, and `/*! … */` runs.
+    MySql,
+}
+
+#[derive(PartialEq)]
+pub enum Token<'a> {
+    /// A keyword, a name or a number, in lower case.
+    Word(String),
+    /// A quoted identifier.
+    Quoted(&'a str),
+    /// A string, with its escapes as written.
+    Text(&'a str),
+    Symbol(char),
+    Group(Vec<Token<'a>>),
+    /// A line for the client, not the server.
+    Command(&'a str),
+    Semicolon,
+}
+
+impl Token<'_> {
+    /// The word that this is, or else nothing.
+    pub fn word(&self) -> &str {
+        if let Self::Word(word) = self { word } else { "" }
+    }
+}
+
+pub fn tokenize(text: &str, flavour: Flavour) -> Vec<Token<'_>> {
+    let mut cursor = Cursor { rest: text };
+    let (mut tokens, mut outer) = (Vec::new(), Vec::new());
+    let (mut delimiter, mut excess_depth) = (";", 0_usize);
+    loop {
+        let starts_line = cursor.take_while(char::is_whitespace).contains('\n');
+        let Some(next) = cursor.peek() else { break };
+        let starts_statement =
+            outer.is_empty() && matches!(tokens.last(), None | Some(Token::Semicolon | Token::Command(_)));
+        if skip_comment(&mut cursor, flavour) {
+            continue;
+        }
+        let token = match next {
+            _ if cursor.eat(delimiter) || cursor.eat(";") || cursor.eat("\\G") || cursor.eat("\\g\n") => {
+                Token::Semicolon
+            }
+            '\\' => client_line(&mut cursor),
+            '.' if starts_statement => Token::Command(cursor.take_line()),
+            '(' if outer.len() < MAX_DEPTH => {
+                cursor.bump();
+                outer.push(mem::take(&mut tokens));
+                continue;
+            }
+            ')' if excess_depth == 0
+                && let Some(parent) = outer.pop() =>
+            {
+                cursor.bump();
+                Token::Group(mem::replace(&mut tokens, parent))
+            }
+            '\'' | '"' | '`' => {
+                let escapes = next != '`'
+                    && (flavour == Flavour::MySql || tokens.pop_if(|prefix| prefix.word() == "e").is_some());
+                let Some(text) = quoted(&mut cursor, escapes) else {
+                    // The server refuses a statement with an unclosed string.
+                    tokens = outer.into_iter().next().unwrap_or(tokens);
+                    tokens.truncate(tokens.iter().rposition(|token| *token == Token::Semicolon).unwrap_or(0));
+                    return tokens;
+                };
+                if next == '\'' { Token::Text(text) } else { Token::Quoted(text) }
+            }
+            '[' if let Some(name) = bracketed(&mut cursor) => Token::Quoted(name),
+            '$' if let Some(body) = dollar_quoted(&mut cursor) => Token::Text(body),
+            _ if is_word(next) => {
+                let mut line = cursor;
+                let word = cursor.take_while(|c| is_word(c) || (c == '$' && delimiter == ";")).to_ascii_lowercase();
+                match word.as_str() {
+                    "go" if starts_line && (cursor.rest.is_empty() || cursor.rest.starts_with(['\r', '\n'])) => {
+                        Token::Semicolon
+                    }
+                    "delimiter" if starts_statement => {
+                        let custom = cursor.take_line().split_whitespace().next();
+                        delimiter = custom.filter(|custom| custom.len() <= 8).unwrap_or(";");
+                        continue;
+                    }
+                    // The MySQL client ends these at the end of the line.
+                    "use" | "source" | "system" | "tee" if starts_statement => {
+                        let command = line.take_while(|c| c != '\n' && (c != ';' || word == "system"));
+                        cursor = line;
+                        Token::Command(command)
+                    }
+                    _ => Token::Word(word),
+                }
+            }
+            _ => {
+                cursor.bump();
+                excess_depth = (excess_depth + usize::from(next == '(')).saturating_sub(usize::from(next == ')'));
+                Token::Symbol(next)
+            }
+        };
+        tokens.push(token);
+    }
+    while let Some(parent) = outer.pop() {
+        let unclosed = Token::Group(mem::replace(&mut tokens, parent));
+        tokens.push(unclosed);
+    }
+    tokens
+}
+
+fn skip_comment(cursor: &mut Cursor, flavour: Flavour) -> bool {
+    let is_mysql = flavour == Flavour::MySql;
+    let mut after = *cursor;
+    // To MySQL `1--1` is arithmetic. `#>` and `#-` are PostgreSQL's JSON operators.
+    if (after.eat("--") && !(is_mysql && after.peek().is_some_and(|c| c.is_ascii_digit())))
+        || (is_mysql && cursor.at("#") && !matches!(cursor.second(), Some('>' | '-')))
+    {
+        cursor.take_line();
+    } else if is_mysql && (cursor.eat("/*!") || cursor.eat("/*M!") || cursor.eat("*/")) {
+        cursor.take_while(|c| c.is_ascii_digit());
+    } else if cursor.eat("/*") {
+        let mut depth = 1_usize;
+        while depth > 0 {
+            if cursor.eat("*/") {
+                depth -= 1;
+            } else if !is_mysql && cursor.eat("/*") {
+                depth += 1;
+            } else if cursor.bump().is_none() {
+                break;
+            }
+        }
+    } else {
+        return false;
+    }
+    true
+}
+
+/// Reads a backslash command. Unless it is for a shell, SQL may follow on its line, after `\\` or a semicolon.
+fn client_line<'a>(cursor: &mut Cursor<'a>) -> Token<'a> {
+    if cursor.at("\\!") {
+        return Token::Command(cursor.take_line());
+    }
+    let mut start = *cursor;
+    if !cursor.eat("\\\\") {
+        cursor.bump();
+        cursor.take_while(|c| !matches!(c, '\n' | '\\' | ';'));
+    }
+    Token::Command(start.take(start.rest.len() - cursor.rest.len()))
+}
+
+fn quoted<'a>(cursor: &mut Cursor<'a>, escapes: bool) -> Option<&'a str> {
+    let quote = cursor.bump()?;
+    let mut start = *cursor;
+    loop {
+        let c = cursor.bump()?;
+        if (c == '\\' && escapes) || (c == quote && cursor.peek() == Some(quote)) {
+            cursor.bump();
+        } else if c == quote {
+            return Some(start.take(start.rest.len() - cursor.rest.len() - 1));
+        }
+    }
+}
+
+fn bracketed<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
+    let mut ahead = *cursor;
+    ahead.bump();
+    let name = ahead.take_while(|c| is_word(c) || c == ' ');
+    ahead.eat("]").then(|| *cursor = ahead).map(|()| name)
+}
+
+fn dollar_quoted<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
+    let mut ahead = *cursor;
+    ahead.bump();
+    let tag = ahead.take_while(is_word);
+    if !ahead.at("$") || tag.starts_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    let quote = cursor.take(tag.len() + 2);
+    Some(cursor.take_through(quote))
+}

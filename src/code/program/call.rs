@@ -1,0 +1,167 @@
+//! Names, members and calls: finding out what is called, and what it returns.
+
+use std::mem;
+
+use super::Language::{JavaScript, Perl, Php, Python, Ruby};
+use super::Scanner;
+use super::function::{environment_pairs, environment_variable};
+use super::library;
+use super::role::{Constant, Function, Role};
+use super::token::{Bracket, Token};
+use super::value::{Arguments, Shape, Taint, Value};
+use crate::code::{Action, HOLE, Origin};
+
+impl Scanner<'_> {
+    pub(super) fn word(&mut self, name: &str, tokens: &mut &[Token]) -> Value {
+        if !matches!(self.language, Perl | Php)
+            && let Some(value) = self.get(name)
+        {
+            return value;
+        }
+        let mut imported = self.open_modules.iter().map(|module| format!("{module}{name}"));
+        let name = imported.find(|name| library::lookup(self.language, name).is_some()).unwrap_or_else(|| name.into());
+        let value = self.named(name);
+        self.call_if_bare(value, tokens)
+    }
+
+    pub(super) fn variable(&mut self, name: &str) -> Value {
+        self.get(name).unwrap_or_else(|| match library::lookup(self.language, name) {
+            Some(Role::Constant(constant)) => self.constant(constant),
+            _ => Value::default(),
+        })
+    }
+
+    pub(super) fn named(&mut self, name: String) -> Value {
+        match library::lookup(self.language, &name) {
+            Some(Role::Constant(constant)) => self.constant(constant),
+            _ => Shape::Name(name).into(),
+        }
+    }
+
+    pub(super) fn constant(&mut self, constant: Constant) -> Value {
+        match constant {
+            Constant::Alias(name) => Shape::Name(name.to_owned()).into(),
+            Constant::Environment => Shape::Environment.into(),
+            Constant::Stdin => Value::from_origin(Origin::Stdin),
+            Constant::Argv if self.budget == 0 => Value::default(),
+            Constant::Argv => {
+                let program = matches!(self.language, Python | JavaScript | Php).then_some(HOLE);
+                let words = program.into_iter().chain(self.arguments.iter().copied());
+                let argv = Value::list(words.map(Value::text).collect());
+                self.afford(argv.weight());
+                argv
+            }
+        }
+    }
+
+    pub(super) fn module(&mut self, name: &str) -> Value {
+        if matches!(name, "dotenv/config" | "dotenv/load") {
+            self.actions.push(Action::LoadDotenv { path: ".env".to_owned() });
+        }
+        self.named(name.trim_start_matches("node:").trim_end_matches("/promises").to_owned())
+    }
+
+    /// Ruby and Perl call a function by naming it.
+    fn call_if_bare(&mut self, value: Value, tokens: &[Token]) -> Value {
+        let is_followed = matches!(tokens.first(), Some(Token::Group(..) | Token::Operator(".")));
+        let (Ruby | Perl, Shape::Name(name)) = (self.language, &value.shape) else { return value };
+        match (self.language, library::lookup(self.language, name)) {
+            (Ruby, Some(_)) if !matches!(tokens.first(), Some(Token::Group(Bracket::Round | Bracket::Square, _))) => {
+                self.call(value, Arguments::default())
+            }
+            (Perl, Some(_)) if !is_followed => {
+                let topic = self.variable("_");
+                self.call(value, Arguments::of(topic))
+            }
+            _ => value,
+        }
+    }
+
+    /// Evaluates `receiver.name`, and takes the arguments from `tokens` if that is a method.
+    pub(super) fn member(&mut self, receiver: Value, name: &str, tokens: &mut &[Token]) -> Value {
+        let is_called = matches!(tokens.first(), Some(Token::Group(Bracket::Round, _)));
+        let role = library::method(&receiver.shape, name);
+        match &receiver.shape {
+            Shape::Name(owner) => {
+                let full = format!("{owner}.{name}");
+                if library::lookup(self.language, &full).is_some() || !is_called {
+                    let value = self.named(full);
+                    return self.call_if_bare(value, tokens);
+                }
+            }
+            Shape::Environment if self.language == JavaScript && !is_called => {
+                return self.subscript(receiver, Value::text(name));
+            }
+            Shape::Record(_) if self.language == JavaScript && !is_called => {
+                return receiver.field(name).cloned().unwrap_or_default();
+            }
+            _ => {}
+        }
+        let is_property =
+            matches!(role, Role::Function(Function::Parent | Function::Basename | Function::Same | Function::Measure));
+        if !(is_called || is_property || matches!(self.language, Ruby | Perl)) {
+            return Value::tainted(receiver.taint);
+        }
+        let iterates = matches!(role, Role::Function(Function::Each | Function::Map));
+        if iterates {
+            self.callback_input = match receiver.shape {
+                Shape::Environment => environment_pairs(),
+                _ => receiver.clone(),
+            }
+            .into_element();
+        }
+        let mut arguments = match tokens.split_first() {
+            Some((Token::Group(bracket, inner), rest)) if is_called || (iterates && *bracket == Bracket::Curly) => {
+                *tokens = rest;
+                if is_called { self.arguments(inner) } else { Arguments::of(self.statements(inner)) }
+            }
+            _ => Arguments::default(),
+        };
+        // A function given by name, as in `files.forEach(fs.unlinkSync)`, has not taken its input yet.
+        if iterates && let Some(callback) = arguments.positional.first_mut() {
+            let input = mem::take(&mut self.callback_input);
+            if matches!(callback.shape, Shape::Name(_)) {
+                *callback = self.call(mem::take(callback), Arguments::of(input));
+            }
+        }
+        if !matches!(role, Role::Detached(_)) {
+            arguments.positional.insert(0, receiver);
+        }
+        self.apply(role, arguments)
+    }
+
+    pub(super) fn call(&mut self, callee: Value, arguments: Arguments) -> Value {
+        match &callee.shape {
+            Shape::Name(name) if let Some(role) = library::lookup(self.language, name) => self.apply(role, arguments),
+            Shape::Name(name) if name == library::HTTP_CLIENT => callee,
+            _ => Value::from_origin(Taint::of(arguments.all()).origin.min(callee.taint.origin)),
+        }
+    }
+
+    fn apply(&mut self, role: Role, arguments: Arguments) -> Value {
+        if !self.afford(arguments.all().map(Value::weight).sum()) {
+            return Value::default();
+        }
+        match role {
+            Role::Constant(constant) => self.constant(constant),
+            Role::Function(function) => self.compute(function, arguments),
+            Role::Effect(effect) | Role::Detached(effect) => self.perform(effect, &arguments),
+        }
+    }
+
+    pub(super) fn subscript(&mut self, value: Value, key: Value) -> Value {
+        let position = key.as_text().and_then(|text| text.parse().ok());
+        match (&value.shape, key.as_text()) {
+            (Shape::Environment, _) => environment_variable(&key),
+            (Shape::List(_), _) if let Some(position) = position => {
+                value.into_items().into_iter().nth(position).unwrap_or_default()
+            }
+            (Shape::List(_), _) => value.into_element(),
+            (Shape::Record(_), Some(name)) => value.field(name).cloned().unwrap_or_default(),
+            // Ruby's `Dir['*.log']`.
+            (Shape::Name(name), _) if name == "Dir" => Value::list(vec![key]),
+            (Shape::Name(_), Some(name)) => self.member(value, name, &mut &[][..]),
+            _ => Value::tainted(value.taint),
+        }
+    }
+}

@@ -1,0 +1,286 @@
+//! The tokenizer's literals: strings in all their forms, heredocs and regular expressions.
+
+use std::mem;
+
+use super::Language::{JavaScript, Perl, Php, Python, Ruby};
+use super::token::{Bracket, Lexer, Scope, Token};
+use crate::code::cursor::{Cursor, is_word};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Style {
+    /// Backslashes stand for themselves.
+    Raw,
+    Escaped,
+    Interpolated,
+}
+
+impl<'a> Lexer<'a> {
+    /// Reads the literal that starts at `next`, if one does.
+    pub(super) fn literal(&mut self, next: char, tokens: &mut Vec<Token<'a>>) -> bool {
+        let wants_operand = matches!(tokens.last(), None | Some(Token::Operator(_) | Token::Keyword(_) | Token::End));
+        match (self.language, next) {
+            (Python, _) => return self.python_string().map(|string| tokens.push(string)).is_some(),
+            (JavaScript, '\'' | '"') => tokens.push(self.delimited(Style::Escaped)),
+            (_, '\'') => tokens.push(self.delimited(Style::Raw)),
+            (JavaScript, '`') if !wants_operand => {
+                tokens.push(Token::Group(Bracket::Round, vec![self.delimited(Style::Interpolated)]));
+            }
+            (JavaScript, '`') | (_, '"') => tokens.push(self.delimited(Style::Interpolated)),
+            (_, '`') => tokens.extend(call("system", self.delimited(Style::Interpolated))),
+            (JavaScript | Ruby | Perl, '/') if wants_operand => tokens.push(self.regex(1)),
+            (Ruby, ':') if wants_operand && self.cursor.second().is_some_and(is_word) => {
+                self.cursor.bump();
+                tokens.push(Token::Text(self.cursor.take_while(is_word).to_owned()));
+            }
+            (Ruby, '%') if wants_operand => return self.quote_operator(tokens),
+            (Perl, 'q' | 'm' | 's' | 't' | 'y') if !matches!(tokens.last(), Some(Token::Operator("." | "-"))) => {
+                return self.quote_operator(tokens);
+            }
+            (Ruby | Perl | Php, '<') if self.cursor.at("<<") => {
+                return self.heredoc().map(|string| tokens.push(string)).is_some();
+            }
+            (Perl, '<') if wants_operand => {
+                self.cursor.bump();
+                match self.cursor.take_through(">") {
+                    pattern if pattern.contains('*') => tokens.extend(call("glob", Token::Text(pattern.to_owned()))),
+                    "" => tokens.push(Token::Word("STDIN")),
+                    handle => tokens.push(handle.strip_prefix('$').map_or(Token::Word(handle), Token::Variable)),
+                }
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn python_string(&mut self) -> Option<Token<'a>> {
+        let mut ahead = self.cursor;
+        let prefix = ahead.take_while(|c| matches!(c.to_ascii_lowercase(), 'r' | 'b' | 'u' | 'f' | 't'));
+        let quote = ["'''", "\"\"\"", "'", "\""].into_iter().find(|quote| ahead.eat(quote))?;
+        self.cursor = ahead;
+        let style = match (prefix.contains(['f', 'F', 't', 'T']), prefix.contains(['r', 'R'])) {
+            (true, _) => Style::Interpolated,
+            (false, true) => Style::Raw,
+            (false, false) => Style::Escaped,
+        };
+        Some(self.string(None, Some(quote), style))
+    }
+
+    /// Reads Perl's `qq{…}` and its kin, or Ruby's `%Q{…}` and its kin.
+    fn quote_operator(&mut self, tokens: &mut Vec<Token<'a>>) -> bool {
+        let mut ahead = self.cursor;
+        ahead.eat("%");
+        let name = ahead.take_while(is_word);
+        if name == "qw" {
+            ahead.take_while(|c| c == ' ');
+        }
+        if !ahead.peek().is_some_and(|c| c.is_ascii_punctuation() && !"=;)]}>".contains(c)) {
+            return false;
+        }
+        let start = mem::replace(&mut self.cursor, ahead);
+        match (self.language, name) {
+            (_, "q") => tokens.push(self.delimited(Style::Raw)),
+            (Perl, "qq") | (Ruby, "Q" | "") => tokens.push(self.delimited(Style::Interpolated)),
+            (Perl, "qx") | (Ruby, "x") => tokens.extend(call("system", self.delimited(Style::Interpolated))),
+            (Perl, "qw") | (Ruby, "w" | "W" | "i") => {
+                let Token::Text(words) = self.delimited(Style::Raw) else { return true };
+                let items = words.split_whitespace().flat_map(|word| [Token::Text(word.into()), Token::Operator(",")]);
+                tokens.push(Token::Group(Bracket::Square, items.collect()));
+            }
+            (Perl, "m" | "qr") | (Ruby, "r") => tokens.push(self.regex(1)),
+            (Perl, "s" | "tr" | "y") => tokens.push(self.regex(2)),
+            _ => {
+                self.cursor = start;
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Skips a match, which has one part, or a substitution, which has two.
+    fn regex(&mut self, parts: usize) -> Token<'a> {
+        let mut open = self.cursor.bump().unwrap_or('/');
+        for part in 0..parts {
+            if part > 0 && closer(open) != open {
+                self.cursor.take_while(char::is_whitespace);
+                open = self.cursor.bump().unwrap_or('/');
+            }
+            let (mut nesting, mut in_class) = (0_usize, false);
+            while let Some(c) = self.cursor.bump() {
+                match c {
+                    '\\' => _ = self.cursor.bump(),
+                    '\n' if self.language == JavaScript => break,
+                    '[' | ']' if self.language == JavaScript => in_class = c == '[',
+                    _ if in_class => {}
+                    _ if c == closer(open) && nesting == 0 => break,
+                    _ if c == closer(open) => nesting -= 1,
+                    _ if c == open => nesting += 1,
+                    _ => {}
+                }
+            }
+        }
+        self.cursor.take_while(|c| c.is_ascii_alphabetic());
+        Token::Regex
+    }
+
+    fn heredoc(&mut self) -> Option<Token<'a>> {
+        let mut ahead = self.cursor;
+        ahead.take(2);
+        let _ = ahead.eat("<") || ahead.eat("~") || ahead.eat("-");
+        let quote = ["'", "\""].into_iter().find(|quote| ahead.eat(quote));
+        let tag = ahead.take_while(is_word);
+        // Anything else is a shift or an append.
+        if !(quote.is_some_and(|quote| ahead.eat(quote)) || tag.starts_with(char::is_uppercase)) {
+            return None;
+        }
+        let mut lines = self.after_heredocs.take().unwrap_or_else(|| {
+            let mut next_line = ahead;
+            next_line.take_through("\n");
+            next_line
+        });
+        let is_php = self.language == Php;
+        let is_last = |line: &&str| {
+            let after = line.trim().strip_prefix(tag);
+            after.is_some_and(|after| after.is_empty() || (is_php && !after.starts_with(is_word)))
+        };
+        let body = lines.take(lines.rest.split_inclusive('\n').take_while(|line| !is_last(line)).map(str::len).sum());
+        lines.take_through(tag);
+        self.cursor = Cursor { rest: body };
+        let string = self.string(None, None, if quote == Some("'") { Style::Raw } else { Style::Interpolated });
+        (self.cursor, self.after_heredocs) = if is_php { (lines, None) } else { (ahead, Some(lines)) };
+        Some(string)
+    }
+
+    /// Reads a string whose delimiter is the next character.
+    fn delimited(&mut self, style: Style) -> Token<'a> {
+        let open = self.cursor.bump().unwrap_or('"');
+        let close = closer(open);
+        self.string((open != close).then_some(open), Some(close.encode_utf8(&mut [0; 4])), style)
+    }
+
+    fn string(&mut self, open: Option<char>, close: Option<&str>, style: Style) -> Token<'a> {
+        // Stopping an unclosed string at the end of its line keeps one misread quote from hiding the rest.
+        let one_line = matches!(self.language, Python | JavaScript) && matches!(close, Some("'" | "\""));
+        let (mut pieces, mut text, mut nesting) = (Vec::new(), String::new(), 0_usize);
+        loop {
+            text.push_str(self.cursor.take_while(|c| c == ' ' || c.is_ascii_alphanumeric()));
+            if close.is_some_and(|close| self.cursor.at(close)) {
+                let Some(outer) = nesting.checked_sub(1) else {
+                    self.cursor.take(close.map_or(0, str::len));
+                    break;
+                };
+                nesting = outer;
+            } else if style == Style::Interpolated
+                && let Some(code) = self.interpolation()
+            {
+                pieces.extend([Token::Text(mem::take(&mut text)), Token::Group(Bracket::Round, code)]);
+                continue;
+            }
+            match self.cursor.bump() {
+                None => break,
+                Some('\n') if one_line => break,
+                Some('\\') => self.escape(style, &mut text),
+                Some(c) => {
+                    nesting += usize::from(Some(c) == open);
+                    text.push(c);
+                }
+            }
+        }
+        if pieces.is_empty() {
+            return Token::Text(text);
+        }
+        pieces.push(Token::Text(text));
+        Token::Group(Bracket::Template, pieces)
+    }
+
+    fn escape(&mut self, style: Style, text: &mut String) {
+        let start = self.cursor;
+        let Some(c) = self.cursor.bump() else { return };
+        match c {
+            '\\' | '\'' if self.language != Python => text.push(c),
+            _ if style == Style::Raw => text.extend(['\\', c]),
+            '\n' => {}
+            'n' => text.push('\n'),
+            'r' => text.push('\r'),
+            't' => text.push('\t'),
+            'x' | 'u' if self.cursor.eat("{") => {
+                text.push(self.code_point(16, 6));
+                self.cursor.eat("}");
+            }
+            'x' => text.push(self.code_point(16, 2)),
+            'u' => text.push(self.code_point(16, 4)),
+            'U' if self.language == Python => text.push(self.code_point(16, 8)),
+            '0'..='7' => {
+                self.cursor = start;
+                text.push(self.code_point(8, 3));
+            }
+            // An unknown escape keeps its backslash, and a brace after it still opens an interpolation.
+            _ if matches!(self.language, Python | Php) && !matches!(c, '\\' | '\'' | '"' | '$') => {
+                self.cursor = start;
+                text.push('\\');
+            }
+            _ => text.push(c),
+        }
+    }
+
+    fn code_point(&mut self, radix: u32, most_digits: usize) -> char {
+        let digits = self.cursor.rest.chars().take(most_digits).take_while(|c| c.is_digit(radix)).count();
+        let number = u32::from_str_radix(self.cursor.take(digits), radix).ok();
+        number.and_then(char::from_u32).unwrap_or(char::REPLACEMENT_CHARACTER)
+    }
+
+    /// Reads the code that a string embeds at this point, if any.
+    fn interpolation(&mut self) -> Option<Vec<Token<'a>>> {
+        let opener = match (self.language, self.cursor.peek()?, self.cursor.second()?) {
+            (Python, '{', '{') => return self.cursor.bump().and(None),
+            (Python, '{', _) => return Some(self.format_field()),
+            (Php, '{', '$') => "{",
+            (JavaScript, '$', '{') => "${",
+            (Ruby, '#', '{') => "#{",
+            (Perl | Php, '$', '{') => {
+                self.cursor.eat("${");
+                return Some(vec![Token::Variable(self.cursor.take_through("}"))]);
+            }
+            (Perl | Php, '$', name) | (Perl, '@', name) if is_word(name) => {
+                let mut code = vec![self.variable()];
+                match self.cursor.peek() {
+                    Some('[') => code.push(self.group(Bracket::Square)),
+                    Some('{') if self.language == Perl => code.push(self.group(Bracket::Curly)),
+                    _ => {}
+                }
+                return Some(code);
+            }
+            _ => return None,
+        };
+        self.cursor.eat(opener);
+        Some(self.tokens(Scope::Inside(Bracket::Curly)))
+    }
+
+    /// Reads the `{value!r:>8}` of an f-string, and keeps the value.
+    fn format_field(&mut self) -> Vec<Token<'a>> {
+        self.cursor.bump();
+        let mut code = self.tokens(Scope::FormatField);
+        if self.cursor.at(":") {
+            self.cursor.take_while(|c| !matches!(c, '}' | '\'' | '"'));
+            self.cursor.eat("}");
+        }
+        if let [.., Token::Operator("!"), Token::Word("r" | "s" | "a")] = code.as_slice() {
+            code.truncate(code.len() - 2);
+        }
+        code.pop_if(|last| *last == Token::Operator("="));
+        code
+    }
+}
+
+fn call<'a>(function: &'a str, argument: Token<'a>) -> [Token<'a>; 2] {
+    [Token::Word(function), Token::Group(Bracket::Round, vec![argument])]
+}
+
+fn closer(open: char) -> char {
+    match open {
+        '(' => ')',
+        '[' => ']',
+        '{' => '}',
+        '<' => '>',
+        _ => open,
+    }
+}

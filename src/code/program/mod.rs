@@ -1,0 +1,111 @@
+//! What an inline program does.
+//!
+//! [`token`] reduces five languages to one tree of tokens. The [`Scanner`] then runs through that tree once, from top
+//! to bottom, as though every branch were taken and every function called. It works out what it can of each
+//! [`Value`], and looks each call up in [`library`].
+
+mod binding;
+mod call;
+mod effect;
+mod expression;
+mod function;
+mod library;
+mod literal;
+mod role;
+#[cfg(test)]
+mod tests;
+pub(super) mod token;
+mod value;
+
+use rustc_hash::FxHashMap;
+
+use super::{Action, Origin};
+use value::Value;
+
+/// A language that can be given inline on a command line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// Python 2 or 3.
+    Python,
+    /// JavaScript or TypeScript, on Node, Bun or Deno.
+    JavaScript,
+    /// Ruby.
+    Ruby,
+    /// Perl 5.
+    Perl,
+    /// PHP.
+    Php,
+}
+
+/// How deep brackets, and the evaluation that follows them, may nest.
+const MAX_DEPTH: usize = 64;
+
+/// Lists what `source` does, in order, when run with `arguments` after it on the command line.
+pub fn actions(language: Language, source: &str, arguments: &[&str]) -> Vec<Action> {
+    let mut scanner = Scanner {
+        language,
+        arguments,
+        variables: FxHashMap::default(),
+        open_modules: Vec::new(),
+        callback_input: Value::default(),
+        actions: Vec::new(),
+        depth: 0,
+        budget: source.len().saturating_mul(8).saturating_add(8 << 20),
+        lost_track: false,
+        opens_socket: false,
+        starts_bare_shell: false,
+    };
+    scanner.scan(source);
+    if scanner.opens_socket && scanner.starts_bare_shell {
+        scanner.actions.push(Action::SocketShell);
+    }
+    if scanner.lost_track {
+        scanner.actions.push(Action::Evaluate { origin: Origin::Other });
+    }
+    scanner.actions
+}
+
+struct Scanner<'a> {
+    language: Language,
+    arguments: &'a [&'a str],
+    /// There is one scope, and the latest assignment wins.
+    variables: FxHashMap<String, Value>,
+    /// Modules whose every name is in scope: `from os import *`.
+    open_modules: Vec<String>,
+    /// What the next callback or block will be given: an item of `files`, after `files.forEach`.
+    callback_input: Value,
+    actions: Vec<Action>,
+    depth: usize,
+    /// Bytes that may still be copied. `a = a + a` would otherwise grow without bound.
+    budget: usize,
+    /// A limit was hit, so `actions` may be incomplete.
+    lost_track: bool,
+    opens_socket: bool,
+    starts_bare_shell: bool,
+}
+
+impl Scanner<'_> {
+    fn scan(&mut self, source: &str) -> Value {
+        let (tokens, complete) = token::tokenize(self.language, source, self.depth);
+        self.lost_track |= !complete;
+        self.statements(&tokens)
+    }
+
+    fn afford(&mut self, bytes: usize) -> bool {
+        let affordable = bytes <= self.budget;
+        self.budget = self.budget.saturating_sub(bytes);
+        self.lost_track |= !affordable;
+        affordable
+    }
+
+    fn nested(&mut self, evaluate: impl FnOnce(&mut Self) -> Value) -> Value {
+        if self.depth >= MAX_DEPTH {
+            self.lost_track = true;
+            return Value::default();
+        }
+        self.depth += 1;
+        let value = evaluate(self);
+        self.depth -= 1;
+        value
+    }
+}
