@@ -1,0 +1,311 @@
+//! Every secret here is generated while the test runs, so that no scanner finds one in the repository.
+
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
+use fastrand::Rng;
+
+use super::formats::{Alphabet, FORMATS, Format};
+use super::*;
+use crate::secrets::values::Secret;
+
+fn random(rng: &mut Rng, alphabet: Alphabet, length: usize) -> String {
+    // A dot at the end would be read as a full stop.
+    let bytes = std::iter::repeat_with(|| rng.u8(..128)).filter(|&byte| alphabet.has(byte) && byte != b'.');
+    bytes.take(length).map(char::from).collect()
+}
+
+fn alnum(seed: u64, length: usize) -> String {
+    random(&mut Rng::with_seed(seed), Alphabet::Alnum, length)
+}
+
+fn body(rng: &mut Rng, format: &Format) -> String {
+    let length = rng.usize(format.length.clone());
+    random(rng, format.alphabet, length)
+}
+
+fn known(value: &str) -> Known {
+    Known::new(&[Secret { name: "MINE".into(), value: value.into() }])
+}
+
+/// Also holds every result to the promises that all of them share.
+fn redact_with(options: Options, known: &Known, text: &str) -> String {
+    let redactor = Redactor::new(options);
+    let Some(redacted) = redactor.redact(text, known) else { return text.to_owned() };
+    assert_eq!(redacted.text.matches('\n').count(), text.matches('\n').count(), "lines of {text:?}");
+    assert_eq!(redacted.count, placeholders(&redacted.text).count() - placeholders(text).count(), "count of {text:?}");
+    assert_eq!(redactor.redact(&redacted.text, known), None, "second redaction of {text:?}");
+    redacted.text
+}
+
+fn redact(text: &str) -> String {
+    redact_with(Options::default(), &Known::default(), text)
+}
+
+/// Puts `secret` at the `§` of each template, and expects a placeholder just there.
+fn assert_hidden(secret: &str, kind: &str, templates: &[&str]) {
+    for template in templates {
+        assert_eq!(redact(&template.replace('§', secret)), template.replace('§', &format!("[REDACTED:{kind}]")));
+    }
+}
+
+#[test]
+fn every_format_is_found_and_named() {
+    assert!(FORMATS.len() >= 100);
+    let mut rng = Rng::with_seed(1);
+    for format in FORMATS {
+        for prefix in format.prefixes {
+            let kept = if prefix.ends_with(['/', '=']) { prefix } else { "" };
+            let text = format!("got {prefix}{}.", body(&mut rng, format));
+            assert_eq!(redact(&text), format!("got {kept}[REDACTED:{}].", format.kind), "{text}");
+        }
+    }
+}
+
+#[test]
+fn short_and_filler_bodies_are_not_tokens() {
+    for format in FORMATS {
+        let shortest = *format.length.start();
+        for body in [alnum(2, 8), "X".repeat(shortest), "0".repeat(shortest)] {
+            let text = format!("{}{body}", format.prefixes[0]);
+            assert_eq!(redact(&text), text);
+        }
+    }
+}
+
+#[test]
+fn a_token_is_found_after_escapes_and_under_any_name() {
+    let places =
+        ["§", "é§é", "\"a\\n§\"", "?t%3D§&", "\x1b[1;31m§\x1b[0m", "https://§@host", "token = '§'", "Bearer §"];
+    assert_hidden(&format!("ghp_{}", alnum(3, 36)), "github-token", &places);
+}
+
+#[test]
+fn a_token_is_found_at_any_offset() {
+    let places: Vec<_> = (0..400).map(|at| format!("{}§{}", " ".repeat(at), " ".repeat(400 - at))).collect();
+    let places: Vec<_> = places.iter().map(String::as_str).collect();
+    assert_hidden(&format!("github_pat_{}", alnum(18, 82)), "github-fine-grained-token", &places);
+}
+
+#[test]
+fn jwts() {
+    let part = |json: &str| URL_SAFE_NO_PAD.encode(json);
+    let jwt = [part(r#"{"alg":"HS256"}"#), part(r#"{"sub":"17"}"#), alnum(4, 43)].join(".");
+    assert_hidden(&jwt, "jwt", &["§", "Cookie: id=§; Path=/", "It was §."]);
+}
+
+#[test]
+fn http_credentials() {
+    let urls = ["postgres://app:§@db:5432/app", "redis://:§@cache", "'https://a@b.c:§@host/@scope'"];
+    for password in [&alnum(5, 12), "w@lrus-91", "wal/rus-91"] {
+        assert_hidden(password, "url-password", &urls);
+    }
+    assert_hidden(&alnum(6, 32), "bearer-token", &["Authorization: Bearer §", "-H 'authorization: bearer §'"]);
+    assert_hidden(&STANDARD.encode(format!("me:{}", alnum(7, 12))), "basic-auth", &["Authorization: Basic §\r\n"]);
+}
+
+#[test]
+fn assignments() {
+    let places = [
+        "const apiKey = '§';",
+        "const API_KEY: &str = \"§\";",
+        "secret := `§`",
+        r#"{"client_secret":"§","a":1}"#,
+        r#""{\"access_token\": \"§\"}""#,
+        "  password: §\n",
+        "'auth_token' => '§',",
+        "env['SECRET_KEY'] = '§'",
+        "GET /a?api_key=§&page=2",
+        "https://host/a?key_id=1&token=§",
+        "X-Api-Key: §",
+        "Authorization: token §",
+        "deploy --token § --force",
+        "<password>§</password>",
+        "aws_secret_access_key = §",
+    ];
+    assert_hidden(&alnum(8, 32), "secret", &places);
+    assert_hidden(&random(&mut Rng::with_seed(9), Alphabet::Hex, 32).to_lowercase(), "secret", &places);
+    assert_hidden("maple-Trombone-4417", "secret", &["DB_PASSWORD=§", "password: \"§\""]);
+}
+
+#[test]
+fn private_keys_in_any_layout() {
+    let mut rng = Rng::with_seed(10);
+    let [begin, end] = ["BEGIN", "END"].map(|edge| format!("-----{edge} RSA PRIVATE KEY-----"));
+    let [first, second, last] = [64, 64, 12].map(|length| random(&mut rng, Alphabet::Base64, length));
+    let key = [&begin, &first, &second, &last, &end].map(String::as_str);
+    let hidden = key.map(|line| if line.starts_with('-') { line } else { "[REDACTED:private-key]" });
+    let layouts: [fn(usize, &str) -> String; 7] = [
+        |_, line| format!("{line}\r\n"),
+        |_, line| format!("{line} "),
+        |_, line| format!("{line}\\n"),
+        |_, line| format!("  \"{line}\\r\\n\" +\n"),
+        |number, line| format!("{number:6}\t{line}\n"),
+        |number, line| format!("{number:6}→{line}\n"),
+        |number, line| format!("/Users/Me/myApp/id.pem:{number}:{line}\n"),
+    ];
+    for layout in layouts {
+        for shown in [0..5, 0..3, 1..5] {
+            let write = |lines: [&str; 5]| shown.clone().map(|at| layout(at + 998, lines[at])).collect::<String>();
+            assert_eq!(redact(&write(key)), write(hidden));
+        }
+    }
+}
+
+#[test]
+fn ordinary_text_is_untouched() {
+    let random = alnum(11, 40);
+    let lines = [
+        "const token = await getAccessTokenSilently(options);",
+        "password: process.env.DATABASE_PASSWORD,",
+        "token = SyntaxKind.Unknown; getKey: JWTDecryptGetKey<KeyType>",
+        "api_key = 'your-api-key-goes-here'",
+        "secretKey: \"AWS4-HMAC-SHA256-signing-key\"",
+        r#"[/x/g,"<token>"],[/sq0(?:atp|csp)-[A-Za-z0-9_-]{22,}/g,"<token>"]"#,
+        "Authorization: Bearer ${accessToken}",
+        "Basic authentication is supported",
+        "postgres://user:password@localhost:5432/db http://localhost:5173/@vite/client",
+        "class=\"sk-fading-circle-with-a-very-long-name\" npm_config_global_prefix",
+        "id: 3f2504e0-4f89-41d3-9a0c-0305e82c3301, commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
+        "if (pem.startsWith('-----BEGIN PRIVATE KEY-----')) return parsePrivateKeyInformationBlock(pem);",
+        "iKey = sqlite3RealToI64(x); const PNP_KEY_HARDWARE: D3DKMT_PNP_KEY_TYPE = 1;",
+        concat!("AKIA", "IOSFODNN7", "EXAMPLE"),
+        "jane@corp.test 4111 1111 1111 1111",
+        "\"integrity\": \"sha512-§\", key: '§', cacheKey: '§', publicKey = '§', nextPageToken=§",
+        "-----BEGIN CERTIFICATE-----\n§\n-----END CERTIFICATE-----",
+        "data:image/png;base64,§AKIA§/eyJ§",
+    ];
+    for text in lines.map(|line| line.replace('§', &random)) {
+        assert_eq!(redact(&text), text);
+    }
+}
+
+#[test]
+fn known_values_in_any_spelling() {
+    let known = known("wal/rus \"9~1é");
+    let hex = "77616c2f7275732022397e31c3a9";
+    let spellings = [
+        "wal/rus \"9~1é",
+        "wal/rus \\\"9~1é",
+        "wal\\/rus \\\"9~1é",
+        "wal%2Frus%20%229~1%C3%A9",
+        "wal%2Frus+%229%7E1%C3%A9",
+        hex,
+        &hex.to_uppercase(),
+    ];
+    for spelling in spellings {
+        for lead in ["", "a", "ab"] {
+            let text = format!("{lead}{spelling}");
+            assert_eq!(redact_with(Options::default(), &known, &text), format!("{lead}[REDACTED:MINE]"));
+            assert_eq!(known.find(&text), Some("MINE"));
+        }
+    }
+    assert_eq!(known.find("wal/rus \"9~2é"), None);
+    assert_eq!(Known::default().find("anything at all"), None);
+}
+
+#[test]
+fn known_values_in_base64_at_any_alignment_and_wrapping() {
+    for value in ["k>>>???9x!".to_owned(), alnum(12, 48), alnum(13, 200)] {
+        let known = known(&value);
+        for lead in 0..120 {
+            let plain = format!("{}{value} and more", " ".repeat(lead));
+            for (encoded, width, newline) in
+                [(STANDARD.encode(&plain), 76, "\n"), (URL_SAFE_NO_PAD.encode(&plain), 64, "\r\n")]
+            {
+                let lines: Vec<_> = encoded.as_bytes().chunks(width).map(String::from_utf8_lossy).collect();
+                let redacted = redact_with(Options::default(), &known, &lines.join(newline));
+                let left = redacted.replace("[REDACTED:MINE]", "").replace(newline, "").len();
+                assert!(encoded.len() - left >= value.len() * 4 / 3 - 1, "{lead}: {redacted}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_variable_names_its_value_before_a_shape_does() {
+    let token = format!("ghp_{}", alnum(14, 36));
+    assert_eq!(redact_with(Options::default(), &known(&token), &format!("token={token}")), "token=[REDACTED:MINE]");
+}
+
+#[test]
+fn a_token_glued_to_a_known_value_goes_too() {
+    let value = alnum(15, 20);
+    let redacted = redact_with(Options::default(), &known(&value), &format!("{value}ghp_{}", alnum(16, 36)));
+    assert_eq!(redacted, "[REDACTED:MINE][REDACTED:github-token]");
+}
+
+#[test]
+fn personal_data_on_request() {
+    let redact = |text: &str| redact_with(Options { pii: true, ..Options::default() }, &Known::default(), text);
+    let cases = [
+        ("email", "jane.doe+a@mail.corp.test"),
+        ("card", "4111 1111 1111 1111"),
+        ("card", "378282246310005"),
+        ("iban", "GB82 WEST 1234 5698 7654 32"),
+        ("iban", "BE68 5390 0754 7034"),
+        ("ssn", "123-45-6789"),
+        ("phone", "+44 20 7946 0958"),
+        ("phone", "(415) 555-0132"),
+    ];
+    for (kind, value) in cases {
+        assert_eq!(redact(&format!("é {value} EUR")), format!("é [REDACTED:{kind}] EUR"));
+    }
+    let near_misses = "git@host.test icon@2x.png pkg@1.2.3 4111111111111112 0.4111111111111111 000-12-3456 \
+        GB83WEST12345698765432 2024-01-15 192.168.100.200 +1.2345678901 n+1234567890";
+    assert_eq!(redact(near_misses), near_misses);
+}
+
+#[test]
+fn user_patterns_keep_lines_and_spare_placeholders() {
+    let cases = [
+        (r"T-\d+", "see T-12.", "see §."),
+        (r"(?s)<.*>", "<a\r\n\nb> c", "§\r\n\n§ c"),
+        (r"[A-Z]+", "[REDACTED:KEY] OK", "[REDACTED:KEY] §"),
+        (r".+", "a[REDACTED:KEY]b", "§[REDACTED:KEY]§"),
+        (r"x*", "abc", "abc"),
+    ];
+    for (pattern, text, expected) in cases {
+        let options = Options { pii: false, patterns: vec![("my id".into(), Regex::new(pattern).unwrap())] };
+        assert_eq!(redact_with(options, &Known::default(), text), expected.replace('§', "[REDACTED:my_id]"));
+    }
+}
+
+#[test]
+fn placeholders_are_listed() {
+    let text = "[REDACTED:API_KEY] [REDACTED] [REDACTED:a b] [REDACTED:[REDACTED:jwt]";
+    assert_eq!(placeholders(text).collect::<Vec<_>>(), ["[REDACTED:API_KEY]", "[REDACTED:jwt]"]);
+}
+
+/// Triggers and punctuation that add up to no secret in any order, since none is long and each ends its word.
+fn noise(rng: &mut Rng) -> String {
+    let pieces =
+        ["key", "token:", "=", "\"", "'", "\n", "é", "日本", "://", "@", "sk-", "eyJ", "Bearer", "\\", "[", "12"];
+    (0..rng.usize(..30)).flat_map(|_| [pieces[rng.usize(..pieces.len())], " "]).collect()
+}
+
+#[test]
+fn no_planted_secret_survives_and_the_rest_is_kept() {
+    let mut rng = Rng::with_seed(17);
+    for _ in 0..2000 {
+        let format = &FORMATS[rng.usize(..FORMATS.len())];
+        let (body, value) = (body(&mut rng, format), random(&mut rng, Alphabet::Padded, 20));
+        let [before, between, after] = [(); 3].map(|()| noise(&mut rng));
+        let (known, prefix) = (known(&value), format.prefixes[0]);
+        let text = format!("{before}{prefix}{body} {between}{value} {after}");
+        let redacted = redact_with(Options::default(), &known, &text);
+        assert!(!redacted.contains(&body) && !redacted.contains(&value), "{redacted}");
+        assert!(redacted.starts_with(&before) && redacted.contains(&between) && redacted.ends_with(&after), "{text}");
+        assert_eq!(Redactor::new(Options::default()).redact(&[before, between, after].concat(), &known), None);
+    }
+}
+
+/// At this size a quadratic scan would run for hours.
+#[test]
+fn one_repeated_trigger_is_read_in_linear_time() {
+    let units =
+        ["sk-", "eyJ-", "://a:", "key=", "token=", "key=\\", "-----END PRIVATE KEY-----", "Bearer ", "[REDACTED:"];
+    for unit in units {
+        let text = unit.repeat((1 << 20) / unit.len());
+        assert!(redact(&text) == text, "{unit}");
+    }
+}
