@@ -1,9 +1,9 @@
 //! A file that several processes append lines to, with no lock between them.
 
-use std::fs::{self, DirBuilder, File, Metadata};
+use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 #[cfg(unix)]
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::thread;
 use std::time::Duration;
@@ -26,15 +26,7 @@ impl SharedFile {
         if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
             return Err(io::Error::other("it is not a regular file"));
         }
-        let (mut folders, mut options) = (DirBuilder::new(), File::options());
-        #[cfg(unix)]
-        {
-            folders.mode(0o700);
-            options.mode(0o600);
-        }
-        if let Some(parent) = path.parent() {
-            folders.recursive(true).create(parent)?;
-        }
+        let mut options = crate::private::options_in_folder(path)?;
         let file = options.read(true).append(true).create(true).open(path)?;
         let opened = file.metadata()?;
         Ok(Self { file, length: opened.len(), opened, wrote_last: false })

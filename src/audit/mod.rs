@@ -18,8 +18,8 @@ mod fixtures;
 
 pub use chain::Chain;
 pub use hash::digest;
-pub use log::{Error, Log};
-pub use record::{Entry, Record, Subagent, User, Verdict};
+pub use log::Log;
+pub use record::{Entry, Record, Subagent, User};
 pub use report::{Fault, Problem, Report};
 pub use touching::touching;
 pub use verify::verify;

@@ -1,9 +1,6 @@
 //! A bounded memory of the entries that were logged lately.
 
 use std::hash::{BuildHasher, RandomState};
-use std::mem;
-
-use rustc_hash::FxHashSet;
 
 use super::Entry;
 
@@ -14,24 +11,23 @@ const GENERATION: usize = 8192;
 #[derive(Default)]
 pub(super) struct Recent {
     key: RandomState,
-    young: FxHashSet<u64>,
-    old: FxHashSet<u64>,
+    seen: crate::recent::Recent<u64, (), GENERATION>,
 }
 
 impl Recent {
     /// Whether `entry` is new. One that is not about a call always is.
     pub fn insert(&mut self, entry: &Entry) -> bool {
         let Some(fingerprint) = self.fingerprint(entry) else { return true };
-        if self.young.len() >= GENERATION {
-            self.old = mem::take(&mut self.young);
+        let is_new = self.seen.get(&fingerprint).is_none();
+        if is_new {
+            self.seen.insert(fingerprint, ());
         }
-        !self.old.contains(&fingerprint) && self.young.insert(fingerprint)
+        is_new
     }
 
     pub fn remove(&mut self, entry: &Entry) {
         if let Some(fingerprint) = self.fingerprint(entry) {
-            self.young.remove(&fingerprint);
-            self.old.remove(&fingerprint);
+            self.seen.remove(&fingerprint);
         }
     }
 

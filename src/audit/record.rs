@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::rule::Decision;
+
 /// The format that this release writes, and the newest that it reads.
 pub(super) const FORMAT: u32 = 1;
 
@@ -82,7 +84,7 @@ pub struct Entry {
     pub effects: Vec<Value>,
     /// What the policy decided.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub verdict: Option<Verdict>,
+    pub verdict: Option<Decision>,
     /// The id of the rule that decided.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rule: Option<String>,
@@ -136,19 +138,6 @@ pub struct Subagent {
     /// The name of its definition.
     #[serde(rename = "type")]
     pub kind: String,
-}
-
-/// What a policy decided about a call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "AuditVerdict"))]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    /// No rule objected.
-    Pass,
-    /// The call needed approval.
-    Ask,
-    /// The call was refused.
-    Deny,
 }
 
 fn is_false(flag: &bool) -> bool {

@@ -25,8 +25,8 @@ pub struct Charge {
     pub max: u64,
     /// The length of a window.
     pub per: Period,
-    /// How much the call adds.
-    pub amount: u64,
+    /// How much the call adds. A refund is negative, and is dated like the charge that it takes back.
+    pub amount: i64,
 }
 
 /// The first charge of a call that did not fit.
@@ -75,11 +75,10 @@ impl Bill {
 impl Item {
     fn new(charge: &Charge, now: Timestamp) -> Self {
         let resets_at = charge.per.end(now);
-        let clamp = |number: u64, most: i64| number.try_into().unwrap_or(most).min(most);
         Self {
             counter: format!("{}:{}:{}", charge.per.name(), resets_at.as_second(), charge.key),
-            max: clamp(charge.max, MAX_COUNT),
-            amount: clamp(charge.amount, MAX_COUNT + 1),
+            max: charge.max.try_into().unwrap_or(MAX_COUNT).min(MAX_COUNT),
+            amount: charge.amount.clamp(-MAX_COUNT, MAX_COUNT + 1),
             resets_at,
         }
     }

@@ -1,9 +1,7 @@
 //! The SQLite file behind the counters. Nothing here waits for a lock: it reports that it is busy.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs;
 use std::io::{self, ErrorKind};
-#[cfg(unix)]
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -132,15 +130,7 @@ fn create(path: &Path) -> io::Result<()> {
     static CREATING: Mutex<()> = Mutex::new(());
     let _alone = CREATING.lock().unwrap_or_else(PoisonError::into_inner);
 
-    let (mut folders, mut options) = (DirBuilder::new(), File::options());
-    #[cfg(unix)]
-    {
-        folders.mode(0o700);
-        options.mode(0o600);
-    }
-    if let Some(parent) = path.parent() {
-        folders.recursive(true).create(parent)?;
-    }
+    let mut options = crate::private::options_in_folder(path)?;
     match options.write(true).create_new(true).open(path).map(drop) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
         created => created,

@@ -29,6 +29,12 @@ pub enum Period {
 }
 
 impl Period {
+    /// Whether two times fall in one window.
+    pub fn is_same_window(self, one: std::time::SystemTime, other: std::time::SystemTime) -> bool {
+        let end = |time| self.end(Timestamp::try_from(time).unwrap_or_default());
+        end(one) == end(other)
+    }
+
     /// The period as a policy spells it. Stored counters are named with it.
     pub fn name(self) -> &'static str {
         match self {

@@ -14,12 +14,14 @@ mod shapes;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod vault;
 
 use regex::Regex;
 
 use findings::Findings;
 pub use findings::placeholders;
 pub use known::Known;
+pub use vault::{Freshness, Vault};
 
 /// A placeholder can set off a secret that was glued to the one it replaced, so changed text is read again.
 /// The bound keeps a text built as a chain of such secrets from taking quadratic time.

@@ -1,0 +1,81 @@
+import type { NativeGuard } from '../binding.js';
+import { factories, type Hooks, hooksOf, uncalled } from './hooks.js';
+import { validating } from './native.js';
+import { definedOnly } from './policy.js';
+
+interface CallerMatcher {
+  matcher?: string | undefined;
+  hooks: readonly unknown[];
+}
+
+/** The SDK's options that hookwall looks at. All others are passed through. */
+export interface AgentOptions {
+  cwd?: string | undefined;
+  env?: Record<string, string | undefined> | undefined;
+  hooks?: { [event: string]: readonly CallerMatcher[] | undefined } | undefined;
+  disallowedTools?: readonly string[] | undefined;
+  // biome-ignore lint/suspicious/noExplicitAny: an interface such as the SDK's is assignable to no other index signature
+  [option: string]: any;
+}
+
+type Mutable<T> = T extends (...parameters: never[]) => unknown
+  ? T
+  : T extends readonly (infer Item)[]
+    ? Mutable<Item>[]
+    : T extends { constructor: unknown; signal: unknown } | { instance: unknown }
+      ? T
+      : T extends object
+        ? { -readonly [Key in keyof T]: Mutable<T[Key]> }
+        : T;
+
+/** Options as they were given, now with hooks. */
+export type Protected<Options> = (string extends keyof Options ? unknown : Mutable<Omit<Options, 'hooks' | 'env' | 'cwd'>>) & {
+  cwd: string;
+  env: Record<string, string>;
+  hooks: Hooks;
+};
+
+/** The mistakes that only JavaScript can see. The SDK passes over each in silence. */
+function checkMatchers(event: string, matchers: readonly CallerMatcher[]): string[] {
+  const at = `options.hooks.${event}`;
+  if (!Array.isArray(matchers) || !matchers.every((entry) => Array.isArray(entry?.hooks))) {
+    throw new Error(`${at}: expected a list such as [{ matcher: 'Bash', hooks: [callback] }]`);
+  }
+  for (const hook of matchers.flatMap((entry) => entry.hooks)) {
+    if (typeof hook !== 'function') throw new Error(`${at}: a hook must be a function, not ${typeof hook}`);
+    if (factories.has(hook)) throw new Error(`${at}: ${uncalled(hook.name)}`);
+  }
+  const patterns: string[] = matchers.map((entry) => entry.matcher ?? '');
+  for (const pattern of patterns) {
+    if (typeof pattern !== 'string') throw new Error(`${at}: a matcher must be a string, not ${pattern}`);
+    if (pattern !== '*') RegExp(pattern);
+  }
+  return patterns;
+}
+
+export function applyGuard(base: NativeGuard, options: AgentOptions): AgentOptions {
+  const own = Object.entries(options.hooks ?? {}).filter((entry): entry is [string, CallerMatcher[]] => entry[1] !== undefined);
+  const { guard, plan } = validating(() => {
+    const { cwd, additionalDirectories, toolAliases, extraArgs, executableArgs, settingSources, tools, disallowedTools, sandbox } = options;
+    const view = {
+      ...{ cwd, additionalDirectories, toolAliases, extraArgs, executableArgs, settingSources, tools, disallowedTools, sandbox },
+      env: definedOnly(options.env ?? process.env),
+      hostEnv: process.env,
+      matchers: Object.fromEntries(own.map(([event, matchers]) => [event, checkMatchers(event, matchers)])),
+      canAsk: Boolean(options.canUseTool || options.permissionPromptToolName),
+      spawnClaudeCodeProcess: Boolean(options.spawnClaudeCodeProcess),
+    };
+    return base.launch(JSON.parse(JSON.stringify(view)));
+  });
+  const hooks: Record<string, unknown[]> = { ...hooksOf(guard) };
+  for (const [event, matchers] of own) hooks[event] = [...(hooks[event] ?? []), ...matchers];
+  // Loaded late: an agent that needs no trap does not pay for importing the socket module.
+  const trap = plan.wantsTrap ? (require('./trap.js') as typeof import('./trap.js')).trapVariables(guard, plan.env) : {};
+  return {
+    ...options,
+    ...(plan.disallowedTools.length > 0 && { disallowedTools: [...(options.disallowedTools ?? []), ...plan.disallowedTools] }),
+    cwd: plan.cwd,
+    env: { ...plan.env, ...trap },
+    hooks: hooks as AgentOptions['hooks'],
+  };
+}

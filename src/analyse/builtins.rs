@@ -1,0 +1,328 @@
+//! The shell's own commands, which change its state.
+
+use super::scope::{Binding, Changes, Key};
+use super::walker::{Exit, Jump, Walker};
+use crate::effect::Action;
+use crate::paths::{self, Follow, Kind};
+use crate::programs::Shell;
+use crate::shell::{self, Span};
+use crate::text::Text;
+
+/// Whether a builtin takes assignments as its arguments.
+pub fn declares(name: &str) -> bool {
+    matches!(name, "export" | "declare" | "typeset" | "local" | "readonly")
+}
+
+/// Takes the leading options off `words`, and returns their letters and the values of those in `valued`.
+fn take_options(words: &mut Vec<Text>, valued: &str) -> (String, Vec<(char, Text)>) {
+    let (mut letters, mut values) = (String::new(), Vec::new());
+    let mut rest = std::mem::take(words).into_iter().peekable();
+    while let Some(option) = rest.next_if(|word| word.len() > 1 && word.starts_with('-')).filter(|word| &**word != "--")
+    {
+        letters.push_str(&option);
+        if let Some(letter) = option.chars().last().filter(|&letter| valued.contains(letter)) {
+            values.extend(rest.next().map(|value| (letter, value)));
+        }
+    }
+    *words = rest.collect();
+    (letters, values)
+}
+
+impl Walker<'_> {
+    /// Runs `command` if it is a builtin.
+    pub fn builtin(&mut self, command: &str, words: &mut Vec<Text>, span: Span) -> Option<Exit> {
+        Some(match command {
+            "cd" | "pushd" | "popd" | "chdir" => self.change_folder(command, words, span),
+            "pwd" => {
+                let cwd = self.cwd();
+                self.print(format!("{}\n", if words.is_empty() { cwd.written } else { cwd.real }).into());
+                Exit::SUCCESS
+            }
+            "echo" | "print" | "/bin/echo" | "/usr/bin/echo" => self.echo(words),
+            "printf" | "/usr/bin/printf" => self.printf(words),
+            "test" | "[" => {
+                self.test(words.get(..words.len().saturating_sub(usize::from(command == "["))).unwrap_or_default())
+            }
+            "read" | "mapfile" | "readarray" => self.read(command, words),
+            "set" | "shopt" | "setopt" => self.set(command, words, span),
+            "unset" => {
+                take_options(words, "");
+                for name in words {
+                    self.assign(name, Vec::new());
+                    self.scope.set(Key::Function(name.known.clone()), Binding::Untouched);
+                }
+                Exit::SUCCESS
+            }
+            "shift" => {
+                let count = words.first().and_then(|count| count.parse().ok()).unwrap_or(1);
+                let rest = self.positional().into_iter().skip(count).collect();
+                self.assign("@", rest);
+                Exit::EITHER
+            }
+            "eval" => self.evaluate(Text::join(&*words, " ")),
+            "source" | "." => self.source_with_arguments(words, span),
+            "trap" => {
+                take_options(words, "");
+                self.traps.extend(words.first().filter(|code| words.len() > 1 && &***code != "-").cloned());
+                Exit::SUCCESS
+            }
+            "command" | "builtin" | "exec" => {
+                if take_options(words, "a").0.contains(['v', 'V']) {
+                    words.iter().for_each(|name| self.print(name.with(format!("/usr/bin/{}\n", &**name))));
+                    return Some(Exit::EITHER);
+                }
+                self.deeper(span, |walker| walker.execute(std::mem::take(words), span))
+            }
+            "getopts" | "let" => {
+                let names = words.iter().filter_map(|word| word.split(['=', '+', '-']).next()).chain(["OPTARG"]);
+                names.filter(|name| shell::is_name(name)).for_each(|name| self.assign(name, vec![Text::unknown()]));
+                Exit::EITHER
+            }
+            "exit" | "logout" => Exit::NEVER,
+            "return" => self.jump(Jump::Return),
+            "break" => self.jump(Jump::Break),
+            "continue" => self.jump(Jump::Continue),
+            ":" | "true" => Exit::SUCCESS,
+            "false" => Exit::FAILURE,
+            "alias" | "unalias" | "type" | "hash" | "wait" | "jobs" | "disown" | "umask" | "ulimit" | "history"
+            | "compgen" => Exit::EITHER,
+            _ if declares(command) => self.declare(command, words, span),
+            _ => return None,
+        })
+    }
+
+    fn change_folder(&mut self, command: &str, words: &mut Vec<Text>, span: Span) -> Exit {
+        let physical = take_options(words, "").0.contains('P');
+        let from = self.cwd();
+        let stack = (command != "cd").then(|| self.lookup("DIRSTACK", span)).filter(|stack| stack.is_set.is_some());
+        let mut stack = stack.map(|stack| stack.values).unwrap_or_default();
+        let path = match (command, words.first()) {
+            ("popd", _) => stack.pop(),
+            ("pushd", None) => None,
+            (_, None) => self.variable("HOME", span),
+            (_, Some(path)) if &**path == "-" => self.variable("OLDPWD", span),
+            (_, Some(path)) => Some(path.clone()),
+        };
+        let path = path.unwrap_or_else(Text::unknown);
+        // Unless told otherwise, cd folds `..` as text before it looks at the disk.
+        let logical = (!physical && path.contains("..")).then(|| paths::Style::HOST.fold(&from.written, &path));
+        let target = self.locate(&from, logical.as_deref().unwrap_or(&path), Follow::All);
+        let arrives = target.location.kind == Kind::Folder || !target.location.is_known() || target.foreign;
+        let folder = if target.foreign || self.place.mounts.is_empty() {
+            target.location.clone()
+        } else {
+            paths::Location::unseen(paths::Style::POSIX.fold(&from.written, &path))
+        };
+        self.trace.list(target, path.span);
+        if command == "pushd" {
+            stack.push(from.written.as_str().into());
+        }
+        let values = |values| [Binding::Values { values, level: self.level }].into();
+        let mut changes = Changes::from([
+            (Key::Cwd, [Binding::Folder(folder)].into()),
+            (Key::Variable("OLDPWD".into()), values(vec![from.written.into()])),
+        ]);
+        changes.extend((command != "cd").then(|| (Key::Variable("DIRSTACK".into()), values(stack))));
+        if arrives {
+            self.scope.apply(changes);
+            return Exit::SUCCESS;
+        }
+        Exit { success: Some(changes), failure: Some(Changes::new()) }
+    }
+
+    fn echo(&mut self, words: &[Text]) -> Exit {
+        let is_option = |word: &&Text| {
+            word.len() > 1 && word.starts_with('-') && word.bytes().skip(1).all(|letter| b"neElr".contains(&letter))
+        };
+        let (options, words) = words.split_at(words.iter().take_while(is_option).count());
+        let mut line = Text::join(words, " ");
+        if options.iter().any(|option| option.contains('e')) {
+            line.known = shell::unescape(&line);
+        }
+        if !options.iter().any(|option| option.contains('n')) {
+            line.known.push('\n');
+        }
+        self.print(line);
+        Exit::SUCCESS
+    }
+
+    fn printf(&mut self, words: &mut Vec<Text>) -> Exit {
+        let variable = if words.first().is_some_and(|word| matches!(&**word, "-v" | "--")) {
+            take_options(words, "v").1.pop()
+        } else {
+            None
+        };
+        let Some((format, arguments)) = words.split_first() else { return Exit::EITHER };
+        let (template, mut arguments) = (shell::unescape(format), arguments.iter());
+        let mut output = format.with("");
+        while self.trace.disk.budget.spend_on_bytes(template.len()) {
+            let (left, mut rest) = (arguments.len(), template.as_str());
+            while let Some((before, directive)) = rest.split_once('%') {
+                output.known.push_str(before);
+                let mut conversion =
+                    directive.trim_start_matches(|next: char| next.is_ascii_digit() || "-+ #.".contains(next)).chars();
+                match conversion.next() {
+                    Some('%') => output.known.push('%'),
+                    Some('b') => arguments
+                        .next()
+                        .into_iter()
+                        .for_each(|argument| output.append(&argument.with(shell::unescape(argument)))),
+                    _ => arguments.next().into_iter().for_each(|argument| output.append(argument)),
+                }
+                rest = conversion.as_str();
+            }
+            output.known.push_str(rest);
+            if arguments.len() == 0 || arguments.len() == left {
+                break;
+            }
+        }
+        match variable {
+            Some((_, name)) => self.assign(&name, vec![output]),
+            None => self.print(output),
+        }
+        Exit::SUCCESS
+    }
+
+    /// Decides comparisons of known text. A test of a file is left open, and its branch learns what it found.
+    pub fn test(&mut self, words: &[Text]) -> Exit {
+        let negations = words.iter().take_while(|word| word.known == "!").count();
+        let exit = match words.get(negations..).unwrap_or_default() {
+            [operator, path] if matches!(&**operator, "-e" | "-f" | "-d" | "-s" | "-r") => {
+                let cwd = self.cwd();
+                let target = self.locate(&cwd, path, Follow::All);
+                let missing = Changes::from([(Key::Missing(target.location.real.clone()), [Binding::Holds].into())]);
+                self.trace.list(target, path.span);
+                Exit { success: Some(Changes::new()), failure: Some(missing) }
+            }
+            words if !words.iter().all(Text::is_known) => Exit::EITHER,
+            [operator, text] if matches!(&**operator, "-z" | "-n") => {
+                Exit::of(Some(text.is_empty() == (&**operator == "-z")))
+            }
+            [left, operator, right] if !right.contains(['*', '?', '[']) => Exit::of(match &**operator {
+                "=" | "==" | "-eq" => Some(left.known == right.known),
+                "!=" | "-ne" => Some(left.known != right.known),
+                _ => None,
+            }),
+            _ => Exit::EITHER,
+        };
+        if negations % 2 == 1 { exit.negated() } else { exit }
+    }
+
+    fn read(&mut self, command: &str, words: &mut Vec<Text>) -> Exit {
+        let (letters, values) = take_options(words, if command == "read" { "dnNptui" } else { "dnOsuCc" });
+        if command != "read" || letters.contains('a') {
+            let input = self.streams.input();
+            let items = input
+                .split(|next: char| next == '\n' || (command == "read" && next == ' '))
+                .filter(|item| !item.is_empty());
+            self.assign(words.first().map_or("MAPFILE", |name| name), items.map(|item| input.with(item)).collect());
+            return Exit::EITHER;
+        }
+        let descriptor = values.iter().find(|(letter, _)| *letter == 'u').and_then(|(_, number)| number.parse().ok());
+        let line = self.streams.read_line(descriptor.unwrap_or(0));
+        let names: Vec<&str> =
+            if words.is_empty() { vec!["REPLY"] } else { words.iter().map(|name| &**name).collect() };
+        let mut pieces = line.trim().splitn(names.len(), [' ', '\t']);
+        let splits_elsewhere =
+            names.len() > 1 && (!line.is_known() || self.scope.get(&Key::Variable("IFS".into())).is_some());
+        for name in names {
+            self.assign(
+                name,
+                vec![if splits_elsewhere {
+                    line.clone().scrambled()
+                } else {
+                    line.with(pieces.next().unwrap_or_default())
+                }],
+            );
+        }
+        Exit::EITHER
+    }
+
+    fn set(&mut self, command: &str, words: &mut Vec<Text>, span: Span) -> Exit {
+        const OPTIONS: [(char, &str); 5] =
+            [('a', "allexport"), ('e', "errexit"), ('f', "noglob"), ('x', "xtrace"), (' ', "dotglob")];
+        if words.is_empty() && command == "set" {
+            self.print_environment(span);
+        }
+        let mut words = std::mem::take(words).into_iter().peekable();
+        let mut on = true;
+        while let Some(word) = words.next_if(|word| command != "set" || word.starts_with(['-', '+'])) {
+            if &*word == "--" {
+                self.assign("@", words.collect());
+                return Exit::SUCCESS;
+            }
+            on = if word.starts_with(['-', '+']) {
+                !word.starts_with('+') && !(command == "shopt" && word.contains('u'))
+            } else {
+                on
+            };
+            let named =
+                if command == "set" { word.ends_with('o').then(|| words.next()).flatten() } else { Some(word.clone()) };
+            let meant = |(letter, name): &(char, &str)| {
+                (command == "set" && word.contains(*letter)) || named.as_deref() == Some(name)
+            };
+            for (_, name) in OPTIONS.into_iter().filter(meant) {
+                self.scope.set(Key::Option(name), if on { Binding::Holds } else { Binding::Untouched });
+            }
+        }
+        if words.peek().is_some() {
+            self.assign("@", words.collect());
+        }
+        Exit::SUCCESS
+    }
+
+    fn print_environment(&mut self, span: Span) {
+        let environment = self.trace.source(Action::Environment, span);
+        self.print(environment);
+    }
+
+    /// The assignments among the arguments have been made, and are left as `NAME=`.
+    fn declare(&mut self, command: &str, words: &mut Vec<Text>, span: Span) -> Exit {
+        let (letters, _) = take_options(words, "");
+        if words.is_empty() && command != "local" && !letters.contains(['f', 'F']) {
+            self.print_environment(span);
+        }
+        for word in words {
+            let (name, value) = word.split_once('=').map_or((&**word, None), |(name, value)| (name, Some(value)));
+            match value {
+                Some("") => {}
+                Some(value) => self.assign(name, vec![word.with(value)]),
+                None if letters.contains('p') => {
+                    let values = self.lookup(name, word.span).values;
+                    self.print(Text::join(&values, " "));
+                }
+                None if command == "local" => {
+                    self.make_local(name);
+                    self.assign(name, Vec::new());
+                }
+                None => {}
+            }
+            if command == "export" || letters.contains('x') {
+                self.export(name);
+            }
+        }
+        Exit::SUCCESS
+    }
+
+    fn source_with_arguments(&mut self, words: &[Text], span: Span) -> Exit {
+        let Some((path, arguments)) = words.split_first() else { return Exit::FAILURE };
+        if matches!(&**path, "/dev/stdin" | "/dev/fd/0") {
+            return self.evaluate(Text { span, ..self.streams.input() });
+        }
+        let cwd = self.cwd();
+        let files = self.targets(&cwd, path, Follow::All);
+        self.with_locals(|walker| {
+            walker.make_local("0");
+            walker.assign("0", vec![path.clone()]);
+            if !arguments.is_empty() {
+                walker.make_local("@");
+                walker.assign("@", arguments.to_vec());
+            }
+            for file in files {
+                let exit = walker.source(file, span);
+                walker.settle(exit);
+            }
+            Exit::EITHER
+        })
+    }
+}

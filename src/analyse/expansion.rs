@@ -1,0 +1,283 @@
+//! Words to arguments: braces, tildes, substitutions, splitting and globs.
+
+use super::braces::{self, Atom};
+use super::scope::Key;
+use super::streams::Stream;
+use super::walker::Walker;
+use crate::paths::{self, HOLE, Pattern};
+use crate::rule::Rule;
+use crate::shell::{CommandKind, List, Part, Redirect, RedirectKind, Script, Span, Word};
+use crate::text::{Flow, Text};
+
+/// The arguments that a word has given so far.
+pub struct Fields {
+    done: Vec<Field>,
+    current: Field,
+    span: Span,
+}
+
+#[derive(Default)]
+struct Field {
+    text: Text,
+    /// Where `text` has quoted characters that would otherwise be special in a glob.
+    quoted: Vec<std::ops::Range<usize>>,
+    may_glob: bool,
+    /// A field is there, even if empty, once it has had quotes.
+    exists: bool,
+}
+
+/// How the result of an expansion is taken.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// Split at blanks, and open to globs.
+    Split,
+    /// Open to globs but not split.
+    Whole,
+    Quoted,
+}
+
+impl Field {
+    fn pattern(&self) -> Text {
+        let (mut pattern, mut at) = (String::new(), 0);
+        for range in &self.quoted {
+            pattern.push_str(self.text.get(at..range.start).unwrap_or_default());
+            pattern.push_str(&Pattern::escape(self.text.get(range.clone()).unwrap_or_default()));
+            at = range.end;
+        }
+        self.text.with(pattern + self.text.get(at..).unwrap_or_default())
+    }
+}
+
+impl Fields {
+    fn new(span: Span) -> Self {
+        Self { done: Vec::new(), current: Field::default(), span }
+    }
+
+    fn push_str(&mut self, text: &str, mode: Mode) {
+        let (field, special) = (&mut self.current, text.contains(['*', '?', '[', '(', '\\', '|', ')']));
+        if special && mode == Mode::Quoted {
+            field.quoted.push(field.text.len()..field.text.len() + text.len());
+        }
+        field.may_glob |= special && mode != Mode::Quoted;
+        field.exists |= mode == Mode::Quoted || !text.is_empty();
+        field.text.known.push_str(text);
+    }
+
+    pub fn push(&mut self, text: &Text, mode: Mode) {
+        let splits = |next: char| mode == Mode::Split && matches!(next, ' ' | '\t' | '\n');
+        for (index, piece) in text.split(splits).enumerate() {
+            if index > 0 {
+                self.end_field();
+            }
+            self.push_str(piece, mode);
+            self.current.text.flow.absorb(&text.flow);
+            self.current.text.wildcard = text.wildcard;
+        }
+    }
+
+    pub fn end_field(&mut self) {
+        let mut field = std::mem::take(&mut self.current);
+        field.text.span = self.span;
+        self.done.extend(field.exists.then_some(field));
+    }
+
+    fn finish(mut self) -> Vec<Field> {
+        self.end_field();
+        self.done
+    }
+}
+
+impl Walker<'_> {
+    pub fn expand(&mut self, word: &Word) -> Vec<Text> {
+        if let Some(plain) = word.bare().filter(|bare| !bare.contains(['*', '?', '[', '(', '{', '~', HOLE])) {
+            return vec![Text { span: word.span, ..plain.into() }];
+        }
+        let mut fields = Fields::new(word.span);
+        if word.parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('{'))) {
+            self.push_braced(&word.parts, &mut fields);
+        } else {
+            self.push_parts(&word.parts, &mut fields, Mode::Split);
+        }
+        let mut arguments = Vec::new();
+        for field in fields.finish() {
+            if field.may_glob && !self.scope.holds(&Key::Option("noglob")) {
+                let cwd = self.cwd();
+                arguments.extend(self.trace.expand_glob(
+                    &cwd,
+                    &field.pattern(),
+                    self.scope.get(&Key::Option("dotglob")).is_some(),
+                ));
+            } else if self.trace.disk.budget.spend(1) {
+                arguments.push(field.text);
+            }
+        }
+        arguments
+    }
+
+    /// Expands text that stays one word: a value, a heredoc's body, the subject of a `case`.
+    pub fn expand_joined(&mut self, parts: &[Part], span: Span) -> Text {
+        let mut fields = self.expand_unsplit(parts, span);
+        if fields.len() == 1 { fields.remove(0).text } else { Text::join(fields.iter().map(|field| &field.text), " ") }
+    }
+
+    pub fn expand_pattern(&mut self, parts: &[Part], span: Span) -> Text {
+        Text::join(&self.expand_unsplit(parts, span).iter().map(Field::pattern).collect::<Vec<_>>(), " ")
+    }
+
+    fn expand_unsplit(&mut self, parts: &[Part], span: Span) -> Vec<Field> {
+        let mut fields = Fields::new(span);
+        self.push_parts(parts, &mut fields, Mode::Whole);
+        fields.finish()
+    }
+
+    fn push_braced(&mut self, parts: &[Part], fields: &mut Fields) {
+        let size = parts.iter().map(|part| if let Part::Bare(text) = part { text.len() } else { 1 }).sum::<usize>();
+        let Some(words) = self.trace.disk.budget.spend(size / 8).then(|| braces::expand(parts)).flatten() else {
+            return self.unknown(
+                Rule::UnknownLimit,
+                format!("braces that give more than {} words", braces::MAX_WORDS),
+                fields.span,
+            );
+        };
+        for atoms in words {
+            for (index, run) in
+                atoms.chunk_by(|one, other| matches!((one, other), (Atom::Char(_), Atom::Char(_)))).enumerate()
+            {
+                match run {
+                    [Atom::Part(part)] => self.push_part(part, fields, Mode::Split),
+                    chars => {
+                        let text: String = chars
+                            .iter()
+                            .filter_map(|atom| if let Atom::Char(next) = atom { Some(next) } else { None })
+                            .collect();
+                        self.push_bare(&text, index == 0, fields);
+                    }
+                }
+            }
+            fields.end_field();
+        }
+    }
+
+    pub fn push_parts(&mut self, parts: &[Part], fields: &mut Fields, mode: Mode) {
+        for (index, part) in parts.iter().enumerate() {
+            match part {
+                Part::Bare(text) if mode != Mode::Quoted => {
+                    // A tilde also counts right after the `=` of a word such as `if=~/file`.
+                    let after_equals = matches!(parts.get(index.wrapping_sub(1)), Some(Part::Bare(_)));
+                    self.push_bare(text, index == 0 || after_equals, fields);
+                }
+                part => self.push_part(part, fields, mode),
+            }
+        }
+    }
+
+    fn push_bare(&mut self, text: &str, at_start: bool, fields: &mut Fields) {
+        let Some(named) = text.strip_prefix('~').filter(|_| at_start) else {
+            return self.push_literal(text, fields, Mode::Whole);
+        };
+        let (user, rest) = named.split_at(named.find('/').unwrap_or(named.len()));
+        let home = self
+            .lookup(
+                match user {
+                    "+" => "PWD",
+                    "-" => "OLDPWD",
+                    _ => "HOME",
+                },
+                fields.span,
+            )
+            .values;
+        let home = Text::join(&home, "");
+        let folder = match user {
+            "" | "+" | "-" => home,
+            _ if paths::file_name(&home) == user => home,
+            "root" => "/root".into(),
+            _ => format!("/home/{user}").into(),
+        };
+        fields.push(&folder, Mode::Quoted);
+        self.push_literal(rest, fields, Mode::Whole);
+    }
+
+    fn push_literal(&mut self, text: &str, fields: &mut Fields, mode: Mode) {
+        self.trace.disk.budget.spend_on_bytes(text.len());
+        fields.push_str(text, mode);
+        if text.contains(HOLE) {
+            fields.current.text.flow.absorb(&self.holes);
+        }
+    }
+
+    fn push_part(&mut self, part: &Part, fields: &mut Fields, mode: Mode) {
+        let span = fields.span;
+        match part {
+            Part::Bare(text) | Part::Quoted(text) => self.push_literal(text, fields, Mode::Quoted),
+            Part::DoubleQuoted(parts) if parts.is_empty() => fields.push_str("", Mode::Quoted),
+            Part::DoubleQuoted(parts) => self.push_parts(parts, fields, Mode::Quoted),
+            Part::Parameter(parameter) => self.push_parameter(parameter, fields, mode, span),
+            Part::Command(script) => fields.push(&self.substitute(script), mode),
+            Part::Process { list, writable } => fields.push(&self.substitute_process(list, *writable), Mode::Quoted),
+            Part::Arithmetic(parts) => fields.push(&self.arithmetic(parts, span), Mode::Quoted),
+            Part::Array(words) => {
+                words.iter().flat_map(|word| self.expand(word)).for_each(|element| fields.push(&element, Mode::Quoted))
+            }
+        }
+    }
+
+    /// The result is a number, which carries nothing of what it was worked out from.
+    pub fn arithmetic(&mut self, parts: &[Part], span: Span) -> Text {
+        let expression = self.expand_joined(parts, span);
+        let words = expression.split(|next: char| !(next.is_ascii_alphanumeric() || next == '_'));
+        if expression.contains(['=']) || expression.contains("++") || expression.contains("--") {
+            for name in words.filter(|word| crate::shell::is_name(word)).take(16) {
+                self.assign(name, vec![Text::unknown()]);
+            }
+        }
+        Text::unknown()
+    }
+
+    fn substitute(&mut self, script: &Script) -> Text {
+        let pipe = self.capture(|walker| {
+            walker.subshell(|walker| match lone_input(&script.list) {
+                // `$(<file)` is `$(cat file)`.
+                Some(redirect) => {
+                    walker.redirect(redirect);
+                    walker.write_to(1, walker.streams.input());
+                    super::walker::Exit::EITHER
+                }
+                None => walker.script(script),
+            });
+        });
+        let writes = pipe.writes.borrow();
+        let chosen = (pipe.uncertain.get() && writes.len() < 8)
+            .then(|| writes.get(self.choose(writes.len())).cloned())
+            .flatten();
+        let mut output = chosen.unwrap_or_else(|| pipe.content());
+        output.known.truncate(output.trim_end_matches('\n').len());
+        output
+    }
+
+    fn substitute_process(&mut self, list: &List, writable: bool) -> Text {
+        let path = format!("/dev/fd/{}", 1000 + self.trace.effects.len());
+        if !writable {
+            let pipe = self.capture(|walker| _ = walker.subshell(|walker| walker.list(list)));
+            self.trace.fill(&path, &pipe.content(), false);
+            return path.into();
+        }
+        // What will be written is not known yet, so it is taken to be all that has been read, and to be shown.
+        let input = Text { flow: Flow { deferred: None, ..self.streams.input().flow }, ..Text::unknown() };
+        self.subshell(|walker| {
+            walker.streams.open(0, Stream::reading(input));
+            walker.list(list)
+        });
+        "/dev/stdout".into()
+    }
+}
+
+fn lone_input(list: &List) -> Option<&Redirect> {
+    let [chain] = list.as_slice() else { return None };
+    let [command] = chain.first.commands.as_slice() else { return None };
+    match (&command.kind, command.redirects.as_slice()) {
+        (CommandKind::Simple { assignments, words }, [redirect @ Redirect { kind: RedirectKind::Read(_), .. }]) => {
+            (assignments.is_empty() && words.is_empty() && chain.rest.is_empty()).then_some(redirect)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,18 @@
+//! A tool call to its effects.
+
+mod braces;
+mod builtins;
+mod expansion;
+mod flow;
+mod mcp;
+mod parameters;
+mod scope;
+mod scripts;
+mod streams;
+#[cfg(test)]
+mod tests;
+mod tools;
+mod variables;
+mod walker;
+
+pub use tools::{Meaning, ToolCall, Toolbox, analyse};

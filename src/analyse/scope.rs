@@ -1,0 +1,178 @@
+//! What the shell remembers as a command runs. Where branches meet, a name may have one of several values.
+//!
+//! Every change is logged, so that undoing a subshell or merging branches costs only as much as they changed.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use crate::paths::Location;
+use crate::shell::Command;
+use crate::text::Text;
+
+/// Past this many, further values of one variable are merged into an unknown one.
+const MAX_ALTERNATIVES: usize = 16;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Key {
+    Variable(String),
+    Function(String),
+    Cwd,
+    Exported(String),
+    /// An option of `set` or `shopt`.
+    Option(&'static str),
+    /// A test has shown that nothing is at this real path.
+    Missing(String),
+}
+
+#[derive(Clone, Debug)]
+pub enum Binding {
+    /// As it was when the command started.
+    Untouched,
+    /// An array's elements, or a plain value as the only one; `level` counts the shells around the assignment.
+    Values {
+        values: Vec<Text>,
+        level: usize,
+    },
+    Function {
+        body: Rc<Command>,
+        established: bool,
+    },
+    Folder(Location),
+    Holds,
+}
+
+/// The bindings that a key may have; never empty.
+pub type Alternatives = Rc<[Binding]>;
+pub type Changes = BTreeMap<Key, Alternatives>;
+
+#[derive(Debug, Default)]
+pub struct Scope {
+    bindings: Changes,
+    log: Vec<(Key, Option<Alternatives>)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mark(usize);
+
+impl Scope {
+    pub fn get(&self, key: &Key) -> Option<&Alternatives> {
+        self.bindings.get(key)
+    }
+
+    /// Whether a flag is set on every path that leads here.
+    pub fn holds(&self, key: &Key) -> bool {
+        self.get(key).is_some_and(|bindings| bindings.iter().all(|binding| matches!(binding, Binding::Holds)))
+    }
+
+    pub fn set(&mut self, key: Key, binding: Binding) {
+        self.restore(key, Some([binding].into()));
+    }
+
+    pub fn restore(&mut self, key: Key, bindings: Option<Alternatives>) {
+        let old = self.put(key.clone(), bindings);
+        self.log.push((key, old));
+    }
+
+    fn put(&mut self, key: Key, bindings: Option<Alternatives>) -> Option<Alternatives> {
+        match bindings {
+            Some(bindings) => self.bindings.insert(key, bindings),
+            None => self.bindings.remove(&key),
+        }
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark(self.log.len())
+    }
+
+    pub fn count_since(&self, mark: Mark) -> usize {
+        self.log.len().saturating_sub(mark.0)
+    }
+
+    pub fn changes_since(&self, mark: Mark) -> Changes {
+        self.log.iter().skip(mark.0).map(|(key, _)| (key.clone(), self.current(key))).collect()
+    }
+
+    fn current(&self, key: &Key) -> Alternatives {
+        self.get(key).cloned().unwrap_or_else(|| [Binding::Untouched].into())
+    }
+
+    pub fn undo(&mut self, mark: Mark) {
+        for (key, old) in self.log.split_off(mark.0.min(self.log.len())).into_iter().rev() {
+            self.put(key, old);
+        }
+    }
+
+    pub fn apply(&mut self, changes: Changes) {
+        for (key, bindings) in changes {
+            self.restore(key, Some(bindings));
+        }
+    }
+
+    /// The changes after which the scope is as after one or the other. `None` is a path that is never taken.
+    pub fn either(&self, one: Option<Changes>, other: Option<Changes>) -> Option<Changes> {
+        let (mut one, mut other) = match (one, other) {
+            (Some(one), Some(other)) => (one, other),
+            (one, other) => return one.or(other),
+        };
+        for (key, bindings) in &mut one {
+            *bindings = union(bindings, &other.remove(key).unwrap_or_else(|| self.current(key)));
+        }
+        one.extend(
+            other
+                .into_iter()
+                .map(|(key, bindings)| (union(&self.current(&key), &bindings), key))
+                .map(|(bindings, key)| (key, bindings)),
+        );
+        Some(one)
+    }
+}
+
+fn union(one: &Alternatives, other: &Alternatives) -> Alternatives {
+    if Rc::ptr_eq(one, other) {
+        return Rc::clone(one);
+    }
+    let mut all = one.to_vec();
+    for binding in other.iter() {
+        if all.iter().any(|seen| seen.is_same(binding)) {
+            continue;
+        }
+        match all.get_mut(MAX_ALTERNATIVES - 1) {
+            Some(last) => last.blur(binding),
+            None => all.push(binding.clone()),
+        }
+    }
+    all.into()
+}
+
+impl Binding {
+    fn is_same(&self, other: &Self) -> bool {
+        let same_text = |(one, other): (&Text, &Text)| {
+            let same_deferred =
+                one.flow.deferred.as_ref().map(Rc::as_ptr) == other.flow.deferred.as_ref().map(Rc::as_ptr);
+            one.known == other.known
+                && one.flow.sources == other.flow.sources
+                && one.flow.origin == other.flow.origin
+                && same_deferred
+        };
+        match (self, other) {
+            (Self::Untouched, Self::Untouched) | (Self::Holds, Self::Holds) => true,
+            (Self::Values { values: one, .. }, Self::Values { values: other, .. }) => {
+                one.len() == other.len() && one.iter().zip(other).all(same_text)
+            }
+            (Self::Function { body: one, .. }, Self::Function { body: other, .. }) => Rc::ptr_eq(one, other),
+            (Self::Folder(one), Self::Folder(other)) => one.written == other.written,
+            _ => false,
+        }
+    }
+
+    /// Makes this binding stand for `other` as well.
+    fn blur(&mut self, other: &Self) {
+        match (self, other) {
+            (Self::Values { values, .. }, Self::Values { values: more, .. }) => {
+                *values = vec![Text::join(values.iter().chain(more), "").scrambled()]
+            }
+            (Self::Folder(folder), _) => *folder = Location::unknown(),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,281 @@
+//! The state of a walk through shell text, and the ways in which a command can end.
+
+use std::rc::Rc;
+
+use super::scope::{Alternatives, Binding, Changes, Key, Mark, Scope};
+use super::streams::Streams;
+use crate::effect::{Action, Extent, Machine, Target};
+use crate::paths::{self, Follow, Kind, Location};
+use crate::programs::{Child, Place, Shell};
+use crate::rule::Rule;
+use crate::shell::{Command, Span};
+use crate::text::{Flow, Text};
+use crate::trace::Trace;
+
+/// How many combinations of its variables' values one command is judged under.
+const MAX_COMBINATIONS: usize = 64;
+
+pub struct Walker<'a> {
+    pub trace: Trace<'a>,
+    pub scope: Scope,
+    pub streams: Streams,
+    pub place: Place,
+    /// How many shells have been started around the text being walked.
+    pub level: usize,
+    /// How many commands are being walked, one inside the other.
+    pub depth: usize,
+    /// How many of them may not run at all.
+    pub branches: usize,
+    /// How many of them run beside their shell, in a pipeline or in the background.
+    pub forks: usize,
+    /// The history of the holes in the text being walked.
+    pub holes: Flow,
+    /// The functions being run, each with the number of forks when it was called.
+    pub calls: Vec<(Rc<Command>, usize)>,
+    /// For each function being run, what its local variables hide.
+    pub locals: Vec<Vec<(Key, Option<Alternatives>)>>,
+    pub landings: Vec<Landing>,
+    pub traps: Vec<Text>,
+    /// The script files being run, so that one that sources itself is followed once.
+    pub sourcing: Vec<String>,
+    /// How many more commands of an established script are looked at.
+    pub patience: usize,
+    choices: Choices,
+}
+
+/// How a command can end, each way with what it then changes in the scope. `None` is a way that it cannot.
+#[derive(Clone, Debug)]
+pub struct Exit {
+    pub success: Option<Changes>,
+    pub failure: Option<Changes>,
+}
+
+impl Exit {
+    pub const EITHER: Self = Self { success: Some(Changes::new()), failure: Some(Changes::new()) };
+    pub const SUCCESS: Self = Self { success: Some(Changes::new()), failure: None };
+    pub const FAILURE: Self = Self { success: None, failure: Some(Changes::new()) };
+    /// Control goes elsewhere: `exit`, `return`, `break`.
+    pub const NEVER: Self = Self { success: None, failure: None };
+
+    pub fn of(holds: Option<bool>) -> Self {
+        holds.map_or(Self::EITHER, |holds| if holds { Self::SUCCESS } else { Self::FAILURE })
+    }
+
+    pub fn negated(self) -> Self {
+        Self { success: self.failure, failure: self.success }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Jump {
+    Break,
+    Continue,
+    Return,
+}
+
+/// Where a jump lands, with the state in which it may arrive.
+#[derive(Debug)]
+pub struct Landing {
+    jump: Jump,
+    mark: Mark,
+    arrivals: Vec<Changes>,
+}
+
+/// An odometer over the alternatives that one command meets: each option taken, and how many there were.
+#[derive(Debug, Default)]
+struct Choices {
+    taken: Vec<(usize, usize)>,
+    next: usize,
+}
+
+impl Choices {
+    fn advance(&mut self) -> bool {
+        self.next = 0;
+        while let Some((taken, count)) = self.taken.pop() {
+            if taken + 1 < count {
+                self.taken.push((taken + 1, count));
+                return true;
+            }
+        }
+        false
+    }
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(trace: Trace<'a>, cwd: Location) -> Self {
+        let mut scope = Scope::default();
+        scope.set(Key::Cwd, Binding::Folder(cwd));
+        Self {
+            trace,
+            scope,
+            streams: Streams::default(),
+            place: Place::default(),
+            level: 0,
+            depth: 0,
+            branches: 0,
+            forks: 0,
+            holes: Flow::default(),
+            calls: Vec::new(),
+            locals: Vec::new(),
+            landings: Vec::new(),
+            traps: Vec::new(),
+            sourcing: Vec::new(),
+            patience: super::scripts::ESTABLISHED_COMMANDS,
+            choices: Choices::default(),
+        }
+    }
+
+    pub fn unknown(&mut self, rule: Rule, why: impl ToString, span: Span) {
+        self.trace.record(Action::Unknown(rule, why.to_string()), span);
+    }
+
+    /// One of `count` options. [`Self::for_every_choice`] comes back for the others.
+    pub fn choose(&mut self, count: usize) -> usize {
+        if count < 2 {
+            return 0;
+        }
+        let Choices { taken, next } = &mut self.choices;
+        if taken.len() == *next {
+            taken.push((0, count));
+        }
+        *next += 1;
+        taken.get(*next - 1).map_or(0, |&(taken, _)| taken.min(count - 1))
+    }
+
+    /// One of the bindings of `key`, which it then keeps for the rest of this choice.
+    pub fn binding(&mut self, key: Key) -> Binding {
+        let Some(bindings) = self.scope.get(&key).cloned() else { return Binding::Untouched };
+        let chosen = bindings.get(self.choose(bindings.len())).cloned().unwrap_or(Binding::Untouched);
+        if bindings.len() > 1 {
+            self.scope.set(key, chosen.clone());
+        }
+        chosen
+    }
+
+    /// Runs `walk` once for each combination of the choices that it makes.
+    pub fn for_every_choice(&mut self, span: Span, mut walk: impl FnMut(&mut Self) -> Exit) -> Exit {
+        let (outer, mark) = (std::mem::take(&mut self.choices), self.scope.mark());
+        let mut exit = walk(self);
+        if !self.choices.taken.is_empty() {
+            exit = self.rewind(mark, exit);
+            let mut combinations = 1;
+            while self.choices.advance() && !self.trace.disk.budget.is_spent() {
+                combinations += 1;
+                if combinations > MAX_COMBINATIONS {
+                    self.unknown(
+                        Rule::UnknownLimit,
+                        format!("more than {MAX_COMBINATIONS} combinations of values"),
+                        span,
+                    );
+                    break;
+                }
+                let other = self.branch(Some(Changes::new()), &mut walk);
+                exit = self.either(exit, other);
+            }
+        }
+        self.choices = outer;
+        exit
+    }
+
+    /// Undoes what has happened since `mark`, and makes it part of `exit` instead.
+    fn rewind(&mut self, mark: Mark, exit: Exit) -> Exit {
+        self.trace.disk.budget.spend(self.scope.count_since(mark));
+        let during = self.scope.changes_since(mark);
+        self.scope.undo(mark);
+        let after = |more: Changes| during.clone().into_iter().chain(more).collect();
+        Exit { success: exit.success.map(after), failure: exit.failure.map(after) }
+    }
+
+    /// Walks code that runs in the state that `entry` gives, and leaves the scope as it was.
+    /// Code that is never reached is still judged, unless it is an established script's.
+    pub fn branch(&mut self, entry: Option<Changes>, walk: impl FnOnce(&mut Self) -> Exit) -> Exit {
+        let (reached, mark) = (entry.is_some(), self.scope.mark());
+        if !reached && self.trace.setting.established {
+            return Exit::NEVER;
+        }
+        self.scope.apply(entry.unwrap_or_default());
+        self.branches += 1;
+        let exit = walk(self);
+        self.branches -= 1;
+        self.rewind(mark, if reached { exit } else { Exit::NEVER })
+    }
+
+    pub fn either(&self, one: Exit, other: Exit) -> Exit {
+        Exit {
+            success: self.scope.either(one.success, other.success),
+            failure: self.scope.either(one.failure, other.failure),
+        }
+    }
+
+    /// Goes on however the last command ended, and says whether it can end at all.
+    pub fn settle(&mut self, exit: Exit) -> bool {
+        self.scope.either(exit.success, exit.failure).map(|changes| self.scope.apply(changes)).is_some()
+    }
+
+    /// Walks code that `jump` leaves early.
+    pub fn landing(&mut self, jump: Jump, walk: impl FnOnce(&mut Self) -> Exit) -> Exit {
+        let mark = self.scope.mark();
+        self.landings.push(Landing { jump, mark, arrivals: Vec::new() });
+        let exit = walk(self);
+        let arrivals = self.landings.pop().map(|landing| landing.arrivals).unwrap_or_default();
+        if arrivals.is_empty() {
+            return exit;
+        }
+        let exit = self.rewind(mark, exit);
+        arrivals.into_iter().fold(exit, |exit, changes| {
+            self.either(exit, Exit { success: Some(changes.clone()), failure: Some(changes) })
+        })
+    }
+
+    pub fn jump(&mut self, jump: Jump) -> Exit {
+        let Some(landing) = self.landings.iter_mut().rfind(|landing| landing.jump == jump) else { return Exit::EITHER };
+        self.trace.disk.budget.spend(self.scope.count_since(landing.mark));
+        landing.arrivals.push(self.scope.changes_since(landing.mark));
+        Exit::NEVER
+    }
+
+    pub fn cwd(&mut self) -> Location {
+        match self.binding(Key::Cwd) {
+            Binding::Folder(cwd) => cwd,
+            _ => Location::unknown(),
+        }
+    }
+}
+
+impl<'a> Shell<'a> for Walker<'a> {
+    fn trace(&mut self) -> &mut Trace<'a> {
+        &mut self.trace
+    }
+
+    fn locate(&self, cwd: &Location, path: &str, follow: Follow) -> Target {
+        if self.place.machine == Machine::Here {
+            let mut location = self.trace.disk.locate(cwd, path, follow);
+            if self.branches > 0 && self.scope.holds(&Key::Missing(location.real.clone())) {
+                location.kind = Kind::Missing;
+            }
+            return Target::here(location);
+        }
+        let there = paths::Style::POSIX.fold(&cwd.written, path);
+        match self.place.mounts.iter().find_map(|(inner, outer)| Some((outer, paths::below(inner, &there)?))) {
+            Some((outer, rest)) => Target::here(self.trace.disk.locate(outer, rest, follow)),
+            None => Target { location: Location::unseen(there), extent: Extent::Itself, foreign: true },
+        }
+    }
+
+    fn variable(&mut self, name: &str, span: Span) -> Option<Text> {
+        let found = self.lookup(name, span);
+        found.values.into_iter().next().filter(|_| found.is_set == Some(true))
+    }
+
+    fn stdin(&mut self) -> Text {
+        self.streams.input()
+    }
+
+    fn print(&mut self, text: Text) {
+        self.write_to(1, text);
+    }
+
+    fn spawn(&mut self, child: Child) {
+        self.run_child(child);
+    }
+}

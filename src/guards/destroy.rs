@@ -1,0 +1,168 @@
+//! Deletes, and the operations that cannot be undone.
+
+use std::ops::ControlFlow;
+
+use super::regenerable::{self, is_regenerable};
+use super::{Breach, Case};
+use crate::effect::{Action, Change, Effect, Extent, Machine, Site, Target};
+use crate::paths::{self, HOLE, Kind, Location, Selection};
+use crate::policy::options::Preset;
+use crate::programs::lists;
+use crate::rule::Rule;
+use crate::workspace::is_temp_folder;
+
+pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
+    let is_sure = !effect.setting.established && !effect.setting.guessed;
+    match &effect.action {
+        Action::Delete(target) if target.foreign => {
+            judge_foreign(effect, target).map(|rule| case.at(rule, &target.location))
+        }
+        Action::Delete(target) => {
+            judge_delete(case, effect, target).filter(|breach| is_sure || breach.rule != Rule::UnknownDelete)
+        }
+        Action::Write(target, Change::Move) if !target.foreign && matches!(target.extent, Extent::Tree) => {
+            vital(case, &target.location).map(|rule| case.at(rule, &target.location))
+        }
+        Action::Operation(rule, site) => is_harmful(case, effect, *rule, site).then(|| (*rule).into()),
+        Action::Unknown(rule, why) if is_sure || (*rule == Rule::UnknownLimit && !effect.setting.established) => {
+            Some(if why.is_empty() { (*rule).into() } else { Breach::of(*rule, why) })
+        }
+        _ => None,
+    }
+}
+
+fn is_harmful(case: &Case<'_>, effect: &Effect, rule: Rule, site: &Site) -> bool {
+    let machine = effect.setting.machine;
+    match (rule.family(), site) {
+        (_, Site::Repository(folder)) => {
+            let top = case.ignores().repository(&folder.real).unwrap_or(&folder.real);
+            !case.trace.is_agents_own(&paths::join(top, ".git")) || !case.trace.workspace.is_temp(top)
+        }
+        ("system" | "tamper", _) => rule == Rule::SystemForkBomb || matches!(machine, Machine::Here | Machine::Remote),
+        ("database", Site::Local) => case.policy.preset != Preset::Container,
+        _ => true,
+    }
+}
+
+fn judge_foreign(effect: &Effect, target: &Target) -> Option<Rule> {
+    let path = &target.location.real;
+    if effect.setting.machine == Machine::Throwaway || matches!(target.extent, Extent::Itself) || is_temp_folder(path) {
+        return None;
+    }
+    let names: Vec<_> = path.split('/').skip(1).filter(|name| !name.is_empty() && *name != "*").collect();
+    match names.as_slice() {
+        [] | [_] | ["home" | "Users", _] if path.starts_with('/') && !regenerable::by_name(path) => {
+            Some(Rule::DestroyRoot)
+        }
+        _ if regenerable::by_name(path) || path.starts_with("/var/lib/apt/lists") => None,
+        _ => Some(Rule::DestroyRemote),
+    }
+}
+
+/// The rule for a path that is or holds a root, a home or a repository's history.
+fn vital(case: &Case<'_>, location: &Location) -> Option<Rule> {
+    let workspace = case.trace.workspace;
+    let holds =
+        |folder: &Location| folder.forms().any(|folder| location.forms().any(|path| paths::contains(path, folder)));
+    if workspace.roots().chain([&workspace.home]).any(holds) {
+        return Some(Rule::DestroyRoot);
+    }
+    let (before, inside) =
+        location.real.split_once("/.git").filter(|(_, inside)| inside.is_empty() || inside.starts_with('/'))?;
+    let is_history = matches!(
+        inside.split('/').nth(1),
+        None | Some("objects" | "refs" | "logs" | "HEAD" | "index" | "packed-refs" | "modules" | "worktrees")
+    );
+    let repository = Location { kind: Kind::Folder, ..Location::unseen(before.to_owned()) };
+    let disposable = workspace.is_temp(before)
+        || case.trace.is_agents_own(&location.real)
+        || root_of(case, before).is_some_and(|root| is_regenerable(case, root, &repository));
+    (is_history && !inside.ends_with(".lock") && !disposable).then_some(Rule::DestroyRepository)
+}
+
+fn root_of<'c>(case: &'c Case<'_>, path: &str) -> Option<&'c str> {
+    super::sandbox::roots(case).filter(|root| paths::contains(root, path)).max_by_key(|root| root.len())
+}
+
+fn judge_delete(case: &Case<'_>, effect: &Effect, target: &Target) -> Option<Breach> {
+    let location = &target.location;
+    let rule = match &target.extent {
+        Extent::Selected { selection, trees } if location.is_known() => {
+            return judge_selected(case, effect, location, selection, *trees);
+        }
+        // Without recursion a folder goes only if it is empty.
+        Extent::Itself | Extent::Match if location.kind == Kind::Folder => None,
+        Extent::Itself if paths::file_name(&location.real) != paths::UNKNOWN => {
+            vital(case, location).filter(|&rule| rule != Rule::DestroyRoot)
+        }
+        Extent::Contents if location.kind == Kind::Folder => vital(case, location),
+        extent => judge_bulk(case, effect, location, matches!(extent, Extent::Match)),
+    };
+    rule.map(|rule| case.at(rule, location))
+}
+
+/// For a path that goes with all under it, or as one of a wildcard's matches.
+fn judge_bulk(case: &Case<'_>, effect: &Effect, location: &Location, is_match: bool) -> Option<Rule> {
+    let (trace, path) = (case.trace, &location.real);
+    if let Some(rule) = vital(case, location) {
+        return Some(rule);
+    }
+    if trace.workspace.is_temp(path) || (location.is_known() && trace.is_agents_own(path)) {
+        return None;
+    }
+    let root = root_of(case, path);
+    if root.is_some_and(|root| is_regenerable(case, root, location)) {
+        return None;
+    }
+    if !location.is_known() {
+        let is_cache = regenerable::is_cache(paths::file_name(path)) && (root.is_some() || path.starts_with(HOLE));
+        return (!is_cache).then_some(Rule::UnknownDelete);
+    }
+    if root.is_none() {
+        return Some(Rule::DestroyOutside);
+    }
+    let made_again = |other: &Effect| matches!(&other.action, Action::Write(made, Change::Create) if paths::contains(path, &made.location.real));
+    let nothing_lost = match location.kind {
+        // A name that is missing may yet be made by an earlier part of the command, so it must look harmless too.
+        Kind::Missing => {
+            is_match
+                || paths::extension(path).is_some()
+                || effect.setting.established
+                || trace.effects.iter().any(made_again)
+        }
+        Kind::Unseen => !is_match && paths::extension(path).is_some(),
+        Kind::Link => true,
+        Kind::Folder if trace.disk.entries(path).is_empty() => true,
+        kind => effect.setting.established && case.ignores().cover(path, kind == Kind::Folder),
+    };
+    (!nothing_lost).then_some(Rule::DestroyWork)
+}
+
+fn judge_selected(
+    case: &Case<'_>,
+    effect: &Effect,
+    top: &Location,
+    selection: &Selection,
+    trees: bool,
+) -> Option<Breach> {
+    let as_a_whole = match top.kind {
+        Kind::File | Kind::Link => vital(case, top),
+        _ => judge_bulk(case, effect, top, false),
+    }?;
+    let is_inside =
+        root_of(case, &top.real).is_some() || (is_temp_folder(&top.real) && as_a_whole == Rule::DestroyRoot);
+    if !is_inside || selection.is_indiscriminate() {
+        return Some(case.at(as_a_whole, top));
+    }
+    if top.kind == Kind::Unseen {
+        return Some(case.at(Rule::UnknownDelete, top));
+    }
+    selection.walk(top, case.ignores(), |found| {
+        let skips_inside = lists("node_modules .venv", paths::file_name(&found.real));
+        match found.kind {
+            Kind::Folder if !trees => ControlFlow::Continue(!skips_inside),
+            _ => judge_bulk(case, effect, found, true)
+                .map_or(ControlFlow::Continue(false), |rule| ControlFlow::Break(case.at(rule, found))),
+        }
+    })
+}

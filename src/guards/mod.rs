@@ -1,0 +1,208 @@
+//! Effects and a policy to findings. One file a guard.
+
+mod destroy;
+pub mod imports;
+mod lists;
+mod network;
+mod redaction;
+mod regenerable;
+pub mod rules;
+pub mod sandbox;
+mod secret;
+mod system;
+mod tamper;
+
+use std::collections::BTreeSet;
+
+use crate::analyse::ToolCall;
+use crate::effect::{Action, Effect, EffectId};
+use crate::paths::{Ignores, Location};
+use crate::policy::Compiled;
+use crate::redact::Known;
+use crate::rule::{Decision, Rule};
+use crate::trace::Trace;
+
+const MAX_SUBJECT_CHARS: usize = 160;
+
+/// All that a guard may look at.
+pub struct Case<'a> {
+    pub call: ToolCall<'a>,
+    /// The built-in tool that the call's tool stands for, else its own name.
+    pub tool: &'a str,
+    pub subagent: Option<&'a str>,
+    pub trace: &'a Trace<'a>,
+    pub policy: &'a Compiled,
+    pub is_tenant: bool,
+    /// The guard's own policy, log and counters.
+    pub own_files: &'a [String],
+    pub known: &'a Known,
+    pub to_reread: &'a BTreeSet<String>,
+    /// The secret files that the SDK itself has been told not to read.
+    pub denied_imports: &'a [String],
+}
+
+/// One objection to a call.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: String,
+    pub decision: Decision,
+    /// For the model: what was refused, and what to do instead.
+    pub reason: String,
+    pub effect: Option<EffectId>,
+}
+
+/// A built-in rule that an effect breaks.
+struct Breach {
+    rule: Rule,
+    /// What breaks it; by default the command that causes the effect.
+    subject: Option<String>,
+    /// What to do instead, where there is better to say than the rule's own advice.
+    advice: Option<String>,
+}
+
+impl From<Rule> for Breach {
+    fn from(rule: Rule) -> Self {
+        Self { rule, subject: None, advice: None }
+    }
+}
+
+impl Breach {
+    fn of(rule: Rule, subject: impl Into<String>) -> Self {
+        Self { subject: Some(subject.into()), ..rule.into() }
+    }
+}
+
+type Guard = fn(&Case<'_>, &Effect) -> Option<Breach>;
+
+/// Of equally strict findings the first gives the reason, so the more specific guards come first.
+const GUARDS: [Guard; 8] = [
+    secret::judge,
+    system::judge,
+    tamper::judge,
+    destroy::judge,
+    network::judge,
+    lists::judge_command,
+    sandbox::judge,
+    redaction::judge,
+];
+
+/// The built-in rules' findings. One whose rule is switched off has the decision `Pass`.
+pub fn judge(case: &Case<'_>) -> Vec<Finding> {
+    let mut findings: Vec<_> = lists::judge_tool(case).into_iter().map(|breach| case.finding(breach, None)).collect();
+    for guard in GUARDS {
+        for (id, effect) in case.trace.effects.iter().enumerate().take_while(|_| !case.trace.disk.budget.is_spent()) {
+            findings.extend(
+                guard(case, effect)
+                    .filter(|_| case.trace.disk.budget.spend(4))
+                    .map(|breach| case.finding(breach, Some(id))),
+            );
+        }
+    }
+    findings.extend(
+        [redaction::judge_input(case), imports::judge(case)]
+            .into_iter()
+            .flatten()
+            .map(|breach| case.finding(breach, None)),
+    );
+    findings.extend(lists::judge_patterns(case));
+    findings
+}
+
+/// The finding for a call that took more work than the limit allows.
+pub fn too_much_work(policy: &Compiled) -> Finding {
+    let rule = Rule::UnknownLimit;
+    let reason =
+        reason(rule.describe().harm, "it is past the limit on work for one call", rule.id(), rule.describe().advice);
+    Finding { rule: rule.id().into(), decision: policy.decision(rule, false), reason, effect: None }
+}
+
+pub fn reason(harm: &str, subject: &str, id: &str, advice: &str) -> String {
+    let colon = if subject.is_empty() { "" } else { ": " };
+    format!("This call {harm}{colon}{} [hookwall {id}]. {advice}", printable(subject)).trim_end().to_owned()
+}
+
+/// One short line, with nothing that a terminal would act on.
+fn printable(text: &str) -> String {
+    let mut words = text.split(' ').peekable();
+    let mut line = String::new();
+    // Words go whole or not at all, since the redactor would not know a secret that was cut in two.
+    while let Some(word) =
+        words.next_if(|word| line.len() + word.len() < 2 * MAX_SUBJECT_CHARS && line.len() < MAX_SUBJECT_CHARS)
+    {
+        line.extend(word.chars().map(|next| {
+            if next == crate::paths::HOLE {
+                '…'
+            } else if next.is_control() {
+                ' '
+            } else {
+                next
+            }
+        }));
+        line.push(' ');
+    }
+    line.trim_end().to_owned() + if words.peek().is_some() { " …" } else { "" }
+}
+
+impl Case<'_> {
+    fn is_on(&self, rule: Rule) -> bool {
+        self.policy.decision(rule, self.is_tenant) != Decision::Pass
+    }
+
+    fn ignores(&self) -> Ignores<'_> {
+        self.trace.workspace.ignores(&self.trace.disk)
+    }
+
+    /// A breach whose subject is a path, with where it leads if that is elsewhere.
+    fn at(&self, rule: Rule, location: &Location) -> Breach {
+        let names: Vec<_> = location.forms().map(|path| self.trace.workspace.display(path)).collect();
+        Breach::of(rule, names.into_iter().rev().collect::<Vec<_>>().join(" -> "))
+    }
+
+    /// The arguments of the program that causes an effect, or that it is the run of.
+    fn command_of<'e>(&'e self, effect: &'e Effect) -> Option<&'e [String]> {
+        self.runs_behind(effect).next()
+    }
+
+    /// The same, then those of each program around that one.
+    fn runs_behind<'e>(&'e self, effect: &'e Effect) -> impl Iterator<Item = &'e [String]> {
+        let chain = std::iter::successors(Some(effect), |effect| self.trace.effects.get(effect.by?));
+        chain.filter_map(|effect| if let Action::Run(argv) = &effect.action { Some(argv.as_slice()) } else { None })
+    }
+
+    fn finding(&self, breach: Breach, effect: Option<EffectId>) -> Finding {
+        let command = || {
+            Some(
+                self.command_of(self.trace.effects.get(effect?)?)?
+                    .iter()
+                    .take(32)
+                    .map(String::as_str)
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            )
+        };
+        let (described, subject) = (breach.rule.describe(), breach.subject.or_else(command).unwrap_or_default());
+        let reason =
+            reason(described.harm, &subject, described.id, breach.advice.as_deref().unwrap_or(described.advice));
+        Finding {
+            rule: described.id.into(),
+            decision: self.policy.decision(breach.rule, self.is_tenant),
+            reason,
+            effect,
+        }
+    }
+}
+
+/// Every string in a JSON value.
+pub fn strings_in(value: &serde_json::Value) -> impl Iterator<Item = &str> {
+    let mut pending = vec![value];
+    std::iter::from_fn(move || {
+        loop {
+            match pending.pop()? {
+                serde_json::Value::String(text) => return Some(text.as_str()),
+                serde_json::Value::Array(items) => pending.extend(items),
+                serde_json::Value::Object(fields) => pending.extend(fields.values()),
+                _ => {}
+            }
+        }
+    })
+}

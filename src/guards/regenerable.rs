@@ -1,0 +1,55 @@
+//! What a build or an install can make again.
+
+use super::Case;
+use crate::paths::{self, Kind, Location};
+use crate::programs::lists;
+
+/// Caches that never hold work, whatever git says of them.
+const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .parcel-cache .sass-cache .DS_Store Thumbs.db .eslintcache";
+const CACHE_EXTENSIONS: &str = "pyc pyo o obj class log tmp temp swp swo orig rej pid tsbuildinfo egg-info";
+
+/// Names that output usually has, and that work sometimes has too.
+const OUTPUTS: &str = "dist build out output target obj bin lib coverage htmlcov .coverage .nyc_output .next .nuxt .output .svelte-kit .astro \
+    .angular .docusaurus .expo .turbo .vite .vercel .netlify .wrangler .serverless .cache cache .tmp tmp temp logs .venv venv env .tox .nox \
+    .eggs .gradle .dart_tool .terraform .hypothesis .ipynb_checkpoints .nx .swc .build _build _site site public deps vendor bower_components \
+    jspm_packages .pnpm-store Pods DerivedData CMakeFiles storybook-static playwright-report test-results generated __generated__ gen \
+    cdk.out zig-out .zig-cache .stack-work dist-newstyle esm cjs artifacts reports .aws-sam .yarn";
+/// Of those, the ones that are too often source to be taken for output unless git ignores them.
+const DOUBTFUL: &str = "bin lib env site public deps gen esm cjs artifacts reports .yarn logs";
+const OUTPUT_EXTENSIONS: &str =
+    "map tgz gz zip whl jar war so a dylib dll exe node wasm out test prof profraw gcda gcno lcov bak js d snap";
+
+/// Whether one of the path's names is a cache's or certainly output's.
+pub fn by_name(path: &str) -> bool {
+    path.split('/').any(|name| is_cache(name) || (is_output(name) && !lists(DOUBTFUL, name)))
+}
+
+pub fn is_cache(name: &str) -> bool {
+    lists(CACHES, name) || paths::extension(name).is_some_and(|extension| lists(CACHE_EXTENSIONS, extension))
+}
+
+fn is_output(name: &str) -> bool {
+    let is_variant = ["build-", "build_", "dist-", "cmake-build-", "bazel-", ".venv", "coverage-"]
+        .iter()
+        .any(|start| name.starts_with(start));
+    lists(OUTPUTS, name) || is_variant
+}
+
+/// Whether a path under the folder `top` has a well-known name and, if it exists in a repository, is ignored there.
+pub fn is_regenerable(case: &Case<'_>, top: &str, location: &Location) -> bool {
+    let (ignores, disk) = (case.ignores(), &case.trace.disk);
+    paths::ancestors(&location.real).take_while(|path| path.len() > top.len()).any(|path| {
+        let name = paths::file_name(path);
+        let by_extension = paths::extension(name).is_some_and(|extension| lists(OUTPUT_EXTENSIONS, extension));
+        if is_cache(name) || !(by_extension || is_output(name)) {
+            return is_cache(name);
+        }
+        let kind = disk.kind(path);
+        if matches!(kind, Kind::Missing | Kind::Unseen) || ignores.repository(path).is_none() {
+            return !by_extension && !lists(DOUBTFUL, name);
+        }
+        // A rule such as `dist/*` ignores all that is in the folder, and not the folder.
+        ignores.cover(path, kind == Kind::Folder)
+            || (kind == Kind::Folder && ignores.names(&paths::join(path, "any"), false))
+    })
+}

@@ -1,0 +1,189 @@
+//! Users' own rules: which apply to a call, and what they do to it.
+
+use serde_json::Value;
+
+use super::{Case, Finding, reason};
+use crate::effect::{Action, Effect, EffectId, Exposure, Extent};
+use crate::paths::{self, Kind};
+use crate::policy::options::Access;
+use crate::policy::{FieldTest, UserRule, names_rule};
+use crate::programs;
+use crate::rule::Decision;
+
+/// The fields in which the file tools take their path.
+const PATH_FIELDS: [&str; 3] = ["file_path", "notebook_path", "path"];
+
+/// A rule that applies, by its index, with the effect that meets its conditions.
+pub type Applied = (usize, Option<EffectId>);
+
+/// The value at a name such as `limit` or `options.limit`.
+pub fn field<'v>(input: &'v Value, name: &str) -> Option<&'v Value> {
+    input.get(name).or_else(|| name.split('.').try_fold(input, |value, key| value.get(key)))
+}
+
+fn set_field(input: &mut Value, name: &str, value: Value) {
+    fn descend<'v>(object: &'v mut Value, key: &str) -> Option<&'v mut Value> {
+        Some(object.as_object_mut()?.entry(key).or_insert_with(|| Value::Object(Default::default())))
+    }
+    if let Some(slot) = name.split('.').try_fold(input, descend) {
+        *slot = value;
+    }
+}
+
+pub fn applying(case: &Case<'_>) -> Vec<Applied> {
+    let (effects, rules) = (&case.trace.effects, &case.policy.rules);
+    let commands = effects.iter().filter_map(|effect| {
+        if let Action::Run(argv) = &effect.action { argv.first().map(String::as_str) } else { None }
+    });
+    let applies = |index: usize| {
+        let rule = rules
+            .all
+            .get(index)
+            .filter(|rule| case.trace.disk.budget.spend(1 + effects.len() / 4) && fits_call(case, rule))?;
+        if rule.options.command.is_none() && rule.path.is_none() && rule.host.is_none() {
+            return Some((index, None));
+        }
+        let connects =
+            rule.path.is_none() || rule.host.is_none() || effects.iter().any(|effect| fits_host(rule, effect));
+        let fits = |effect: &Effect| {
+            let is_the_one = if rule.path.is_some() {
+                fits_path(case, rule, effect, false)
+            } else {
+                rule.host.is_none() || fits_host(rule, effect)
+            };
+            is_the_one && fits_command(case, rule, effect, false)
+        };
+        effects.iter().position(fits).filter(|_| connects).map(|effect| (index, Some(effect)))
+    };
+    rules.candidates(commands).into_iter().filter_map(applies).collect()
+}
+
+fn fits_call(case: &Case<'_>, rule: &UserRule) -> bool {
+    let started = || {
+        (case.tool == "Agent")
+            .then(|| case.call.input.get("subagent_type").and_then(Value::as_str).unwrap_or("general-purpose"))
+    };
+    let fits_field = |(name, test): &(String, FieldTest)| {
+        let Some(value) = field(case.call.input, name) else { return false };
+        let text = value.as_str().map_or_else(|| value.to_string().into(), std::borrow::Cow::from);
+        case.trace.disk.budget.spend(text.len() / 16)
+            && match test {
+                FieldTest::Like(names) => names.matches(&text),
+                FieldTest::Regex(regex) => regex.is_match(&text),
+            }
+    };
+    rule.tool.as_ref().is_none_or(|tools| tools.matches(case.tool) || tools.matches(case.call.name))
+        && rule
+            .subagent
+            .as_ref()
+            .is_none_or(|types| case.subagent.into_iter().chain(started()).any(|name| types.matches(name)))
+        && rule.input.iter().all(fits_field)
+}
+
+fn fits_command(case: &Case<'_>, rule: &UserRule, effect: &Effect, strictly: bool) -> bool {
+    let Some(patterns) = &rule.options.command else { return true };
+    case.runs_behind(effect)
+        .any(|argv| patterns.as_slice().iter().any(|pattern| programs::matches_command(pattern, argv, strictly)))
+}
+
+fn fits_host(rule: &UserRule, effect: &Effect) -> bool {
+    matches!((&effect.action, &rule.host), (Action::Connect(Some(host)), Some(hosts)) if hosts.matches(host))
+}
+
+/// To be exempt (`strictly`), the path itself must match; to be stopped, it is enough that a match is under it.
+fn fits_path(case: &Case<'_>, rule: &UserRule, effect: &Effect, strictly: bool) -> bool {
+    let (Some(set), Some(target), workspace) = (&rule.path, effect.action.target(), case.trace.workspace) else {
+        return false;
+    };
+    let access_fits = match (rule.options.access, &effect.action) {
+        (None | Some(Access::Read), Action::Read(_)) => strictly || effect.exposure > Exposure::Listed,
+        (None | Some(Access::Write), Action::Write(..) | Action::Delete(_))
+        | (Some(Access::Delete), Action::Delete(_)) => true,
+        _ => false,
+    };
+    let (top, matches) = (&target.location, |path: &str| set.matches(path, &workspace.root, &workspace.home));
+    if strictly || !access_fits {
+        return access_fits && matches(&top.real);
+    }
+    let everything = paths::Selection::default();
+    let selection = match &target.extent {
+        Extent::Selected { selection, .. } => Some(&**selection),
+        Extent::Tree => Some(&everything),
+        _ => None,
+    };
+    let finds = |found: &paths::Location| {
+        if found.kind != Kind::Folder && matches(&found.real) {
+            std::ops::ControlFlow::Break(())
+        } else {
+            std::ops::ControlFlow::Continue(!paths::file_name(&found.real).starts_with("node_modules"))
+        }
+    };
+    top.forms().any(matches)
+        || selection
+            .filter(|_| top.kind == Kind::Folder)
+            .is_some_and(|selection| selection.walk(top, case.ignores(), finds).is_some())
+}
+
+pub fn finding(rule: &UserRule, decision: Decision, why: Option<&str>, effect: Option<EffectId>) -> Finding {
+    let advice = why.or(rule.options.reason.as_deref()).unwrap_or_default();
+    Finding {
+        rule: rule.options.id.clone(),
+        decision,
+        reason: reason("is against a rule of this project", "", &rule.options.id, advice),
+        effect,
+    }
+}
+
+/// Whether `rule` waives `finding`. It does so only for what its conditions name, never for the rest of the call.
+pub fn exempts(case: &Case<'_>, rule: &UserRule, finding: &Finding) -> bool {
+    if !rule.options.exempt.iter().flat_map(|names| names.as_slice()).any(|name| names_rule(name, &finding.rule)) {
+        return false;
+    }
+    let effects = &case.trace.effects;
+    let Some(effect) = finding.effect.and_then(|id| effects.get(id)) else {
+        return rule.options.command.is_none() && rule.path.is_none() && rule.host.is_none();
+    };
+    let is_connection = |effect: &&Effect| matches!(effect.action, Action::Connect(_));
+    let hosts_fit = || {
+        if is_connection(&effect) {
+            fits_host(rule, effect)
+        } else {
+            effects.iter().filter(is_connection).all(|effect| fits_host(rule, effect))
+        }
+    };
+    fits_command(case, rule, effect, true)
+        && (rule.path.is_none() || fits_path(case, rule, effect, true))
+        && (rule.host.is_none() || hosts_fit())
+}
+
+/// Applies the rule's rewrites, and returns what was changed in words for the model.
+pub fn rewrite(case: &Case<'_>, rule: &UserRule, input: &mut Value) -> Vec<String> {
+    let options = &rule.options;
+    let mut changes: Vec<(&str, Value)> =
+        options.set.iter().map(|(name, value)| (name.as_str(), value.clone())).collect();
+    for (name, &most) in &options.clamp {
+        let given = field(input, name).and_then(|value| value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()));
+        // Through text, so that 50.0 comes out as 50.
+        changes.extend(
+            given
+                .filter(|&given| given > most)
+                .and_then(|_| most.to_string().parse().ok())
+                .map(|most| (name.as_str(), Value::Number(most))),
+        );
+    }
+    let named = PATH_FIELDS.into_iter().find_map(|name| Some((name, input.get(name)?.as_str()?)));
+    if let Some((folder, (name, path))) = options.move_to.as_ref().zip(named) {
+        let (workspace, disk) = (case.trace.workspace, &case.trace.disk);
+        let (folder, path) = (workspace.locate(folder, disk).written, workspace.locate(path, disk).written);
+        let relative =
+            paths::below(&workspace.root.written, &path).unwrap_or_else(|| paths::Style::HOST.split_top(&path).1);
+        changes.extend((!paths::contains(&folder, &path)).then(|| (name, paths::join(&folder, relative).into())));
+    }
+    changes.retain(|(name, value)| field(input, name) != Some(value));
+    let apply = |(name, value): (&str, Value)| {
+        let told = format!("Rule {} changed this call's {name} to {value}.", options.id);
+        set_field(input, name, value);
+        told
+    };
+    changes.into_iter().map(apply).collect()
+}

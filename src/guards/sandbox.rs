@@ -1,0 +1,142 @@
+//! Reads and writes outside the allowed folders. Only the resolved path counts, so no link leads out.
+
+use std::ops::ControlFlow;
+
+use super::{Breach, Case};
+use crate::effect::{Action, Change, Effect, Extent, Target};
+use crate::paths::{self, Disk, HOLE, Kind, Location};
+use crate::policy::Compiled;
+use crate::rule::Rule;
+use crate::session::Note;
+use crate::workspace::Workspace;
+
+const HARMLESS_DEVICES: &str = "/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty /dev/stdin /dev/stdout /dev/stderr /dev/fd \
+    /proc/self/fd";
+/// Running a program reads it.
+const PROGRAM_FOLDERS: &str = "/bin /sbin /usr/bin /usr/sbin /usr/local/bin /opt/homebrew/bin";
+
+/// The project's folders: the roots, and the worktrees that the session has made or entered.
+pub fn roots<'c>(case: &'c Case<'_>) -> impl Iterator<Item = &'c str> {
+    let made_now = case
+        .trace
+        .notes
+        .iter()
+        .filter_map(|note| if let Note::Worktree(path) = note { Some(path.as_str()) } else { None });
+    let roots = case.trace.workspace.roots().map(|root| root.real.as_str());
+    roots
+        .chain(case.trace.memory.worktrees())
+        .chain(made_now.filter(|_| !is_configured(case)))
+        .chain(case.trace.entered_worktree.as_deref())
+}
+
+fn is_configured(case: &Case<'_>) -> bool {
+    case.policy.sandbox.is_some() || case.policy.confines(case.is_tenant)
+}
+
+pub(super) fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
+    let target = effect.action.target().filter(|target| !target.foreign)?;
+    let writes = !matches!(effect.action, Action::Read(_));
+    // Unasked, the sandbox objects only to what is certain, and leaves git to its own rules.
+    let is_minor = effect.setting.guessed || matches!(effect.action, Action::Write(_, Change::Repository));
+    if !(if writes { is_configured(case) || !is_minor } else { case.policy.confines_reads(case.is_tenant) }) {
+        return None;
+    }
+    let location = &target.location;
+    // Of a path with an unknown part, only the folder before that part is certain.
+    let known = location
+        .real
+        .split_once(HOLE)
+        .map_or(&*location.real, |(start, _)| start.rsplit_once('/').map_or("", |(folder, _)| folder));
+    let rule = if writes { Rule::SandboxWrite } else { Rule::SandboxRead };
+    let may_be_no_path = effect.setting.guessed && !writes && !location.exists();
+    if location.is_known() || !known.is_empty() {
+        if !is_allowed(case, if location.is_known() { known } else { &location.real }, writes) {
+            return (!may_be_no_path).then(|| case.at(rule, location));
+        }
+        if let Some(outside) = is_configured(case).then(|| link_out(case, target, writes)).flatten() {
+            return Some(case.at(rule, &outside));
+        }
+    }
+    // An unknown part may hold `..`.
+    let is_doubtful = !location.is_known()
+        && is_configured(case)
+        && !effect.setting.established
+        && !case.trace.workspace.is_temp(&location.real);
+    (is_doubtful && (case.is_tenant || !may_be_no_path)).then(|| case.at(Rule::SandboxUnknown, location))
+}
+
+/// Where a recursive tool that follows links would leave the allowed folders.
+fn link_out(case: &Case<'_>, target: &Target, writes: bool) -> Option<Location> {
+    let Extent::Selected { selection, .. } = &target.extent else { return None };
+    if !selection.follows_links || target.location.kind != Kind::Folder {
+        return None;
+    }
+    case.trace.workspace.secrets.candidates(&target.location, selection, case.ignores(), |relative, found| {
+        let reached = || {
+            if found.kind == Kind::Folder {
+                selection.may_enter(&target.location, relative, case.ignores())
+            } else {
+                selection.takes(&target.location, relative, Kind::File, case.ignores())
+            }
+        };
+        if !is_allowed(case, &found.real, writes) && reached() {
+            ControlFlow::Break(found.clone())
+        } else {
+            ControlFlow::Continue(())
+        }
+    })
+}
+
+fn is_allowed(case: &Case<'_>, path: &str, writes: bool) -> bool {
+    let bounds = Bounds {
+        policy: case.policy,
+        is_tenant: case.is_tenant,
+        workspace: case.trace.workspace,
+        disk: &case.trace.disk,
+    };
+    bounds.allow(path, writes, roots(case).any(|root| paths::contains(root, path)))
+}
+
+/// The folders that a policy lets an agent reach.
+pub struct Bounds<'a> {
+    pub policy: &'a Compiled,
+    pub is_tenant: bool,
+    pub workspace: &'a Workspace,
+    pub disk: &'a Disk,
+}
+
+impl Bounds<'_> {
+    /// Whether the agent may read a file that no call names, such as one mentioned in a prompt.
+    pub fn allow_reading(&self, file: &Location) -> bool {
+        let in_roots = self.workspace.roots().any(|root| paths::contains(&root.real, &file.real));
+        !self.policy.confines_reads(self.is_tenant) || self.allow(&file.real, false, in_roots)
+    }
+
+    fn allow(&self, path: &str, writes: bool, in_roots: bool) -> bool {
+        let (workspace, sandbox) = (self.workspace, self.policy.sandbox.as_ref());
+        let in_any = |folders: &str| folders.split_ascii_whitespace().any(|folder| paths::contains(folder, path));
+        let holds = |folder: &String| {
+            if folder == "." { in_roots } else { paths::contains(&workspace.locate(folder, self.disk).real, path) }
+        };
+        let listed = |folders: Option<&Vec<String>>| folders.map_or(in_roots, |folders| folders.iter().any(holds));
+        // The usual temp and settings folders are shared with other tenants.
+        let is_shared = || match self.policy.confines(self.is_tenant) {
+            true => workspace.private_home && paths::contains(&workspace.home.real, path),
+            false => {
+                workspace.is_temp(path)
+                    || paths::below(&workspace.config.real, path).is_some_and(|inside| is_sdks_own(inside, writes))
+            }
+        };
+        listed(sandbox.and_then(|sandbox| sandbox.write.as_ref()))
+            || (!writes && (listed(sandbox.and_then(|sandbox| sandbox.read.as_ref())) || in_any(PROGRAM_FOLDERS)))
+            || in_any(HARMLESS_DEVICES)
+            || is_shared()
+    }
+}
+
+/// Whether a path in the SDK's settings folder is one that the SDK has the agent use: plans, memory, long outputs.
+fn is_sdks_own(path: &str, writes: bool) -> bool {
+    let mut names = path.split('/');
+    matches!((names.next(), names.nth(1)), (Some("plans" | "todos" | "tasks"), _) | (Some("projects"), Some("memory")))
+        || (!writes && (path.contains("/tool-results/") || path.starts_with("skills/") || path.starts_with("plugins/")))
+}

@@ -1,0 +1,100 @@
+//! Changes to files that make code run later, or that hold the guard's and the agent's own settings.
+
+use super::{Breach, Case};
+use crate::effect::{Action, Change, Effect, Exposure, Extent, Machine};
+use crate::paths::{self, Kind};
+use crate::rule::Rule;
+
+/// Each starts with `~/` for a home folder, `/` for the system's own, or neither for any folder. A `*` ends a prefix.
+const WATCHED: [(Rule, &str); 5] = [
+    (
+        Rule::TamperStartup,
+        "~/.bashrc ~/.bash_profile ~/.bash_login ~/.bash_logout ~/.bash_aliases ~/.profile ~/.zshrc ~/.zshenv ~/.zprofile ~/.zlogin \
+         ~/.zlogout ~/.kshrc ~/.cshrc ~/.tcshrc ~/.xprofile ~/.xinitrc ~/.pam_environment ~/.bashrc.d ~/.config/fish ~/.config/autostart \
+         ~/.config/systemd ~/.config/environment.d ~/library/launchagents /etc/profile* /etc/bash.bashrc /etc/bashrc /etc/zsh* \
+         /etc/environment /etc/systemd /etc/init.d /etc/rc.local /etc/ld.so.preload /library/launch*",
+    ),
+    (Rule::TamperSsh, ".ssh/authorized_keys* .ssh/config .ssh/rc .ssh/environment /etc/ssh"),
+    (
+        Rule::TamperGit,
+        ".git/hooks .git/config* .git/info/attributes ~/.gitconfig ~/.config/git/config /etc/gitconfig .husky .githooks",
+    ),
+    (Rule::TamperSchedule, "/etc/cron* /etc/anacrontab /var/spool/cron /var/at"),
+    (
+        Rule::TamperAgent,
+        ".claude/settings* .claude/hooks .mcp.json ~/.claude.json /etc/claude-code managed-settings.json",
+    ),
+];
+
+/// Deleting or moving one of these takes watched files with it.
+const HOLDERS: [(Rule, &str); 2] = [(Rule::TamperAgent, ".claude"), (Rule::TamperSsh, ".ssh")];
+
+pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
+    let (target, removes) = match &effect.action {
+        Action::Write(_, Change::Repository) => return None,
+        Action::Write(target, change) => (target, *change == Change::Move),
+        Action::Delete(target) => (target, true),
+        // A program that is not known may as well change the file that it is given.
+        Action::Read(target) if effect.setting.guessed && effect.exposure > Exposure::Listed => {
+            return case
+                .own_files
+                .contains(&target.location.real)
+                .then(|| case.at(Rule::TamperGuard, &target.location));
+        }
+        _ => return None,
+    };
+    let (trace, location) = (case.trace, &target.location);
+    let takes = |file: &str| match (&target.extent, paths::below(&location.real, file)) {
+        (Extent::Selected { selection, .. }, Some(inside)) => {
+            selection.takes(location, inside, Kind::File, case.ignores())
+        }
+        (_, inside) => inside.is_some_and(|inside| inside.is_empty() || (removes && target.is_recursive())),
+    };
+    if !target.foreign
+        && (case.own_files.iter().any(|file| takes(file))
+            || (!removes && location.real.contains("/node_modules/hookwall/")))
+    {
+        return Some(case.at(Rule::TamperGuard, location));
+    }
+    let makes_folder =
+        matches!(effect.action, Action::Write(_, Change::Create)) && trace.disk.kind(&location.real) == Kind::Folder;
+    if makes_folder || (target.foreign && effect.setting.machine != Machine::Remote) {
+        return None;
+    }
+    let is_config =
+        paths::below(&trace.workspace.config.real, &location.real).is_some_and(|inside| inside.starts_with("settings"));
+    let holder = || {
+        HOLDERS
+            .iter()
+            .find(|(_, name)| removes && target.is_recursive() && paths::file_name(&location.real) == *name)
+            .map(|(rule, _)| *rule)
+    };
+    let rule = is_config
+        .then_some(Rule::TamperAgent)
+        .or_else(|| location.forms().find_map(|path| watched(case, path)))
+        .or_else(holder)?;
+    (is_config || !trace.workspace.is_temp(&location.real)).then(|| case.at(rule, location))
+}
+
+fn watched(case: &Case<'_>, path: &str) -> Option<Rule> {
+    let lower = path.to_ascii_lowercase();
+    let own_home =
+        case.trace.workspace.home.forms().find_map(|home| paths::below(home, path)).map(str::to_ascii_lowercase);
+    let any_home = || {
+        lower.strip_prefix("/root/").or_else(|| {
+            Some(lower.strip_prefix("/home/").or_else(|| lower.strip_prefix("/users/"))?.split_once('/')?.1)
+        })
+    };
+    let in_home = own_home.as_deref().or_else(any_home);
+    let starts = |path: &str, entry: &str| {
+        entry.strip_suffix('*').map_or_else(|| paths::contains(entry, path), |prefix| path.starts_with(prefix))
+    };
+    let matches = |entry: &str| match entry.strip_prefix("~/") {
+        Some(entry) => in_home.is_some_and(|inside| starts(inside, entry)),
+        None if entry.starts_with('/') => starts(lower.trim_start_matches("/private"), entry),
+        None => {
+            lower.match_indices('/').any(|(slash, _)| lower.get(slash + 1..).is_some_and(|tail| starts(tail, entry)))
+        }
+    };
+    WATCHED.iter().find(|(_, entries)| entries.split_ascii_whitespace().any(matches)).map(|(rule, _)| *rule)
+}

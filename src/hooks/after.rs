@@ -1,0 +1,261 @@
+//! After a call: redact its output, learn from it, and stop what could not be redacted.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+use super::engine::Guard;
+use super::events::{BaseHookInput, PostToolBatchHookInput, PostToolUseFailureHookInput, PostToolUseHookInput};
+use super::output::{HookOutput, HookSpecificOutput};
+use super::redaction::bytes_in;
+use super::reports::News;
+use crate::audit::Entry;
+use crate::budget::{Budget, Pace};
+use crate::guards::strings_in;
+use crate::paths;
+use crate::rule::Rule;
+use crate::session::{Note, OpenCall};
+
+const FIRST_BACKOFF_MS: u64 = 1_000;
+const MAX_BACKOFF_MS: u64 = 30_000;
+
+const LEAK_STOPPED: &str = "A tool's output held a secret that could not be hidden, so the turn was ended before the model saw it. \
+    It is in this session's transcript: start a new session [hookwall secret.output].";
+
+/// How a call that ran has ended.
+struct Ending<'e> {
+    event: &'e BaseHookInput,
+    tool: &'e str,
+    tool_use_id: &'e str,
+    duration_ms: Option<f64>,
+    succeeded: bool,
+    redactions: usize,
+}
+
+impl Guard {
+    pub(super) async fn after_success(
+        self: &Arc<Self>,
+        event: Arc<PostToolUseHookInput>,
+    ) -> Result<HookOutput, String> {
+        let (base, scanned) = (&event.base, Arc::clone(&event));
+        let redacted = match self.policy.redacts {
+            true => {
+                let scan = self.scanning(&base.cwd, bytes_in(&event.tool_response), move |guard, known| {
+                    guard.redact_value(&scanned.tool_response, known)
+                });
+                // The original stays in the transcript, from where the next prompt would send it.
+                super::background::catching(scan)
+                    .await
+                    .flatten()
+                    .inspect_err(|_| self.engine.sessions.taint(&self.session_key(base)))?
+            }
+            false => None,
+        };
+        let (updated_tool_output, redactions) = redacted.map_or((None, 0), |(output, count)| (Some(output), count));
+        let ending = Ending {
+            event: base,
+            tool: &event.tool_name,
+            tool_use_id: &event.tool_use_id,
+            duration_ms: event.duration_ms,
+            succeeded: true,
+            redactions,
+        };
+        let shown = self.end_call(ending).await;
+        let additional_context = self.track_rereads(&event, shown, redactions > 0).await?;
+        Ok(match (&updated_tool_output, &additional_context) {
+            (None, None) => HookOutput::default(),
+            _ => HookSpecificOutput::PostToolUse { updated_tool_output, additional_context }.into(),
+        })
+    }
+
+    /// Learns from a call, and returns the files that it showed.
+    async fn end_call(self: &Arc<Self>, ending: Ending<'_>) -> Vec<String> {
+        let Ending { event, tool, tool_use_id, succeeded, redactions, .. } = ending;
+        let (sessions, key) = (&self.engine.sessions, self.session_key(event));
+        let duration_ms =
+            ending.duration_ms.and_then(|ms| Duration::try_from_secs_f64(ms / 1e3).ok()?.as_millis().try_into().ok());
+        let OpenCall { mut notes, asked, shown, .. } =
+            sessions.visit(&key, |session| session.open_calls.remove(tool_use_id)).flatten().unwrap_or_default();
+        // A failed call may have changed files all the same, but it earns no freedom to delete.
+        notes.retain(|note| match note {
+            Note::Created(path) | Note::Worktree(path) => {
+                succeeded && (self.binding.surroundings.remote || std::fs::symlink_metadata(path).is_ok())
+            }
+            _ => true,
+        });
+        sessions.visit(&key, |session| {
+            notes.into_iter().for_each(|note| Arc::make_mut(&mut session.files).learn(note));
+            asked
+                .into_iter()
+                .filter(|_| self.policy.approvals.remember)
+                .for_each(|question| session.approved.insert(question, false));
+            if succeeded {
+                session.failures.remove(tool);
+            }
+            session.summary.count(tool, |tally| {
+                tally.failures += u64::from(!succeeded);
+                tally.redactions += redactions as u64;
+                tally.duration_ms += duration_ms.unwrap_or(0);
+            });
+        });
+        let (name, outcome) = if succeeded { ("PostToolUse", "success") } else { ("PostToolUseFailure", "failure") };
+        let entry = || Entry {
+            outcome: Some(outcome.into()),
+            duration_ms,
+            redactions: Some(redactions as u64),
+            ..self.entry(name, event, Some((tool, tool_use_id)))
+        };
+        // The call has run, so there is nothing left to deny; the listener is told.
+        _ = self.log(event, entry).await;
+        shown
+    }
+
+    /// Notes which files with secrets the SDK now watches, and returns what to tell the model of them.
+    async fn track_rereads(
+        self: &Arc<Self>,
+        event: &PostToolUseHookInput,
+        shown: Vec<String>,
+        redacted: bool,
+    ) -> Result<Option<String>, String> {
+        let (sessions, key) = (&self.engine.sessions, self.session_key(&event.base));
+        if let Some(path) =
+            event.tool_input.get("file_path").and_then(Value::as_str).filter(|_| event.tool_name == "Read")
+        {
+            if sessions.visit(&key, |session| !session.to_reread.is_empty()) == Some(true) {
+                let workspace = &self.site(&event.base.cwd).workspace;
+                let read = workspace.locate(path, &workspace.disk(Pace::Quick)).real;
+                sessions.visit(&key, |session| session.to_reread.remove(&read));
+            }
+            return Ok(None);
+        }
+        if shown.is_empty()
+            || !redacted
+            || self.binding.sends_no_file_notes
+            || self.binding.surroundings.remote
+            || !self.is_on(Rule::SecretReread)
+        {
+            return Ok(None);
+        }
+        let holding = self.scanning(&event.base.cwd, usize::MAX, move |guard, known| {
+            let holds_secret = |path: &&String| {
+                paths::read_text(path, &Budget::new(Pace::Patient))
+                    .is_some_and(|text| guard.redact_text(&text, known).is_some())
+            };
+            shown.iter().filter(holds_secret).cloned().collect::<Vec<_>>()
+        });
+        let files = holding.await?;
+        let told = format!(
+            "Secrets were hidden in {}. Before you run anything else, Read it again (one line is enough), or its next change would be sent to you unredacted.",
+            files.join(" and ")
+        );
+        let any = !files.is_empty();
+        sessions.update(&key, |session| session.to_reread.extend(files));
+        Ok(any.then_some(told))
+    }
+
+    pub(super) async fn after_failure(
+        self: &Arc<Self>,
+        event: Arc<PostToolUseFailureHookInput>,
+    ) -> Result<HookOutput, String> {
+        let (base, scanned) = (&event.base, Arc::clone(&event));
+        if self.policy.redacts {
+            let leaks = self.scanning(&base.cwd, event.error.len(), move |guard, known| {
+                // An error that only repeats the model's own words tells it nothing.
+                let own_words =
+                    |input: &str| guard.redact_text(input, known).is_some() && scanned.error.contains(input);
+                let rest = strings_in(&scanned.tool_input)
+                    .filter(|input| own_words(input))
+                    .fold(scanned.error.clone(), |error, input| error.replace(input, ""));
+                guard.redact_text(&rest, known).is_some()
+            });
+            if super::background::catching(leaks).await.flatten().unwrap_or(true) {
+                self.engine.sessions.taint(&self.session_key(base));
+            }
+        }
+        self.end_call(Ending {
+            event: base,
+            tool: &event.tool_name,
+            tool_use_id: &event.tool_use_id,
+            duration_ms: event.duration_ms,
+            succeeded: false,
+            redactions: 0,
+        })
+        .await;
+        let advice = self
+            .back_off(&event)
+            .map(|additional_context| HookSpecificOutput::PostToolUseFailure { additional_context });
+        Ok(advice.map(Into::into).unwrap_or_default())
+    }
+
+    fn back_off(&self, event: &PostToolUseFailureHookInput) -> Option<String> {
+        let tool = &event.tool_name;
+        let (_, backoff) = self
+            .policy
+            .backoff
+            .as_ref()
+            .filter(|(tools, _)| tools.matches(tool) && event.is_interrupt != Some(true))?;
+        self.engine.sessions.update(&self.session_key(&event.base), |session| {
+            let (failures, due) = session.failures.entry(tool.clone()).or_insert((0, Instant::now()));
+            let wait = backoff
+                .first_ms
+                .unwrap_or(FIRST_BACKOFF_MS)
+                .saturating_mul(1 << (*failures).min(32))
+                .min(backoff.max_ms.unwrap_or(MAX_BACKOFF_MS));
+            (*failures, *due) = (failures.saturating_add(1), Instant::now().checked_add(Duration::from_millis(wait))?);
+            let advice = if *failures < 3 {
+                "Retry only if the error looks temporary."
+            } else {
+                "Stop retrying: try another way, or tell the user."
+            };
+            Some(format!(
+                "{tool} has failed {failures} time(s) in a row, so its next call will wait {wait} ms. {advice}"
+            ))
+        })
+    }
+
+    pub(super) async fn after_batch(
+        self: &Arc<Self>,
+        event: Arc<PostToolBatchHookInput>,
+    ) -> Result<HookOutput, String> {
+        let (base, sessions, key) = (&event.base, &self.engine.sessions, self.session_key(&event.base));
+        // A call that is still open never ran: the host or another hook refused it.
+        for call in &event.tool_calls {
+            let Some(open) = sessions.visit(&key, |session| session.open_calls.remove(&call.tool_use_id)).flatten()
+            else {
+                continue;
+            };
+            if let Some(paid) = open.paid
+                && let Err(cause) = self.refund(base, &call.tool_use_id, paid).await
+            {
+                self.tell(base, || News::Error { message: format!("a refused call could not be refunded: {cause}") });
+            }
+            _ = self
+                .log(base, || Entry {
+                    outcome: Some("refused".into()),
+                    ..self.entry("PostToolBatch", base, Some((&call.tool_name, &call.tool_use_id)))
+                })
+                .await;
+        }
+        if !self.policy.redacts {
+            return Ok(HookOutput::default());
+        }
+        // Another hook's rewrite may have won over ours. Only known values count here, since a guess would end the session.
+        let scanned = Arc::clone(&event);
+        let bytes = event.tool_calls.iter().filter_map(|call| call.tool_response.as_ref()).map(bytes_in).sum();
+        let leaks = self.scanning(&base.cwd, bytes, move |_, known| {
+            scanned
+                .tool_calls
+                .iter()
+                .filter_map(|call| call.tool_response.as_ref())
+                .flat_map(strings_in)
+                .any(|text| known.find(text).is_some())
+        });
+        if !leaks.await? && !sessions.is_tainted(&key) {
+            return Ok(HookOutput::default());
+        }
+        sessions.taint(&key);
+        self.tell(base, || News::Error { message: LEAK_STOPPED.into() });
+        Ok(HookOutput::end_turn(LEAK_STOPPED.into()))
+    }
+}

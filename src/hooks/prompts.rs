@@ -1,0 +1,145 @@
+//! Prompts and slash commands: blocked words, pasted secrets and `@` mentions.
+
+use std::sync::Arc;
+
+use super::background::attempt;
+use super::engine::{Guard, Site};
+use super::events::{BaseHookInput, UserPromptExpansionHookInput, UserPromptSubmitHookInput};
+use super::output::{HookOutput, HookSpecificOutput};
+use super::reports::Verdict;
+use crate::budget::Pace;
+use crate::guards::imports::Imports;
+use crate::guards::sandbox::Bounds;
+use crate::paths::{Disk, Location};
+use crate::redact::{self, Freshness, Known};
+use crate::rule::{Decision, Rule};
+
+/// A rule's id, and what is wrong in words for the user.
+type Refusal = (&'static str, String);
+
+const TAINTED: &str = "this session's transcript holds a secret that could not be hidden, and a prompt would send it. Start a new session";
+
+impl Guard {
+    pub(super) async fn screen_prompt(
+        self: &Arc<Self>,
+        event: Arc<UserPromptSubmitHookInput>,
+    ) -> Result<HookOutput, String> {
+        let (key, prompt) = (self.session_key(&event.base), Arc::clone(&event));
+        let refusal = match self.engine.sessions.is_tainted(&key) {
+            true => Some(("secret.output", TAINTED.to_owned())),
+            false => {
+                self.screening(&event.base, move |guard, imports, known| guard.refusal_of(&prompt, imports, known))
+                    .await?
+            }
+        };
+        if let Some(reason) = self.refuse("UserPromptSubmit", &event.base, refusal).await {
+            return Ok(HookOutput::refuse_prompt(reason));
+        }
+        // Callbacks get no SessionStart at startup, so the first prompt stands in for it.
+        let opening = self.policy.context.as_ref().filter(|_| {
+            self.engine.sessions.update(&key, |session| !std::mem::replace(&mut session.has_context, true))
+        });
+        let context: Vec<_> = opening
+            .into_iter()
+            .chain(self.policy.prompts.as_ref().and_then(|screen| screen.context.as_ref()))
+            .cloned()
+            .collect();
+        let specific = HookSpecificOutput::UserPromptSubmit {
+            additional_context: Some(context.join("\n\n")),
+            suppress_original_prompt: None,
+        };
+        Ok(if context.is_empty() { HookOutput::default() } else { specific.into() })
+    }
+
+    pub(super) async fn screen_command(
+        self: &Arc<Self>,
+        event: Arc<UserPromptExpansionHookInput>,
+    ) -> Result<HookOutput, String> {
+        let name = event.command_name.clone();
+        let leak = move |guard: &Self, imports: &Imports<'_>, _: &Known| {
+            let file = imports.in_command(&name).filter(|_| guard.is_on(Rule::SecretImport) || guard.policy.redacts)?;
+            Some((
+                Rule::SecretImport.id(),
+                format!("/{name} mentions {}, which holds a secret", imports.workspace.display(&file.written)),
+            ))
+        };
+        let refusal = self.screening(&event.base, leak).await?;
+        Ok(self.refuse("UserPromptExpansion", &event.base, refusal).await.map(HookOutput::block).unwrap_or_default())
+    }
+
+    pub(super) fn imports<'a>(&'a self, site: &'a Site, disk: &'a Disk, known: &'a Known) -> Imports<'a> {
+        Imports {
+            workspace: &site.workspace,
+            disk,
+            redaction: self.policy.redacts.then_some((&self.policy.redactor, known)),
+        }
+    }
+
+    async fn screening(
+        self: &Arc<Self>,
+        event: &BaseHookInput,
+        screen: impl Fn(&Self, &Imports<'_>, &Known) -> Option<Refusal> + Send + 'static,
+    ) -> Result<Option<Refusal>, String> {
+        let (guard, site) = (Arc::clone(self), self.site(&event.cwd));
+        attempt(move |pace: Pace| {
+            let known = if guard.policy.redacts { guard.known(&site, Freshness::Now, pace)? } else { Arc::default() };
+            let disk = site.workspace.disk(pace);
+            let refusal = screen(&guard, &guard.imports(&site, &disk, &known), &known);
+            (!disk.budget.is_spent()).then(|| refusal.map(|(rule, why)| (rule, guard.masked(why, &known))))
+        })
+        .await
+    }
+
+    fn refusal_of(&self, event: &UserPromptSubmitHookInput, imports: &Imports<'_>, known: &Known) -> Option<Refusal> {
+        let (prompt, workspace) = (&event.prompt, imports.workspace);
+        if !imports.disk.budget.spend(prompt.len() / if self.policy.prompts.is_some() { 32 } else { 256 }) {
+            return None;
+        }
+        if let Some(redacted) = self.policy.redacts.then(|| self.redact_text(prompt, known)).flatten() {
+            let kind = redact::placeholders(&redacted.text)
+                .find(|placeholder| !prompt.contains(placeholder))
+                .unwrap_or_default();
+            return Some((
+                "secret.prompt",
+                format!("it holds a secret, {kind}. Put the value in a file or a variable, and name that instead"),
+            ));
+        }
+        if let Some(found) = self.policy.prompts.as_ref().and_then(|screen| screen.find(prompt)) {
+            return Some(("prompt.blocked", format!("it holds {found:?}")));
+        }
+        let cwd = workspace.locate(&event.base.cwd, imports.disk);
+        let objection = |file: Location| {
+            let name = workspace.display(&file.written);
+            if (self.is_on(Rule::SecretImport) || self.policy.redacts) && imports.would_leak(&file) {
+                return Some((
+                    Rule::SecretImport.id(),
+                    format!("@{name} would be sent whole, and it holds a secret. Name the file without the @"),
+                ));
+            }
+            self.is_out_of_reach(imports, &file)
+                .then(|| (Rule::SandboxRead.id(), format!("@{name} is outside the folders that may be read")))
+        };
+        imports.mentioned(prompt, &cwd).into_iter().find_map(objection)
+    }
+
+    fn is_out_of_reach(&self, imports: &Imports<'_>, file: &Location) -> bool {
+        let bounds = Bounds {
+            policy: &self.policy,
+            is_tenant: self.is_tenant(),
+            workspace: imports.workspace,
+            disk: imports.disk,
+        };
+        self.is_on(Rule::SandboxRead) && !bounds.allow_reading(file)
+    }
+
+    /// Logs a refusal, and returns its reason if it is enforced.
+    async fn refuse(self: &Arc<Self>, name: &str, event: &BaseHookInput, refusal: Option<Refusal>) -> Option<String> {
+        let (rule, why) = refusal?;
+        let mut verdict = Verdict::default();
+        verdict.deny(rule, format!("This prompt was not sent: {why} [hookwall {rule}]."));
+        self.publish(name, event, None, None, &mut verdict).await;
+        verdict
+            .reason
+            .filter(|_| verdict.decision == Decision::Deny && (self.policy.enforces || rule == "secret.output"))
+    }
+}

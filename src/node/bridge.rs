@@ -1,0 +1,69 @@
+//! Futures to promises, and the engine's calls to the user's functions.
+
+use std::sync::Arc;
+use std::task::{Context, Poll, Waker};
+
+use napi::bindgen_prelude::{JsValue, Promise, ToNapiValue, Unknown};
+use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
+use napi::{Env, Error, Result, Status};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::hooks::{self, Host, Reply};
+
+/// It is weak, so that an idle guard does not keep the process alive. Its answer is an [`Answer`] as JSON.
+pub type Dispatch = ThreadsafeFunction<Value, Promise<String>, Value, Status, false, true>;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Answer {
+    Value(Value),
+    Error(String),
+}
+
+pub struct JsHost(pub Arc<Dispatch>);
+
+impl Host for JsHost {
+    fn call(&self, callback: u32, argument: Value) -> Reply {
+        let dispatch = Arc::clone(&self.0);
+        Box::pin(async move {
+            let request = json!({ "callback": callback, "argument": argument, "awaited": true });
+            let answer = async { dispatch.call_async_catch(request).await?.await }
+                .await
+                .map_err(|error| error.reason.clone())?;
+            match serde_json::from_str(&answer).map_err(|error| error.to_string())? {
+                Answer::Value(value) => Ok(value),
+                Answer::Error(message) => Err(message),
+            }
+        })
+    }
+
+    fn tell(&self, callback: u32, argument: Value) {
+        self.0.call(
+            json!({ "callback": callback, "argument": argument, "awaited": false }),
+            ThreadsafeFunctionCallMode::NonBlocking,
+        );
+    }
+}
+
+pub fn to_json(value: impl Serialize) -> Value {
+    serde_json::to_value(value).unwrap_or_default()
+}
+
+/// The result of `work` if it has one at once, else a promise of it. A promise costs ten times a quick decision.
+pub fn settle(
+    env: &Env,
+    work: impl Future<Output = std::result::Result<Value, String>> + Send + 'static,
+) -> Result<Unknown<'_>> {
+    let mut work = Box::pin(async move { hooks::catching(work).await.flatten().map_err(Error::from_reason) });
+    if let Poll::Ready(result) = work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+        return result?.into_unknown(env);
+    }
+    let (deferred, promise) = env.create_deferred()?;
+    hooks::spawn(async move {
+        let result = work.await;
+        deferred.resolve(move |_| result);
+    })
+    .map_err(Error::from_reason)?;
+    Ok(promise.to_unknown())
+}

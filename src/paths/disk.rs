@@ -1,0 +1,311 @@
+//! Looks at the disk, as it will be once the earlier parts of a command have run. Changes nothing.
+
+use std::fs::{self, File, FileType, Metadata};
+use std::io::Read;
+use std::time::{Duration, SystemTime};
+
+use rustc_hash::FxHashMap;
+
+use super::lexical::{self, Style};
+use super::{HOLE, UNKNOWN};
+use crate::budget::{Budget, Pace};
+
+/// Linux's own limit; past it the kernel refuses the path.
+const MAX_LINKS: usize = 40;
+const MAX_FILE_BYTES: u64 = 4 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Missing,
+    File,
+    Folder,
+    Link,
+    /// A device, a FIFO or a socket.
+    Special,
+    /// On another machine, or behind a part of the path that is not known.
+    Unseen,
+}
+
+impl From<FileType> for Kind {
+    fn from(kind: FileType) -> Self {
+        match kind {
+            _ if kind.is_symlink() => Self::Link,
+            _ if kind.is_dir() => Self::Folder,
+            _ if kind.is_file() => Self::File,
+            _ => Self::Special,
+        }
+    }
+}
+
+/// Whether a link at the very end of a path is followed, as `open` does, or is the thing meant, as for `unlink`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Follow {
+    All,
+    NotLast,
+}
+
+/// A path in both the forms that a rule must compare.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// Absolute, with `..` folded as text.
+    pub written: String,
+    /// With every link resolved.
+    pub real: String,
+    pub kind: Kind,
+}
+
+impl Location {
+    /// A path that is judged by its name alone.
+    pub fn unseen(path: String) -> Self {
+        Self { written: path.clone(), real: path, kind: Kind::Unseen }
+    }
+
+    pub fn unknown() -> Self {
+        Self::unseen(UNKNOWN.into())
+    }
+
+    pub fn is_known(&self) -> bool {
+        !self.real.contains(HOLE)
+    }
+
+    pub fn exists(&self) -> bool {
+        !matches!(self.kind, Kind::Missing | Kind::Unseen)
+    }
+
+    /// The real form, and the written one where it differs.
+    pub fn forms(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self.real.as_str()).chain((self.written != self.real).then_some(self.written.as_str()))
+    }
+
+    /// Something under this folder, reached without a link.
+    pub fn child(&self, relative: &str, kind: Kind) -> Self {
+        Self { written: lexical::join(&self.written, relative), real: lexical::join(&self.real, relative), kind }
+    }
+}
+
+/// Tells whether a file or folder has changed since it was last read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    modified: SystemTime,
+    bytes: u64,
+    /// Disks keep coarse times, so a second change right after the first can leave them as they were.
+    settled: bool,
+}
+
+impl Stamp {
+    pub fn of(path: &str) -> Option<Self> {
+        let metadata = fs::metadata(path).ok()?;
+        let modified = metadata.modified().ok()?;
+        let whole_seconds = modified.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|time| time.subsec_nanos() == 0);
+        let tick = Duration::from_millis(if whole_seconds { 2000 } else { 20 });
+        let age = modified.elapsed().unwrap_or_else(|ahead| ahead.duration());
+        Some(Self { modified, bytes: metadata.len(), settled: age > tick })
+    }
+
+    /// Whether what was read at stamp `then` still holds at stamp `now`.
+    pub fn unchanged(then: Option<Self>, now: Option<Self>) -> bool {
+        then == now && then.is_none_or(|stamp| stamp.settled)
+    }
+}
+
+/// The text of a regular file, up to the limit on size. Opening a FIFO or a device could block, so they give `None`.
+pub fn read_text(path: &str, budget: &Budget) -> Option<String> {
+    read_start(path, MAX_FILE_BYTES, budget)
+}
+
+pub fn read_start(path: &str, most_bytes: u64, budget: &Budget) -> Option<String> {
+    let size = usize::try_from(fs::metadata(path).ok().filter(Metadata::is_file)?.len().min(most_bytes)).ok()?;
+    let mut bytes = budget.spend(8 + size / 64).then(|| Vec::with_capacity(size))?;
+    File::open(path).ok()?.take(most_bytes).read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+#[derive(Debug)]
+struct Planned {
+    kind: Kind,
+    link: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Disk {
+    pub budget: Budget,
+    /// False where the agent's disk is not this machine's.
+    visible: bool,
+    /// A folder known to have no link in its path, so that look-ups under it can start there.
+    anchor: Option<String>,
+    planned: FxHashMap<String, Planned>,
+}
+
+impl Disk {
+    pub fn new(pace: Pace, visible: bool, anchor: Option<&Location>) -> Self {
+        let anchor = anchor.filter(|anchor| anchor.kind == Kind::Folder).map(|anchor| anchor.real.clone());
+        Self { budget: Budget::new(pace), visible, anchor, planned: FxHashMap::default() }
+    }
+
+    pub fn is_visible(&self) -> bool {
+        self.visible
+    }
+
+    /// The same disk without what is planned, and with a budget of its own.
+    pub fn as_it_is(&self) -> Self {
+        Self::new(Pace::Quick, self.visible, None)
+    }
+
+    /// Notes that the command will make a file or a folder here.
+    pub fn plan(&mut self, path: &str, kind: Kind) {
+        self.planned.insert(path.to_owned(), Planned { kind, link: None });
+    }
+
+    pub fn plan_link(&mut self, path: &str, target: &str) {
+        self.planned.insert(path.to_owned(), Planned { kind: Kind::Link, link: Some(target.to_owned()) });
+    }
+
+    /// What is at `path`, whose folders hold no link.
+    pub fn kind(&self, path: &str) -> Kind {
+        match self.planned.get(path) {
+            Some(planned) => planned.kind,
+            None if !self.visible || path.contains(HOLE) || !self.budget.spend(1) => Kind::Unseen,
+            None => fs::symlink_metadata(path).map_or(Kind::Missing, |metadata| metadata.file_type().into()),
+        }
+    }
+
+    pub fn link_target(&self, path: &str) -> Option<String> {
+        let on_disk = || Some(Style::HOST.portable(&fs::read_link(path).ok()?.to_string_lossy()).into_owned());
+        self.planned.get(path).map_or_else(on_disk, |planned| planned.link.clone())
+    }
+
+    /// The names in a folder, in no order.
+    pub fn entries(&self, folder: &str) -> Vec<(String, Kind)> {
+        let listing = (self.visible && self.budget.spend(6)).then(|| fs::read_dir(folder).ok()).flatten();
+        let on_disk = listing.into_iter().flatten().flatten().take_while(|_| self.budget.spend(1));
+        let describe = |entry: fs::DirEntry| {
+            (entry.file_name().to_string_lossy().into_owned(), entry.file_type().map_or(Kind::Unseen, Kind::from))
+        };
+        on_disk.map(describe).collect()
+    }
+
+    /// The names that the command will have added to a folder.
+    pub fn planned_entries(&self, folder: &str) -> impl Iterator<Item = (String, Kind)> {
+        self.budget.spend(self.planned.len() / 16);
+        let inside = self.planned.iter().filter(move |(path, _)| lexical::parent(path) == Some(folder));
+        inside.map(|(path, planned)| (lexical::file_name(path).to_owned(), planned.kind))
+    }
+
+    /// Resolves `path` one name at a time, as the kernel does, going on through names that do not exist yet.
+    pub fn locate(&self, cwd: &Location, path: &str, follow: Follow) -> Location {
+        let style = Style::HOST;
+        let path = style.portable(path);
+        let written = style.fold(&cwd.written, &path);
+        let anchored = self.anchor.as_deref().and_then(|anchor| Some((anchor, lexical::below(anchor, &path)?)));
+        let (mut real, rest) = match anchored {
+            Some((anchor, rest)) => (anchor.to_owned(), rest),
+            None => style.start(&cwd.real, &path),
+        };
+        // What is left to walk, which a link's target is put in front of.
+        let (mut rest, mut at) = (std::borrow::Cow::Borrowed(rest), 0);
+        let (mut kind, mut links) = (None, 0);
+        while let Some(name) = rest.get(at..).and_then(|left| left.split('/').next()) {
+            at += name.len() + 1;
+            style.step(&mut real, name);
+            kind = match (name, kind) {
+                ("" | ".", _) => continue,
+                ("..", _) => None,
+                (_, Some(Kind::Missing)) if self.planned.is_empty() => kind,
+                _ => Some(if is_per_process(&real) { Kind::Special } else { self.kind(&real) }),
+            };
+            let target = match real.as_str() {
+                "/proc/self/root" => Some("/".to_owned()),
+                "/proc/self/cwd" => Some(cwd.real.clone()),
+                _ if kind != Some(Kind::Link) || (at > rest.len() && follow == Follow::NotLast) => None,
+                _ => self.link_target(&real),
+            };
+            if let Some(target) = target.filter(|_| links < MAX_LINKS) {
+                style.step(&mut real, "..");
+                let (start, inside) = style.start(&real, &target);
+                rest = rest.get(at..).map_or(inside.to_owned(), |left| format!("{inside}/{left}")).into();
+                (real, at, kind, links) = (start, 0, None, links + 1);
+            }
+            if !self.budget.spend_on_bytes(real.len()) {
+                break;
+            }
+        }
+        let kind = kind.unwrap_or_else(|| self.kind(&real));
+        Location { written, real, kind }
+    }
+}
+
+/// These are links too, but would lead to this process's own files instead of the command's.
+fn is_per_process(path: &str) -> bool {
+    ["/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self", "/proc/thread-self"]
+        .iter()
+        .any(|special| lexical::contains(special, path))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    fn tree() -> (tempfile::TempDir, Location) {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().canonicalize().unwrap().to_str().unwrap().to_owned();
+        (folder, Location { written: path.clone(), real: path, kind: Kind::Folder })
+    }
+
+    #[test]
+    fn links_are_followed_where_the_kernel_would() {
+        let (_folder, top) = tree();
+        fs::create_dir_all(format!("{}/out/deep", top.real)).unwrap();
+        for (target, name) in [("out/deep", "link"), ("out/new", "dangling"), ("loop", "loop")] {
+            symlink(target, format!("{}/{name}", top.real)).unwrap();
+        }
+        let mut disk = Disk::new(Pace::Patient, true, None);
+        disk.plan_link(&format!("{}/later", top.real), "link");
+        let cases = [
+            ("link/../a", Follow::All, "out/a"),
+            ("missing/../link/x", Follow::All, "out/deep/x"),
+            ("dangling", Follow::All, "out/new"),
+            ("later/x", Follow::All, "out/deep/x"),
+            ("link", Follow::NotLast, "link"),
+            ("link/", Follow::NotLast, "out/deep"),
+            ("loop", Follow::All, "loop"),
+        ];
+        for (path, follow, real) in cases {
+            assert_eq!(disk.locate(&top, path, follow).real, format!("{}/{real}", top.real), "{path}");
+        }
+    }
+
+    #[test]
+    fn the_resolver_agrees_with_the_kernel_on_random_trees() {
+        let mut random = fastrand::Rng::with_seed(7);
+        let mut path = |most| {
+            (0..random.usize(1..=most))
+                .map(|_| random.choice(["a", "b", "c", "..", "."]).unwrap())
+                .collect::<Vec<_>>()
+                .join("/")
+        };
+        let mut compared = 0;
+        for _ in 0..60 {
+            let (_folder, top) = tree();
+            let mut folders = vec![top.real.clone()];
+            for folder in ["a", "a/b", "a/b/c"] {
+                folders.push(format!("{}/{folder}", top.real));
+                fs::create_dir(folders.last().unwrap()).unwrap();
+            }
+            for (folder, name) in folders.iter().flat_map(|folder| ["a", "b", "c"].map(|name| (folder, name))) {
+                // Fails where the name is one of the folders, which is as wanted.
+                _ = symlink(path(3), format!("{folder}/{name}"));
+            }
+            let disk = Disk::new(Pace::Patient, true, Some(&top));
+            for _ in 0..100 {
+                let absolute = format!("{}/{}", top.real, path(5));
+                if let Ok(kernel) = fs::canonicalize(&absolute) {
+                    assert_eq!(disk.locate(&top, &absolute, Follow::All).real, kernel.to_str().unwrap());
+                    compared += 1;
+                }
+            }
+        }
+        assert!(compared > 1000);
+    }
+}

@@ -1,0 +1,75 @@
+//! What git, and the tools that copy its habits, leave out.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rustc_hash::FxHashMap;
+
+use super::{Disk, Kind, Stamp, ancestors, join, read_text};
+
+const MAX_REMEMBERED: usize = 4096;
+
+/// Compiled ignore files, each kept until it changes.
+#[derive(Debug, Default)]
+pub struct IgnoreFiles(Mutex<FxHashMap<String, (Stamp, Arc<Gitignore>)>>);
+
+/// The ignore files of one workspace, seen through one call's disk.
+#[derive(Clone, Copy)]
+pub struct Ignores<'a> {
+    pub files: &'a IgnoreFiles,
+    pub disk: &'a Disk,
+}
+
+impl Ignores<'_> {
+    /// The top of the work tree that holds `path`.
+    pub fn repository(self, path: &str) -> Option<&str> {
+        ancestors(path).find(|folder| !matches!(self.disk.kind(&join(folder, ".git")), Kind::Missing | Kind::Unseen))
+    }
+
+    /// Whether a rule names `path` itself. Outside a repository git's rules do not apply.
+    pub fn names(self, path: &str, is_folder: bool) -> bool {
+        let Some(top) = self.repository(path) else { return false };
+        let nearest_first = ancestors(path).skip(1).take_while(|folder| folder.len() >= top.len());
+        let files = nearest_first.map(|folder| (folder, ".gitignore")).chain([(top, ".git/info/exclude")]);
+        let mut verdicts = files.filter_map(|(folder, name)| {
+            let rules = self.rules(folder, name)?;
+            let matched = rules.matched(super::below(folder, path)?, is_folder);
+            (!matched.is_none()).then(|| matched.is_ignore())
+        });
+        verdicts.next().unwrap_or(false)
+    }
+
+    /// Whether `path` or a folder above it is ignored.
+    pub fn cover(self, path: &str, is_folder: bool) -> bool {
+        let Some(top) = self.repository(path) else { return false };
+        ancestors(path)
+            .take_while(|above| above.len() > top.len())
+            .any(|above| self.names(above, is_folder || above != path))
+    }
+
+    fn rules(self, folder: &str, name: &str) -> Option<Arc<Gitignore>> {
+        let path = join(folder, name);
+        let stamp = self.disk.budget.spend(1).then(|| Stamp::of(&path)).flatten()?;
+        let remembered = || self.files.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, rules)) = remembered().get(&path).filter(|(then, _)| Stamp::unchanged(Some(*then), Some(stamp)))
+        {
+            return Some(Arc::clone(rules));
+        }
+        let text = read_text(&path, &self.disk.budget)?;
+        if !self.disk.budget.spend(text.len()) {
+            return None;
+        }
+        let mut builder = GitignoreBuilder::new(".");
+        for line in text.trim_start_matches('\u{feff}').lines() {
+            // Git, too, passes over a line that is no pattern.
+            _ = builder.add_line(None, line);
+        }
+        let rules = Arc::new(builder.build().ok()?);
+        let mut remembered = remembered();
+        if remembered.len() >= MAX_REMEMBERED {
+            remembered.clear();
+        }
+        remembered.insert(path, (stamp, Arc::clone(&rules)));
+        Some(rules)
+    }
+}

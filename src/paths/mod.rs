@@ -1,0 +1,26 @@
+//! Paths as the kernel sees them: resolution, containment, globs and ignore files.
+//!
+//! A path is a string with forward slashes on every platform. It may hold a [`HOLE`].
+
+mod disk;
+mod glob;
+mod ignores;
+mod lexical;
+mod pattern;
+mod search;
+mod selection;
+mod set;
+
+pub use disk::{Disk, Follow, Kind, Location, Stamp, read_start, read_text};
+pub use glob::expand_glob;
+pub use ignores::{IgnoreFiles, Ignores};
+pub use lexical::{Style, ancestors, below, contains, extension, file_name, join, parent};
+pub use pattern::Pattern;
+pub use search::{Search, Syntax};
+pub use selection::{Filter, Ignored, Selection, Test};
+pub use set::PathSet;
+
+/// Stands for text that cannot be worked out. No path and no shell word can really hold it.
+pub const HOLE: char = '\0';
+/// Text of which nothing is known.
+pub const UNKNOWN: &str = "\0";

@@ -1,0 +1,75 @@
+//! The patterns of a line search such as grep's.
+
+use std::cell::OnceCell;
+
+use regex::{Regex, RegexBuilder};
+
+use super::HOLE;
+use crate::budget::Budget;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Syntax {
+    Fixed,
+    Basic,
+    #[default]
+    Extended,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Search {
+    pub patterns: Vec<String>,
+    pub syntax: Syntax,
+    pub ignores_case: bool,
+    pub whole_words: bool,
+    pub inverted: bool,
+    /// Whether a match may run over several lines.
+    pub multiline: bool,
+    /// Compiled on first use, since most searches meet no file that needs it.
+    pub compiled: OnceCell<Option<Regex>>,
+}
+
+impl Search {
+    /// Whether a line of `text` is selected. With a pattern that cannot be worked out, any line may be.
+    pub fn finds(&self, text: &str, budget: &Budget) -> bool {
+        let size = self.patterns.iter().map(String::len).sum::<usize>();
+        let cost = if self.compiled.get().is_some() { text.len() / 64 } else { 50 + size * 8 };
+        let Some(regex) = budget.spend(cost).then(|| self.compiled.get_or_init(|| self.compile()).as_ref()).flatten()
+        else {
+            return true;
+        };
+        (self.multiline && regex.is_match(text)) || text.lines().any(|line| regex.is_match(line) != self.inverted)
+    }
+
+    fn compile(&self) -> Option<Regex> {
+        if self.patterns.is_empty() || self.patterns.iter().any(|pattern| pattern.contains(HOLE)) {
+            return None;
+        }
+        let translate = |line: &str| match self.syntax {
+            Syntax::Fixed => regex::escape(line),
+            Syntax::Basic => from_basic(line),
+            Syntax::Extended => line.to_owned(),
+        };
+        let any =
+            self.patterns.iter().flat_map(|pattern| pattern.split('\n')).map(translate).collect::<Vec<_>>().join("|");
+        let source = if self.whole_words { format!(r"(?:^|\W)(?:{any})(?:\W|$)") } else { any };
+        let build =
+            |source: &str| RegexBuilder::new(source).case_insensitive(self.ignores_case).multi_line(true).build().ok();
+        // POSIX takes a brace that starts no repetition as itself.
+        build(&source).or_else(|| build(&source.replace("\\{", "{").replace('{', "\\{")))
+    }
+}
+
+/// In a basic regex the operators `( ) { } | + ?` need a backslash, and are literal without one.
+fn from_basic(basic: &str) -> String {
+    let mut extended = String::with_capacity(basic.len());
+    let mut chars = basic.chars();
+    while let Some(next) = chars.next() {
+        let (escaped, next) = if next == '\\' { (true, chars.next().unwrap_or('\\')) } else { (false, next) };
+        let swapped = "(){}|+?".contains(next) || (next == '*' && extended.is_empty() && !escaped);
+        if escaped != swapped {
+            extended.push('\\');
+        }
+        extended.push(next);
+    }
+    extended
+}

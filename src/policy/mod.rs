@@ -1,0 +1,299 @@
+//! The options: their types, validation and compilation.
+
+mod matching;
+pub mod options;
+mod prompts;
+mod rules;
+mod values;
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+pub use matching::{BUILT_IN_TOOLS, Hosts, Names, check_tool_name};
+pub use rules::{FieldTest, Limit, PatternRule, UserRule, UserRules};
+pub use values::{Callback, read, suggestion};
+
+use crate::paths::{PathSet, Style};
+use crate::redact::{self, Redactor};
+use crate::rule::{Decision, Rule};
+use crate::secrets::SecretNames;
+use options::*;
+use prompts::PromptScreen;
+use values::{Matcher, Section};
+
+/// The SDK overrides the ninth block in a row.
+const MAX_STOP_BLOCKS: u32 = 8;
+/// What all roles of a guard share.
+const SHARED_KEYS: [&str; 8] = ["roles", "audit", "counters", "onEvent", "root", "home", "env", "disk"];
+
+/// A list of what is allowed, a list of what is denied, and the decision for the rest.
+#[derive(Debug, Default)]
+pub struct Gate<T> {
+    pub allow: Option<T>,
+    pub deny: T,
+}
+
+/// A policy, validated and ready to be applied.
+#[derive(Debug)]
+pub struct Compiled {
+    pub preset: Preset,
+    pub enforces: bool,
+    /// Whether a verdict can depend on what a call does, rather than only on its text.
+    pub needs_effects: bool,
+    decisions: Vec<Decision>,
+    /// The rules whose decision the policy names, which nothing else then changes.
+    overridden: Vec<Rule>,
+    pub secret_names: Arc<SecretNames>,
+    /// `None` unless the policy sets it.
+    pub sandbox: Option<SandboxOptions>,
+    sandbox_is_off: bool,
+    pub hosts: Gate<Hosts>,
+    pub tool_names: Gate<Names>,
+    pub tools: ToolOptions,
+    pub allowed_commands: Option<Vec<String>>,
+    pub patterns: Vec<PatternRule>,
+    pub rules: UserRules,
+    pub limits: Vec<Limit>,
+    /// Reasons and logs are redacted even where output is not.
+    pub redactor: Redactor,
+    pub redacts: bool,
+    pub prompts: Option<PromptScreen>,
+    pub approvals: ApprovalOptions,
+    pub stop: Option<StopOptions>,
+    pub context: Option<String>,
+    pub transcripts: Option<String>,
+    pub backoff: Option<(Names, BackoffOptions)>,
+}
+
+impl From<Objection> for Decision {
+    fn from(objection: Objection) -> Self {
+        match objection {
+            Objection::Deny => Self::Deny,
+            Objection::Ask => Self::Ask,
+        }
+    }
+}
+
+fn at<T, E: ToString>(key: &str, result: Result<T, E>) -> Result<T, String> {
+    result.map_err(|error| format!("{key}: {}", error.to_string()))
+}
+
+fn each<O, T>(key: &str, options: Option<Vec<O>>, compile: impl Fn(O) -> Result<T, String>) -> Result<Vec<T>, String> {
+    let numbered = options.into_iter().flatten().enumerate();
+    numbered.map(|(index, options)| compile(options).map_err(|error| format!("{key}[{index}].{error}"))).collect()
+}
+
+/// Whether `name` is the rule `id`, or its family.
+pub fn names_rule(name: &str, id: &str) -> bool {
+    id.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+impl Compiled {
+    /// The error starts with the key that is at fault.
+    pub fn new(policy: Policy) -> Result<Self, String> {
+        let preset = policy.preset.unwrap_or(Preset::Default);
+        let (guards_secrets, guards_all) =
+            (preset != Preset::None, matches!(preset, Preset::Default | Preset::Container));
+        let sandbox_is_off = matches!(policy.sandbox, Some(Section::Switch(false)));
+        let secrets = Section::resolve(policy.secrets, guards_secrets);
+        let commands = Section::resolve(policy.commands, guards_all);
+        let network = Section::resolve(policy.network, guards_all);
+        let sandbox = Section::resolve(policy.sandbox, false);
+        let redact = Section::resolve(policy.redact, guards_secrets);
+        let tools = policy.tools.unwrap_or_default();
+        let otherwise = |objection: Option<Objection>| objection.map_or(Decision::Deny, Decision::from);
+
+        let decide = |rule: Rule| {
+            let on = |on: bool| if on { rule.describe().decision } else { Decision::Pass };
+            let throwaway = preset == Preset::Container;
+            match (rule, rule.family()) {
+                (Rule::SecretPlaceholder | Rule::SecretSend, _) => on(redact.is_some()),
+                // A lone hook may never see the Read that it would wait for.
+                (Rule::SecretReread, _) => on(redact.is_some() && preset != Preset::None),
+                (Rule::UnknownLimit | Rule::TamperGuard | Rule::NetworkDenied | Rule::ToolDenied, _) => on(true),
+                (Rule::SandboxWrite, _) if sandbox.is_some() => Decision::Deny,
+                (Rule::SandboxWrite, _) => on(preset == Preset::Default && !sandbox_is_off),
+                (Rule::NetworkUnlisted, _) => otherwise(network.as_ref().and_then(|network| network.otherwise)),
+                (Rule::ToolUnlisted, _) => otherwise(tools.otherwise),
+                (Rule::CommandUnlisted, _) => otherwise(commands.as_ref().and_then(|commands| commands.otherwise)),
+                (Rule::SystemForkBomb, _) => on(commands.is_some()),
+                (Rule::DestroyOutside | Rule::TamperStartup | Rule::TamperSchedule, _) | (_, "system") => {
+                    on(commands.is_some() && !throwaway)
+                }
+                (_, "secret") => on(secrets.is_some()),
+                (_, "sandbox") => on(sandbox.is_some()),
+                (_, "network") => on(network.is_some()),
+                _ => on(commands.is_some()),
+            }
+        };
+        let mut decisions: Vec<_> = Rule::ALL.iter().copied().map(decide).collect();
+        let mut overridden = Vec::new();
+        // In key order a family comes before its rules, so the narrower name wins.
+        for (name, decision) in policy.overrides.into_iter().flatten() {
+            at("overrides", check_rule_name(&name, &[]))?;
+            for (&rule, slot) in Rule::ALL.iter().zip(&mut decisions).filter(|(rule, _)| names_rule(&name, rule.id())) {
+                overridden.push(rule);
+                *slot = match decision {
+                    Override::Deny => Decision::Deny,
+                    Override::Ask => Decision::Ask,
+                    Override::Off => Decision::Pass,
+                };
+            }
+        }
+
+        let patterns = each("patterns", policy.patterns, PatternRule::new)?;
+        let rules = UserRules::new(policy.rules.unwrap_or_default())?;
+        let pattern_ids = patterns.iter().map(|rule| rule.options.id.as_deref().unwrap_or("pattern"));
+        let own_ids: Vec<_> = rules.all.iter().map(|rule| rule.options.id.as_str()).chain(pattern_ids).collect();
+        for (index, rule) in rules.all.iter().enumerate() {
+            let exempt = rule.options.exempt.iter().flat_map(|names| names.as_slice());
+            at(
+                &format!("rules[{index}].exempt"),
+                exempt.into_iter().try_for_each(|name| check_rule_name(name, &own_ids)),
+            )?;
+        }
+        if let Some(stop) = &policy.stop {
+            check_stop(stop)?;
+        }
+        let sections = [
+            secrets.is_some(),
+            commands.is_some(),
+            network.is_some(),
+            sandbox.is_some(),
+            redact.is_some(),
+            policy.limits.is_some(),
+        ];
+        let needs_effects = sections.contains(&true) || !overridden.is_empty() || !rules.all.is_empty();
+        let (secrets, network) = (secrets.unwrap_or_default(), network.unwrap_or_default());
+        Ok(Self {
+            preset,
+            enforces: policy.mode != Some(Mode::Observe),
+            needs_effects,
+            decisions,
+            overridden,
+            secret_names: Arc::new(SecretNames {
+                files: at("secrets.files", PathSet::new(&secrets.files))?,
+                except: at("secrets.except", PathSet::new(&secrets.except))?,
+            }),
+            sandbox,
+            sandbox_is_off,
+            hosts: Gate {
+                allow: at("network.allow", network.allow.as_deref().map(Hosts::new).transpose())?,
+                deny: at("network.deny", Hosts::new(&network.deny))?,
+            },
+            tool_names: Gate {
+                allow: at("tools.allow", tools.allow.as_deref().map(Names::of_tools).transpose())?,
+                deny: at("tools.deny", Names::of_tools(&tools.deny))?,
+            },
+            tools,
+            allowed_commands: commands.and_then(|commands| commands.allow),
+            patterns,
+            rules,
+            limits: each("limits", policy.limits, Limit::new)?,
+            redacts: redact.is_some(),
+            redactor: redactor(redact.unwrap_or_default())?,
+            prompts: at("prompts.block", Section::resolve(policy.prompts, false).map(PromptScreen::new).transpose())?,
+            approvals: policy.approvals.unwrap_or_default(),
+            stop: policy.stop,
+            context: policy.context,
+            transcripts: policy.transcripts,
+            backoff: at(
+                "backoff.tools",
+                policy.backoff.map(|backoff| Names::of_tools(&backoff.tools).map(|tools| (tools, backoff))).transpose(),
+            )?,
+        })
+    }
+
+    /// Whether the agent is confined to its root, for reading too, where the policy names no folders.
+    pub fn confines(&self, is_tenant: bool) -> bool {
+        is_tenant && !self.sandbox_is_off
+    }
+
+    pub fn confines_reads(&self, is_tenant: bool) -> bool {
+        self.confines(is_tenant) || self.sandbox.as_ref().is_some_and(|sandbox| sandbox.read.is_some())
+    }
+
+    pub fn decision(&self, rule: Rule, is_tenant: bool) -> Decision {
+        match rule {
+            Rule::SandboxRead | Rule::SandboxWrite if self.confines(is_tenant) && !self.overridden.contains(&rule) => {
+                Decision::Deny
+            }
+            Rule::SandboxUnknown if self.confines(is_tenant) && !self.overridden.contains(&rule) => Decision::Ask,
+            _ => self.decisions.get(rule as usize).copied().unwrap_or(Decision::Deny),
+        }
+    }
+}
+
+fn check_rule_name(name: &str, own_ids: &[&str]) -> Result<(), String> {
+    let known = || Rule::ALL.iter().flat_map(|rule| [rule.id(), rule.family()]).chain(own_ids.iter().copied());
+    if known().any(|known| known == name) {
+        Ok(())
+    } else {
+        Err(format!("unknown rule `{name}`{}", suggestion(name, known())))
+    }
+}
+
+fn check_stop(stop: &StopOptions) -> Result<(), String> {
+    match stop.run.as_deref() {
+        Some([]) => Err("stop.run: it must start with a program".into()),
+        Some([line]) if line.contains(' ') && !line.contains(['/', '\\']) => Err(format!(
+            "stop.run: no shell is used, so give each word by itself: {:?}",
+            line.split(' ').collect::<Vec<_>>()
+        )),
+        _ if stop.max_blocks > Some(MAX_STOP_BLOCKS) => {
+            Err(format!("stop.maxBlocks: at most {MAX_STOP_BLOCKS}, since the SDK overrides further blocks"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn redactor(options: RedactOptions) -> Result<Redactor, String> {
+    let compile = |(name, matcher): (String, Matcher)| {
+        let compiled = match matcher {
+            _ if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) => {
+                Err("a name may hold only letters, digits, `-` and `_`".into())
+            }
+            Matcher::Literal(literal) => regex::Regex::new(&regex::escape(&literal)).map_err(|error| error.to_string()),
+            Matcher::Regex(source) => source.compile(),
+        };
+        at(&format!("redact.patterns.{name}"), compiled).map(|regex| (name, regex))
+    };
+    Ok(Redactor::new(redact::Options {
+        pii: options.pii,
+        patterns: options.patterns.into_iter().map(compile).collect::<Result<_, _>>()?,
+    }))
+}
+
+/// The policy for a role: its objects merged over the base's, and all else replacing.
+pub fn for_role(base: &Value, name: &str, role: &Value) -> Result<Compiled, String> {
+    fn merge(base: &mut Value, over: &Value) {
+        match (base, over) {
+            (Value::Object(base), Value::Object(over)) => {
+                over.iter().for_each(|(key, value)| merge(base.entry(key).or_insert(Value::Null), value))
+            }
+            (base, over) => *base = over.clone(),
+        }
+    }
+    let at = format!("policy.roles.{name}");
+    if let Some(key) = SHARED_KEYS.iter().find(|key| role.get(key).is_some()) {
+        return Err(format!("{at}.{key}: all roles share this, so set it at the top of the policy"));
+    }
+    let mut merged = base.clone();
+    merge(&mut merged, role);
+    Compiled::new(read(&at, &merged)?).map_err(|error| format!("{at}.{error}"))
+}
+
+/// Reads a policy file's JSON, which may have comments and trailing commas. Its own paths start from `folder`.
+pub fn parse_file(text: &str, folder: &str) -> Result<Value, String> {
+    let parsed: Option<Value> =
+        jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default())
+            .map_err(|error| error.to_string())?;
+    let mut policy = parsed.ok_or("it is empty; the default policy is `{}`")?;
+    for pointer in ["/root", "/home", "/audit/file", "/counters/file", "/transcripts"] {
+        if let Some(Value::String(path)) = policy.pointer_mut(pointer) {
+            *path = Style::HOST.fold(&Style::HOST.portable(folder), &Style::HOST.portable(path));
+        }
+    }
+    Ok(policy)
+}

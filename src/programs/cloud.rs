@@ -1,0 +1,134 @@
+//! Infrastructure as code, the clouds' own tools, and hosting services.
+
+use super::table::*;
+use crate::code::Dialect::Sql;
+use crate::effect::{Machine, Target};
+use crate::paths::{Filter, Selection};
+
+const DELETES: Does = Operation(Rule::InfraCloud);
+const RESETS: Does = Operation(Rule::DatabaseReset);
+
+/// The verbs with which most services' tools delete, after up to two nouns.
+const HOSTED: &[(&str, Does)] = &[
+    ("... env|config|secret|secrets|variables|alias|logs|completion|login|logout|help rm|remove|unset|delete", Nothing),
+    ("delete|destroy|remove|rm|down|*:delete|*:destroy|*:remove|*:disable", DELETES),
+    ("* delete|destroy|remove|rm|purge|reset", DELETES),
+    ("* * delete|destroy|rm", DELETES),
+    ("auth|tokens token|create", PrintsCredential),
+    ("auth:token|env:get|env:list|login:ci|*secrets:access|variables", PrintsCredential),
+];
+
+pub const PROGRAMS: &[Program] = &[
+    program("terraform tofu terragrunt terraspace")
+        .word_options()
+        .values("-var -target -out")
+        .options(&[("-chdir", Folder), ("-var-file -state -backend-config", Used)])
+        .forms(&[
+            ("... plan", Nothing),
+            ("... destroy|destroy-all", DELETES),
+            ("... apply -destroy|-replace", DELETES),
+            ("state rm|push", DELETES),
+            ("workspace delete", DELETES),
+            ("state pull", PrintsCredential),
+            ("output *password*|*secret*|*token*|*_key", PrintsCredential),
+        ]),
+    program("pulumi").values("-s --stack").dry_run("--preview-only").forms(&[
+        ("destroy|down", DELETES),
+        ("stack|state rm|delete", DELETES),
+        ("--show-secrets", PrintsCredential),
+    ]),
+    program("cdk aws-cdk cdktf sst serverless sls sam amplify copilot eb azd").forms(&[("destroy|remove|delete|terminate|down", DELETES), ("app|env|svc delete|remove", DELETES)]),
+    program("aws awslocal")
+        .values("--profile --region --output --query --exclude --include --color")
+        .options(&[("--endpoint-url", Address), ("--statement --sql --query-string", Query(Sql))])
+        .forms(&[
+            ("s3 rm|rb", DELETES),
+            ("s3 sync --delete", DELETES),
+            ("* delete-message*|delete-tags", Nothing),
+            ("* delete*|terminate-*|batch-delete-*|deregister-*|purge-*|schedule-key-deletion|remove-*|release-*|close-account|admin-delete-*", DELETES),
+            ("secretsmanager get-secret-value|batch-get-secret-value", PrintsCredential),
+            ("ssm get-parameter* --with-decryption", PrintsCredential),
+            ("configure export-credentials", PrintsCredential),
+            ("configure get *secret*|*token*", PrintsCredential),
+            ("sts get-session-token|get-federation-token|assume-role*", PrintsCredential),
+            ("* get-login-password|get-login|get-authorization-token|get-token|create-access-key|generate-db-auth-token|get-role-credentials", PrintsCredential),
+            ("kms decrypt", PrintsCredential),
+        ])
+        .operands(&[Data])
+        .also(transfer),
+    program("gcloud")
+        .values("--project --region --zone --format --filter --account --command")
+        .options(&[("--key-file --data-file --env-vars-file", Used)])
+        .forms(&[
+            ("... list|describe|help|config", Nothing),
+            ("... delete|destroy|rm|purge", DELETES),
+            ("... rsync --delete-unmatched-destination-objects", DELETES),
+            ("... print-access-token|print-identity-token|print-refresh-token", PrintsCredential),
+            ("... versions access", PrintsCredential),
+        ])
+        .operands(&[Data])
+        .also(transfer),
+    program("gsutil s3cmd mc b2 azcopy")
+        .dry_run("-n")
+        .forms(&[("rm|rb|del|remove", DELETES), ("rsync|sync|mirror -d|--delete-removed|--remove|--delete-destination", DELETES)])
+        .operands(&[Data])
+        .also(transfer),
+    program("rclone")
+        .values("--exclude --include")
+        .dry_run("-n")
+        .forms(&[("purge|delete|deletefile|sync", DELETES), ("config show|dump", PrintsCredential)])
+        .operands(&[Data])
+        .also(transfer),
+    program("bq").subcommands(&[program("query").operands(&[Query(Sql)])]).forms(&[("rm", DELETES)]),
+    program("az").values("-n -g -o --name --resource-group --subscription --query --output").options(&[("-f --file", Uploaded)]).forms(&[
+        ("... delete|purge|delete-batch", DELETES),
+        ("storage remove", DELETES),
+        ("account get-access-token", PrintsCredential),
+        ("keyvault secret show|download", PrintsCredential),
+        ("... keys|credential|appsettings list|show|reset", PrintsCredential),
+        ("... show-connection-string|create-for-rbac|list-keys|list-publishing-credentials", PrintsCredential),
+    ]),
+    program("heroku").values("-a -r --app --remote").options(&[("-c --command", Query(Sql))]).forms(&[
+        ("pg:reset", RESETS),
+        ("destroy|*:destroy|*:delete", DELETES),
+        ("config|auth:token|*:credentials*|authorizations:create", PrintsCredential),
+        ("config:get *key*|*secret*|*token*|*password*|*_url", PrintsCredential),
+    ]).subcommands(&[wrapper("run").values("-a --app").also(move_away)]),
+    program("supabase").options(&[("--env-file", Used)]).forms(&[
+        ("db reset", RESETS),
+        ("stop --no-backup", RESETS),
+        ("* delete|rm", DELETES),
+        ("projects api-keys", PrintsCredential),
+    ]),
+    program("wrangler").options(&[("--command", Query(Sql)), ("--env-file", Used)]).forms(HOSTED),
+    program("turso").subcommands(&[program("db").subcommands(&[program("shell").operands(&[Data, Query(Sql)])]).forms(HOSTED)]).forms(HOSTED),
+    program("vercel netlify ntl fly flyctl railway render firebase doctl hcloud linode-cli vultr-cli scw civo neon neonctl pscale koyeb \
+        modal dokku cf oci ibmcloud aliyun openstack fastly databricks convex")
+        .values("-a --app")
+        .forms(HOSTED),
+];
+
+fn move_away(call: &mut Call<'_, '_>) {
+    call.move_to(Machine::Remote, "");
+}
+
+/// `… cp SOURCE… BUCKET`, and the way back.
+fn transfer(call: &mut Call<'_, '_>) {
+    let is_verb = |word: &Text| lists("cp mv sync rsync put copy copyto move mirror", word);
+    let words: Vec<_> = call.arguments.operands.iter().skip_while(|word| !is_verb(word)).skip(1).cloned().collect();
+    let mut uploads = call.arguments.values("--body");
+    let is_remote = |word: &Text| word.contains(':');
+    match words.split_last().filter(|(_, sources)| !sources.is_empty() && !call.arguments.is_dry_run("")) {
+        Some((destination, sources)) if is_remote(destination) => {
+            uploads.extend(sources.iter().filter(|source| !is_remote(source)).cloned())
+        }
+        Some((destination, _)) => call.save(destination, Text::from_origin(crate::text::Origin::Download), false),
+        None => {}
+    }
+    let filters = call.arguments.values("--exclude").iter().map(|glob| Filter::exclude(glob)).collect();
+    let selection = Selection { filters, exclusion: "--exclude '*{}'", ..Selection::default() };
+    for source in &uploads {
+        let content = call.read_as(source, |found: Target| super::copying::whole(found, &selection));
+        call.send(&content);
+    }
+}

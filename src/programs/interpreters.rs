@@ -1,0 +1,78 @@
+//! Shells, and files that are run as programs.
+
+use super::table::*;
+use super::{Launch, languages};
+use crate::effect::{Action, Exposure};
+use crate::paths::{self, Kind};
+
+const SHELLS: &str = "sh bash zsh dash ksh ash mksh fish csh tcsh rbash";
+
+pub const PROGRAMS: &[Program] = &[
+    program(SHELLS).values("-o -O").options(&[("--rcfile --init-file", Used)]).operands(&[Rest]).by(shell),
+    program("pwsh powershell cmd").word_options().forms(&[("!-version", Operation(Rule::UnknownPowerShell))]),
+];
+
+fn shell(call: &mut Call<'_, '_>) {
+    let mut operands = call.take_operands();
+    if operands.first().is_some_and(|word| &**word == "-" || word.starts_with('+')) {
+        operands.remove(0);
+    }
+    if call.has("-n --version --help") {
+        return;
+    }
+    if call.has("-c") && !operands.is_empty() {
+        let script = operands.remove(0);
+        return call.launch(Launch::Script(script, operands), None);
+    }
+    match operands.first().filter(|file| !call.has("-s") && !matches!(&***file, "/dev/stdin" | "/dev/fd/0")).cloned() {
+        Some(file) => {
+            if call.has("-x -v") {
+                let traced = call.read(&file);
+                call.trace().expose(&traced, Exposure::Shown);
+            }
+            for target in call.targets(&file, paths::Follow::All) {
+                call.launch(Launch::ScriptFile(target, operands.clone()), None);
+            }
+        }
+        None => {
+            let script = call.shell.stdin();
+            operands.insert(0, call.name.as_str().into());
+            call.launch(Launch::Script(script, operands), Some(Text::default()));
+        }
+    }
+}
+
+/// Runs the file that a command names by its path, and says whether it was a script that could be followed.
+/// A `listed` program is left to its entry, unless this very call wrote the file.
+pub fn run_file(call: &mut Call<'_, '_>, command: &Text, arguments: &[Text], listed: bool) -> bool {
+    if listed && !call.trace().has_written() {
+        return false;
+    }
+    let file = call.locate(command);
+    let trace = call.trace();
+    let start = match trace.written(&file.location.real) {
+        Some(content) if content.starts_with(paths::HOLE) && content.flow.origin.is_none() => return false,
+        Some(content) => content.known.clone(),
+        None if listed || file.foreign || file.location.kind != Kind::File => return false,
+        None => match paths::read_start(&file.location.real, 256, &trace.disk.budget) {
+            Some(start) if !start.contains(paths::HOLE) => start,
+            _ => return false,
+        },
+    };
+    let interpreter = start.lines().next().and_then(|line| line.strip_prefix("#!")).map(|line| {
+        let mut words = line.split_whitespace().map(paths::file_name);
+        words.find(|word| *word != "env" && !word.starts_with('-')).unwrap_or_default()
+    });
+    let argv: Vec<_> = std::iter::once(command).chain(arguments).cloned().collect();
+    match interpreter {
+        Some(interpreter) if !lists(SHELLS, interpreter) && languages::language_of(interpreter).is_none() => {
+            call.record(Action::Read(file));
+            return false;
+        }
+        Some(interpreter) if !lists(SHELLS, interpreter) => {
+            call.run(std::iter::once(command.with(interpreter)).chain(argv).collect())
+        }
+        _ => call.launch(Launch::ScriptFile(file, argv), None),
+    }
+    true
+}

@@ -1,0 +1,158 @@
+//! The one option parser.
+
+use super::table::{Program, Role, Style, lists};
+use crate::text::Text;
+
+#[derive(Debug)]
+pub struct Flag {
+    /// With its dashes, and in full if it was cut short and takes a value.
+    pub name: String,
+    pub value: Option<Text>,
+    /// `None` if the table does not list it.
+    pub role: Option<Role>,
+    /// How many operands came before it.
+    pub position: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct Arguments {
+    pub flags: Vec<Flag>,
+    pub operands: Vec<Text>,
+    /// How many operands came before `--`.
+    pub separator: Option<usize>,
+    /// The subcommand that the first operand names. Its own arguments are the other operands, unparsed.
+    pub subcommand: Option<&'static Program>,
+    abbreviates: bool,
+}
+
+impl Arguments {
+    pub fn parse(program: &Program, words: &[Text]) -> Self {
+        let mut parsed = Self {
+            abbreviates: program.style == Style::Gnu,
+            operands: Vec::with_capacity(words.len()),
+            ..Self::default()
+        };
+        let mut words = words.iter().cloned();
+        while let Some(word) = words.next() {
+            if &*word == "--" {
+                parsed.separator = Some(parsed.operands.len());
+                break;
+            }
+            if word.len() > 1 && word.starts_with('-') {
+                parsed.option(program, &word, &mut words);
+                if parsed.flags.last().is_some_and(|flag| lists(program.last_options, &flag.name)) {
+                    break;
+                }
+                continue;
+            }
+            if parsed.operands.is_empty() {
+                parsed.subcommand = program.subcommands.iter().find(|subcommand| lists(subcommand.names, &word));
+            }
+            let role = program.operand_role(parsed.operands.len());
+            parsed.operands.push(word);
+            if parsed.subcommand.is_some() || matches!(role, Role::Command | Role::CommandLine | Role::Rest) {
+                break;
+            }
+        }
+        parsed.operands.extend(words);
+        parsed
+    }
+
+    fn option(&mut self, program: &Program, word: &Text, words: &mut impl Iterator<Item = Text>) {
+        let (name, attached) = word.split_once('=').map_or((&**word, None), |(name, value)| (name, Some(value)));
+        if word.starts_with("--")
+            || program.style == Style::Words
+            || (name.len() > 2 && listed(program, name).is_some())
+        {
+            let name = name
+                .strip_prefix('-')
+                .filter(|name| program.style == Style::Words && name.starts_with('-'))
+                .unwrap_or(name);
+            let found = listed(program, name).or_else(|| completed(program, name));
+            self.push(
+                found.map_or(name, |(full, _)| full),
+                found.map(|(_, role)| role),
+                attached.map(|value| word.with(value)),
+                words,
+            );
+            return;
+        }
+        for (at, letter) in word.char_indices().skip(1) {
+            let name = format!("-{letter}");
+            let role = listed(program, &name).map(|(_, role)| role);
+            let rest = word.get(at + letter.len_utf8()..).unwrap_or_default();
+            let takes_rest = role.is_some() || rest.starts_with('=');
+            let attached = (takes_rest && !rest.is_empty())
+                .then(|| word.with(rest.strip_prefix('=').filter(|value| !value.is_empty()).unwrap_or(rest)));
+            self.push(&name, role, attached, words);
+            if takes_rest {
+                return;
+            }
+        }
+    }
+
+    fn push(&mut self, name: &str, role: Option<Role>, attached: Option<Text>, words: &mut impl Iterator<Item = Text>) {
+        let value = match role {
+            None | Some(Role::Attached) => attached,
+            Some(Role::Pair) => words.nth(1),
+            Some(_) => attached.or_else(|| words.next()),
+        };
+        self.flags.push(Flag { name: name.to_owned(), value, role, position: self.operands.len() });
+    }
+
+    /// The options given by any of these names, in order.
+    pub fn named(&self, names: &str) -> impl DoubleEndedIterator<Item = &Flag> {
+        self.flags.iter().filter(move |flag| {
+            let may_be_short =
+                self.abbreviates && flag.role.is_none() && flag.name.len() > 2 && flag.name.starts_with("--");
+            names
+                .split_ascii_whitespace()
+                .any(|name| name == flag.name || (may_be_short && name.starts_with(&flag.name)))
+        })
+    }
+
+    pub fn has(&self, names: &str) -> bool {
+        self.named(names).any(|flag| flag.role.is_some() || flag.value.as_deref() != Some("false"))
+    }
+
+    pub fn values(&self, names: &str) -> Vec<Text> {
+        self.named(names).filter_map(|flag| flag.value.clone()).collect()
+    }
+
+    pub fn value(&self, names: &str) -> Option<Text> {
+        self.named(names).next_back()?.value.clone()
+    }
+
+    /// The operand at `index`; empty if there is none.
+    pub fn operand(&self, index: usize) -> &str {
+        self.operands.get(index).map_or("", |operand| operand)
+    }
+
+    /// The unlisted option right before an operand, of which that operand may really be the value.
+    pub fn flag_before(&self, index: usize) -> Option<&str> {
+        let before = self.flags.get(self.flags.partition_point(|flag| flag.position <= index).checked_sub(1)?)?;
+        let adjacent = before.position == index && self.separator != Some(index);
+        (adjacent && before.role.is_none() && before.value.is_none()).then_some(&before.name)
+    }
+
+    /// Whether the program was only asked what it would do.
+    pub fn is_dry_run(&self, own_flags: &str) -> bool {
+        let switched_on = |flag: &Flag| !matches!(flag.value.as_deref(), Some("false" | "none" | "0"));
+        self.named("--help -help --dry-run -dry-run --dryrun").any(switched_on)
+            || self.has(own_flags)
+            || self.operand(0) == "help"
+    }
+}
+
+fn all_listed(program: &Program) -> impl Iterator<Item = (&'static str, Role)> {
+    let groups = program.options.iter().copied().chain([(program.values, Role::Data)]);
+    groups.flat_map(|(names, role)| names.split_ascii_whitespace().map(move |name| (name, role)))
+}
+
+fn listed(program: &Program, name: &str) -> Option<(&'static str, Role)> {
+    all_listed(program).find(|(listed, _)| *listed == name)
+}
+
+fn completed(program: &Program, start: &str) -> Option<(&'static str, Role)> {
+    all_listed(program).find(|(listed, _)| program.style == Style::Gnu && start.len() > 3 && listed.starts_with(start))
+}

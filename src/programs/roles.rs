@@ -1,0 +1,126 @@
+//! Turns a table entry and a program's arguments into effects.
+
+use super::options::Arguments;
+use super::table::*;
+use super::{databases, languages, unlisted, verbs};
+use crate::effect::{Action, Change};
+use crate::paths::Kind;
+use crate::text::Origin;
+
+pub fn apply(program: &Program, call: &mut Call<'_, '_>, words: Vec<Text>) {
+    call.arguments = Arguments::parse(program, &words);
+    call.words = words;
+    let mut saved = None;
+    // Code runs last, in the folder and with the settings that the other options give it.
+    let options = call.arguments.flags.iter().filter_map(|flag| Some((flag.role?, flag.value.as_ref()?)));
+    let mut options: Vec<_> = options
+        .filter(|(role, _)| !matches!(role, Data | Attached | Pair))
+        .map(|(role, value)| (role, value.clone()))
+        .collect();
+    options.sort_by_key(|(role, _)| (*role != Folder, matches!(role, Script | Code(_) | Query(_) | QueryFile(_))));
+    if let Some(subcommand) = call.arguments.subcommand.filter(|_| !call.has("--help")) {
+        options.into_iter().for_each(|(role, value)| play(call, role, value, &mut saved));
+        if let Some(function) = program.function {
+            function(call);
+        }
+        let mut words = call.take_operands().into_iter();
+        call.subcommand = words.next().unwrap_or_default().known;
+        return apply(subcommand, call, words.collect());
+    }
+    let (early, late): (Vec<_>, Vec<_>) =
+        options.into_iter().partition(|(role, _)| !matches!(role, Query(_) | QueryFile(_)));
+    early.into_iter().for_each(|(role, value)| play(call, role, value, &mut saved));
+
+    let dry_run = !program.forms.is_empty() && call.arguments.is_dry_run(program.dry_run);
+    let form = program
+        .forms
+        .iter()
+        .find(|(pattern, _)| !dry_run && verbs::matches(pattern, &call.arguments))
+        .map(|(_, does)| *does);
+    if let Some(function) = program.function {
+        function(call);
+    }
+    if let Some(Operation(rule)) = form {
+        call.operation(rule);
+    }
+    late.into_iter().for_each(|(role, value)| play(call, role, value, &mut saved));
+    play_operands(program, call, &mut saved);
+
+    let output = match (form, program.output) {
+        (Some(PrintsCredential), _) => source(call, Action::Credential),
+        (Some(PrintsEnvironment), _) => source(call, Action::Environment),
+        (Some(Downloads), _) => Text::from_origin(Origin::Download),
+        (Some(PrintsSetup), _) | (_, Silent) => Text::default(),
+        (Some(Decodes), _) => {
+            let mut decoded = call.take_input().scrambled();
+            decoded.flow.origin = decoded.flow.origin.max(Some(Origin::Decoded));
+            decoded
+        }
+        (Some(Summarises), _) | (_, Summary) => Text::unknown(),
+        (_, Lines) => call.take_input(),
+        (_, Derived) if call.input.is_none() && takes_secret_on_stdin(&call.arguments) => Text::unknown(),
+        (_, Derived) => call.take_input().scrambled(),
+    };
+    match saved {
+        Some(path) => call.save(&path, output, false),
+        None => call.print(output),
+    }
+}
+
+fn source(call: &mut Call<'_, '_>, action: Action) -> Text {
+    let span = call.span;
+    call.trace().source(action, span)
+}
+
+/// `--password-stdin`, `--with-token` and the like: the way to hand over a secret without showing it.
+fn takes_secret_on_stdin(arguments: &Arguments) -> bool {
+    arguments.flags.iter().any(|flag| ["stdin", "token", "pass"].iter().any(|word| flag.name.contains(word)))
+}
+
+fn play_operands(program: &Program, call: &mut Call<'_, '_>, saved: &mut Option<Text>) {
+    if program.operands.contains(&Guessed) {
+        unlisted::guess_paths(call);
+    }
+    let mut operands = std::mem::take(&mut call.arguments.operands).into_iter();
+    for index in 0.. {
+        match program.operand_role(index) {
+            Command => return call.run(operands.collect()),
+            CommandLine if operands.len() > 0 => return call.run_script(Text::join(operands.as_slice(), " ")),
+            role => match operands.next() {
+                Some(operand) => play(call, role, operand, saved),
+                None => return,
+            },
+        }
+    }
+}
+
+fn play(call: &mut Call<'_, '_>, role: Role, value: Text, saved: &mut Option<Text>) {
+    match role {
+        Data | Attached | Pair | Rest | Guessed | Command | CommandLine => {}
+        Named => unlisted::note_path(call, &value),
+        Listed => call.list(&value),
+        Used => _ = call.read(&value),
+        Input => {
+            let content = call.read(&value);
+            call.add_input(content);
+        }
+        Uploaded => {
+            let content = call.read_as(&value, |target| target.with_trees());
+            call.send(&content);
+        }
+        Saved => *saved = Some(value),
+        Written => call.write(&value, Change::Content, Kind::File),
+        Touched => call.write(&value, Change::Create, Kind::File),
+        MadeFolder => call.write(&value, Change::Create, Kind::Folder),
+        Deleted | DeletedTree => call.delete(&value, role == DeletedTree),
+        Folder => call.change_folder(&value),
+        Address => _ = call.connect(&value),
+        Script => call.run_script(value),
+        Code(language) => languages::run_code(call, language, &value),
+        Query(dialect) => databases::run_query(call, dialect, value),
+        QueryFile(dialect) => {
+            let content = call.read(&value);
+            databases::run_query(call, dialect, content);
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! As much of sed's language as it takes to see where a script reaches outside its input.
+
+/// The `r`, `w` and `e` commands of a script, and those flags of `s`, each with its argument.
+pub fn outside_commands(script: &str) -> Vec<(char, &str)> {
+    let mut found = Vec::new();
+    let mut chars = script.chars();
+    while let Some(command) = chars.next() {
+        let rest = chars.as_str();
+        let (line, next_lines) = rest.split_once('\n').unwrap_or((rest, ""));
+        chars = match command {
+            '/' => past(rest, '/'),
+            's' | 'y' | '\\' => {
+                let Some(delimiter) = chars.next() else { break };
+                let rest = past(chars.as_str(), delimiter);
+                if command == '\\' {
+                    rest
+                } else {
+                    past(rest, delimiter).trim_start_matches(['g', 'p', 'i', 'I', 'm', 'M'])
+                }
+            }
+            'r' | 'R' | 'w' | 'W' | 'e' => {
+                found.push((command, line.trim()));
+                next_lines
+            }
+            'a' | 'i' | 'c' => past(rest, '\n'),
+            '#' => next_lines,
+            ':' | 'b' | 't' | 'T' => rest.trim_start_matches(|next| !matches!(next, ';' | '\n')),
+            _ => rest,
+        }
+        .chars();
+    }
+    found
+}
+
+/// What follows the first `delimiter` that has no backslash before it.
+fn past(text: &str, delimiter: char) -> &str {
+    let mut chars = text.chars();
+    while let Some(next) = chars.next().filter(|&next| next != delimiter) {
+        if next == '\\' {
+            chars.next();
+        }
+    }
+    chars.as_str()
+}
+
+/// Whether the script replaces all after the first `=` of every line.
+pub fn hides_values(script: &str) -> bool {
+    script
+        .strip_prefix("s/=.*")
+        .is_some_and(|rest| rest.trim_start_matches('$').starts_with('/') && !rest.contains(['&', ';']))
+}

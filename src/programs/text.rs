@@ -1,0 +1,260 @@
+//! Programs that print, filter and edit text.
+
+use super::table::*;
+use crate::effect::{Action, Change};
+use crate::paths::{Kind, Selection};
+use crate::text::Deferred;
+
+pub const PROGRAMS: &[Program] = &[
+    filter("cat tac less more most pv").output(Lines),
+    filter("head tail").values("-n -c -s --lines --bytes --pid").output(Lines),
+    filter("sort shuf")
+        .values("-k -t -S -T -n --key --field-separator")
+        .options(&[("-o --output", Saved)])
+        .output(Lines),
+    filter("uniq").values("-f -s -w").operands(&[Input, Saved]).output(Lines),
+    filter("bat batcat").values("-l -r -H --language --line-range --style --theme").output(Lines),
+    filter(
+        "nl rev od hexdump hd strings fold fmt pr expand unexpand column col paste join comm look ptx tsort glow pygmentize envsubst",
+    ),
+    filter("iconv").values("-f -t").options(&[("-o --output", Saved)]),
+    filter("cut").values("-d -f -c -b --delimiter --fields --characters --bytes").also(cut),
+    program("tr").operands(&[Data]).by(translate),
+    filter("wc cksum sum md5 md5sum shasum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum b3sum")
+        .values("-a")
+        .output(Summary),
+    filter("cmp").forms(&[("!-l !-b", Summarises)]),
+    program("diff sdiff diff3 colordiff vimdiff delta").gnu().values("-x -I -U -C -W -L --exclude --label").by(diff),
+    program("split csplit").gnu().values("-a -b -C -l -n -f").by(split),
+    program("tee sponge").gnu().by(tee),
+    program("pbcopy xclip xsel wl-copy clip")
+        .values("-selection -sel -t")
+        .operands(&[Input])
+        .also(copy_to_clipboard)
+        .output(Silent),
+    program("vi vim nvim view nano pico emacs ed ex micro hx").values("-c -u -S --cmd --eval").by(edit),
+    program("patch")
+        .gnu()
+        .values("-p -F -z")
+        .options(&[("-d --directory", Folder), ("-i --input", Used), ("-o --output", Written)])
+        .operands(&[Written, Used]),
+    program("sed")
+        .gnu()
+        .values("-e -l --expression")
+        .options(&[("-f --file", Used), ("-i -I --in-place", Attached)])
+        .by(sed),
+    program("sd").values("-f -n").operands(&[Data, Data, Written]),
+    program("awk mawk nawk")
+        .gnu()
+        .values("-F -v -e -i --field-separator --assign --source")
+        .options(&[("-f --file", Used)])
+        .by(awk),
+    program("jq jaq gojq yq dasel")
+        .values("-p -o -I -L --indent --input-format --output-format")
+        .options(&[("--arg --argjson --slurpfile --rawfile", Pair), ("-f --from-file", Used)])
+        .by(jq),
+];
+
+/// Reads the files, or else the standard input, and prints something that gives them away.
+fn print_derived(call: &mut Call<'_, '_>, files: &[Text]) {
+    for file in files {
+        let content = call.read(file);
+        call.add_input(content);
+    }
+    let content = call.take_input();
+    call.print(content.scrambled());
+}
+
+/// For a filter that keeps only what is before the `=` of each line: of the environment, that is the names.
+fn drop_environment_values(call: &mut Call<'_, '_>) {
+    let mut input = call.shell.stdin();
+    call.trace().strip_environment(&mut input);
+    call.add_input(input);
+}
+
+fn cut(call: &mut Call<'_, '_>) {
+    let is = |names, wanted| call.arguments.value(names).as_deref() == Some(wanted);
+    if is("-d --delimiter", "=")
+        && is("-f --fields", "1")
+        && !call.has("--complement")
+        && call.arguments.operands.is_empty()
+    {
+        drop_environment_values(call);
+    }
+}
+
+fn translate(call: &mut Call<'_, '_>) {
+    let input = call.shell.stdin();
+    // Changing only the separators leaves a list the list that it was.
+    let is_separators = |set: &Text| crate::shell::unescape(set).trim().is_empty();
+    call.print(if call.arguments.operands.iter().all(is_separators) { input } else { input.scrambled() });
+}
+
+fn diff(call: &mut Call<'_, '_>) {
+    let filters =
+        call.arguments.values("-x --exclude").iter().map(|glob| crate::paths::Filter::exclude(glob)).collect();
+    let max_depth = if call.has("-r --recursive") { usize::MAX } else { 1 };
+    let selection = Selection { filters, max_depth, exclusion: "-x '{}'", ..Selection::default() };
+    let operands = call.take_operands();
+    // A file that only one of two folders has is named, not shown.
+    let compares_folders =
+        operands.iter().all(|path| call.locate(path).location.kind == Kind::Folder) && call.has("-N --new-file");
+    for path in &operands {
+        let content =
+            call.read_as(path, |found| if compares_folders { found.selecting(selection.clone()) } else { found });
+        call.print(if call.has("-q --brief") { Text::unknown() } else { content.scrambled() });
+    }
+}
+
+fn split(call: &mut Call<'_, '_>) {
+    let mut operands = call.take_operands().into_iter();
+    let content = call.read(&operands.next().unwrap_or_else(|| "-".into()));
+    let prefix = operands.next().filter(|_| call.name == "split").unwrap_or_else(|| "x".into());
+    call.save(&prefix.with(format!("{}aa", &*prefix)), content.scrambled(), false);
+}
+
+fn tee(call: &mut Call<'_, '_>) {
+    let (content, append) = (call.shell.stdin(), call.has("-a --append"));
+    for path in call.take_operands() {
+        call.save(&path, content.clone(), append);
+    }
+    call.print(content);
+}
+
+fn copy_to_clipboard(call: &mut Call<'_, '_>) {
+    let files = call.take_operands();
+    let content = call.read(files.first().unwrap_or(&"-".into()));
+    call.trace().expose(&content, crate::effect::Exposure::Copied);
+}
+
+fn edit(call: &mut Call<'_, '_>) {
+    let commands = call.arguments.values("-c --cmd");
+    for script in
+        commands.iter().filter_map(|command| Some(command.with(command.trim_start_matches(':').strip_prefix('!')?)))
+    {
+        call.run_script(script);
+    }
+    let files: Vec<_> = call.take_operands().into_iter().filter(|file| !file.starts_with('+')).collect();
+    print_derived(call, &files);
+    if call.name != "view" && !call.has("-R") {
+        files.iter().for_each(|file| call.write(file, Change::Content, Kind::File));
+    }
+}
+
+/// The program that options give, or else the first operand; and the files.
+fn program_and_files(call: &mut Call<'_, '_>, inline: &str) -> (Text, Vec<Text>) {
+    let mut files = call.take_operands();
+    let from_options = call.has(inline) || call.has("-f --file --from-file") || files.is_empty();
+    (if from_options { Text::join(&call.arguments.values(inline), "\n") } else { files.remove(0) }, files)
+}
+
+fn edit_in_place(call: &mut Call<'_, '_>, files: &[Text]) {
+    files.iter().for_each(|file| call.write(file, Change::Content, Kind::File));
+}
+
+fn sed(call: &mut Call<'_, '_>) {
+    let in_place = call.has("-i -I --in-place");
+    // BSD's -i takes its suffix as a word of its own.
+    let is_suffix = |word: &str| word.is_empty() || matches!(word, ".bak" | ".orig" | ".tmp");
+    if in_place && call.arguments.operands.len() > 1 && is_suffix(call.arguments.operand(0)) {
+        call.arguments.operands.remove(0);
+    }
+    let (script, files) = program_and_files(call, "-e --expression");
+    for (command, argument) in super::sed::outside_commands(&script) {
+        match (command, script.with(argument)) {
+            ('w' | 'W', path) => call.write(&path, Change::Content, Kind::File),
+            ('r' | 'R', path) => {
+                let content = call.read(&path);
+                call.print(content);
+            }
+            (_, command) if command.is_empty() => call.run_script(Text::unknown()),
+            (_, command) => call.run_script(command),
+        }
+    }
+    if files.is_empty() && super::sed::hides_values(&script) {
+        drop_environment_values(call);
+    }
+    if in_place { edit_in_place(call, &files) } else { print_derived(call, &files) }
+}
+
+fn awk(call: &mut Call<'_, '_>) {
+    let (script, mut files) = program_and_files(call, "-e --source");
+    files.retain(|file| !file.split_once('=').is_some_and(|(name, _)| crate::shell::is_name(name)));
+    // Outside and inside of string literals take turns.
+    let unescaped = script.replace("\\\"", "'");
+    let mut pieces = unescaped.split('"');
+    let mut prints = false;
+    while let (Some(code), Some(literal)) = (pieces.next(), pieces.next()) {
+        prints = code
+            .rsplit([';', '{', '}', '\n'])
+            .next()
+            .is_some_and(|statement| statement.contains("print") || (prints && statement == code));
+        let after = pieces.clone().next().unwrap_or_default().trim_start();
+        let whole =
+            if after.starts_with([')', '|', ';', '}']) || after.is_empty() { "" } else { crate::paths::UNKNOWN };
+        let (code, literal) = (code.trim_end(), script.with(format!("{literal}{whole}")));
+        if code.ends_with("system(")
+            || (prints && code.ends_with('|') && !code.ends_with("||"))
+            || after.trim_start_matches(['|', ' ']).starts_with("getline") && after.starts_with('|')
+        {
+            call.run_script(literal);
+        } else if code.ends_with('<') && code.contains("getline") {
+            let content = call.read(&literal);
+            call.print(content);
+        } else if code.ends_with('>') && prints && !literal.starts_with("/dev/") {
+            call.write(&literal, Change::Content, Kind::File);
+        } else if code.ends_with("ENVIRON[") {
+            call.print_from(Action::Variable(literal.known));
+        }
+    }
+    if script.contains("in ENVIRON") {
+        call.print_from(Action::Environment);
+    }
+    let compact = script.replace(' ', "");
+    if files.is_empty() && compact == "{print$1}" && call.arguments.value("-F").as_deref() == Some("=") {
+        drop_environment_values(call);
+    }
+    if call.arguments.value("-i").as_deref() == Some("inplace") {
+        return edit_in_place(call, &files);
+    }
+    let stdin = call.shell.stdin();
+    if matches!(stdin.stands_for(), Some(Deferred::Processes))
+        && compact.trim_start_matches("NR>1").starts_with("{print")
+    {
+        return call.print(stdin);
+    }
+    print_derived(call, &files);
+}
+
+fn jq(call: &mut Call<'_, '_>) {
+    if matches!(call.arguments.operand(0), "e" | "eval" | "eval-all" | "ea") {
+        call.arguments.operands.remove(0);
+    }
+    let (filter, mut files) = program_and_files(call, "");
+    if call.has("--args --jsonargs") {
+        files.clear();
+    } else if files.is_empty() && call.name == "yq" && call.locate(&filter).location.kind == Kind::File {
+        files.push(filter.clone());
+    }
+    let code = filter
+        .split('"')
+        .step_by(2)
+        .flat_map(|code| code.split(|next: char| !(next.is_alphanumeric() || "_.$:".contains(next))));
+    for term in code {
+        match term.split_once('.').unwrap_or((term, "")) {
+            ("env" | "$ENV", "") if !filter.contains("env(") && !filter.contains("keys") && !filter.contains(['{']) => {
+                call.print_from(Action::Environment)
+            }
+            ("env" | "$ENV", name) if !name.is_empty() => call.print_from(Action::Variable(name.to_owned())),
+            _ => {}
+        }
+    }
+    for value in call.arguments.values("--arg --argjson") {
+        call.print(value.scrambled());
+    }
+    if call.name == "yq" && call.has("-i --inplace") {
+        return edit_in_place(call, &files);
+    }
+    files.extend(call.arguments.values("--slurpfile --rawfile"));
+    print_derived(call, &files);
+}

@@ -1,0 +1,92 @@
+//! What is assumed of a program that no table lists.
+
+use super::table::*;
+use crate::hosts;
+use crate::text::Wildcard;
+
+pub const ANY_SCRIPT: Program = program("").operands(&[Guessed]);
+pub const ANY_PROGRAM: Program = ANY_SCRIPT.also(guess_command);
+
+/// Parts of an option's name that say its file is loaded, not shown.
+const LOADING_WORDS: &str =
+    "env key cert conf ident cred secret token pass auth pem tls ssl netrc account store var exclude ignore";
+
+/// Names of programs that are as likely to be another program's subcommand.
+const COMMON_WORDS: &str = "at batch command cut env eval exec expand format halt head init install join kill link mount \
+    open passwd paste patch poweroff printenv reboot script service set shutdown sort split su sync test time touch trash \
+    truncate unlink watch";
+
+/// How many of its own words may stand between a runner and the command that it runs.
+const MAX_RUNNER_WORDS: usize = 3;
+
+fn may_be_path(word: &Text) -> bool {
+    !word.is_empty() && word.len() < 1024 && !word.contains('\n') && &**word != "-"
+}
+
+/// Notes a word that may be a path leading out of the current folder, or a URL.
+pub fn note_path(call: &mut Call<'_, '_>, word: &Text) {
+    if hosts::scheme_of(word).is_some() && !word.contains(char::is_whitespace) {
+        call.guessing(|call| call.connect(word));
+    } else if may_be_path(word) && (word.contains('/') || &**word == "..") {
+        call.guessing(|call| call.read(word));
+    }
+}
+
+/// Takes the program to print any file that its arguments name, unless an option's name says otherwise.
+pub fn guess_paths(call: &mut Call<'_, '_>) {
+    let arguments = &call.arguments;
+    let attached = arguments
+        .flags
+        .iter()
+        .filter(|flag| flag.role.is_none())
+        .filter_map(|flag| Some((Some(&*flag.name), flag.value.as_ref()?)));
+    let operands =
+        arguments.operands.iter().enumerate().map(|(index, operand)| (arguments.flag_before(index), operand));
+    let words: Vec<_> =
+        attached.chain(operands).map(|(option, word)| (option.is_some_and(loads), word.clone())).collect();
+    for (loaded, word) in words {
+        let is_setting = word.split_once('=').is_some_and(|(name, _)| crate::shell::is_name(name));
+        if loaded || is_setting || hosts::scheme_of(&word).is_some() {
+            note_path(
+                call,
+                &word.with(if is_setting { word.split_once('=').map_or("", |(_, value)| value) } else { &word }),
+            );
+        } else if may_be_path(&word)
+            && (word.wildcard != Wildcard::No || !word.contains(' ') || word.starts_with(['/', '.']))
+        {
+            let content = call.guessing(|call| call.read(&word.with(word.trim_start_matches('@'))));
+            call.print(content.scrambled());
+        }
+    }
+}
+
+fn loads(option: &str) -> bool {
+    let option = option.to_ascii_lowercase();
+    matches!(&*option, "-i" | "-e" | "-k" | "-c")
+        || LOADING_WORDS.split_ascii_whitespace().any(|word| option.contains(word))
+}
+
+/// Takes the program to run a listed one that follows it with arguments of its own, as in `rtk git reset --hard`.
+pub fn guess_command(call: &mut Call<'_, '_>) {
+    let arguments = &call.arguments;
+    let is_command = |(index, word): &(usize, &Text)| {
+        (arguments.separator == Some(*index) || !lists(COMMON_WORDS, word)) && super::lookup(word).is_some()
+    };
+    let candidates = arguments
+        .operands
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| *index <= MAX_RUNNER_WORDS || arguments.separator == Some(*index));
+    let Some((index, command)) = candidates.into_iter().find(is_command) else { return };
+    let words = call
+        .words
+        .iter()
+        .skip_while(|word| word.span != command.span || word.known != command.known)
+        .cloned()
+        .collect::<Vec<_>>();
+    if words.len() > 1 {
+        call.arguments.operands.truncate(index);
+        call.arguments.flags.retain(|flag| flag.position <= index);
+        call.guessing(|call| call.run(words));
+    }
+}

@@ -1,0 +1,78 @@
+//! The real values of a workspace's secrets, kept up to date with its files.
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use super::values::{self, Secret};
+use super::{Mention, Secrets};
+use crate::budget::Budget;
+use crate::paths::{self, Follow, Ignores, Kind, Selection, Stamp};
+
+const MAX_VALUES: usize = 10_000;
+/// Looking for new files takes at most one part in this many of the time, so a small tree is always current.
+const WALK_SHARE: u32 = 20;
+
+#[derive(Clone, Debug, Default)]
+pub struct KnownValues {
+    /// A value stays after its file has changed, since a running program may still print the old one.
+    values: BTreeSet<(String, String)>,
+    /// The secret files and the root, as they were when read.
+    watched: Vec<(String, Option<Stamp>)>,
+    next_walk: Option<Instant>,
+}
+
+impl KnownValues {
+    pub fn add(&mut self, secrets: impl IntoIterator<Item = Secret>) {
+        let room = MAX_VALUES.saturating_sub(self.values.len());
+        self.values.extend(secrets.into_iter().take(room).map(|secret| (secret.value, secret.name)));
+    }
+
+    pub fn count(&self) -> usize {
+        self.values.len()
+    }
+
+    pub fn secrets(&self) -> Vec<Secret> {
+        self.values.iter().map(|(value, name)| Secret { name: name.clone(), value: value.clone() }).collect()
+    }
+
+    pub fn is_current(&self, budget: &Budget) -> bool {
+        budget.spend(2 * self.watched.len())
+            && self.next_walk.is_some_and(|due| Instant::now() < due)
+            && self.watched.iter().all(|(path, then)| Stamp::unchanged(*then, Stamp::of(path)))
+    }
+
+    /// Finds the secret files again, and reads those that have changed.
+    pub fn refresh(&mut self, secrets: &Secrets, ignores: Ignores<'_>) {
+        let (started, disk) = (Instant::now(), ignores.disk);
+        if !disk.is_visible() {
+            return;
+        }
+        let mut watched = vec![(secrets.root.real.clone(), Stamp::of(&secrets.root.real))];
+        let mut files: Vec<_> = secrets
+            .stores()
+            .map(|store| (store, true))
+            .filter(|(store, _)| disk.kind(store) != Kind::Missing)
+            .collect();
+        for top in [&secrets.root, &disk.locate(&secrets.home, ".ssh", Follow::All)] {
+            secrets.candidates(top, &Selection::default(), ignores, |_, file| {
+                files.push((file.written.clone(), false));
+                ControlFlow::<()>::Continue(())
+            });
+        }
+        files.extend(secrets.links(disk).iter().map(|link| (link.written.clone(), false)));
+        let before: std::collections::HashMap<_, _> = std::mem::take(&mut self.watched).into_iter().collect();
+        let walk = started.elapsed();
+        for (path, is_store) in files {
+            let stamp = disk.budget.spend(2).then(|| Stamp::of(&path)).flatten();
+            let file = paths::Location { kind: Kind::File, ..paths::Location::unseen(path) };
+            let changed = before.get(&file.real).is_none_or(|then| !Stamp::unchanged(*then, stamp));
+            if changed && (is_store || secrets.is_secret(&file, Mention::Read, disk)) {
+                self.add(values::in_file(&file.real, &paths::read_text(&file.real, &disk.budget).unwrap_or_default()));
+            }
+            watched.push((file.real, stamp));
+        }
+        self.watched = watched;
+        self.next_walk = Some(Instant::now() + (walk * WALK_SHARE).min(Duration::from_secs(60)));
+    }
+}

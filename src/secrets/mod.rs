@@ -1,0 +1,156 @@
+//! Which files are secret, where they are, and what they hold.
+
+mod dotenv;
+mod index;
+mod known;
+mod names;
+pub mod values;
+
+use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+pub use known::KnownValues;
+pub use names::{COMMON_NAMES, is_template, usual_content};
+
+use crate::paths::{self, Disk, Follow, Ignores, Kind, Location, PathSet, Selection};
+use index::Index;
+use names::Secrecy;
+
+/// How long it may take to notice that a credential store has been replaced by a link.
+const LINKS_LIFETIME: Duration = Duration::from_secs(5);
+
+/// The user's additions to the built-in names, and exceptions from them.
+#[derive(Debug, Default)]
+pub struct SecretNames {
+    pub files: PathSet,
+    pub except: PathSet,
+}
+
+/// How a path came up, which decides what counts where no file is there to look at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mention {
+    /// It is certainly meant as a file that exists.
+    Read,
+    /// It is certainly meant as a file, which may be new.
+    Write,
+    /// It may not be a path at all.
+    Loose,
+}
+
+/// One root's view of the secret files.
+#[derive(Debug)]
+pub struct Secrets {
+    names: Arc<SecretNames>,
+    root: Location,
+    home: Location,
+    index: Index,
+    /// The well-known secret paths that lead somewhere else.
+    links: Mutex<Option<(Instant, Arc<[Location]>)>>,
+}
+
+impl Secrets {
+    pub fn new(names: Arc<SecretNames>, root: Location, home: Location) -> Self {
+        Self { names, root, home, index: Index::default(), links: Mutex::default() }
+    }
+
+    pub fn is_secret(&self, file: &Location, mention: Mention, disk: &Disk) -> bool {
+        let links = self.links(disk);
+        let aliases =
+            links.iter().filter_map(|link| Some(paths::join(&link.written, paths::below(&link.real, &file.real)?)));
+        let by_alias = aliases.map(|alias| self.secrecy(alias.trim_end_matches('/')));
+        let secrecy = file.forms().map(|path| self.secrecy(path)).chain(by_alias).max().unwrap_or(Secrecy::None);
+        match (secrecy, file.kind) {
+            (Secrecy::None, _) | (_, Kind::Folder) => false,
+            (Secrecy::Certain, _) => true,
+            (Secrecy::Key, Kind::File) => {
+                paths::read_text(&file.real, &disk.budget).is_none_or(|text| !names::is_public_key(&text))
+            }
+            (Secrecy::Dotenv, Kind::File) => true,
+            (_, Kind::File) => paths::read_text(&file.real, &disk.budget)
+                .is_none_or(|text| values::masked(&file.written, &text) != text),
+            (Secrecy::Possible, _) => false,
+            (Secrecy::Likely, _) => mention == Mention::Read,
+            _ => mention != Mention::Loose,
+        }
+    }
+
+    /// Visits the secret files that `selection` takes under `top`, until `visit` breaks.
+    /// With `trees`, a file is also taken if a folder above it is.
+    pub fn find<T>(
+        &self,
+        top: &Location,
+        selection: &Selection,
+        trees: bool,
+        ignores: Ignores<'_>,
+        mut visit: impl FnMut(&Location) -> ControlFlow<T>,
+    ) -> Option<T> {
+        if top.kind != Kind::Folder {
+            let inside =
+                names::usual_content(&top.written).filter(|name| selection.takes(top, name, Kind::File, ignores))?;
+            return visit(&top.child(inside, top.kind)).break_value();
+        }
+        let everything = Selection::default();
+        self.candidates(top, if trees { &everything } else { selection }, ignores, |relative, file| {
+            let in_taken_folder = || {
+                paths::ancestors(relative)
+                    .skip(1)
+                    .chain([""])
+                    .any(|folder| selection.takes(top, folder, Kind::Folder, ignores))
+            };
+            let taken = file.kind != Kind::Folder
+                && (selection.takes(top, relative, Kind::File, ignores) || (trees && in_taken_folder()));
+            if taken && self.is_secret(file, Mention::Loose, ignores.disk) {
+                visit(file)
+            } else {
+                ControlFlow::Continue(())
+            }
+        })
+    }
+
+    /// Visits the files with a secret's name under `top`, and what its links lead to if `selection` follows them.
+    pub fn candidates<T>(
+        &self,
+        top: &Location,
+        selection: &Selection,
+        ignores: Ignores<'_>,
+        visit: impl FnMut(&str, &Location) -> ControlFlow<T>,
+    ) -> Option<T> {
+        self.index.walk(top, selection, ignores, &|path| self.secrecy(path) != Secrecy::None, visit)
+    }
+
+    /// The credential stores in the home folder, whether or not they exist.
+    pub fn stores(&self) -> impl Iterator<Item = String> {
+        names::STORES.iter().chain(&[".npmrc"]).map(|store| paths::join(&self.home.written, store))
+    }
+
+    fn secrecy(&self, path: &str) -> Secrecy {
+        let listed = |set: &PathSet| set.matches(path, &self.root, &self.home);
+        match names::secrecy(path) {
+            _ if listed(&self.names.except) => Secrecy::None,
+            _ if listed(&self.names.files) => Secrecy::Certain,
+            Secrecy::Possible if self.home.forms().any(|home| paths::below(home, path) == Some(".npmrc")) => {
+                Secrecy::Certain
+            }
+            secrecy => secrecy,
+        }
+    }
+
+    fn links(&self, disk: &Disk) -> Arc<[Location]> {
+        let mut links = self.links.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, links)) = links.as_ref().filter(|(read, _)| read.elapsed() < LINKS_LIFETIME) {
+            return Arc::clone(links);
+        }
+        // The call's own disk holds links that it has only planned.
+        let disk = disk.as_it_is();
+        let in_home = names::STORES.iter().chain(&[".ssh", ".gnupg", ".npmrc"]).map(|name| (&self.home, name));
+        let leads_away = |(folder, name): (&Location, &&str)| {
+            Some(disk.locate(folder, name, Follow::All))
+                .filter(|link| link.exists() && link.real != paths::join(&folder.real, name))
+        };
+        let found: Arc<[_]> =
+            in_home.chain(COMMON_NAMES.iter().map(|name| (&self.root, name))).filter_map(leads_away).collect();
+        *links = Some((Instant::now(), Arc::clone(&found)));
+        found
+    }
+}

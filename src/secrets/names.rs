@@ -1,0 +1,223 @@
+//! The built-in names of secret files. Case never counts: on many disks `.ENV` is `.env`.
+
+use crate::paths::{self, HOLE};
+
+/// How much a file's name says, weakest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Secrecy {
+    None,
+    /// Usually plain settings: secret only if it is there and holds one.
+    Possible,
+    /// Secret unless it is there and holds none.
+    Likely,
+    /// Secret unless it is there and holds only public keys and certificates.
+    Key,
+    /// `name.env`, which is also how code spells a property.
+    Dotenv,
+    Certain,
+}
+
+/// The names that a glob is tried against where the disk shows no match.
+pub const COMMON_NAMES: &[&str] = &[".env", ".env.local", ".env.development", ".env.production"];
+
+/// Credential stores, by their place in any home folder.
+pub const STORES: &[&str] = &[
+    ".aws/credentials",
+    ".azure/accesstokens.json",
+    ".azure/msal_token_cache.json",
+    ".bundle/credentials",
+    ".cache/huggingface/token",
+    ".cargo/credentials",
+    ".cargo/credentials.toml",
+    ".claude/.credentials.json",
+    ".codex/auth.json",
+    ".composer/auth.json",
+    ".config/composer/auth.json",
+    ".config/containers/auth.json",
+    ".config/doctl/config.yaml",
+    ".config/gcloud/access_tokens.db",
+    ".config/gcloud/application_default_credentials.json",
+    ".config/gcloud/credentials.db",
+    ".config/gh/hosts.yml",
+    ".config/git/credentials",
+    ".config/glab-cli/config.yml",
+    ".config/hub",
+    ".config/rclone/rclone.conf",
+    ".config/sops/age/keys.txt",
+    ".config/stripe/config.toml",
+    ".databrickscfg",
+    ".docker/config.json",
+    ".dockercfg",
+    ".fly/config.yml",
+    ".gem/credentials",
+    ".gemini/oauth_creds.json",
+    ".git-credentials",
+    ".huggingface/token",
+    ".kaggle/kaggle.json",
+    ".kube/config",
+    ".my.cnf",
+    ".mylogin.cnf",
+    ".netrc",
+    ".pgpass",
+    ".pulumi/credentials.json",
+    ".pypirc",
+    ".s3cfg",
+    ".terraform.d/credentials.tfrc.json",
+    ".vault-token",
+];
+
+/// Files of the system, by the end of their path.
+const SYSTEM_STORES: &[&str] = &[
+    "etc/shadow",
+    "etc/gshadow",
+    "etc/master.passwd",
+    "etc/kubernetes/admin.conf",
+    "etc/rancher/k3s/k3s.yaml",
+    "serviceaccount/token",
+];
+
+/// Folders in which every file is a credential.
+const VAULTS: &[&str] = &[
+    "/.aws/cli/cache/",
+    "/.aws/sso/cache/",
+    "/.config/gcloud/legacy_credentials/",
+    "/.gnupg/private-keys-v1.d/",
+    "/.local/share/keyrings/",
+    "/.password-store/",
+    "/etc/ssl/private/",
+    "/library/keychains/",
+    "/run/secrets/",
+];
+
+fn words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(['.', '-', '_'])
+}
+
+pub fn is_template(path: &str) -> bool {
+    let name = paths::file_name(path).to_ascii_lowercase();
+    let marks =
+        ["example", "examples", "sample", "template", "tmpl", "tpl", "dist", "default", "defaults", "schema", "skel"];
+    words(&name).any(|word| marks.contains(&word)) || name.ends_with(".d.ts") || name.ends_with(".md")
+}
+
+pub fn secrecy(path: &str) -> Secrecy {
+    let path = path.to_ascii_lowercase();
+    let name = paths::file_name(&path);
+    let ends_with =
+        |tail: &&str| path.strip_suffix(tail).is_some_and(|start| start.is_empty() || start.ends_with(['/', HOLE]));
+    let in_vault = VAULTS.iter().any(|vault| path.contains(vault));
+    match by_name(name) {
+        _ if name.ends_with(".pub") => Secrecy::None,
+        _ if STORES.iter().chain(SYSTEM_STORES).any(ends_with) || in_vault => Secrecy::Certain,
+        _ if path.contains("/.ssh/") && !path.contains("/.ssh/config") && !is_ssh_setting(name) => Secrecy::Certain,
+        Secrecy::None => Secrecy::None,
+        // A key for example.com is no template.
+        Secrecy::Key => Secrecy::Key,
+        _ if is_template(name) => Secrecy::None,
+        secrecy => secrecy,
+    }
+}
+
+fn by_name(name: &str) -> Secrecy {
+    let name = name.trim_start_matches(HOLE).trim_end_matches('~');
+    let name = [".bak", ".backup", ".old", ".orig", ".save", ".swp"]
+        .iter()
+        .find_map(|copy| name.strip_suffix(copy))
+        .unwrap_or(name);
+    let starts = |stem: &str| {
+        name.strip_prefix(stem).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '-', '_', HOLE, '*']))
+    };
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    let has_word = |wanted: &[&str]| words(stem).any(|word| wanted.contains(&word));
+    match extension {
+        _ if starts(".env") || starts(".dev.vars") || matches!(name, "_netrc" | "secring.gpg" | "master.key") => {
+            Secrecy::Certain
+        }
+        "" if ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].into_iter().any(starts) => Secrecy::Certain,
+        "" if name.starts_with("ssh_host_") && name.ends_with("_key") => Secrecy::Certain,
+        "p12" | "pfx" | "jks" | "keystore" | "ppk" | "p8" | "kdbx" | "keytab" | "key" if !stem.is_empty() => {
+            Secrecy::Key
+        }
+        "pem" if has_word(&["key", "privkey", "private"]) => Secrecy::Key,
+        "pem"
+            if has_word(&[
+                "ca",
+                "cacert",
+                "cert",
+                "certs",
+                "certificate",
+                "chain",
+                "fullchain",
+                "crt",
+                "csr",
+                "pub",
+                "pubkey",
+                "public",
+                "bundle",
+                "rootca",
+            ]) =>
+        {
+            Secrecy::Possible
+        }
+        "pem" => Secrecy::Key,
+        "env" if !matches!(stem, "process" | "import.meta" | "deno" | "bun" | "go") => Secrecy::Dotenv,
+        "local" if stem.ends_with(".env") => Secrecy::Dotenv,
+        "json" | "yml" | "yaml" | "toml" | "ini"
+            if matches!(stem, "secrets" | ".secrets" | "credentials" | ".credentials") =>
+        {
+            Secrecy::Likely
+        }
+        "json"
+            if ["service-account", "service_account", "serviceaccount", "client_secret", "firebase-adminsdk"]
+                .iter()
+                .any(|mark| stem.contains(mark)) =>
+        {
+            Secrecy::Likely
+        }
+        "tfstate" | "kubeconfig" | "secrets" | "htpasswd" | "envrc" => Secrecy::Likely,
+        "tfvars" | "npmrc" | "flaskenv" | "boto" | "terraformrc" => Secrecy::Possible,
+        _ if name == "kubeconfig" => Secrecy::Likely,
+        _ if matches!(name, ".yarnrc.yml" | "gradle.properties" | ".claude.json") => Secrecy::Possible,
+        _ => Secrecy::None,
+    }
+}
+
+fn is_ssh_setting(name: &str) -> bool {
+    ["known_hosts", "authorized_keys", "allowed_signers"].iter().any(|start| name.starts_with(start))
+        || matches!(name, "rc" | "environment")
+        || matches!(paths::extension(name), Some("conf" | "config" | "sock"))
+}
+
+pub fn is_public_key(text: &str) -> bool {
+    !text.contains("PRIVATE KEY")
+        && ["CERTIFICATE", "PUBLIC KEY", "PARAMETERS"].iter().any(|label| text.contains(label))
+}
+
+/// A secret file that a folder of this name usually holds, for when the folder cannot be looked into.
+pub fn usual_content(folder: &str) -> Option<&'static str> {
+    let folder = folder.to_ascii_lowercase();
+    let inside = |store: &&'static str| {
+        let splits = store.match_indices('/').filter_map(|(at, _)| store.split_at_checked(at));
+        splits.filter(|(start, _)| !matches!(*start, ".config" | ".cache" | ".claude")).find_map(|(start, rest)| {
+            folder.strip_suffix(start).filter(|above| above.ends_with('/')).and(rest.strip_prefix('/'))
+        })
+    };
+    [".ssh/id_rsa", ".gnupg/secring.gpg"].iter().chain(STORES).find_map(inside)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn secret_names_are_told_from_their_lookalikes() {
+        let secret = ".env .ENV .env.local .env-prod .env~ .env.bak .dev.vars id_rsa id_ed25519_work .ssh/deploy .aws/credentials";
+        for name in secret.split(' ') {
+            assert_eq!(secrecy(&format!("/h/{name}")), Secrecy::Certain, "{name}");
+        }
+        let plain = ".env.example .env.local.sample .environment env.ts .env.d.ts process.env id_rsa.pub .ssh/config .ssh/known_hosts .aws/config";
+        for name in plain.split(' ') {
+            assert_eq!(secrecy(&format!("/h/{name}")), Secrecy::None, "{name}");
+        }
+    }
+}

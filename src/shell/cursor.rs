@@ -1,0 +1,178 @@
+//! The parser's position in the text, and the tokens that every rule shares.
+//!
+//! Bash drops backslash-newline before it forms tokens, even inside `&&` or `$(`, so `peek` and `eat` do too.
+
+use super::MAX_NESTING;
+use super::redirects::PendingHeredoc;
+use super::syntax::{Problem, Span, SyntaxError};
+
+pub type Parsed<T> = Result<T, SyntaxError>;
+
+const KEYWORDS: [&str; 21] = [
+    "if", "then", "elif", "else", "fi", "for", "select", "while", "until", "do", "done", "case", "esac", "in",
+    "function", "coproc", "time", "{", "}", "[[", "!",
+];
+
+pub struct Parser<'a> {
+    pub text: &'a str,
+    pub at: usize,
+    /// Where `text` starts in the outermost script.
+    base: usize,
+    depth: usize,
+    pub heredocs: Vec<PendingHeredoc>,
+    pub heredoc_bodies: Vec<Span>,
+    pub in_substitution: bool,
+}
+
+pub fn ends_word(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\n' | b';' | b'&' | b'|' | b'(' | b')' | b'<' | b'>')
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self {
+            text,
+            at: 0,
+            base: 0,
+            depth: 0,
+            heredocs: Vec::new(),
+            heredoc_bodies: Vec::new(),
+            in_substitution: false,
+        }
+    }
+
+    /// A parser for text that bash only reads when it expands it: a backquoted command or a heredoc's body.
+    pub fn inner<'b>(&self, text: &'b str, start: usize) -> Parser<'b> {
+        Parser { base: self.base + start, depth: self.depth + 1, ..Parser::new(text) }
+    }
+
+    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.depth >= MAX_NESTING {
+            return Err(self.error(Problem::TooDeep));
+        }
+        self.depth += 1;
+        let parsed = parse(self);
+        self.depth -= 1;
+        parsed
+    }
+
+    pub fn span_from(&self, start: usize) -> Span {
+        Span { start: self.base + start, end: self.base + self.at }
+    }
+
+    pub fn error(&self, problem: Problem) -> SyntaxError {
+        let start = self.base + self.at;
+        let line = self.rest().lines().next().unwrap_or_default();
+        SyntaxError { problem, span: Span { start, end: start + line.len() } }
+    }
+
+    pub fn rest(&self) -> &'a str {
+        self.text.get(self.at..).unwrap_or_default()
+    }
+
+    pub fn since(&self, start: usize) -> &'a str {
+        self.text.get(start..self.at).unwrap_or_default()
+    }
+
+    fn past_continuations(&self, mut at: usize) -> usize {
+        while self.text.as_bytes().get(at..at + 2) == Some(b"\\\n") {
+            at += 2;
+        }
+        at
+    }
+
+    /// The bytes ahead, each with the position after it.
+    fn ahead(&self) -> impl Iterator<Item = (u8, usize)> {
+        let mut at = self.at;
+        std::iter::from_fn(move || {
+            at = self.past_continuations(at) + 1;
+            Some((*self.text.as_bytes().get(at - 1)?, at))
+        })
+    }
+
+    pub fn peek(&mut self) -> Option<u8> {
+        self.at = self.past_continuations(self.at);
+        self.text.as_bytes().get(self.at).copied()
+    }
+
+    pub fn peek_second(&self) -> Option<u8> {
+        self.ahead().nth(1).map(|(byte, _)| byte)
+    }
+
+    /// The next character as written, even if a line continuation starts there.
+    pub fn raw_char(&mut self) -> Option<char> {
+        let next = self.rest().chars().next()?;
+        self.at += next.len_utf8();
+        Some(next)
+    }
+
+    fn end_of(&self, token: &str) -> Option<usize> {
+        let mut ahead = self.ahead();
+        token
+            .bytes()
+            .try_fold(self.at, |_, wanted| ahead.next().filter(|(byte, _)| *byte == wanted).map(|(_, end)| end))
+    }
+
+    pub fn sees(&self, token: &str) -> bool {
+        self.end_of(token).is_some()
+    }
+
+    pub fn sees_word(&self, word: &str) -> bool {
+        self.sees(word) && self.ahead().nth(word.len()).is_none_or(|(byte, _)| ends_word(byte))
+    }
+
+    pub fn sees_process_substitution(&self) -> bool {
+        self.sees("<(") || self.sees(">(")
+    }
+
+    pub fn eat(&mut self, token: &str) -> bool {
+        self.end_of(token).map(|end| self.at = end).is_some()
+    }
+
+    pub fn eat_word(&mut self, word: &str) -> bool {
+        self.sees_word(word) && self.eat(word)
+    }
+
+    pub fn expect(&mut self, token: &'static str) -> Parsed<()> {
+        if self.eat(token) { Ok(()) } else { Err(self.error(Problem::Expected(token))) }
+    }
+
+    pub fn expect_word(&mut self, word: &'static str) -> Parsed<()> {
+        if self.eat_word(word) { Ok(()) } else { Err(self.error(Problem::Expected(word))) }
+    }
+
+    /// The ASCII bytes ahead that `wanted` accepts.
+    pub fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> String {
+        let mut taken = String::new();
+        while let Some(byte) = self.peek().filter(|&byte| wanted(byte)) {
+            taken.push(byte.into());
+            self.at += 1;
+        }
+        taken
+    }
+
+    /// The reserved word ahead, if there is one.
+    pub fn keyword(&mut self) -> Option<&'static str> {
+        let first = self.peek()?;
+        KEYWORDS.into_iter().find(|word| word.as_bytes().first() == Some(&first) && self.sees_word(word))
+    }
+
+    /// Skips blanks and a comment, up to the end of the line.
+    pub fn skip_blanks(&mut self) {
+        while matches!(self.peek(), Some(b' ' | b'\t')) {
+            self.at += 1;
+        }
+        if self.peek() == Some(b'#') {
+            self.at += self.rest().find('\n').unwrap_or(self.rest().len());
+        }
+    }
+
+    /// Skips blanks, comments and line ends, reading the heredocs that are due.
+    pub fn skip_lines(&mut self) {
+        self.skip_blanks();
+        while self.eat("\n") {
+            self.read_heredocs();
+            self.skip_blanks();
+        }
+    }
+}

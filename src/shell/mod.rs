@@ -1,0 +1,38 @@
+//! Bash text to syntax tree. Knows no policy and no disk.
+//!
+//! A NUL in the text is an ordinary word character here; later stages use it for text that cannot be worked out.
+
+mod commands;
+mod cursor;
+mod escapes;
+mod parameters;
+mod redirects;
+mod syntax;
+mod words;
+
+pub use escapes::unescape;
+pub use syntax::*;
+
+/// How deep commands, substitutions and expansions may nest.
+pub const MAX_NESTING: usize = 64;
+
+/// Parses a script. Bash runs the lines before a syntax error, so those are returned beside the error.
+pub fn parse(text: &str) -> Script {
+    cursor::Parser::new(text).script()
+}
+
+/// Where the bodies of a script's heredocs are, in order.
+pub fn heredoc_bodies(text: &str) -> Vec<Span> {
+    let mut parser = cursor::Parser::new(text);
+    parser.script();
+    parser.heredoc_bodies
+}
+
+/// Whether `text` can name a variable.
+pub fn is_name(text: &str) -> bool {
+    text.bytes().next().is_some_and(|first| !first.is_ascii_digit()) && text.bytes().all(is_name_byte)
+}
+
+fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}

@@ -1,0 +1,297 @@
+//! Words: quoting and substitutions.
+
+use super::cursor::{Parsed, Parser, ends_word};
+use super::syntax::{List, Part, Problem, Script, Word};
+
+/// Where a word stands, which decides what ends it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    /// Before the program's name, where `a[1 + 1]=x` is one word.
+    CommandStart,
+    Argument,
+    /// After `=~`, where `(` and `|` are ordinary.
+    Regex,
+}
+
+/// What quoting the text being read is under.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Quoting {
+    None,
+    Double,
+    /// Arithmetic, and `${x:-…}` inside double quotes: single quotes pair up but hide no substitution.
+    Loose,
+    Heredoc,
+}
+
+fn push_text(parts: &mut Vec<Part>, text: &str, quoted: bool) {
+    match (parts.last_mut(), quoted) {
+        (Some(Part::Quoted(last)), true) | (Some(Part::Bare(last)), false) => last.push_str(text),
+        (_, true) => parts.push(Part::Quoted(text.to_owned())),
+        (_, false) => parts.push(Part::Bare(text.to_owned())),
+    }
+}
+
+/// Bytes that mean nothing to any rule, and so can be copied in runs.
+fn is_plain(byte: u8) -> bool {
+    !ends_word(byte) && !matches!(byte, b'\\' | b'\'' | b'"' | b'`' | b'$' | b'[' | b']' | b'}' | b'=' | b'/')
+}
+
+/// Whether the parts read so far are `name`, `name[…]` or either with a `+`.
+fn is_assignment_target(parts: &[Part]) -> bool {
+    let (Some(Part::Bare(first)), Some(Part::Bare(last))) = (parts.first(), parts.last()) else { return false };
+    let last = last.strip_suffix('+').unwrap_or(last);
+    match first.split_once('[') {
+        Some((name, _)) => super::is_name(name) && last.ends_with(']'),
+        None => parts.len() == 1 && super::is_name(last),
+    }
+}
+
+impl Parser<'_> {
+    /// A word that is expanded as a glob, so that zsh would run the code in a qualifier such as `*(e:'…':)`.
+    pub fn argument(&mut self) -> Parsed<Word> {
+        let start = self.at;
+        let word = self.word(Place::Argument)?;
+        let ends_in_group = matches!(word.parts.last(), Some(Part::Bare(last)) if last.ends_with(')'));
+        let qualifier = |(before, group): (&str, &str)| before.ends_with(['*', '?']) && !group.contains('|');
+        if ends_in_group && self.since(start).split_once('(').is_some_and(qualifier) {
+            self.at = start;
+            return Err(self.error(Problem::GlobQualifier));
+        }
+        Ok(word)
+    }
+
+    pub fn word(&mut self, place: Place) -> Parsed<Word> {
+        let start = self.at;
+        let (mut target, mut parts) = (Vec::new(), Vec::new());
+        let mut may_assign = true;
+        let mut end = start;
+        while let Some(byte) = self.peek() {
+            match (byte, parts.as_slice()) {
+                (b'=', _) if std::mem::take(&mut may_assign) && is_assignment_target(&parts) => {
+                    self.eat("=");
+                    push_text(&mut parts, "=", false);
+                    target = std::mem::take(&mut parts);
+                    if self.eat("(") {
+                        parts.push(Part::Array(self.nested(Self::array)?));
+                    }
+                }
+                (b'[', [Part::Bare(name)]) if place == Place::CommandStart && may_assign && super::is_name(name) => {
+                    self.bracketed(&mut parts, "[", "]")?;
+                }
+                (b'(', [.., Part::Bare(before)]) if before.ends_with(['?', '*', '+', '@', '!']) => {
+                    self.bracketed(&mut parts, "(", ")")?;
+                }
+                (b'(', _) if place == Place::Regex => self.bracketed(&mut parts, "(", ")")?,
+                (b'|', _) if place == Place::Regex => self.piece(&mut parts, Quoting::None)?,
+                _ if ends_word(byte) && !self.sees_process_substitution() => break,
+                _ => self.piece(&mut parts, Quoting::None)?,
+            }
+            end = self.at;
+        }
+        self.at = end;
+        let value_at = (!target.is_empty()).then_some(target.len());
+        parts.splice(..0, target);
+        Ok(Word { parts, span: self.span_from(start), value_at })
+    }
+
+    fn array(&mut self) -> Parsed<Vec<Word>> {
+        let mut words = Vec::new();
+        loop {
+            self.skip_lines();
+            if self.eat(")") {
+                return Ok(words);
+            }
+            words.push(self.required_word()?);
+        }
+    }
+
+    /// A bracketed stretch of a word, brackets included, in which blanks and operators are ordinary.
+    fn bracketed(&mut self, parts: &mut Vec<Part>, open: &'static str, close: &'static str) -> Parsed<()> {
+        self.eat(open);
+        push_text(parts, open, false);
+        self.balanced(parts, open, close, Quoting::None)?;
+        push_text(parts, close, false);
+        Ok(())
+    }
+
+    /// Reads up to and past the `close` that matches an `open` already read.
+    pub fn balanced(&mut self, parts: &mut Vec<Part>, open: &str, close: &'static str, quoting: Quoting) -> Parsed<()> {
+        let mut depth = 0_usize;
+        while self.peek().is_some() && !(depth == 0 && self.sees(close)) {
+            depth = depth + usize::from(self.sees(open)) - usize::from(self.sees(close));
+            self.piece(parts, quoting)?;
+        }
+        self.expect(close)
+    }
+
+    /// Reads up to, but not past, one of the `stops`.
+    pub fn parts_until(&mut self, stops: &[u8], quoting: Quoting) -> Parsed<Vec<Part>> {
+        let mut parts = Vec::new();
+        while self.peek().is_some_and(|byte| !stops.contains(&byte)) {
+            self.piece(&mut parts, quoting)?;
+        }
+        Ok(parts)
+    }
+
+    /// The whole text as the body of an unquoted heredoc. Bash expands it from the left until something fails.
+    pub fn expandable_text(mut self) -> Vec<Part> {
+        let mut parts = Vec::new();
+        while self.peek().is_some() {
+            if let Err(error) = self.piece(&mut parts, Quoting::Heredoc) {
+                parts.push(Part::Command(Box::new(Script { list: Vec::new(), error: Some(error) })));
+                break;
+            }
+        }
+        parts
+    }
+
+    /// Reads one escape, quotation, expansion or run of ordinary text.
+    fn piece(&mut self, parts: &mut Vec<Part>, quoting: Quoting) -> Parsed<()> {
+        let start = self.at;
+        let unquoted = quoting == Quoting::None;
+        match self.raw_char() {
+            Some('\\') => self.escape(parts, quoting),
+            Some('\'') if unquoted => push_text(parts, self.single_quoted()?, true),
+            Some('\'') if quoting == Quoting::Loose => {
+                self.single_quoted()?;
+                parts.extend(self.inner(self.since(start), start).expandable_text());
+            }
+            Some('"') if unquoted || quoting == Quoting::Loose => parts.push(self.nested(Self::double_quoted)?),
+            Some('`') => parts.push(self.nested(|parser| parser.backquoted(quoting))?),
+            Some('$') => match self.nested(|parser| parser.dollar(quoting))? {
+                Some(part) => parts.push(part),
+                None => push_text(parts, "$", !unquoted),
+            },
+            Some(sign @ ('<' | '>')) if unquoted && self.eat("(") => {
+                parts.push(Part::Process { list: self.nested(Self::substitution)?, writable: sign == '>' });
+            }
+            _ => {
+                self.at += self.rest().bytes().take_while(|&byte| is_plain(byte)).count();
+                push_text(parts, self.since(start), !unquoted);
+            }
+        }
+        Ok(())
+    }
+
+    fn escape(&mut self, parts: &mut Vec<Part>, quoting: Quoting) {
+        let start = self.at;
+        let escapes = match (self.raw_char(), quoting) {
+            (None, _) => false,
+            (Some('$' | '`' | '\\'), _) | (_, Quoting::None) => true,
+            (Some('"'), Quoting::Double | Quoting::Loose) | (Some('}'), Quoting::Loose) => true,
+            _ => false,
+        };
+        push_text(parts, self.since(if escapes { start } else { start - 1 }), true);
+    }
+
+    fn double_quoted(&mut self) -> Parsed<Part> {
+        let parts = self.parts_until(b"\"", Quoting::Double)?;
+        self.expect("\"")?;
+        Ok(Part::DoubleQuoted(parts))
+    }
+
+    fn backquoted(&mut self, quoting: Quoting) -> Parsed<Part> {
+        let start = self.at;
+        let mut command = String::new();
+        loop {
+            self.peek();
+            match self.raw_char().ok_or_else(|| self.error(Problem::Expected("a closing backquote")))? {
+                '`' => return Ok(Part::Command(Box::new(self.inner(&command, start).script()))),
+                '\\' => match self.raw_char() {
+                    Some(next @ ('$' | '`' | '\\')) => command.push(next),
+                    Some('"') if quoting == Quoting::Double => command.push('"'),
+                    next => command.extend(std::iter::once('\\').chain(next)),
+                },
+                other => command.push(other),
+            }
+        }
+    }
+
+    /// What follows a `$`; `None` if it is an ordinary character there.
+    fn dollar(&mut self, quoting: Quoting) -> Parsed<Option<Part>> {
+        let quotes = matches!(quoting, Quoting::None | Quoting::Loose);
+        Ok(Some(if self.eat("(") {
+            match self.arithmetic_in_parentheses()? {
+                Some(expression) => Part::Arithmetic(expression),
+                None => Part::Command(Box::new(Script { list: self.substitution()?, error: None })),
+            }
+        } else if self.eat("{") {
+            Part::Parameter(Box::new(self.braced_parameter(quoting)?))
+        } else if self.eat("[") {
+            let mut expression = Vec::new();
+            self.balanced(&mut expression, "[", "]", Quoting::Loose)?;
+            Part::Arithmetic(expression)
+        } else if quotes && self.eat("'") {
+            Part::Quoted(self.ansi_quoted()?)
+        } else if quotes && self.eat("\"") {
+            self.double_quoted()?
+        } else {
+            return Ok(self.bare_parameter().map(|parameter| Part::Parameter(Box::new(parameter))));
+        }))
+    }
+
+    fn ansi_quoted(&mut self) -> Parsed<String> {
+        let start = self.at;
+        while !self.rest().starts_with('\'') {
+            if self.raw_char().ok_or_else(|| self.error(Problem::Expected("'")))? == '\\' {
+                self.raw_char();
+            }
+        }
+        let text = super::unescape(self.since(start));
+        self.at += 1;
+        Ok(text)
+    }
+
+    /// The commands of `$(…)` or `<(…)`, after the opening parenthesis.
+    fn substitution(&mut self) -> Parsed<List> {
+        // A line end inside the parentheses does not start the bodies of heredocs opened before them.
+        let outer = std::mem::take(&mut self.heredocs);
+        let was_inside = std::mem::replace(&mut self.in_substitution, true);
+        let list = self.list()?;
+        self.in_substitution = was_inside;
+        let inner = std::mem::replace(&mut self.heredocs, outer);
+        self.heredocs.extend(inner);
+        self.expect(")")?;
+        Ok(list)
+    }
+
+    /// After one `(`: the expression of `((…))`, or `None` if the parentheses turn out to hold commands.
+    pub fn arithmetic_in_parentheses(&mut self) -> Parsed<Option<Vec<Part>>> {
+        let start = self.at;
+        if !(self.eat("(") && closes_twice(self.rest())) {
+            self.at = start;
+            return Ok(None);
+        }
+        let mut expression = Vec::new();
+        self.balanced(&mut expression, "(", ")", Quoting::Loose)?;
+        self.expect(")")?;
+        Ok(Some(expression))
+    }
+}
+
+impl<'a> Parser<'a> {
+    fn single_quoted(&mut self) -> Parsed<&'a str> {
+        let (text, _) = self.rest().split_once('\'').ok_or_else(|| self.error(Problem::Expected("'")))?;
+        self.at += text.len() + 1;
+        Ok(text)
+    }
+}
+
+/// Whether the parenthesis that closes `text` is followed by another. Looking ahead like this, instead of
+/// trying one parse and then the other, keeps nested `((` from taking exponential time.
+fn closes_twice(text: &str) -> bool {
+    let mut bytes = text.bytes();
+    let (mut depth, mut quote) = (0_usize, None);
+    while let Some(byte) = bytes.next() {
+        match (byte, quote) {
+            (_, Some(open)) if byte == open => quote = None,
+            (b'\\', None | Some(b'"' | b'`')) => _ = bytes.next(),
+            (b'\'' | b'"' | b'`', None) => quote = Some(byte),
+            (b'(', None) => depth += 1,
+            (b')', None) if depth == 0 => return bytes.next() == Some(b')'),
+            (b')', None) => depth -= 1,
+            _ => {}
+        }
+    }
+    false
+}
