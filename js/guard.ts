@@ -32,7 +32,11 @@ export class Guard {
   }
 
   /** The verdict on a call, with its findings and effects. Nothing is run, counted, logged or put to an approver. */
-  async check<Tool extends string>(tool: Tool, input: ToolInput<Tool>, options: { cwd?: string } = {}): Promise<Verdict> {
+  async check<Tool extends string>(
+    tool: Tool,
+    input: ToolInput<Tool>,
+    options: { cwd?: string } = {},
+  ): Promise<Verdict> {
     return validating(() => this.#native.check(tool, input, options.cwd ?? '')) as Verdict;
   }
 
@@ -59,7 +63,7 @@ export const createGuard: (policy?: Policy | string) => Guard = factory(
 );
 
 /** The SDK's options, guarded by the default policy or by the one given. */
-export const protect: <const Options extends AgentOptions = AgentOptions>(options?: Options, policy?: Policy | string) => Protected<Options> = factory(
-  'protect',
-  (options, policy) => createGuard(policy).protect(options),
-);
+export const protect: <const Options extends AgentOptions = AgentOptions>(
+  options?: Options,
+  policy?: Policy | string,
+) => Protected<Options> = factory('protect', (options, policy) => createGuard(policy).protect(options));

@@ -64,6 +64,9 @@ export function callbackOf(guard: NativeGuard, expected: string): HookCallback {
 }
 
 export function hooksOf(guard: NativeGuard): Hooks {
-  const matcher = (event: string): HookMatcher => ({ hooks: [callbackOf(guard, event)], ...(GATES.includes(event) && { onFailure: 'block' }) });
+  const matcher = (event: string): HookMatcher => ({
+    hooks: [callbackOf(guard, event)],
+    ...(GATES.includes(event) && { onFailure: 'block' }),
+  });
   return Object.fromEntries(guard.events().map((event) => [event, [matcher(event)]])) as Hooks;
 }

@@ -16,7 +16,9 @@ export function loadPolicy(file: string): Policy {
   return validating(() => {
     try {
       const policy = native.parsePolicy(readFileSync(file, 'utf8'), dirname(resolve(file)));
-      return typeof policy === 'object' ? Object.assign(policy as Policy, { [FILE]: resolve(file) }) : (policy as Policy);
+      return typeof policy === 'object'
+        ? Object.assign(policy as Policy, { [FILE]: resolve(file) })
+        : (policy as Policy);
     } catch (error) {
       throw new Error(`${file}: ${messageOf(error)}`);
     }
@@ -62,10 +64,18 @@ export function compile(policy: Policy & { [FILE]?: string }): NativeGuard {
     const source = redis ? { ...policy, counters: { ...policy.counters, redis: redisSender(redis) } } : policy;
     const json = JSON.stringify(source, (key, value) => {
       if (typeof value === 'function') return { $callback: callbacks.push(value) - 1 };
-      if (Object.prototype.toString.call(value) === '[object RegExp]') return { regex: value.source, flags: value.flags };
+      if (Object.prototype.toString.call(value) === '[object RegExp]')
+        return { regex: value.source, flags: value.flags };
       // JSON would turn these into null or {}, which would read as a key that was left out.
-      if (value instanceof Set || value instanceof Map || value instanceof Promise || (typeof value === 'number' && !Number.isFinite(value))) {
-        throw new Error(`policy: ${key || 'it'} cannot be ${typeof value === 'number' ? value : `a ${value.constructor.name}`}`);
+      if (
+        value instanceof Set ||
+        value instanceof Map ||
+        value instanceof Promise ||
+        (typeof value === 'number' && !Number.isFinite(value))
+      ) {
+        throw new Error(
+          `policy: ${key || 'it'} cannot be ${typeof value === 'number' ? value : `a ${value.constructor.name}`}`,
+        );
       }
       return value;
     });

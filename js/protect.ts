@@ -29,7 +29,9 @@ type Mutable<T> = T extends (...parameters: never[]) => unknown
         : T;
 
 /** Options as they were given, now with hooks. */
-export type Protected<Options> = (string extends keyof Options ? unknown : Mutable<Omit<Options, 'hooks' | 'env' | 'cwd'>>) & {
+export type Protected<Options> = (string extends keyof Options
+  ? unknown
+  : Mutable<Omit<Options, 'hooks' | 'env' | 'cwd'>>) & {
   cwd: string;
   env: Record<string, string>;
   hooks: Hooks;
@@ -54,11 +56,33 @@ function checkMatchers(event: string, matchers: readonly CallerMatcher[]): strin
 }
 
 export function applyGuard(base: NativeGuard, options: AgentOptions): AgentOptions {
-  const own = Object.entries(options.hooks ?? {}).filter((entry): entry is [string, CallerMatcher[]] => entry[1] !== undefined);
+  const own = Object.entries(options.hooks ?? {}).filter(
+    (entry): entry is [string, CallerMatcher[]] => entry[1] !== undefined,
+  );
   const { guard, plan } = validating(() => {
-    const { cwd, additionalDirectories, toolAliases, extraArgs, executableArgs, settingSources, tools, disallowedTools, sandbox } = options;
+    const {
+      cwd,
+      additionalDirectories,
+      toolAliases,
+      extraArgs,
+      executableArgs,
+      settingSources,
+      tools,
+      disallowedTools,
+      sandbox,
+    } = options;
     const view = {
-      ...{ cwd, additionalDirectories, toolAliases, extraArgs, executableArgs, settingSources, tools, disallowedTools, sandbox },
+      ...{
+        cwd,
+        additionalDirectories,
+        toolAliases,
+        extraArgs,
+        executableArgs,
+        settingSources,
+        tools,
+        disallowedTools,
+        sandbox,
+      },
       env: definedOnly(options.env ?? process.env),
       hostEnv: process.env,
       matchers: Object.fromEntries(own.map(([event, matchers]) => [event, checkMatchers(event, matchers)])),
@@ -67,13 +91,17 @@ export function applyGuard(base: NativeGuard, options: AgentOptions): AgentOptio
     };
     return base.launch(JSON.parse(JSON.stringify(view)));
   });
-  const hooks: Record<string, unknown[]> = { ...hooksOf(guard) };
+  const hooks: Record<string, unknown[] | undefined> = { ...hooksOf(guard) };
   for (const [event, matchers] of own) hooks[event] = [...(hooks[event] ?? []), ...matchers];
   // Loaded late: an agent that needs no trap does not pay for importing the socket module.
-  const trap = plan.wantsTrap ? (require('./trap.js') as typeof import('./trap.js')).trapVariables(guard, plan.env) : {};
+  const trap = plan.wantsTrap
+    ? (require('./trap.js') as typeof import('./trap.js')).trapVariables(guard, plan.env)
+    : {};
   return {
     ...options,
-    ...(plan.disallowedTools.length > 0 && { disallowedTools: [...(options.disallowedTools ?? []), ...plan.disallowedTools] }),
+    ...(plan.disallowedTools.length > 0 && {
+      disallowedTools: [...(options.disallowedTools ?? []), ...plan.disallowedTools],
+    }),
     cwd: plan.cwd,
     env: { ...plan.env, ...trap },
     hooks: hooks as AgentOptions['hooks'],

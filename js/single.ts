@@ -14,43 +14,72 @@ function single<Options>(name: string, event: string, section: (own: never) => T
   return factory(name, (options: unknown = {}): HookCallback => {
     const isPlain = typeof options === 'object' && options !== null && !Array.isArray(options);
     const entries = isPlain ? Object.entries(options) : [];
-    const part = (shared: boolean): object => Object.fromEntries(entries.filter(([key]) => SHARED.some((known) => known === key) === shared));
-    return callbackOf(compile({ preset: 'none', ...part(true), ...section((isPlain ? part(false) : options) as never) }), event);
+    const part = (shared: boolean): object =>
+      Object.fromEntries(entries.filter(([key]) => SHARED.some((known) => known === key) === shared));
+    return callbackOf(
+      compile({ preset: 'none', ...part(true), ...section((isPlain ? part(false) : options) as never) }),
+      event,
+    );
   });
 }
 
 /** PreToolUse: keeps dotenv files, private keys, credential stores and secret variables from the agent. */
-export const protectSecrets: Maker<Types.SecretOptions> = single('protectSecrets', 'PreToolUse', (secrets) => ({ secrets }));
+export const protectSecrets: Maker<Types.SecretOptions> = single('protectSecrets', 'PreToolUse', (secrets) => ({
+  secrets,
+}));
 
 /** PreToolUse: stops commands that destroy work, harm the system, run remote code or tamper with settings. */
-export const blockDangerousCommands: Maker<Types.CommandOptions> = single('blockDangerousCommands', 'PreToolUse', (commands) => ({ commands }));
+export const blockDangerousCommands: Maker<Types.CommandOptions> = single(
+  'blockDangerousCommands',
+  'PreToolUse',
+  (commands) => ({ commands }),
+);
 
 /** PreToolUse: confines shell commands and file tools to the given folders; by default, writes to the root. */
-export const sandboxPaths: Maker<Omit<Types.SandboxOptions, 'os'>> = single('sandboxPaths', 'PreToolUse', (sandbox) => ({ sandbox }));
+export const sandboxPaths: Maker<Omit<Types.SandboxOptions, 'os'>> = single(
+  'sandboxPaths',
+  'PreToolUse',
+  (sandbox) => ({ sandbox }),
+);
 
 /** PreToolUse: denies a call whose input holds one of these literals or regexes. */
-export const blockPatterns: (patterns: (Types.PatternOptions & CommonOptions) | Types.Matcher[]) => HookCallback = single<never>(
-  'blockPatterns',
-  'PreToolUse',
-  (own) => ({ patterns: [Array.isArray(own) ? { block: own } : own] }),
-) as never;
+export const blockPatterns: (patterns: (Types.PatternOptions & CommonOptions) | Types.Matcher[]) => HookCallback =
+  single<never>('blockPatterns', 'PreToolUse', (own) => ({
+    patterns: [Array.isArray(own) ? { block: own } : own],
+  })) as never;
 
 /** PreToolUse: lets WebFetch, MCP tools and shell clients reach only the given hosts. */
-export const restrictNetwork: Maker<Types.NetworkOptions> = single('restrictNetwork', 'PreToolUse', (network) => ({ network }));
+export const restrictNetwork: Maker<Types.NetworkOptions> = single('restrictNetwork', 'PreToolUse', (network) => ({
+  network,
+}));
 
 /** PostToolUse: hides secrets in what tools return. On PreToolUse too, it keeps placeholders from overwriting them. */
 export const redactOutput: Maker<Types.RedactOptions> = single('redactOutput', 'PostToolUse', (redact) => ({ redact }));
 
 /** UserPromptSubmit: refuses prompts by words, phrases and regexes. */
-export const screenPrompts: Maker<Types.PromptOptions> = single('screenPrompts', 'UserPromptSubmit', (prompts) => ({ prompts }));
+export const screenPrompts: Maker<Types.PromptOptions> = single('screenPrompts', 'UserPromptSubmit', (prompts) => ({
+  prompts,
+}));
 
 /** PreToolUse: denies calls past a quota. */
-export const rateLimit: (limit: Types.LimitOptions & CommonOptions) => HookCallback = single('rateLimit', 'PreToolUse', (limit) => ({ limits: [limit] }));
+export const rateLimit: (limit: Types.LimitOptions & CommonOptions) => HookCallback = single(
+  'rateLimit',
+  'PreToolUse',
+  (limit) => ({ limits: [limit] }),
+);
 
 /** PreToolUse, PostToolUse and PostToolUseFailure: writes a hash-chained record before and after each call. */
-export const auditLog: (options: Types.AuditOptions & CommonOptions) => HookCallback = single('auditLog', 'PreToolUse', (audit) => ({ audit }));
+export const auditLog: (options: Types.AuditOptions & CommonOptions) => HookCallback = single(
+  'auditLog',
+  'PreToolUse',
+  (audit) => ({ audit }),
+);
 
 /** Stop and SubagentStop: sends the agent back until the evidence holds. */
-export const gateStop: (options: Omit<Types.StopOptions, 'subagents'> & CommonOptions) => HookCallback = single('gateStop', 'Stop', (stop: object) => ({
-  stop: { subagents: true, ...stop },
-}));
+export const gateStop: (options: Omit<Types.StopOptions, 'subagents'> & CommonOptions) => HookCallback = single(
+  'gateStop',
+  'Stop',
+  (stop: object) => ({
+    stop: { subagents: true, ...stop },
+  }),
+);

@@ -26,8 +26,12 @@ async function serve(socket: Socket): Promise<void> {
 function listen(): string {
   const name = `hookwall-${randomUUID()}`;
   // Where the trap fails, the output is left as it is, and the turn is ended if it holds a secret.
-  const server = createServer({ allowHalfOpen: true }, (socket) => serve(socket.on('error', () => socket.destroy())).catch(() => socket.destroy()));
-  server.on('error', (error) => process.emitWarning(`hookwall: failed commands cannot be redacted in place: ${error.message}`));
+  const server = createServer({ allowHalfOpen: true }, (socket) =>
+    serve(socket.on('error', () => socket.destroy())).catch(() => socket.destroy()),
+  );
+  server.on('error', (error) =>
+    process.emitWarning(`hookwall: failed commands cannot be redacted in place: ${error.message}`),
+  );
   // A name in Linux's abstract namespace leaves no file behind.
   server.listen({ path: `\0${name}`, exclusive: true }).unref();
   return name;

@@ -5,7 +5,10 @@ import { resolve } from 'node:path';
 import { declarations } from './typescript.mjs';
 
 const file = resolve('target/schema.json');
-execFileSync('cargo', ['test', '--quiet', '--lib', 'hooks::schema'], { env: { ...process.env, HOOKWALL_SCHEMA_FILE: file }, stdio: ['ignore', 'ignore', 'inherit'] });
+execFileSync('cargo', ['test', '--quiet', '--lib', 'hooks::schema'], {
+  env: { ...process.env, HOOKWALL_SCHEMA_FILE: file },
+  stdio: ['ignore', 'ignore', 'inherit'],
+});
 const { types, rules } = JSON.parse(readFileSync(file, 'utf8'));
 
 /** The policy and the types that it uses, without what only JavaScript can hold. */
@@ -21,11 +24,17 @@ function policySchema() {
     definitions[name] = JSON.parse(JSON.stringify(types[name], keep));
   }
   use('Policy');
-  return { $schema: 'http://json-schema.org/draft-07/schema#', title: 'hookwall policy', $ref: '#/definitions/Policy', definitions };
+  return {
+    $schema: 'http://json-schema.org/draft-07/schema#',
+    title: 'hookwall policy',
+    $ref: '#/definitions/Policy',
+    definitions,
+  };
 }
 
 function rulesPage() {
-  const row = ({ id, decision, harm, example }) => `| \`${id}\` | ${decision} | ${harm} | ${example.replaceAll('|', '\\|').replace(/^(?!\().+/, '`$&`')} |`;
+  const row = ({ id, decision, harm, example }) =>
+    `| \`${id}\` | ${decision} | ${harm} | ${example.replaceAll('|', '\\|').replace(/^(?!\().+/, '`$&`')} |`;
   return `<!-- Generated from src/rule.rs by \`npm run generate\`. -->
 
 # Built-in rules
@@ -42,4 +51,7 @@ ${rules.map(row).join('\n')}
 writeFileSync('index.d.ts', declarations(types));
 writeFileSync('policy.schema.json', JSON.stringify(policySchema(), null, 2));
 writeFileSync('docs/rules.md', rulesPage());
-execFileSync('npx', ['biome', 'format', '--write', 'index.d.ts', 'policy.schema.json'], { stdio: ['ignore', 'ignore', 'inherit'], shell: process.platform === 'win32' });
+execFileSync('npx', ['biome', 'format', '--write', 'index.d.ts', 'policy.schema.json'], {
+  stdio: ['ignore', 'ignore', 'inherit'],
+  shell: process.platform === 'win32',
+});

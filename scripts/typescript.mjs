@@ -16,10 +16,12 @@ function objectOf({ properties, required = [], additionalProperties }) {
 
 function typeOf(schema) {
   if (schema.tsType) return schema.tsType;
+  if (schema.type === 'null') return 'null';
   if ('const' in Object(schema)) return literal(schema.const);
   if (schema.enum) return union(schema.enum.map(literal));
   const choices = schema.oneOf ?? schema.anyOf;
-  const plain = (type) => ({ integer: 'number', array: `(${typeOf(schema.items ?? true)})[]`, object: objectOf(schema) })[type] ?? type;
+  const plain = (type) =>
+    ({ integer: 'number', array: `(${typeOf(schema.items ?? true)})[]`, object: objectOf(schema) })[type] ?? type;
   const parts = [
     schema.$ref?.split('/').pop(),
     ...(schema.allOf ?? []).map(typeOf),
@@ -45,7 +47,9 @@ function eventsOf(schema) {
 }
 
 export function declarations(types) {
-  const named = Object.entries(types).flatMap(([name, schema]) => (schema.tsEvent ? eventsOf(schema) : [[name, schema]]));
+  const named = Object.entries(types).flatMap(([name, schema]) =>
+    schema.tsEvent ? eventsOf(schema) : [[name, schema]],
+  );
   const events = named.filter(([, schema]) => schema.tsEvent).map(([name]) => name);
   return [
     '// Generated from the Rust types by `npm run generate`.\n',

@@ -22,7 +22,7 @@ const WATCHED: [(Rule, &str); 5] = [
     (Rule::TamperSchedule, "/etc/cron* /etc/anacrontab /var/spool/cron /var/at"),
     (
         Rule::TamperAgent,
-        ".claude/settings* .claude/hooks .mcp.json ~/.claude.json /etc/claude-code managed-settings.json",
+        ".claude/settings.json .claude/settings.local.json .claude/hooks .mcp.json ~/.claude.json /etc/claude-code managed-settings.json",
     ),
 ];
 

@@ -175,7 +175,7 @@ mod tests {
         let of = |amount, max| Charge { amount, ..hourly("ann", max) };
         assert_eq!(refusal(&counters, "a", &[of(3, 5), of(3, 5)]), Some((1, 3)));
         assert_eq!(refusal(&counters, "b", &[of(5, u64::MAX)]), None);
-        assert_eq!(refusal(&counters, "c", &[of(u64::MAX, u64::MAX)]), Some((0, 5)));
+        assert_eq!(refusal(&counters, "c", &[of(i64::MAX, u64::MAX)]), Some((0, 5)));
     }
 
     #[test]
