@@ -22,8 +22,8 @@ export class Guard {
   }
 
   /** The SDK's options, guarded. The caller's own hooks, variables and settings are kept. */
-  protect<const Options extends AgentOptions = AgentOptions>(options?: Options): Protected<Options> {
-    return applyGuard(this.#native, options ?? {}) as Protected<Options>;
+  protect(options?: AgentOptions): Protected {
+    return applyGuard(this.#native, options ?? {});
   }
 
   /** The same policy for one user, with their role, tenant and root. Nothing is compiled again. */
@@ -63,7 +63,7 @@ export const createGuard: (policy?: Policy | string) => Guard = factory(
 );
 
 /** The SDK's options, guarded by the default policy or by the one given. */
-export const protect: <const Options extends AgentOptions = AgentOptions>(
-  options?: Options,
-  policy?: Policy | string,
-) => Protected<Options> = factory('protect', (options, policy) => createGuard(policy).protect(options));
+export const protect: (options?: AgentOptions, policy?: Policy | string) => Protected = factory(
+  'protect',
+  (options, policy) => createGuard(policy).protect(options),
+);

@@ -8,34 +8,22 @@ interface CallerMatcher {
   hooks: readonly unknown[];
 }
 
-/** The SDK's options that hookwall looks at. All others are passed through. */
-export interface AgentOptions {
-  cwd?: string | undefined;
-  env?: Record<string, string | undefined> | undefined;
-  hooks?: { [event: string]: readonly CallerMatcher[] | undefined } | undefined;
-  disallowedTools?: readonly string[] | undefined;
-  // biome-ignore lint/suspicious/noExplicitAny: an interface such as the SDK's is assignable to no other index signature
-  [option: string]: any;
+// biome-ignore lint/suspicious/noTsIgnore: whether there is an error depends on what the user has installed
+/** @ts-ignore The SDK is an optional peer. This comment is JSDoc so that it reaches the declaration file. */
+type SdkOptions = import('@anthropic-ai/claude-agent-sdk', { with: { 'resolution-mode': 'import' }}).Options;
+
+interface LooseOptions {
+  cwd?: string;
+  env?: Record<string, string | undefined>;
+  hooks?: Record<string, CallerMatcher[]>;
+  [option: string]: unknown;
 }
 
-type Mutable<T> = T extends (...parameters: never[]) => unknown
-  ? T
-  : T extends readonly (infer Item)[]
-    ? Mutable<Item>[]
-    : T extends { constructor: unknown; signal: unknown } | { instance: unknown }
-      ? T
-      : T extends object
-        ? { -readonly [Key in keyof T]: Mutable<T[Key]> }
-        : T;
+/** The SDK's own `Options` where it is installed, else any object. */
+export type AgentOptions = [unknown] extends [SdkOptions] ? LooseOptions : SdkOptions;
 
 /** Options as they were given, now with hooks. */
-export type Protected<Options> = (string extends keyof Options
-  ? unknown
-  : Mutable<Omit<Options, 'hooks' | 'env' | 'cwd'>>) & {
-  cwd: string;
-  env: Record<string, string>;
-  hooks: Hooks;
-};
+export type Protected = AgentOptions & { cwd: string; env: Record<string, string>; hooks: Hooks };
 
 /** The mistakes that only JavaScript can see. The SDK passes over each in silence. */
 function checkMatchers(event: string, matchers: readonly CallerMatcher[]): string[] {
@@ -55,10 +43,8 @@ function checkMatchers(event: string, matchers: readonly CallerMatcher[]): strin
   return patterns;
 }
 
-export function applyGuard(base: NativeGuard, options: AgentOptions): AgentOptions {
-  const own = Object.entries(options.hooks ?? {}).filter(
-    (entry): entry is [string, CallerMatcher[]] => entry[1] !== undefined,
-  );
+export function applyGuard(base: NativeGuard, options: AgentOptions): Protected {
+  const own = Object.entries(options.hooks ?? {}).filter(([, matchers]) => matchers !== undefined);
   const { guard, plan } = validating(() => {
     const {
       cwd,
@@ -104,6 +90,6 @@ export function applyGuard(base: NativeGuard, options: AgentOptions): AgentOptio
     }),
     cwd: plan.cwd,
     env: { ...plan.env, ...trap },
-    hooks: hooks as AgentOptions['hooks'],
+    hooks: hooks as Protected['hooks'],
   };
 }
