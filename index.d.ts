@@ -188,7 +188,7 @@ export interface RuleOptions {
   /** Action: tell the model this beside the call's result. */
   context?: string;
   /** Action: let this function decide. It returns nothing to let the call pass. */
-  check?: (call: Call) => Awaitable<Ruling | undefined | void>;
+  check?: (call: Call) => Awaitable<Ruling | undefined> | Awaitable<void>;
   /** How long `check` may take. By default 5,000. */
   timeoutMs?: number;
   /** What happens if `check` throws or takes too long. By default `deny`. */

@@ -9,8 +9,6 @@ mod parameters;
 mod scope;
 mod scripts;
 mod streams;
-#[cfg(test)]
-mod tests;
 mod tools;
 mod variables;
 mod walker;

@@ -1,6 +1,6 @@
 //! The napi binding. It converts types and decides nothing.
 
-mod audit;
+pub mod audit;
 mod bridge;
 
 use std::collections::BTreeMap;

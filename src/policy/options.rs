@@ -195,7 +195,7 @@ options! {
         /// Action: tell the model this beside the call's result.
         pub context: Option<String>,
         /// Action: let this function decide. It returns nothing to let the call pass.
-        #[cfg_attr(test, schemars(extend("tsType" = "(call: Call) => Awaitable<Ruling | undefined | void>")))]
+        #[cfg_attr(test, schemars(extend("tsType" = "(call: Call) => Awaitable<Ruling | undefined> | Awaitable<void>")))]
         pub check: Option<Callback>,
         /// How long `check` may take. By default 5,000.
         pub timeout_ms: Option<u64>,
