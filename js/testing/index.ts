@@ -1,0 +1,11 @@
+export { runScriptedAgent, type ScriptedAgent, type ScriptedRun } from './scripted-agent.js';
+export {
+  type CallResult,
+  type ModelRequest,
+  type Script,
+  type ScriptedCall,
+  type ScriptedModel,
+  type Step,
+  startScriptedModel,
+  type Turn,
+} from './scripted-model.js';
