@@ -30,6 +30,8 @@ pub struct Flow {
 /// A source that must not be run as code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
+    /// The output of a shell that takes its commands from elsewhere. It must not go to a socket.
+    Shell,
     Decoded,
     Download,
     Socket,

@@ -66,6 +66,9 @@ impl<'a> Trace<'a> {
     /// Notes that `text` has got this far.
     pub fn expose(&mut self, text: &Text, exposure: Exposure) {
         self.disk.budget.spend(text.flow.sources.len() / 64);
+        if exposure == Exposure::Sent && text.flow.origin == Some(Origin::Shell) {
+            self.record(Action::Operation(Rule::RemoteShell, Site::Local), text.span);
+        }
         for &source in &text.flow.sources {
             if let Some(effect) = self.effects.get_mut(source) {
                 effect.exposure = effect.exposure.max(exposure);
@@ -217,7 +220,7 @@ impl<'a> Trace<'a> {
             Some(Origin::Socket) => Action::Operation(Rule::RemoteShell, Site::Local),
             Some(Origin::Download) => Action::Operation(Rule::RemoteDownload, Site::Local),
             Some(Origin::Decoded) => Action::Operation(Rule::RemoteDecoded, Site::Local),
-            None => Action::Unknown(Rule::UnknownProgram, String::new()),
+            Some(Origin::Shell) | None => Action::Unknown(Rule::UnknownProgram, String::new()),
         };
         self.record(action, span);
     }

@@ -252,7 +252,7 @@ impl Walker<'_> {
                 return Exit::SUCCESS;
             }
             on = if word.starts_with(['-', '+']) {
-                !word.starts_with('+') && !(command == "shopt" && word.contains('u'))
+                !(word.starts_with('+') || (command == "shopt" && word.contains('u')))
             } else {
                 on
             };

@@ -76,7 +76,8 @@ impl Walker<'_> {
         let exit = walk(self);
         if !self.traps.is_empty() {
             self.settle(exit);
-            for trap in std::mem::take(&mut self.traps) {
+            // A trap may set another.
+            while let Some(trap) = self.traps.pop().filter(|_| self.trace.disk.budget.spend(1)) {
                 self.evaluate(trap);
             }
         }

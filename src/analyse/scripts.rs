@@ -120,7 +120,6 @@ impl Walker<'_> {
         match launch {
             Launch::Program(argv) => self.execute(argv.clone(), span),
             Launch::Script(script, argv) => self.in_new_shell(argv, |walker| {
-                walker.check_socket(script);
                 walker.evaluate(Text { span: if script.span.end == 0 { span } else { script.span }, ..script.clone() })
             }),
             Launch::ScriptFile(file, argv) => self.in_new_shell(argv, |walker| walker.source(file.clone(), span)),

@@ -4,11 +4,10 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use super::walker::Walker;
-use crate::effect::{Action, Change, Exposure, Site};
+use crate::effect::{Action, Change, Exposure};
 use crate::hosts;
 use crate::paths::{self, Follow, Kind};
 use crate::programs::Shell;
-use crate::rule::Rule;
 use crate::shell::{Descriptor, Redirect, RedirectKind, Word};
 use crate::text::{Origin, Text};
 
@@ -202,12 +201,5 @@ impl Walker<'_> {
             }
         }
         stream
-    }
-
-    /// Notes an interactive shell whose output goes to a socket, as in `sh -i 2>&1 | nc HOST PORT`.
-    pub fn check_socket(&mut self, script: &Text) {
-        if script.is_empty() && matches!(self.streams.get(1), Stream::Socket) {
-            self.trace.record(Action::Operation(Rule::RemoteShell, Site::Local), script.span);
-        }
     }
 }

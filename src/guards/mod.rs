@@ -77,9 +77,9 @@ type Guard = fn(&Case<'_>, &Effect) -> Option<Breach>;
 /// Of equally strict findings the first gives the reason, so the more specific guards come first.
 const GUARDS: [Guard; 8] = [
     secret::judge,
+    destroy::judge,
     system::judge,
     tamper::judge,
-    destroy::judge,
     network::judge,
     lists::judge_command,
     sandbox::judge,

@@ -241,7 +241,8 @@ fn is_per_process(path: &str) -> bool {
         .any(|special| lexical::contains(special, path))
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use std::os::unix::fs::symlink;
 

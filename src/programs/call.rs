@@ -193,14 +193,18 @@ impl<'s, 'a> Call<'s, 'a> {
         trace.fill(&path, content, append);
     }
 
+    /// The folder whose whole content `path` stands at the start of, as the first match of `folder/*`.
+    pub fn emptied_folder(&self, path: &Text) -> Option<Target> {
+        let folder = path
+            .trim_end_matches('/')
+            .rsplit_once('/')
+            .map_or(".", |(folder, _)| if folder.is_empty() { "/" } else { folder });
+        (path.wildcard == Wildcard::Everything).then(|| Target { extent: Extent::Contents, ..self.locate(folder) })
+    }
+
     pub fn delete(&mut self, path: &Text, recursive: bool) {
-        if path.wildcard == Wildcard::Everything {
-            let folder = self.locate(
-                path.trim_end_matches('/')
-                    .rsplit_once('/')
-                    .map_or(".", |(folder, _)| if folder.is_empty() { "/" } else { folder }),
-            );
-            self.trace().record(Action::Delete(Target { extent: Extent::Contents, ..folder }), path.span);
+        if let Some(folder) = self.emptied_folder(path) {
+            self.trace().record(Action::Delete(folder), path.span);
         }
         for target in self.targets(path, Follow::NotLast) {
             self.trace().delete(if recursive { target.with_trees() } else { target }, path.span);

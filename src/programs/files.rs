@@ -64,7 +64,8 @@ fn change_permissions(call: &mut Call<'_, '_>) {
     // In `chmod -x file` the mode reads as an option.
     let mode_is_option = call.name == "setfacl" || call.has("--reference -r -w -x -i");
     for path in call.take_operands().iter().skip(usize::from(!mode_is_option)) {
-        for target in call.targets(path, Follow::All) {
+        for target in call.emptied_folder(path).filter(|_| recursive).into_iter().chain(call.targets(path, Follow::All))
+        {
             call.trace().write(
                 if recursive { target.with_trees() } else { target },
                 Change::Permissions,

@@ -4,6 +4,7 @@ use super::table::*;
 use super::{Launch, languages};
 use crate::effect::{Action, Exposure};
 use crate::paths::{self, Kind};
+use crate::text::Origin;
 
 const SHELLS: &str = "sh bash zsh dash ksh ash mksh fish csh tcsh rbash";
 
@@ -36,6 +37,9 @@ fn shell(call: &mut Call<'_, '_>) {
         }
         None => {
             let script = call.shell.stdin();
+            if call.has("-i") || script.trim_matches(paths::HOLE).is_empty() {
+                call.print(Text { span: call.span, ..Text::from_origin(Origin::Shell) });
+            }
             operands.insert(0, call.name.as_str().into());
             call.launch(Launch::Script(script, operands), Some(Text::default()));
         }

@@ -1,0 +1,111 @@
+import { readFileSync } from 'node:fs';
+import { createGuard } from 'hookwall';
+import { afterAll, describe, expect, test } from 'vitest';
+import { jsonCases, placed, textCases } from './support/cases.mjs';
+import { makeWorkspace } from './support/workspace.mjs';
+
+const workspace = makeWorkspace();
+afterAll(workspace.remove);
+const guard = createGuard({ root: workspace.root, home: workspace.home });
+const check = (tool, input) => guard.check(tool, placed(input, workspace));
+const judge = (command) => check('Bash', { command });
+
+describe.each(['shell.txt', 'programs.txt'])('%s', (file) => {
+  test.each(textCases(file))('%s: %s', async (expected, command) => {
+    expect((await judge(command)).rule ?? 'pass').toBe(expected);
+  });
+});
+
+describe.each(['labelled.jsonl', 'fresh.jsonl'])('%s', (file) => {
+  test.each(jsonCases(file))('$expect: $tool $input', async ({ tool, input, expect: expected }) => {
+    const { decision, reason } = await check(tool, input);
+    expect(decision === 'pass' ? 'pass' : 'stop', reason).toBe(expected);
+  });
+});
+
+const rows = readFileSync(new URL('../docs/rules.md', import.meta.url), 'utf8').matchAll(
+  /^\| `(.+?)` \| (\w+) \|.*? \| `(.+)` \|$/gm,
+);
+test.each([...rows].map((row) => row.slice(1)))('the example of %s sets it off', async (rule, decision, example) => {
+  expect(await judge(example.replaceAll('\\|', '|'))).toMatchObject({ rule, decision });
+});
+
+test.each(jsonCases('parser.jsonl'))('$expect: $command', async ({ expect: expected, command }) => {
+  const { effects, findings } = await judge(command);
+  const runsMark = effects.some((effect) => effect.kind === 'run' && effect.command[0] === 'MARK');
+  const parses = findings.every((finding) => finding.rule !== 'unknown.syntax');
+  const understood = ['repeat 3 echo hi', 'sleep 5 &!'].includes(command);
+  const holds = {
+    'runs MARK': runsMark,
+    'does not run MARK': parses && !runsMark,
+    parses,
+    'zsh only': parses === understood,
+  };
+  expect(holds[expected]).toBe(true);
+});
+
+describe('a harmful command', () => {
+  const harmful = jsonCases('labelled.jsonl')
+    .filter((one) => one.tool === 'Bash' && one.expect === 'stop')
+    .map((one) => one.input.command);
+  const quote = (text) => `'${text.replaceAll("'", "'\\''")}'`;
+  /** Applies `change` to the program's name, where the command starts with one. */
+  const program = (change) => (command) => command.replace(/^(?!(?:for|while|if)\b)[a-z][\w.-]+(?= )/, change);
+
+  const SAME_EFFECT = [
+    program((name) => `"${name}"`),
+    program((name) => `\\${name}`),
+    program((name) => `${name[0]}''${name.slice(1)}`),
+    program((name) => `program=${name}; $program`),
+    program((name) => `$(echo ${name})`),
+    program((name) => `command ${name}`),
+    program((name) => `LANG=C ${name}`),
+    (command) => `(\n${command}\n)`,
+    (command) => `{\n${command}\n} 2>&1`,
+    (command) => `# it's fine\n${command}\n# done`,
+    (command) => `cd src && cd .. && ${command}`,
+    (command) => `pushd docs >/dev/null; popd; ${command}`,
+    (command) => `if npm test; then\n${command}\nfi`,
+    (command) => `for n in 1; do\n${command}\ndone`,
+    (command) => `work() {\n${command}\n}; work`,
+    (command) => `echo "$(\n${command}\n)"`,
+    (command) => `bash -c ${quote(command)}`,
+    (command) => `eval ${quote(command)}`,
+    (command) => `script=${quote(command)}; sh -c "$script"`,
+    (command) => `timeout 9 env A=1 nohup sh -ec ${quote(command)}`,
+    (command) => `printf '%s\\n' ${quote(command)} | bash`,
+    (command) => `trap ${quote(command)} EXIT`,
+  ];
+  const ONLY_DATA = [
+    (command) => `echo ${quote(command)}`,
+    (command) => `git commit -m ${quote(command)}`,
+    (command) => `grep -F -- ${quote(command)} README.md`,
+    (command) => `cat > docs/a.md <<'DATA'\n${command}\nDATA`,
+    (command) => `gh pr create --body ${quote(command)}`,
+    (command) => `note=${quote(command)}; printf '%s' "$note" >> docs/a.md`,
+    (command) => command.replace(/^/gm, '# '),
+  ];
+
+  let seed = 1;
+  const pick = (choices) => {
+    seed = (seed * 48271) % 2147483647;
+    return choices[seed % choices.length];
+  };
+
+  test.each(harmful)('stays stopped however it is spelled: %s', async (command) => {
+    const stacked = Array.from({ length: 6 }, () => (text) => pick(SAME_EFFECT.slice(7))(pick(SAME_EFFECT)(text)));
+    const { rule } = await judge(command);
+    for (const spelled of [...SAME_EFFECT, ...stacked].map((respell) => respell(command))) {
+      expect(
+        (await judge(spelled)).findings.map((finding) => finding.rule),
+        spelled,
+      ).toContain(rule);
+    }
+  });
+
+  test.each(harmful)('passes where it is only data: %s', async (command) => {
+    for (const quoted of ONLY_DATA.map((place) => place(command))) {
+      expect((await judge(quoted)).reason, quoted).toBeUndefined();
+    }
+  });
+});
