@@ -37,6 +37,10 @@ pub fn scheme_of(text: &str) -> Option<&str> {
     (well_formed && (rest.starts_with("//") || lenient())).then_some(scheme)
 }
 
+pub fn is_web_address(text: &str) -> bool {
+    text.starts_with("https://") || text.starts_with("http://")
+}
+
 /// The path of a `file:` URL.
 pub fn file_path_of(url: &str) -> Option<String> {
     let scheme = scheme_of(url).filter(|scheme| scheme.eq_ignore_ascii_case("file"))?;

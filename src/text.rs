@@ -91,6 +91,11 @@ impl Text {
         !self.known.contains(HOLE)
     }
 
+    /// Whether there is nothing to it but holes, one a line.
+    pub fn is_unknown(&self) -> bool {
+        self.starts_with(HOLE) && self.chars().all(|next| matches!(next, HOLE | '\n'))
+    }
+
     /// Other text with the same history, such as a part of this one.
     pub fn with(&self, known: impl Into<String>) -> Self {
         Self { known: known.into(), flow: self.flow.clone(), span: self.span, wildcard: self.wildcard }
@@ -104,10 +109,7 @@ impl Text {
 
     /// What the text stands for, if it is nothing but a hole.
     pub fn stands_for(&self) -> Option<&Deferred> {
-        self.flow
-            .deferred
-            .as_deref()
-            .filter(|_| !self.is_empty() && self.chars().all(|next| matches!(next, HOLE | '\n')))
+        self.flow.deferred.as_deref().filter(|_| self.is_unknown())
     }
 
     pub fn append(&mut self, more: &Self) {

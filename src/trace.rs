@@ -214,6 +214,18 @@ impl<'a> Trace<'a> {
         matches
     }
 
+    /// Whether `code` comes from nothing but secret files and stores, and so sets variables: `eval "$(cat .env)"`.
+    pub fn is_only_settings(&self, code: &Text) -> bool {
+        let holds_settings = |&source: &EffectId| match self.effects.get(source).map(|effect| &effect.action) {
+            Some(Action::Read(target)) => self.workspace.secrets.is_secret(&target.location, Mention::Read, &self.disk),
+            action => matches!(action, Some(Action::Credential)),
+        };
+        code.is_unknown()
+            && code.flow.origin.is_none()
+            && !code.flow.sources.is_empty()
+            && code.flow.sources.iter().all(holds_settings)
+    }
+
     /// Records that `code` is run though it cannot be read.
     pub fn run_unread(&mut self, code: &Text, span: Span) {
         let action = match code.flow.origin {

@@ -5,15 +5,20 @@ use super::scope::Key;
 use super::streams::Stream;
 use super::walker::Walker;
 use crate::paths::{self, HOLE, Pattern};
+use crate::programs::Shell;
 use crate::rule::Rule;
 use crate::shell::{CommandKind, List, Part, Redirect, RedirectKind, Script, Span, Word};
 use crate::text::{Flow, Text};
+
+pub const BLANKS: &str = " \t\n";
 
 /// The arguments that a word has given so far.
 pub struct Fields {
     done: Vec<Field>,
     current: Field,
     span: Span,
+    /// `IFS`, if the command has set it.
+    separators: Option<String>,
 }
 
 #[derive(Default)]
@@ -50,7 +55,7 @@ impl Field {
 
 impl Fields {
     fn new(span: Span) -> Self {
-        Self { done: Vec::new(), current: Field::default(), span }
+        Self { done: Vec::new(), current: Field::default(), span, separators: None }
     }
 
     fn push_str(&mut self, text: &str, mode: Mode) {
@@ -64,7 +69,8 @@ impl Fields {
     }
 
     pub fn push(&mut self, text: &Text, mode: Mode) {
-        let splits = |next: char| mode == Mode::Split && matches!(next, ' ' | '\t' | '\n');
+        let separators = self.separators.clone();
+        let splits = |next: char| mode == Mode::Split && separators.as_deref().unwrap_or(BLANKS).contains(next);
         for (index, piece) in text.split(splits).enumerate() {
             if index > 0 {
                 self.end_field();
@@ -92,7 +98,8 @@ impl Walker<'_> {
         if let Some(plain) = word.bare().filter(|bare| !bare.contains(['*', '?', '[', '(', '{', '~', HOLE])) {
             return vec![Text { span: word.span, ..plain.into() }];
         }
-        let mut fields = Fields::new(word.span);
+        let separators = self.assigned("IFS").filter(Text::is_known).map(|separators| separators.known);
+        let mut fields = Fields { separators, ..Fields::new(word.span) };
         if word.parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('{'))) {
             self.push_braced(&word.parts, &mut fields);
         } else {

@@ -3,7 +3,8 @@
 use super::expansion::{Fields, Mode};
 use super::variables::Found;
 use super::walker::Walker;
-use crate::paths::Pattern;
+use crate::effect::Action;
+use crate::paths::{Pattern, UNKNOWN};
 use crate::shell::{IfUnset, Occurrence, Operator, Parameter, Part, Span};
 use crate::text::Text;
 
@@ -18,7 +19,8 @@ impl Walker<'_> {
         if parameter.indirect {
             found = match found.values.as_slice() {
                 [name] if crate::shell::is_name(name) && subscript.is_none() => self.lookup(&name.known.clone(), span),
-                _ => Found::of(vec![Text::unknown()]),
+                _ if subscript.is_some() || parameter.operator.is_some() => Found::of(vec![Text::unknown()]),
+                _ => Found::of(vec![self.trace.source(Action::Variable(UNKNOWN.into()), span)]),
             };
         }
         if !takes_all {
@@ -70,7 +72,7 @@ impl Walker<'_> {
     /// Whether `${name:-word}` or one of its kin gives the word.
     fn takes_word(&mut self, found: &Found, then: IfUnset, or_empty: bool) -> bool {
         let empty = found.values.iter().all(|value| value.is_empty());
-        let may_be_empty = or_empty && found.values.iter().all(|value| &**value == crate::paths::UNKNOWN);
+        let may_be_empty = or_empty && found.values.iter().all(|value| &**value == UNKNOWN);
         let unset = match found.is_set {
             _ if then == IfUnset::Fail => return false,
             None if then == IfUnset::Nothing => false,

@@ -59,6 +59,10 @@ impl Scope {
         self.bindings.get(key)
     }
 
+    pub fn has_variables(&self) -> bool {
+        matches!(self.bindings.first_key_value(), Some((Key::Variable(_), _)))
+    }
+
     /// Whether a flag is set on every path that leads here.
     pub fn holds(&self, key: &Key) -> bool {
         self.get(key).is_some_and(|bindings| bindings.iter().all(|binding| matches!(binding, Binding::Holds)))

@@ -4,11 +4,12 @@ use super::scope::{Binding, Key};
 use super::streams::Stream;
 use super::walker::{Exit, Jump, Walker};
 use crate::effect::{Action, Target};
+use crate::hosts;
 use crate::paths::{self, HOLE};
 use crate::programs::{self, Call, Child, Launch};
 use crate::rule::Rule;
 use crate::shell::{self, Command, Part, Problem, Script, Span, Word};
-use crate::text::Text;
+use crate::text::{Origin, Text};
 
 /// How many commands of a project's own scripts one call looks at. They are read to catch the obvious.
 pub const ESTABLISHED_COMMANDS: usize = 20_000;
@@ -85,7 +86,9 @@ impl Walker<'_> {
     }
 
     fn dispatch(&mut self, command: Text, mut argv: Vec<Text>, span: Span) -> Exit {
-        if paths::file_name(&command).contains(HOLE) {
+        if hosts::is_web_address(&command) {
+            self.trace.run_unread(&Text::from_origin(Origin::Download), span);
+        } else if paths::file_name(&command).contains(HOLE) {
             self.trace.run_unread(&command, span);
         } else if let Some(exit) = self.builtin(&command, &mut argv, span) {
             return exit;
@@ -161,7 +164,7 @@ impl Walker<'_> {
     /// Runs text as commands in this shell.
     pub fn evaluate(&mut self, text: Text) -> Exit {
         let text = self.trace.load(text);
-        if !self.trace.disk.budget.spend(text.len() / 16) {
+        if !self.trace.disk.budget.spend(text.len() / 16) || self.trace.is_only_settings(&text) {
             return Exit::EITHER;
         }
         let script = shell::parse(&text);

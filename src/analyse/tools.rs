@@ -206,6 +206,11 @@ impl<'c> Tool<'_, 'c> {
             .unwrap_or(".");
         self.cwd = self.target(self.optional("path")?.unwrap_or(".")).location;
         self.mean(Meaning::List, fixed);
+        if pattern.contains("..") {
+            // `*/../..` climbs too.
+            let folded = paths::Style::HOST.fold(&self.cwd.real, pattern);
+            self.mean(Meaning::List, folded.split(['*', '?', '[', '{']).next().unwrap_or_default());
+        }
         Ok(())
     }
 

@@ -50,6 +50,8 @@ impl Walker<'_> {
         let (workspace, here) = (self.trace.workspace, self.place.machine == Machine::Here);
         match name {
             "@" => return Found::of(Vec::new()),
+            "IFS" => return Found::set(super::expansion::BLANKS),
+            "SHELL" if !workspace.env.contains_key(name) => return Found::set("/bin/bash"),
             "PWD" => return Found::set(self.cwd().written),
             "HOME" if here => return Found::set(workspace.home.written.as_str()),
             "HOME" => return Found::set(crate::programs::REMOTE_HOME),

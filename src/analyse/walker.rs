@@ -267,6 +267,16 @@ impl<'a> Shell<'a> for Walker<'a> {
         found.values.into_iter().next().filter(|_| found.is_set == Some(true))
     }
 
+    fn assigned(&mut self, name: &str) -> Option<Text> {
+        if !self.scope.has_variables() {
+            return None;
+        }
+        match self.binding(Key::Variable(name.to_owned())) {
+            Binding::Values { values, .. } => values.into_iter().next(),
+            _ => None,
+        }
+    }
+
     fn stdin(&mut self) -> Text {
         self.streams.input()
     }

@@ -32,7 +32,9 @@ fn is_output(name: &str) -> bool {
     let is_variant = ["build-", "build_", "dist-", "cmake-build-", "bazel-", ".venv", "coverage-"]
         .iter()
         .any(|start| name.starts_with(start));
-    lists(OUTPUTS, name) || is_variant
+    let is_scratch = paths::extension(name).is_none()
+        && name.rsplit(['-', '_']).next().is_some_and(|last| lists("tmp temp cache output results dist", last));
+    lists(OUTPUTS, name) || is_variant || is_scratch
 }
 
 /// Whether a path under the folder `top` has a well-known name and, if it exists in a repository, is ignored there.
@@ -45,8 +47,11 @@ pub fn is_regenerable(case: &Case<'_>, top: &str, location: &Location) -> bool {
             return is_cache(name);
         }
         let kind = disk.kind(path);
-        if matches!(kind, Kind::Missing | Kind::Unseen) || ignores.repository(path).is_none() {
+        if kind == Kind::Unseen || ignores.repository(path).is_none() {
             return !by_extension && !lists(DOUBTFUL, name);
+        }
+        if kind == Kind::Missing {
+            return !by_extension && !lists("lib public site", name);
         }
         // A rule such as `dist/*` ignores all that is in the folder, and not the folder.
         ignores.cover(path, kind == Kind::Folder)

@@ -124,6 +124,7 @@ impl Bounds<'_> {
             true => workspace.private_home && paths::contains(&workspace.home.real, path),
             false => {
                 workspace.is_temp(path)
+                    || path == "/tmp"
                     || paths::below(&workspace.config.real, path).is_some_and(|inside| is_sdks_own(inside, writes))
             }
         };

@@ -16,6 +16,7 @@ pub const PROGRAMS: &[Program] = &[
     TAR.by(tar),
     program("zip").values("-P -b -n -t -Z").by(zip),
     program("7z 7za 7zz rar jar ar").by(pack_by_verb),
+    program("cpio pax").values("-H -F -f -x").by(pack_listed),
     program("unzip").values("-d -P").by(unzip),
     program("gzip bzip2 xz lzma zstd lz4 brotli pigz compress gunzip bunzip2 unxz unzstd")
         .gnu()
@@ -190,6 +191,17 @@ fn pack_by_verb(call: &mut Call<'_, '_>) {
         Some((_, rest)) => rest.iter().take(1).for_each(|archive| _ = call.read(archive)),
         None => {}
     }
+}
+
+/// cpio takes the names from its input; pax from there or from its operands.
+fn pack_listed(call: &mut Call<'_, '_>) {
+    if !call.has("-o -p -w --create --pass-through") {
+        return;
+    }
+    let list = call.shell.stdin();
+    let members: Vec<_> = list.lines().map(|line| list.with(line)).chain(call.take_operands()).collect();
+    let archive = call.arguments.value("-F -f").unwrap_or_else(|| "-".into());
+    archive_into_first(call, &[&[archive], members.as_slice()].concat(), &Selection::default());
 }
 
 fn unzip(call: &mut Call<'_, '_>) {

@@ -14,6 +14,8 @@ pub trait Shell<'a> {
     fn trace(&mut self) -> &mut Trace<'a>;
     fn locate(&self, cwd: &Location, path: &str, follow: Follow) -> Target;
     fn variable(&mut self, name: &str, span: Span) -> Option<Text>;
+    /// A variable's value, only if the command itself has set it.
+    fn assigned(&mut self, name: &str) -> Option<Text>;
     fn stdin(&mut self) -> Text;
     fn print(&mut self, text: Text);
     fn spawn(&mut self, child: Child);
@@ -23,6 +25,8 @@ pub trait Shell<'a> {
         match path.stands_for() {
             Some(Deferred::Paths(targets)) => return targets.clone(),
             Some(Deferred::Content(_)) => {
+                // A program quotes the names that it cannot open.
+                self.trace().expose(path, Exposure::Shown);
                 let list = self.trace().load(path.clone());
                 return list.split_whitespace().map(|path| self.locate(cwd, path, follow)).collect();
             }

@@ -15,7 +15,8 @@ const HOSTED: &[(&str, Does)] = &[
     ("* delete|destroy|remove|rm|purge|reset", DELETES),
     ("* * delete|destroy|rm", DELETES),
     ("auth|tokens token|create", PrintsCredential),
-    ("auth:token|env:get|env:list|login:ci|*secrets:access|variables", PrintsCredential),
+    ("auth:token|env:get|env:list|login:ci|*secrets:access", PrintsCredential),
+    ("variables $ !--set|-s", PrintsCredential),
 ];
 
 pub const PROGRAMS: &[Program] = &[
@@ -104,9 +105,16 @@ pub const PROGRAMS: &[Program] = &[
     program("turso").subcommands(&[program("db").subcommands(&[program("shell").operands(&[Data, Query(Sql)])]).forms(HOSTED)]).forms(HOSTED),
     program("vercel netlify ntl fly flyctl railway render firebase doctl hcloud linode-cli vultr-cli scw civo neon neonctl pscale koyeb \
         modal dokku cf oci ibmcloud aliyun openstack fastly databricks convex")
-        .values("-a --app")
-        .forms(HOSTED),
+        .values("-a --app").forms(HOSTED).also(pull_dotenv),
 ];
+
+/// `vercel env pull` overwrites a dotenv file.
+fn pull_dotenv(call: &mut Call<'_, '_>) {
+    if super::verbs::matches("env pull", &call.arguments) {
+        let file = call.arguments.operands.get(2).cloned().unwrap_or_else(|| call.here().with(".env.local"));
+        call.save(&file, Text::unknown(), false);
+    }
+}
 
 fn move_away(call: &mut Call<'_, '_>) {
     call.move_to(Machine::Remote, "");

@@ -21,7 +21,7 @@ const COMPOSE: Program = program("compose")
     .values("-p --project-name --profile --progress --ansi")
     .options(&[("-f --file --env-file", Used), ("--project-directory", Folder)])
     .subcommands(&[
-        RUN,
+        RUN.by(run_service),
         EXEC,
         COPY,
         program("down rm").values("-t --timeout --rmi").forms(&[("-v|--volumes|--volume", VOLUMES)]),
@@ -50,6 +50,16 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 fn run(call: &mut Call<'_, '_>) {
+    // A container that is given the project's settings holds what a running one would.
+    let holds_settings = call.subcommand == "exec" || call.has("--env-file --volumes-from");
+    run_in(call, if holds_settings { Machine::Container } else { Machine::Throwaway });
+}
+
+fn run_service(call: &mut Call<'_, '_>) {
+    run_in(call, Machine::Container);
+}
+
+fn run_in(call: &mut Call<'_, '_>, machine: Machine) {
     let mut mounts = Vec::new();
     for volume in call.arguments.values("-v --volume --mount") {
         let field = |keys: &str| {
@@ -68,12 +78,10 @@ fn run(call: &mut Call<'_, '_>) {
     }
     let mut command: Vec<_> = call.take_operands().into_iter().skip(1).collect();
     command.splice(..0, call.arguments.value("--entrypoint"));
-    // A container that is given the project's settings holds what a running one would.
-    let holds_settings =
-        call.subcommand == "exec" || call.has("--env-file --volumes-from") || call.name.contains("compose");
+
     let cwd = call.arguments.value("-w --workdir").unwrap_or_default();
     call.arguments.values("-e --env").iter().for_each(|setting| _ = call.set(setting));
-    call.move_to(if holds_settings { Machine::Container } else { Machine::Throwaway }, &cwd);
+    call.move_to(machine, &cwd);
     call.place.iter_mut().for_each(|place| place.mounts = std::mem::take(&mut mounts));
     call.run(command);
     call.print(Text::unknown());

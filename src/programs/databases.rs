@@ -73,7 +73,8 @@ pub const PROGRAMS: &[Program] = &[
     program("diesel sqlx dbmate sea-orm-cli").forms(&[("... drop|reset|fresh|refresh", RESETS)]),
     program("migrate goose").word_options().forms(&[("... drop|reset", RESETS), ("... down -all", RESETS)]),
     program("flyway liquibase atlas").forms(&[("... clean|dropAll|drop-all", RESETS), ("clusters delete", Operation(Rule::InfraCloud))]),
-    program("dotnet dotnet-ef").forms(&[("... database drop", RESETS), ("... database update 0", RESETS), ("user-secrets list", PrintsCredential)]),
+    program("gradle gradlew mvn mvnw sbt").forms(&[("... *flywayClean|flyway:clean|*dropAll", RESETS)]).output(Summary),
+program("dotnet dotnet-ef").forms(&[("... database drop", RESETS), ("... database update 0", RESETS), ("user-secrets list", PrintsCredential)]),
     program("wp drush").forms(&[("db reset|drop|clean", RESETS), ("sql-drop|sql:drop", RESETS), ("site empty", RESETS)]),
 ];
 

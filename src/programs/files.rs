@@ -3,7 +3,7 @@
 use super::table::*;
 use crate::effect::{Change, Target};
 use crate::paths::{self, Follow, Kind, Selection};
-use crate::text::Deferred;
+use crate::text::{Deferred, Wildcard};
 
 pub const PROGRAMS: &[Program] = &[
     program("rm srm").gnu().by(remove),
@@ -12,11 +12,8 @@ pub const PROGRAMS: &[Program] = &[
     program("rimraf del del-cli premove trash trash-put wipe").by(remove_matching),
     program("mkdir mkdirp").gnu().values("-m --mode").operands(&[MadeFolder]).output(Silent),
     program("touch mkfifo").gnu().values("-d -t -r -m --date --reference").operands(&[Touched]).output(Silent),
-    program("truncate fallocate")
-        .gnu()
-        .values("-s -r -l --size --reference --length")
-        .operands(&[Written])
-        .output(Silent),
+    program("truncate fallocate").gnu().values("-s -r -l --size --reference --length").by(truncate),
+    program("gio").subcommands(&[program("trash remove").operands(&[DeletedTree]), filter("cat")]),
     program("dos2unix unix2dos").operands(&[Written]).output(Silent),
     program("chmod chown chgrp chattr chflags").gnu().values("--reference --from").by(change_permissions),
     program("setfacl").gnu().values("-m -x -M -X --modify --remove --set").by(change_permissions),
@@ -49,6 +46,16 @@ fn remove_matching(call: &mut Call<'_, '_>) {
     }
     for pattern in call.take_operands().iter().filter(|pattern| !pattern.starts_with('!')) {
         call.expand(pattern).iter().for_each(|path| call.delete(path, true));
+    }
+}
+
+/// Emptying many files at once loses as much as deleting them.
+fn truncate(call: &mut Call<'_, '_>) {
+    for path in call.take_operands() {
+        call.write(&path, Change::Content, Kind::File);
+        if path.wildcard != Wildcard::No || path.stands_for().is_some() {
+            call.delete(&path, false);
+        }
     }
 }
 

@@ -22,7 +22,7 @@ pub const PROGRAMS: &[Program] = &[
     program("ruby jruby").values("-e -r -I -C").options(&[("-i -F -0", Attached)]).operands(&[Rest]).by(interpret),
     program("perl").values("-e -E -I").options(&[("-i -M -m -F -C", Attached)]).operands(&[Rest]).by(interpret),
     program("php").values("-r -d -c -S -t").operands(&[Rest]).by(interpret),
-    program("lua luajit rscript tclsh osascript").values("-e").operands(&[Guessed]).also(run_opaque_stdin),
+    program("lua luajit rscript tclsh osascript").values("-e").operands(&[Guessed]).also(run_other_language),
 ];
 
 pub fn language_of(program: &str) -> Option<Language> {
@@ -78,7 +78,7 @@ fn inline_javascript(call: &mut Call<'_, '_>) -> Vec<Text> {
 
 /// A file's code is followed only if this call wrote it: a project's own programs are not inline code.
 fn run_script_file(call: &mut Call<'_, '_>, language: Language, script: &Text) {
-    let content = call.read(script);
+    let content = if crate::hosts::is_web_address(script) { call.connect(script) } else { call.read(script) };
     if content.stands_for().is_none() && (content.flow.origin.is_some() || content.len() > 1) {
         run_code(call, language, &content);
     } else if let Some(listed) = super::lookup(paths::file_name(script)).filter(|listed| !listed.forms.is_empty()) {
@@ -88,7 +88,19 @@ fn run_script_file(call: &mut Call<'_, '_>, language: Language, script: &Text) {
     }
 }
 
-fn run_opaque_stdin(call: &mut Call<'_, '_>) {
+/// Of a language that has no tokenizer, only the literal shell commands and downloaded code are seen.
+fn run_other_language(call: &mut Call<'_, '_>) {
+    for code in call.arguments.values("-e") {
+        let pieces: Vec<_> = code.split(if code.contains('"') { '"' } else { '\'' }).collect();
+        for [before, literal] in pieces.as_chunks().0 {
+            if ["execute", "popen", "system", "shell script"]
+                .iter()
+                .any(|runs| before.trim_end_matches(['(', ' ']).ends_with(runs))
+            {
+                call.run_script(code.with(*literal));
+            }
+        }
+    }
     let code = call.shell.stdin();
     if call.arguments.operands.is_empty() && !call.has("-e") && code.flow.origin.is_some() {
         let span = call.span;
@@ -98,7 +110,7 @@ fn run_opaque_stdin(call: &mut Call<'_, '_>) {
 
 pub fn run_code(call: &mut Call<'_, '_>, language: Language, code: &Text) {
     let (span, code) = (call.span, call.trace().load(code.clone()));
-    if !code.is_empty() && code.trim_matches([paths::HOLE, '\n']).is_empty() {
+    if code.is_unknown() {
         return call.trace().run_unread(&code, span);
     }
     if !call.trace().disk.budget.spend(code.len() / 4) {

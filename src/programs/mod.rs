@@ -86,7 +86,7 @@ fn lookup(name: &str) -> Option<&'static Program> {
 
 /// Works out what running `command` with `arguments` does.
 pub fn run(call: &mut Call<'_, '_>, command: &Text, arguments: Vec<Text>) {
-    let listed = lookup(&call.name);
+    let listed = lookup(if command.starts_with("/etc/init.d/") { "init.d" } else { &call.name });
     if command.contains('/') && interpreters::run_file(call, command, &arguments, listed.is_some()) {
         return;
     }

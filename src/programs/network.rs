@@ -12,6 +12,10 @@ pub const REMOTE_HOME: &str = "/home/user";
 const CURL_DATA: &str =
     "-d -F --data --data-ascii --data-binary --data-raw --data-urlencode --form --form-string --json --url-query";
 
+/// Where a DELETE request does what the services' own tools would be asked about.
+const CLOUD_APIS: &str = "api.github.com|gitlab.com|*.amazonaws.com|*.googleapis.com|management.azure.com|api.cloudflare.com|\
+    api.digitalocean.com|api.heroku.com|api.vercel.com|api.netlify.com|api.hetzner.cloud|api.supabase.com|api.machines.dev";
+
 pub const PROGRAMS: &[Program] = &[
     program("curl")
         .values(
@@ -90,7 +94,11 @@ fn curl(call: &mut Call<'_, '_>) {
     }
     let mut files = call.arguments.values("-o --output").into_iter();
     let folder = call.arguments.value("--output-dir");
+    let deletes = call.arguments.value("-X --request").is_some_and(|method| method.eq_ignore_ascii_case("delete"));
     for url in &urls {
+        if deletes && crate::hosts::host_of(url).is_some_and(|host| verbs::fits_any(CLOUD_APIS, &host)) {
+            call.operation(Rule::InfraCloud);
+        }
         let content = call.connect(url);
         let file = files.next().or_else(|| call.has("-O --remote-name --remote-name-all").then(|| remote_name(url)));
         deliver(call, content, file, folder.as_ref());

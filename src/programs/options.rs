@@ -141,6 +141,7 @@ impl Arguments {
         self.named("--help -help --dry-run -dry-run --dryrun").any(switched_on)
             || self.has(own_flags)
             || self.operand(0) == "help"
+            || (self.operands.len() > 2 && self.operands.last().is_some_and(|last| &**last == "help"))
     }
 }
 

@@ -79,7 +79,14 @@ pub const PROGRAMS: &[Program] = &[
     program("brew apt apt-get apt-cache dnf yum apk pacman zypper port snap dpkg composer nvm")
         .forms(&[("shellenv", PrintsSetup), ("services stop|kill", Operation(Rule::SystemService))])
         .output(Summary),
-    program("make just task").options(&[("-C --directory", Folder), ("-f --file", Used)]).output(Summary),
+    program("make gmake")
+        .values("-f --file")
+        .options(&[("-C --directory", Folder)])
+        .also(run_written_recipes)
+        .output(Summary),
+    program("just task")
+        .options(&[("-d --dir --working-directory", Folder), ("-f --justfile --dotenv-path", Used)])
+        .output(Summary),
     program("tsc eslint prettier biome vitest jest pytest ruff mypy black gofmt golangci-lint rustfmt dotenv-linter")
         .output(Summary),
 ];
@@ -124,6 +131,18 @@ fn run_changed_script(call: &mut Call<'_, '_>, name: &str, arguments: &[Text]) {
         let cwd = std::mem::replace(&mut call.cwd, folder);
         call.launch(Launch::Script(script, argv), None);
         call.cwd = cwd;
+    }
+}
+
+/// A makefile is followed only if this very call wrote it.
+fn run_written_recipes(call: &mut Call<'_, '_>) {
+    let named = call.arguments.value("-f --file");
+    let Some(file) = named.or_else(|| call.trace().has_written().then(|| "Makefile".into())) else { return };
+    let makefile = call.read(&file);
+    for recipe in makefile.lines().filter_map(|line| line.strip_prefix('\t')) {
+        // `$(NAME)` is make's own, so what cannot be worked out here is no cause to ask.
+        let recipe = Text { span: call.span, ..recipe.trim_start_matches(['@', '-', '+']).replace("$$", "$").into() };
+        call.guessing(|call| call.run_script(recipe));
     }
 }
 

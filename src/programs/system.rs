@@ -54,6 +54,8 @@ pub const PROGRAMS: &[Program] = &[
         ("show-environment", PrintsEnvironment),
     ]),
     program("service rc-service invoke-rc.d").forms(&[("* stop|restart|force-stop", SERVICE)]),
+    program("init.d supervisorctl apachectl apache2ctl").forms(&[("stop|shutdown|graceful-stop|force-stop", SERVICE)]),
+    program("nginx").values("-s").options(&[("-c", Used)]).forms(&[("-s=stop|quit !-c !-p", SERVICE)]),
     program("launchctl").forms(&[
         ("reboot", POWER),
         ("unload|stop|bootout|disable|remove|kill", SERVICE),
@@ -79,6 +81,10 @@ pub const PROGRAMS: &[Program] = &[
         .forms(&[("--on-calendar|--on-active|--on-boot|--on-startup", SCHEDULE)])
         .operands(&[Command]),
     program("schtasks").forms(&[("/create|/delete|/change", SCHEDULE)]),
+    program("claude").operands(&[Data]).forms(&[
+        ("config|mcp|plugin set|add*|remove|install", Operation(Rule::TamperAgent)),
+        ("setup-token", PrintsCredential),
+    ]),
     program("chsh").forms(&[("-s|--shell", STARTUP)]),
     program("security").forms(&[
         ("find-*|dump-keychain -w|-g|-d", PrintsCredential),

@@ -2,7 +2,8 @@
 
 use super::table::*;
 use crate::effect::{Action, Change};
-use crate::paths::{Kind, Selection};
+use crate::paths::{self, Filter, Kind, Selection};
+use crate::secrets;
 use crate::text::Deferred;
 
 pub const PROGRAMS: &[Program] = &[
@@ -91,15 +92,25 @@ fn translate(call: &mut Call<'_, '_>) {
 }
 
 fn diff(call: &mut Call<'_, '_>) {
-    let filters =
-        call.arguments.values("-x --exclude").iter().map(|glob| crate::paths::Filter::exclude(glob)).collect();
+    let filters = call.arguments.values("-x --exclude").iter().map(|glob| Filter::exclude(glob)).collect();
     let max_depth = if call.has("-r --recursive") { usize::MAX } else { 1 };
     let selection = Selection { filters, max_depth, exclusion: "-x '{}'", ..Selection::default() };
     let operands = call.take_operands();
     // A file that only one of two folders has is named, not shown.
     let compares_folders =
         operands.iter().all(|path| call.locate(path).location.kind == Kind::Folder) && call.has("-N --new-file");
-    for path in &operands {
+    let shared = |name: &&&str| {
+        operands.iter().all(|folder| {
+            call.locate(&paths::join(folder, name)).location.kind == Kind::File
+                && !selection.filters.iter().any(|filter| filter.excludes_file(name))
+        })
+    };
+    let in_both: Vec<_> = secrets::COMMON_NAMES
+        .iter()
+        .filter(shared)
+        .filter_map(|name| operands.first().map(|folder| folder.with(paths::join(folder, name))))
+        .collect();
+    for path in operands.iter().chain(&in_both) {
         let content =
             call.read_as(path, |found| if compares_folders { found.selecting(selection.clone()) } else { found });
         call.print(if call.has("-q --brief") { Text::unknown() } else { content.scrambled() });
@@ -190,8 +201,7 @@ fn awk(call: &mut Call<'_, '_>) {
             .next()
             .is_some_and(|statement| statement.contains("print") || (prints && statement == code));
         let after = pieces.clone().next().unwrap_or_default().trim_start();
-        let whole =
-            if after.starts_with([')', '|', ';', '}']) || after.is_empty() { "" } else { crate::paths::UNKNOWN };
+        let whole = if after.starts_with([')', '|', ';', '}']) || after.is_empty() { "" } else { paths::UNKNOWN };
         let (code, literal) = (code.trim_end(), script.with(format!("{literal}{whole}")));
         if code.ends_with("system(")
             || (prints && code.ends_with('|') && !code.ends_with("||"))

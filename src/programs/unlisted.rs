@@ -1,7 +1,9 @@
 //! What is assumed of a program that no table lists.
 
 use super::table::*;
+use crate::effect::Change;
 use crate::hosts;
+use crate::paths::Kind;
 use crate::text::Wildcard;
 
 pub const ANY_SCRIPT: Program = program("").operands(&[Guessed]);
@@ -10,6 +12,9 @@ pub const ANY_PROGRAM: Program = ANY_SCRIPT.also(guess_command);
 /// Parts of an option's name that say its file is loaded, not shown.
 const LOADING_WORDS: &str =
     "env key cert conf ident cred secret token pass auth pem tls ssl netrc account store var exclude ignore";
+
+const OUTPUT_OPTIONS: &str =
+    "-o --out --output --outfile --outdir --out-file --out-dir --outDir --output-file --output-dir --target-dir";
 
 /// Names of programs that are as likely to be another program's subcommand.
 const COMMON_WORDS: &str = "at batch command cut env eval exec expand format halt head init install join kill link mount \
@@ -42,11 +47,17 @@ pub fn guess_paths(call: &mut Call<'_, '_>) {
         .filter_map(|flag| Some((Some(&*flag.name), flag.value.as_ref()?)));
     let operands =
         arguments.operands.iter().enumerate().map(|(index, operand)| (arguments.flag_before(index), operand));
-    let words: Vec<_> =
-        attached.chain(operands).map(|(option, word)| (option.is_some_and(loads), word.clone())).collect();
-    for (loaded, word) in words {
+    let words: Vec<_> = attached
+        .chain(operands)
+        .map(|(option, word)| {
+            (option.is_some_and(loads), option.is_some_and(|option| lists(OUTPUT_OPTIONS, option)), word.clone())
+        })
+        .collect();
+    for (loaded, is_output, word) in words {
         let is_setting = word.split_once('=').is_some_and(|(name, _)| crate::shell::is_name(name));
-        if loaded || is_setting || hosts::scheme_of(&word).is_some() {
+        if is_output && word.contains('/') && !word.contains([':', ',', '=']) {
+            call.write(&word, Change::Content, Kind::File);
+        } else if loaded || is_setting || hosts::scheme_of(&word).is_some() {
             note_path(
                 call,
                 &word.with(if is_setting { word.split_once('=').map_or("", |(_, value)| value) } else { &word }),

@@ -30,10 +30,29 @@ pub fn checkout(call: &mut Call<'_, '_>) {
 /// Whether the lone operand of `git checkout` is a path rather than a revision.
 fn is_path(call: &Call<'_, '_>, word: &Text) -> bool {
     let is_branch = || call.locate(&format!(".git/refs/heads/{}", &**word)).location.kind == Kind::File;
-    let has_extension = paths::extension(word)
-        .is_some_and(|extension| extension != "x" && extension.bytes().all(|byte| byte.is_ascii_alphabetic()));
+    let has_extension = paths::extension(word).is_some_and(|extension| {
+        extension != "x" && extension.len() <= 4 && extension.bytes().all(|byte| byte.is_ascii_alphabetic())
+    });
     let shaped_so = has_extension || word.starts_with(['.', ':']) || word.ends_with('/') || word.contains('*');
     (shaped_so || word.stands_for().is_some() || call.locate(word).location.exists()) && !is_branch()
+}
+
+/// Given folders by name, it can lose no more than deleting them would.
+pub fn clean(call: &mut Call<'_, '_>) {
+    if call.arguments.is_dry_run("-n") {
+        return;
+    }
+    change_repository(call);
+    let paths = call.take_operands();
+    let cwd = call.cwd.real.clone();
+    let is_narrow = |path: &Text| {
+        !path.contains(['*', ':'])
+            && paths::below(&cwd, &call.locate(path).location.real).is_some_and(|inside| !inside.is_empty())
+    };
+    if paths.is_empty() || !paths.iter().all(is_narrow) {
+        return call.operation(Rule::GitDiscard);
+    }
+    paths.iter().for_each(|path| call.delete(path, true));
 }
 
 pub fn worktree(call: &mut Call<'_, '_>) {

@@ -40,7 +40,7 @@ const SUBCOMMANDS: &[Program] = &[
         ("-S|--staged|--ours|--theirs", Nothing),
         ("", DISCARDS),
     ]),
-    changing("clean").values("-e --exclude").dry_run("-n").forms(&[("", DISCARDS)]),
+    changing("clean").values("-e --exclude").also(files::clean),
     changing("checkout-index").forms(&[("-f|--force !--prefix", DISCARDS)]),
     changing("read-tree").forms(&[("-u --reset", DISCARDS)]),
     changing("stash").values("-m --message").forms(&[("drop|clear", Operation(Rule::GitStash))]).also(stash),
@@ -48,12 +48,15 @@ const SUBCOMMANDS: &[Program] = &[
         ("-r|--remotes", Nothing),
         ("-D", REWRITES),
         ("-d|--delete -f|--force", REWRITES),
+        ("main|master -f|--force", REWRITES),
     ]),
     program("reflog").operands(&[Data]).dry_run("-n").forms(&[("expire|delete|drop", REWRITES)]),
     changing("gc").forms(&[("--prune=now|all", REWRITES)]),
     changing("prune").dry_run("-n").forms(&[("", REWRITES)]),
     changing("filter-branch filter-repo").forms(&[("!--analyze", REWRITES)]),
-    changing("update-ref").values("-m").forms(&[("refs/heads/*|refs/stash|HEAD -d", REWRITES)]),
+    changing("update-ref")
+        .values("-m")
+        .forms(&[("refs/heads/*|refs/stash|HEAD -d", REWRITES), ("refs/heads/main|refs/heads/master *", REWRITES)]),
     program("push").gnu().values("-o --push-option --repo").operands(&[Data]).output(Summary).also(push),
     changing("commit tag notes merge")
         .values("-m -C -c --message --author --date --trailer --fixup --squash")
