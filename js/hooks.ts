@@ -23,6 +23,9 @@ const GATES: readonly string[] = ['PreToolUse', 'PreSkillShellCommand', 'UserPro
 /** The functions that make hooks, which are easily registered in place of what they return. */
 export const factories: WeakSet<object> = new WeakSet();
 
+/** `hookwall/testing` sets `see`, so that a failed assertion can show what led to an output. */
+export const witness: { see?: (output: HookOutput, event: HookInput, guard: NativeGuard) => void } = {};
+
 export function uncalled(factory: string): string {
   return `${factory} was registered as a hook. Call it, and register what it returns: ${factory}()`;
 }
@@ -54,9 +57,12 @@ export function callbackOf(guard: NativeGuard, expected: string): HookCallback {
       const given = input.hook_event_name;
       if (typeof given !== 'string') throw new Error('the event has no hook_event_name');
       name = given;
-      const output = guard.handle(name, input) as HookOutput | Promise<HookOutput>;
-      if (!('then' in output)) return output;
-      return (await (options?.signal ? untilAborted(output, options.signal) : output)) as HookOutput;
+      let output = guard.handle(name, input) as HookOutput | Promise<HookOutput>;
+      if ('then' in output) {
+        output = (await (options?.signal ? untilAborted(output, options.signal) : output)) as HookOutput;
+      }
+      witness.see?.(output, input as HookInput, guard);
+      return output;
     } catch (error) {
       return guard.fail(name, messageOf(error)) as HookOutput;
     }

@@ -1,3 +1,6 @@
+export * from './events.js';
+export { type GuardMatchers, matchers } from './matchers.js';
+export { type HookRun, runHooks } from './run-hooks.js';
 export { runScriptedAgent, type ScriptedAgent, type ScriptedRun } from './scripted-agent.js';
 export {
   type CallResult,
