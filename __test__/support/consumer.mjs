@@ -1,4 +1,5 @@
 // A user's project outside the checkout, and the tools that are run in it.
+import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -9,11 +10,11 @@ export const CHECKOUT = fileURLToPath(new URL('../..', import.meta.url));
 export const SDK = '@anthropic-ai/claude-agent-sdk';
 
 /** Never rejects, so that a failed expectation can show the output. */
-export function run(program, words, options) {
+export function run(program, words, { input, ...options } = {}) {
   return new Promise((resolve) => {
     execFile(program, words, { maxBuffer: 64 << 20, ...options }, (error, stdout, stderr) =>
       resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, output: stdout + stderr }),
-    ).stdin.end();
+    ).stdin.end(input);
   });
 }
 
@@ -40,4 +41,17 @@ export function makeProject() {
     },
     remove: () => rmSync(top, { recursive: true, force: true }),
   };
+}
+
+export async function npm(project, ...words) {
+  const { code, stdout, output } = await run('npm', [...words, '--no-audit', '--no-fund'], { cwd: project.top });
+  assert.equal(code, 0, output);
+  return stdout;
+}
+
+/** Packs the checkout as it is built now, and installs that. */
+export async function installTarball(project) {
+  const local = ['--ignore-scripts', '--offline', '--cache', join(project.top, 'cache')];
+  const tarball = (await npm(project, 'pack', CHECKOUT, ...local)).trim().split('\n').at(-1);
+  await npm(project, 'install', `./${tarball}`, ...local);
 }
