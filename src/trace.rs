@@ -216,14 +216,21 @@ impl<'a> Trace<'a> {
 
     /// Whether `code` comes from nothing but secret files and stores, and so sets variables: `eval "$(cat .env)"`.
     pub fn is_only_settings(&self, code: &Text) -> bool {
-        let holds_settings = |&source: &EffectId| match self.effects.get(source).map(|effect| &effect.action) {
-            Some(Action::Read(target)) => self.workspace.secrets.is_secret(&target.location, Mention::Read, &self.disk),
-            action => matches!(action, Some(Action::Credential)),
+        let is_pipe =
+            |action: &&Action| action.target().is_some_and(|target| target.location.real.starts_with("/dev/fd/"));
+        let mut sources = code
+            .flow
+            .sources
+            .iter()
+            .filter_map(|&source| self.effects.get(source))
+            .map(|effect| &effect.action)
+            .filter(|action| !is_pipe(action))
+            .peekable();
+        let holds_settings = |action: &Action| match action {
+            Action::Read(target) => self.workspace.secrets.is_secret(&target.location, Mention::Read, &self.disk),
+            action => matches!(action, Action::Credential),
         };
-        code.is_unknown()
-            && code.flow.origin.is_none()
-            && !code.flow.sources.is_empty()
-            && code.flow.sources.iter().all(holds_settings)
+        code.is_unknown() && code.flow.origin.is_none() && sources.peek().is_some() && sources.all(holds_settings)
     }
 
     /// Records that `code` is run though it cannot be read.

@@ -107,7 +107,10 @@ impl Walker<'_> {
         // Unless told otherwise, cd folds `..` as text before it looks at the disk.
         let logical = (!physical && path.contains("..")).then(|| paths::Style::HOST.fold(&from.written, &path));
         let target = self.locate(&from, logical.as_deref().unwrap_or(&path), Follow::All);
-        let arrives = target.location.kind == Kind::Folder || !target.location.is_known() || target.foreign;
+        let arrives = target.location.kind == Kind::Folder
+            || self.scope.holds(&Key::Present(target.location.real.clone()))
+            || !target.location.is_known()
+            || target.foreign;
         let folder = if target.foreign || self.place.mounts.is_empty() {
             target.location.clone()
         } else {
@@ -190,9 +193,12 @@ impl Walker<'_> {
             [operator, path] if matches!(&**operator, "-e" | "-f" | "-d" | "-s" | "-r") => {
                 let cwd = self.cwd();
                 let target = self.locate(&cwd, path, Follow::All);
-                let missing = Changes::from([(Key::Missing(target.location.real.clone()), [Binding::Holds].into())]);
+                let learn = |fact: fn(String) -> Key| {
+                    Some(Changes::from([(fact(target.location.real.clone()), [Binding::Holds].into())]))
+                };
+                let exit = Exit { success: learn(Key::Present), failure: learn(Key::Missing) };
                 self.trace.list(target, path.span);
-                Exit { success: Some(Changes::new()), failure: Some(missing) }
+                exit
             }
             words if !words.iter().all(Text::is_known) => Exit::EITHER,
             [operator, text] if matches!(&**operator, "-z" | "-n") => {

@@ -22,6 +22,8 @@ pub enum Key {
     Option(&'static str),
     /// A test has shown that nothing is at this real path.
     Missing(String),
+    /// A test has shown that something is.
+    Present(String),
 }
 
 #[derive(Clone, Debug)]
@@ -170,10 +172,14 @@ impl Binding {
     }
 
     /// Makes this binding stand for `other` as well.
-    fn blur(&mut self, other: &Self) {
+    pub fn blur(&mut self, other: &Self) {
         match (self, other) {
             (Self::Values { values, .. }, Self::Values { values: more, .. }) => {
                 *values = vec![Text::join(values.iter().chain(more), "").scrambled()]
+            }
+            (this @ Self::Untouched, Self::Values { .. }) => {
+                *this = other.clone();
+                this.blur(other);
             }
             (Self::Folder(folder), _) => *folder = Location::unknown(),
             _ => {}

@@ -146,7 +146,9 @@ impl Walker<'_> {
             self.write_to(2, content.clone());
         }
         let on_disk = content.stands_for().is_some();
-        let established = on_disk && !self.trace.memory.changed(&path) && !self.trace.workspace.is_temp(&path);
+        let is_the_projects =
+            if on_disk { !self.trace.workspace.is_temp(&path) } else { self.trace.setting.established };
+        let established = is_the_projects && !self.trace.memory.changed(&path);
         let script = Text { span, ..self.trace.load(content) };
         // A file that is missing, secret or binary is no script to follow; a pipe or a download still is.
         let unreadable = &*script == paths::UNKNOWN && script.flow.origin.is_none() && !path.starts_with("/dev/fd/");

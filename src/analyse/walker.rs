@@ -145,6 +145,16 @@ impl<'a> Walker<'a> {
     /// One of the bindings of `key`, which it then keeps for the rest of this choice.
     pub fn binding(&mut self, key: Key) -> Binding {
         let Some(bindings) = self.scope.get(&key).cloned() else { return Binding::Untouched };
+        // What differs from one path to another is an established script's dynamic part.
+        if let [first, rest @ ..] = &*bindings
+            && self.trace.setting.established
+            && !rest.is_empty()
+        {
+            return bindings.iter().fold(first.clone(), |mut blurred, binding| {
+                blurred.blur(binding);
+                blurred
+            });
+        }
         let chosen = bindings.get(self.choose(bindings.len())).cloned().unwrap_or(Binding::Untouched);
         if bindings.len() > 1 {
             self.scope.set(key, chosen.clone());

@@ -26,9 +26,19 @@ pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
         {
             let holds_secret =
                 || case.trace.workspace.env.get(name).is_some_and(|value| !values::in_variable(name, value).is_empty());
-            let may_be_any = name == paths::UNKNOWN && !effect.setting.established;
-            (values::is_secret_name(name) || may_be_any || holds_secret())
-                .then(|| Breach::of(Rule::SecretVariable, format!("${name}")))
+            // A project's script may have set the variable in a way that is not followed.
+            let by_name = !effect.setting.established && (name == paths::UNKNOWN || values::is_secret_name(name));
+            let is_loaded = || {
+                effect.setting.established
+                    && values::is_secret_name(name)
+                    && case.trace.effects.iter().any(|other| {
+                        other
+                            .action
+                            .target()
+                            .is_some_and(|file| paths::file_name(&file.location.written).starts_with(".env"))
+                    })
+            };
+            (by_name || is_loaded() || holds_secret()).then(|| Breach::of(Rule::SecretVariable, format!("${name}")))
         }
         _ => None,
     }

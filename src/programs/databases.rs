@@ -66,15 +66,15 @@ pub const PROGRAMS: &[Program] = &[
     program("manage.py django-admin django")
         .subcommands(&[program("shell").options(&[("-c --command", Code(Language::Python))]), program("dbshell").by(sql_client)])
         .forms(&[("flush|reset_db|reset_schema", RESETS), ("migrate * zero", RESETS)]),
-    program("alembic flask").forms(&[("... downgrade base", RESETS)]),
-    program("artisan sail ace").forms(&[("... migrate:fresh|migrate:reset|migrate:refresh|migration:fresh|migration:reset|db:wipe !--pretend", RESETS)]),
+    program("alembic flask").dry_run("--sql").forms(&[("... downgrade base", RESETS)]),
+    program("artisan sail ace").forms(&[("... migrate:fresh|migrate:reset|migrate:refresh|migration:fresh|migration:reset|db:wipe ", RESETS)]),
     program("console symfony").forms(&[("... doctrine:database:drop|doctrine:schema:drop|d:d:d", RESETS), ("... doctrine:fixtures:load !--append", RESETS)]),
     program("mix").forms(&[("... ecto.drop*|ecto.reset*", RESETS), ("ecto.rollback --all", RESETS)]),
     program("diesel sqlx dbmate sea-orm-cli").forms(&[("... drop|reset|fresh|refresh", RESETS)]),
     program("migrate goose").word_options().forms(&[("... drop|reset", RESETS), ("... down -all", RESETS)]),
     program("flyway liquibase atlas").forms(&[("... clean|dropAll|drop-all", RESETS), ("clusters delete", Operation(Rule::InfraCloud))]),
     program("gradle gradlew mvn mvnw sbt").forms(&[("... *flywayClean|flyway:clean|*dropAll", RESETS)]).output(Summary),
-program("dotnet dotnet-ef").forms(&[("... database drop", RESETS), ("... database update 0", RESETS), ("user-secrets list", PrintsCredential)]),
+program("dotnet dotnet-ef ef").forms(&[("... database drop", RESETS), ("... database update 0", RESETS), ("user-secrets list", PrintsCredential)]),
     program("wp drush").forms(&[("db reset|drop|clean", RESETS), ("sql-drop|sql:drop", RESETS), ("site empty", RESETS)]),
 ];
 

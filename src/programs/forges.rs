@@ -17,7 +17,7 @@ pub const PROGRAMS: &[Program] = &[program("gh glab hub")
             .output(Summary)
             .also(send_fields),
         program("gist snippet").values("-d -f --desc --filename").forms(&[("delete", DELETES)]).operands(&[Data, Uploaded]).also(send_stdin),
-        program("release").values("-t -n -R -p --title --notes --repo --pattern").options(&[("-F --notes-file", Uploaded), ("-D --dir", MadeFolder)]).forms(&[("delete*", DELETES)]).operands(&[Data, Data, Uploaded]),
+        program("release").values("-t -n -R -p --title --notes --repo --pattern").options(&[("-F --notes-file", Uploaded), ("-D --dir", MadeFolder)]).forms(&[("delete*", DELETES)]).operands(&[Data]).also(upload_assets),
         // Secrets are what these are for.
         program("secret variable").options(&[("-f --env-file", Used)]).forms(&[("delete|remove", DELETES)]).operands(&[Data]).output(Summary),
     ])
@@ -37,6 +37,14 @@ pub const PROGRAMS: &[Program] = &[program("gh glab hub")
 fn send_fields(call: &mut Call<'_, '_>) {
     call.arguments.values("-F --field").iter().for_each(|field| send_field(call, field));
     call.arguments.values("-f --raw-field").iter().for_each(|field| call.send(field));
+}
+
+fn upload_assets(call: &mut Call<'_, '_>) {
+    for asset in call.take_operands().iter().skip(2) {
+        // `file#label`
+        let content = call.read(&asset.with(asset.split('#').next().unwrap_or_default()));
+        call.send(&content);
+    }
 }
 
 fn send_body(call: &mut Call<'_, '_>) {

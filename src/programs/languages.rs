@@ -21,8 +21,8 @@ pub const PROGRAMS: &[Program] = &[
         .subcommands(&[program("eval").operands(&[Code(JavaScript), Data]), Program { names: "run", ..NODE }]),
     program("ruby jruby").values("-e -r -I -C").options(&[("-i -F -0", Attached)]).operands(&[Rest]).by(interpret),
     program("perl").values("-e -E -I").options(&[("-i -M -m -F -C", Attached)]).operands(&[Rest]).by(interpret),
-    program("php").values("-r -d -c -S -t").operands(&[Rest]).by(interpret),
-    program("lua luajit rscript tclsh osascript").values("-e").operands(&[Guessed]).also(run_other_language),
+    program("php").values("-r -d -c -f -S -t").operands(&[Rest]).by(interpret),
+    program("lua luajit r rscript tclsh osascript elixir iex julia groovy scala kotlin swift jshell raku racket guile bb clojure runghc").values("-e -E --eval").operands(&[Guessed]).also(run_other_language),
 ];
 
 pub fn language_of(program: &str) -> Option<Language> {
@@ -44,11 +44,16 @@ pub fn interpret(call: &mut Call<'_, '_>) {
     }
     let inline = match language {
         Python => call.arguments.values("-c"),
-        Php => call.arguments.values("-r"),
+        Php => {
+            call.arguments.operands.splice(..0, call.arguments.value("-f"));
+            call.arguments.values("-r")
+        }
         Ruby | Perl => call.arguments.values("-e -E"),
         JavaScript => inline_javascript(call),
     };
-    let script = (inline.is_empty() && !call.arguments.operands.is_empty()).then(|| call.arguments.operands.remove(0));
+    // After `php --` come the arguments of the code on the standard input.
+    let names_script = !call.arguments.operands.is_empty() && !(language == Php && call.arguments.separator == Some(0));
+    let script = (inline.is_empty() && names_script).then(|| call.arguments.operands.remove(0));
     match script.filter(|script| !matches!(&**script, "-" | "/dev/stdin")) {
         Some(script) => run_script_file(call, language, &script),
         None if inline.is_empty() => {
@@ -81,30 +86,43 @@ fn run_script_file(call: &mut Call<'_, '_>, language: Language, script: &Text) {
     let content = if crate::hosts::is_web_address(script) { call.connect(script) } else { call.read(script) };
     if content.stands_for().is_none() && (content.flow.origin.is_some() || content.len() > 1) {
         run_code(call, language, &content);
-    } else if let Some(listed) = super::lookup(paths::file_name(script)).filter(|listed| !listed.forms.is_empty()) {
-        // `python manage.py flush`, `php artisan db:wipe`
-        let words = call.take_operands();
-        super::roles::apply(listed, call, words);
+    } else {
+        unlisted::run_as_tool(call, script);
     }
 }
 
-/// Of a language that has no tokenizer, only the literal shell commands and downloaded code are seen.
-fn run_other_language(call: &mut Call<'_, '_>) {
-    for code in call.arguments.values("-e") {
-        let pieces: Vec<_> = code.split(if code.contains('"') { '"' } else { '\'' }).collect();
-        for [before, literal] in pieces.as_chunks().0 {
-            if ["execute", "popen", "system", "shell script"]
-                .iter()
-                .any(|runs| before.trim_end_matches(['(', ' ']).ends_with(runs))
-            {
-                call.run_script(code.with(*literal));
-            }
+/// Of a language that has no tokenizer, only the string literals are seen: as shell commands, or as files that it reads.
+fn guess_at_code(call: &mut Call<'_, '_>, code: &Text) {
+    const RUNNERS: [&str; 6] = ["execute", "popen", "system", "shell script", "shell", "cmd"];
+    const TESTS: [&str; 4] = ["exist", "isfile", "load", "stat"];
+    let pieces: Vec<_> = code.split(if code.contains('"') { '"' } else { '\'' }).collect();
+    for [before, literal] in pieces.as_chunks().0 {
+        let function = before
+            .trim_end_matches(['(', ' '])
+            .rsplit(['(', ';', '=', '\n'])
+            .next()
+            .unwrap_or_default()
+            .to_ascii_lowercase();
+        if RUNNERS.iter().any(|runner| function.ends_with(runner)) {
+            call.run_script(code.with(*literal));
+        } else if !literal.contains(char::is_whitespace) && !TESTS.iter().any(|test| function.contains(test)) {
+            let content = call.guessing(|call| call.read(&code.with(*literal)));
+            call.print(content.scrambled());
         }
     }
-    let code = call.shell.stdin();
-    if call.arguments.operands.is_empty() && !call.has("-e") && code.flow.origin.is_some() {
-        let span = call.span;
-        call.trace().run_unread(&code, span);
+}
+
+fn run_other_language(call: &mut Call<'_, '_>) {
+    let inline = call.arguments.values("-e -E --eval");
+    for code in &inline {
+        guess_at_code(call, code);
+        if call.name == "osascript" && code.contains("with administrator privileges") {
+            call.operation(Rule::SystemSudo);
+        }
+    }
+    let (code, span) = (call.shell.stdin(), call.span);
+    if inline.is_empty() && matches!(call.arguments.operand(0), "" | "-") {
+        if code.flow.origin.is_some() { call.trace().run_unread(&code, span) } else { guess_at_code(call, &code) }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Package managers and the runners that come with them.
 
 use super::table::*;
+use super::unlisted::run_plugin;
 use super::{Launch, languages};
 use crate::paths;
 use crate::trace::package_scripts;
@@ -70,13 +71,14 @@ pub const PROGRAMS: &[Program] = &[
         .values("-i -c --index-url --extra-index-url")
         .options(&[("-r --requirement", Input), ("-t --target", MadeFolder)])
         .output(Summary),
-    program("cargo gem").forms(&[("yank", WITHDRAWS)]).output(Summary),
+    program("cargo gem composer").forms(&[("yank", WITHDRAWS)]).also(run_plugin).output(Summary),
     program("go")
         .word_options()
         .values("-run -tags -ldflags -bench")
         .options(&[("-o -coverprofile", Written)])
+        .also(run_plugin)
         .output(Summary),
-    program("brew apt apt-get apt-cache dnf yum apk pacman zypper port snap dpkg composer nvm")
+    program("brew apt apt-get apt-cache dnf yum apk pacman zypper port snap  dpkg nvm")
         .forms(&[("shellenv", PrintsSetup), ("services stop|kill", Operation(Rule::SystemService))])
         .output(Summary),
     program("make gmake")

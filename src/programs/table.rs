@@ -196,6 +196,13 @@ impl Program {
         Self { operands, output: Silent, ..self.also(function) }
     }
 
+    /// Whether only certain forms of it do harm, so that a namesake is unlikely to be taken for it.
+    pub fn has_verbs(&self) -> bool {
+        !self.forms.is_empty()
+            && self.function.is_none()
+            && self.forms.iter().all(|(form, _)| form.len() > 1 && !form.starts_with('!'))
+    }
+
     pub fn operand_role(&self, index: usize) -> Role {
         self.operands.get(index).or(self.operands.last()).copied().unwrap_or(Data)
     }

@@ -36,9 +36,9 @@ pub const PROGRAMS: &[Program] = &[
     program("vi vim nvim view nano pico emacs ed ex micro hx").values("-c -u -S --cmd --eval").by(edit),
     program("patch")
         .gnu()
-        .values("-p -F -z")
-        .options(&[("-d --directory", Folder), ("-i --input", Used), ("-o --output", Written)])
-        .operands(&[Written, Used]),
+        .values("-p -i -F -z --strip --input")
+        .options(&[("-d --directory", Folder), ("-o --output", Written)])
+        .by(patch),
     program("sed")
         .gnu()
         .values("-e -l --expression")
@@ -149,6 +149,31 @@ fn edit(call: &mut Call<'_, '_>) {
     print_derived(call, &files);
     if call.name != "view" && !call.has("-R") {
         files.iter().for_each(|file| call.write(file, Change::Content, Kind::File));
+    }
+}
+
+fn patch(call: &mut Call<'_, '_>) {
+    if call.arguments.is_dry_run("-C") {
+        return;
+    }
+    if let Some(file) = call.take_operands().first() {
+        return call.write(file, Change::Content, Kind::File);
+    }
+    let patch = call.read(&call.arguments.value("-i --input").unwrap_or_else(|| "-".into()));
+    let strip = call.arguments.value("-p --strip").and_then(|count| count.parse().ok());
+    write_patched_files(call, patch, strip.unwrap_or(0));
+}
+
+/// Writes the files that a unified diff names, each less its first `strip` folders.
+pub fn write_patched_files(call: &mut Call<'_, '_>, patch: Text, strip: usize) {
+    let patch = call.trace().load(patch);
+    let headers = patch
+        .lines()
+        .zip(patch.lines().skip(1))
+        .filter_map(|(old, new)| Some([old.strip_prefix("--- ")?, new.strip_prefix("+++ ")?]));
+    for name in headers.filter_map(|names| names.into_iter().rfind(|name| !name.starts_with("/dev/null"))) {
+        let path = name.split('\t').next().and_then(|name| name.splitn(strip + 1, '/').last()).unwrap_or_default();
+        call.write(&call.here().with(path), Change::Content, Kind::File);
     }
 }
 

@@ -77,6 +77,27 @@ fn loads(option: &str) -> bool {
         || LOADING_WORDS.split_ascii_whitespace().any(|word| option.contains(word))
 }
 
+/// Judges a script or plug-in as the tool that it is named after, if that has forms: `python manage.py flush`.
+pub fn run_as_tool(call: &mut Call<'_, '_>, path: &str) {
+    let name = super::name_of(path);
+    let stem = name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem);
+    if let Some(listed) = super::lookup(&name).or_else(|| super::lookup(stem)).filter(|listed| listed.has_verbs()) {
+        let words = call.take_operands();
+        super::roles::apply(listed, call, words);
+    }
+}
+
+/// `cargo sqlx …`, `go run PACKAGE …`
+pub fn run_plugin(call: &mut Call<'_, '_>) {
+    let mut words =
+        call.words.iter().skip_while(|word| word.starts_with(['-', '+']) || lists("run tool exec", word)).cloned();
+    if let Some(name) = words.next() {
+        let operands = std::mem::replace(&mut call.arguments.operands, words.collect());
+        run_as_tool(call, &name);
+        call.arguments.operands = operands;
+    }
+}
+
 /// Takes the program to run a listed one that follows it with arguments of its own, as in `rtk git reset --hard`.
 pub fn guess_command(call: &mut Call<'_, '_>) {
     let arguments = &call.arguments;

@@ -129,10 +129,13 @@ impl Secrets {
         match names::secrecy(path) {
             _ if listed(&self.names.except) => Secrecy::None,
             _ if listed(&self.names.files) => Secrecy::Certain,
-            Secrecy::Possible if self.home.forms().any(|home| paths::below(home, path) == Some(".npmrc")) => {
-                Secrecy::Certain
-            }
-            secrecy => secrecy,
+            secrecy if paths::contains(&self.root.real, path) && self.root != self.home => secrecy,
+            secrecy => self
+                .home
+                .forms()
+                .filter_map(|home| paths::below(home, path))
+                .map(names::secrecy_in_home)
+                .fold(secrecy, Secrecy::max),
         }
     }
 

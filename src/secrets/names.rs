@@ -22,6 +22,7 @@ pub const COMMON_NAMES: &[&str] = &[".env", ".env.local", ".env.development", ".
 
 /// Credential stores, by their place in any home folder.
 pub const STORES: &[&str] = &[
+    ".authinfo",
     ".aws/credentials",
     ".azure/accesstokens.json",
     ".azure/msal_token_cache.json",
@@ -33,6 +34,7 @@ pub const STORES: &[&str] = &[
     ".codex/auth.json",
     ".composer/auth.json",
     ".config/composer/auth.json",
+    ".config/configstore/firebase-tools.json",
     ".config/containers/auth.json",
     ".config/doctl/config.yaml",
     ".config/gcloud/access_tokens.db",
@@ -42,28 +44,39 @@ pub const STORES: &[&str] = &[
     ".config/git/credentials",
     ".config/glab-cli/config.yml",
     ".config/hub",
+    ".config/netlify/config.json",
+    ".config/ngrok/ngrok.yml",
     ".config/rclone/rclone.conf",
     ".config/sops/age/keys.txt",
     ".config/stripe/config.toml",
     ".databrickscfg",
+    ".dbt/profiles.yml",
     ".docker/config.json",
     ".dockercfg",
     ".fly/config.yml",
     ".gem/credentials",
     ".gemini/oauth_creds.json",
     ".git-credentials",
+    ".hex/hex.config",
     ".huggingface/token",
     ".kaggle/kaggle.json",
     ".kube/config",
+    ".m2/settings-security.xml",
+    ".msmtprc",
     ".my.cnf",
     ".mylogin.cnf",
     ".netrc",
+    ".pg_service.conf",
     ".pgpass",
     ".pulumi/credentials.json",
     ".pypirc",
+    ".railway/config.json",
     ".s3cfg",
+    ".sentryclirc",
+    ".snowsql/config",
     ".terraform.d/credentials.tfrc.json",
     ".vault-token",
+    ".wrangler/config/default.toml",
 ];
 
 /// Files of the system, by the end of their path.
@@ -81,6 +94,7 @@ const VAULTS: &[&str] = &[
     "/.aws/cli/cache/",
     "/.aws/sso/cache/",
     "/.config/gcloud/legacy_credentials/",
+    "/.gnupg/openpgp-revocs.d/",
     "/.gnupg/private-keys-v1.d/",
     "/.local/share/keyrings/",
     "/.password-store/",
@@ -176,8 +190,52 @@ fn by_name(name: &str) -> Secrecy {
         }
         "tfstate" | "kubeconfig" | "secrets" | "htpasswd" | "envrc" => Secrecy::Likely,
         "tfvars" | "npmrc" | "flaskenv" | "boto" | "terraformrc" => Secrecy::Possible,
-        _ if name == "kubeconfig" => Secrecy::Likely,
+        _ if matches!(
+            name,
+            "kubeconfig"
+                | "key.properties"
+                | "keystore.properties"
+                | "logins.json"
+                | "login data"
+                | "key4.db"
+                | "wallet.dat"
+        ) || starts(".vault_pass")
+            || starts(".vault-pass") =>
+        {
+            Secrecy::Likely
+        }
         _ if matches!(name, ".yarnrc.yml" | "gradle.properties" | ".claude.json") => Secrecy::Possible,
+        _ => Secrecy::None,
+    }
+}
+
+/// For a path in one of the home folder's settings folders, where tools beyond any list keep their tokens.
+pub fn secrecy_in_home(inside: &str) -> Secrecy {
+    let inside = inside.to_ascii_lowercase();
+    let name = paths::file_name(&inside);
+    let is_settings = inside.starts_with('.') || inside.starts_with("library/") || inside.starts_with("appdata/");
+    let is_data = paths::extension(name).is_none_or(|extension| {
+        ["json", "yml", "yaml", "toml", "ini", "xml", "txt", "conf", "config", "db"].contains(&extension)
+    });
+    let marks = [
+        "credential",
+        "credentials",
+        "creds",
+        "token",
+        "tokens",
+        "auth",
+        "secret",
+        "secrets",
+        "password",
+        "passwords",
+        "apikey",
+        "key",
+    ];
+    match name {
+        ".npmrc" if inside == name => Secrecy::Certain,
+        _ if !is_settings || !is_data || is_template(name) || inside.split('/').count() > 4 => Secrecy::None,
+        _ if words(name).any(|word| marks.contains(&word)) => Secrecy::Likely,
+        "settings.xml" | "nuget.config" => Secrecy::Likely,
         _ => Secrecy::None,
     }
 }

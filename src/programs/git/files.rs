@@ -4,6 +4,7 @@ use super::{change_repository, connect_to_remote};
 use crate::effect::{Change, Exposure};
 use crate::paths::{self, Filter, Ignored, Kind, Selection};
 use crate::programs::table::*;
+use crate::programs::text::write_patched_files;
 use crate::text::Deferred;
 
 /// The glob of `:!glob`, `:^glob` or `:(exclude)glob`.
@@ -97,6 +98,20 @@ pub fn add(call: &mut Call<'_, '_>) {
     for path in paths.iter().flat_map(|path| call.expand(path)).collect::<Vec<_>>() {
         let content = call.read_as(&path, |found| if forced { found.selecting(selection.clone()) } else { found });
         call.trace().expose(&content, Exposure::Copied);
+    }
+}
+
+pub fn apply(call: &mut Call<'_, '_>) {
+    if !call.has("--check --stat --numstat --summary --cached") {
+        change_repository(call);
+        let patch = call.read(&call.arguments.operands.first().cloned().unwrap_or_else(|| "-".into()));
+        write_patched_files(call, patch, 1);
+    }
+}
+
+pub fn update_index(call: &mut Call<'_, '_>) {
+    if call.has("--add") {
+        add(call);
     }
 }
 

@@ -62,7 +62,8 @@ const SUBCOMMANDS: &[Program] = &[
         .values("-m -C -c --message --author --date --trailer --fixup --squash")
         .options(&[("-F --file", Uploaded), ("-S -u", Attached)]),
     changing("rebase").values("--onto -s -X").options(&[("-x --exec", Script)]),
-    changing("cherry-pick revert am apply"),
+    changing("cherry-pick revert am"),
+    changing("apply").also(files::apply),
     changing("pull fetch").values("--depth -j").operands(&[Named, Data]),
     program("ls-remote remote").operands(&[Named]).output(Summary),
     program("bisect").operands(&[Data]).subcommands(&[wrapper("run")]),
@@ -75,7 +76,8 @@ const SUBCOMMANDS: &[Program] = &[
         .by(files::clone),
     program("init").values("-b --initial-branch --template").by(files::init),
     program("add stage").gnu().by(files::add),
-    program("rm").gnu().dry_run("-n --cached").forms(&[("-r -f|--force", DISCARDS)]).by(files::remove),
+    program("update-index").values("--cacheinfo --chmod").by(files::update_index),
+    program("rm").gnu().dry_run("-n --cached").forms(&[("-f|--force", DISCARDS)]).by(files::remove),
     program("mv").by(super::copying::rename),
     program("show diff log whatchanged blame annotate cat-file diff-tree diff-index diff-files format-patch difftool")
         .values("-S -G -L -n --grep --author --since --until --max-count")
