@@ -8,7 +8,7 @@ type Fields<Event> = Partial<Omit<Event, 'hook_event_name'>>;
 type SkillShellEvent = Types.PreSkillShellCommandHookInput<'Bash'> & {
   command_name: string;
   command_source: string;
-  invoked_by: 'user' | 'model';
+  invoked_by: 'user' | 'claude';
 };
 type BatchedCall = Types.BatchedCall & { tool_input: unknown };
 type BatchEvent = Omit<Types.PostToolBatchHookInput, 'tool_calls'> & { tool_calls: BatchedCall[] };

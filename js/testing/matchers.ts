@@ -12,7 +12,7 @@ export interface GuardMatchers<Result> {
   toDeny(expected?: string | RegExp): Result;
   /** The call needs approval. `expected` is a rule id, or text or a regex in the reason. */
   toAsk(expected?: string | RegExp): Result;
-  /** Nothing objects. `expected` is a rule that must have been waived, or text or a regex in the context given. */
+  /** Nothing objects. `expected` is text or a regex in the context for the model, or a rule that a verdict waived. */
   toPass(expected?: string | RegExp): Result;
 }
 

@@ -1,0 +1,1 @@
+require('./suite.cjs')(require('@jest/globals'), require('hookwall'), require('hookwall/testing'));
