@@ -53,10 +53,20 @@ function describeRecord({ time, verdict = 'pass', rule, enforced, outcome, tool 
   return `${paint('dim', printable(time))} ${paint(verdict, verdict.padEnd(4))} ${printable(rest)}`;
 }
 
+/** A call has one record from before it ran, and one with its outcome. */
+function oneForEachCall(records: AuditRecord[]): AuditRecord[] {
+  const calls = new Map<unknown, AuditRecord>();
+  for (const record of records) {
+    const key = record.toolUseId ? `${record.session} ${record.toolUseId}` : record;
+    calls.set(key, { ...record, ...calls.get(key) });
+  }
+  return [...calls.values()];
+}
+
 function touched(path: string, file: string, asJson: boolean | undefined): number {
   const records = native.auditTouching(file, path) as AuditRecord[];
   print(asJson, records, () =>
-    records.length > 0 ? records.map(describeRecord) : [`No call touched ${printable(path)}`],
+    records.length > 0 ? oneForEachCall(records).map(describeRecord) : [`No call touched ${printable(path)}`],
   );
   return records.length > 0 ? 0 : 1;
 }
