@@ -69,7 +69,7 @@ function subjectOf(received: unknown): Subject {
 function report(subject: Subject, received: unknown): string[] {
   const verdicts = subject.verdicts().filter((verdict) => verdict !== undefined);
   const findings = verdicts.flatMap((verdict) => verdict.findings);
-  const isReasonShown = findings.some((finding) => finding.reason === subject.reason);
+  const isReasonShown = findings.some((finding) => subject.reason?.startsWith(finding.reason));
   const outputs = isRun(received) ? received.outputs : [received];
   return [
     ...section('Mistakes that the SDK would not report', subject.problems),
