@@ -13,13 +13,17 @@ const MAX_VALUES: usize = 10_000;
 /// Looking for new files takes at most one part in this many of the time, so a small tree is always current.
 const WALK_SHARE: u32 = 20;
 
+/// No tool call can change a credential store and print it in less time than this.
+const STORES_GRACE: Duration = Duration::from_millis(3);
+
 #[derive(Clone, Debug, Default)]
 pub struct KnownValues {
     /// A value stays after its file has changed, since a running program may still print the old one.
     values: BTreeSet<(String, String)>,
     /// The secret files and the root, as they were when read.
     watched: Vec<(String, Option<Stamp>)>,
-    next_walk: Option<Instant>,
+    /// When the files were last looked for, and how long that is good for.
+    last_walk: Option<(Instant, Duration)>,
 }
 
 impl KnownValues {
@@ -36,10 +40,11 @@ impl KnownValues {
         self.values.iter().map(|(value, name)| Secret { name: name.clone(), value: value.clone() }).collect()
     }
 
-    pub fn is_current(&self, budget: &Budget) -> bool {
-        budget.spend(2 * self.watched.len())
-            && self.next_walk.is_some_and(|due| Instant::now() < due)
-            && self.watched.iter().all(|(path, then)| Stamp::unchanged(*then, Stamp::of(path)))
+    pub fn is_current(&self, root: &str, budget: &Budget) -> bool {
+        let Some((walked, interval)) = self.last_walk else { return false };
+        let age = walked.elapsed();
+        let mut files = self.watched.iter().filter(|(path, _)| age > STORES_GRACE || paths::contains(root, path));
+        age < interval && files.all(|(path, then)| budget.spend(2) && Stamp::unchanged(*then, Stamp::of(path)))
     }
 
     /// Finds the secret files again, and reads those that have changed.
@@ -56,7 +61,7 @@ impl KnownValues {
             .collect();
         for top in [&secrets.root, &disk.locate(&secrets.home, ".ssh", Follow::All)] {
             secrets.candidates(top, &Selection::default(), ignores, |_, file| {
-                files.push((file.written.clone(), false));
+                files.push((file.real.clone(), false));
                 ControlFlow::<()>::Continue(())
             });
         }
@@ -73,6 +78,6 @@ impl KnownValues {
             watched.push((file.real, stamp));
         }
         self.watched = watched;
-        self.next_walk = Some(Instant::now() + (walk * WALK_SHARE).min(Duration::from_secs(60)));
+        self.last_walk = Some((started, (walk * WALK_SHARE).min(Duration::from_secs(60))));
     }
 }
