@@ -1,0 +1,47 @@
+// Recursive calls in a large project.
+import { linkSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { makeWorkspace } from '../__test__/support/workspace.mjs';
+import { bash, before, decisionOf, guardIn, hookOf } from './events.mjs';
+import { count, duration, median, table, timeWithHold } from './measure.mjs';
+
+const FILES_A_FOLDER = 20;
+const CALLS = {
+  '`grep -r TODO .`': bash('grep -r TODO .'),
+  '`grep -r API_KEY .`': bash('grep -r API_KEY .'),
+  'The Grep tool': { tool: 'Grep', input: { pattern: 'TODO', output_mode: 'content' } },
+  '`cat packages/*/*/*.md`': bash('cat packages/*/*/*.md'),
+  '`find . -name "*.tmp" -delete`': bash('find . -name "*.tmp" -delete'),
+};
+
+function plant(root, files) {
+  for (let at = 0; at < files / FILES_A_FOLDER; at++) {
+    const folder = join(root, `packages/package${Math.floor(at / 100)}/module${at % 100}`);
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, 'index.ts'), '// TODO\n');
+    // A hard link is a file like any other, and far quicker to make.
+    for (let file = 1; file < FILES_A_FOLDER; file++)
+      linkSync(join(folder, 'index.ts'), join(folder, `part${file}.ts`));
+  }
+}
+
+export async function tree({ scaled }) {
+  const rows = [];
+  for (const files of [scaled(20_000), scaled(200_000)]) {
+    const workspace = makeWorkspace();
+    try {
+      plant(workspace.root, files);
+      for (const [name, call] of Object.entries(CALLS)) {
+        const hook = hookOf(guardIn(workspace));
+        const runs = [];
+        while (runs.length < 4) runs.push(await timeWithHold(() => hook(before(workspace, call))));
+        const [first, ...later] = runs;
+        const times = [first.time, median(later.map(({ time }) => time)), Math.max(...runs.map(({ hold }) => hold))];
+        rows.push([count(files), name, ...times.map(duration), decisionOf(first.result)]);
+      }
+    } finally {
+      workspace.remove();
+    }
+  }
+  table('Large trees', ['Files', 'Call', "A guard's first", 'Later', 'Longest hold', 'Verdict'], rows);
+}
