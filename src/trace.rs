@@ -13,6 +13,8 @@ use crate::shell::Span;
 use crate::text::{Deferred, Flow, Origin, Text, Wildcard};
 use crate::workspace::Workspace;
 
+const SNIFFED_BYTES: u64 = 8192;
+
 pub struct Trace<'a> {
     pub workspace: &'a Workspace,
     pub memory: &'a FileMemory,
@@ -55,6 +57,20 @@ impl<'a> Trace<'a> {
         let span = self.pinned_span.unwrap_or(span);
         self.effects.push(Effect { action, span, exposure: Exposure::Used, setting: self.setting, by: self.running });
         self.effects.len() - 1
+    }
+
+    /// Gives the effects of a command's own words and redirections to the program that was run after them.
+    pub fn attribute(&mut self, effects: std::ops::Range<EffectId>) {
+        let (outer, is_run) = (self.running, |effect: &Effect| matches!(effect.action, Action::Run(_)));
+        let Some(run) = self.effects.get(effects.end).filter(|effect| is_run(effect)).map(|_| effects.end) else {
+            return;
+        };
+        self.effects
+            .get_mut(effects)
+            .into_iter()
+            .flatten()
+            .filter(|effect| effect.by == outer && !is_run(effect))
+            .for_each(|effect| effect.by = Some(run));
     }
 
     /// Records an action that yields text, and returns that text for [`Self::expose`].
@@ -276,7 +292,13 @@ impl<'a> Trace<'a> {
     pub fn read_plain(&self, path: &str) -> Option<String> {
         let file = Location { kind: Kind::File, ..Location::unseen(path.to_owned()) };
         let readable = self.disk.is_visible() && !self.workspace.secrets.is_secret(&file, Mention::Read, &self.disk);
-        let text = readable.then(|| paths::read_text(path, &self.disk.budget)).flatten()?;
+        // A look at the start spares reading all of a large binary file.
+        let start = readable
+            .then(|| paths::read_start(path, SNIFFED_BYTES, &self.disk.budget))
+            .flatten()
+            .filter(|start| !start.contains(paths::HOLE))?;
+        let text =
+            if (start.len() as u64) < SNIFFED_BYTES { start } else { paths::read_text(path, &self.disk.budget)? };
         (!text.contains(paths::HOLE)).then(|| text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
     }
 }

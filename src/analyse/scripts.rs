@@ -17,7 +17,7 @@ pub const ESTABLISHED_COMMANDS: usize = 20_000;
 impl Walker<'_> {
     pub fn simple(&mut self, command: &Command, assignments: &[Word], words: &[Word]) -> Exit {
         let declares = words.first().and_then(Word::bare).is_some_and(super::builtins::declares);
-        let mut argv = Vec::with_capacity(words.len());
+        let (first_effect, mut argv) = (self.trace.effects.len(), Vec::with_capacity(words.len()));
         for word in words {
             match word.assignment().filter(|_| declares) {
                 Some(assignment) => {
@@ -36,6 +36,7 @@ impl Walker<'_> {
         if matches!(argv.as_slice(), [only] if &**only == "exec") {
             return Exit::SUCCESS;
         }
+        let expanded = first_effect..self.trace.effects.len();
         let exit = if argv.is_empty() {
             self.assign_all(assignments, false);
             let substitutes =
@@ -50,6 +51,7 @@ impl Walker<'_> {
             })
         };
         self.streams.close_after(count);
+        self.trace.attribute(expanded);
         exit
     }
 

@@ -5,9 +5,9 @@ use std::ops::ControlFlow;
 use super::regenerable::{self, is_regenerable};
 use super::{Breach, Case};
 use crate::effect::{Action, Change, Effect, Extent, Machine, Site, Target};
-use crate::paths::{self, HOLE, Kind, Location, Selection};
+use crate::paths::{self, Filter, HOLE, Kind, Location, Selection};
 use crate::policy::options::Preset;
-use crate::programs::lists;
+
 use crate::rule::Rule;
 use crate::workspace::is_temp_folder;
 
@@ -157,12 +157,12 @@ fn judge_selected(
     if top.kind == Kind::Unseen {
         return Some(case.at(Rule::UnknownDelete, top));
     }
-    selection.walk(top, case.ignores(), |found| {
-        let skips_inside = lists("node_modules .venv", paths::file_name(&found.real));
-        match found.kind {
-            Kind::Folder if !trees => ControlFlow::Continue(!skips_inside),
-            _ => judge_bulk(case, effect, found, true)
-                .map_or(ControlFlow::Continue(false), |rule| ControlFlow::Break(case.at(rule, found))),
-        }
+    // Nothing in there is work, and it can be most of the tree.
+    let mut selection = selection.clone();
+    selection.filters.push(Filter::exclude_folders("node_modules"));
+    selection.walk(top, case.ignores(), |found| match found.kind {
+        Kind::Folder if !trees => ControlFlow::Continue(true),
+        _ => judge_bulk(case, effect, found, true)
+            .map_or(ControlFlow::Continue(false), |rule| ControlFlow::Break(case.at(rule, found))),
     })
 }

@@ -18,6 +18,8 @@ mod reports;
 mod schema;
 mod stop;
 #[cfg(test)]
+mod tests;
+#[cfg(test)]
 mod tool_inputs;
 mod trail;
 

@@ -153,6 +153,12 @@ impl<'s, 'a> Call<'s, 'a> {
         if contents.len() == 1 { contents.into_iter().next().unwrap_or_default() } else { Text::join(&contents, "\n") }
     }
 
+    /// Prints something that gives a file's content away.
+    pub fn show(&mut self, path: &Text) {
+        let content = self.read(path);
+        self.print(content.scrambled());
+    }
+
     pub fn add_input(&mut self, content: Text) {
         match &mut self.input {
             Some(input) => input.append(&content),

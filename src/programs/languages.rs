@@ -106,8 +106,7 @@ fn guess_at_code(call: &mut Call<'_, '_>, code: &Text) {
         if RUNNERS.iter().any(|runner| function.ends_with(runner)) {
             call.run_script(code.with(*literal));
         } else if !literal.contains(char::is_whitespace) && !TESTS.iter().any(|test| function.contains(test)) {
-            let content = call.guessing(|call| call.read(&code.with(*literal)));
-            call.print(content.scrambled());
+            call.guessing(|call| call.show(&code.with(*literal)));
         }
     }
 }
@@ -150,10 +149,7 @@ pub fn take_step(call: &mut Call<'_, '_>, step: Step, like: &Text) {
         if path.contains(['*', '?']) { call.expand(&text(path)) } else { vec![text(path)] }
     };
     match step {
-        Step::Read { path } => paths(call, path).iter().for_each(|path| {
-            let content = call.read(path);
-            call.print(content.scrambled());
-        }),
+        Step::Read { path } => paths(call, path).iter().for_each(|path| call.show(path)),
         Step::LoadDotenv { path } => _ = call.read(&text(path)),
         Step::Write { path } => paths(call, path).iter().for_each(|path| call.write(path, Change::Content, Kind::File)),
         Step::Delete { path, recursive } => paths(call, path).iter().for_each(|path| call.delete(path, recursive)),

@@ -3,6 +3,7 @@
 //! To teach hookwall a program, add an entry to its family's table; `table.rs` has the vocabulary.
 
 mod archives;
+mod awk;
 mod call;
 mod cloud;
 mod clusters;

@@ -110,8 +110,7 @@ fn wget(call: &mut Call<'_, '_>) {
     let mut urls = call.take_operands();
     for list in call.arguments.values("-i --input-file") {
         // wget quotes each line that is no URL.
-        let content = call.read(&list).scrambled();
-        call.print(content);
+        call.show(&list);
         urls.push(Text::unknown());
     }
     let (named, folder) = (call.arguments.value("-O --output-document"), call.arguments.value("-P --directory-prefix"));

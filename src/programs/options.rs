@@ -60,6 +60,7 @@ impl Arguments {
 
     fn option(&mut self, program: &Program, word: &Text, words: &mut impl Iterator<Item = Text>) {
         let (name, attached) = word.split_once('=').map_or((&**word, None), |(name, value)| (name, Some(value)));
+
         if word.starts_with("--")
             || program.style == Style::Words
             || (name.len() > 2 && listed(program, name).is_some())

@@ -1,5 +1,6 @@
 //! Programs that print, filter and edit text.
 
+use super::awk::{self, Reach};
 use super::table::*;
 use crate::effect::{Action, Change};
 use crate::paths::{self, Filter, Kind, Selection};
@@ -199,10 +200,7 @@ fn sed(call: &mut Call<'_, '_>) {
     for (command, argument) in super::sed::outside_commands(&script) {
         match (command, script.with(argument)) {
             ('w' | 'W', path) => call.write(&path, Change::Content, Kind::File),
-            ('r' | 'R', path) => {
-                let content = call.read(&path);
-                call.print(content);
-            }
+            ('r' | 'R', path) => call.show(&path),
             (_, command) if command.is_empty() => call.run_script(Text::unknown()),
             (_, command) => call.run_script(command),
         }
@@ -216,30 +214,13 @@ fn sed(call: &mut Call<'_, '_>) {
 fn awk(call: &mut Call<'_, '_>) {
     let (script, mut files) = program_and_files(call, "-e --source");
     files.retain(|file| !file.split_once('=').is_some_and(|(name, _)| crate::shell::is_name(name)));
-    // Outside and inside of string literals take turns.
-    let unescaped = script.replace("\\\"", "'");
-    let mut pieces = unescaped.split('"');
-    let mut prints = false;
-    while let (Some(code), Some(literal)) = (pieces.next(), pieces.next()) {
-        prints = code
-            .rsplit([';', '{', '}', '\n'])
-            .next()
-            .is_some_and(|statement| statement.contains("print") || (prints && statement == code));
-        let after = pieces.clone().next().unwrap_or_default().trim_start();
-        let whole = if after.starts_with([')', '|', ';', '}']) || after.is_empty() { "" } else { paths::UNKNOWN };
-        let (code, literal) = (code.trim_end(), script.with(format!("{literal}{whole}")));
-        if code.ends_with("system(")
-            || (prints && code.ends_with('|') && !code.ends_with("||"))
-            || after.trim_start_matches(['|', ' ']).starts_with("getline") && after.starts_with('|')
-        {
-            call.run_script(literal);
-        } else if code.ends_with('<') && code.contains("getline") {
-            let content = call.read(&literal);
-            call.print(content);
-        } else if code.ends_with('>') && prints && !literal.starts_with("/dev/") {
-            call.write(&literal, Change::Content, Kind::File);
-        } else if code.ends_with("ENVIRON[") {
-            call.print_from(Action::Variable(literal.known));
+    for (reach, literal) in awk::reaches(&script) {
+        let literal = script.with(literal);
+        match reach {
+            Reach::Run => call.run_script(literal),
+            Reach::Read => call.show(&literal),
+            Reach::Write => call.write(&literal, Change::Content, Kind::File),
+            Reach::Variable => call.print_from(Action::Variable(literal.known)),
         }
     }
     if script.contains("in ENVIRON") {

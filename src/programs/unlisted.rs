@@ -6,15 +6,13 @@ use crate::hosts;
 use crate::paths::Kind;
 use crate::text::Wildcard;
 
-pub const ANY_SCRIPT: Program = program("").operands(&[Guessed]);
+pub const ANY_SCRIPT: Program = program("").word_options().operands(&[Guessed]);
 pub const ANY_PROGRAM: Program = ANY_SCRIPT.also(guess_command);
 
 /// Parts of an option's name that say its file is loaded, not shown.
-const LOADING_WORDS: &str =
-    "env key cert conf ident cred secret token pass auth pem tls ssl netrc account store var exclude ignore";
+const LOADING_WORDS: &str = "env key cert conf ident cred secret token pass auth pem tls ssl netrc account store var exclude ignore sign p12 pfx";
 
-const OUTPUT_OPTIONS: &str =
-    "-o --out --output --outfile --outdir --out-file --out-dir --outDir --output-file --output-dir --target-dir";
+const OUTPUT_OPTIONS: &str = "o out output outfile outdir out-file out-dir outDir output-file output-dir target-dir";
 
 /// Names of programs that are as likely to be another program's subcommand.
 const COMMON_WORDS: &str = "at batch command cut env eval exec expand format halt head init install join kill link mount \
@@ -50,7 +48,11 @@ pub fn guess_paths(call: &mut Call<'_, '_>) {
     let words: Vec<_> = attached
         .chain(operands)
         .map(|(option, word)| {
-            (option.is_some_and(loads), option.is_some_and(|option| lists(OUTPUT_OPTIONS, option)), word.clone())
+            (
+                option.is_some_and(loads),
+                option.is_some_and(|option| lists(OUTPUT_OPTIONS, option.trim_start_matches('-'))),
+                word.clone(),
+            )
         })
         .collect();
     for (loaded, is_output, word) in words {
@@ -65,8 +67,7 @@ pub fn guess_paths(call: &mut Call<'_, '_>) {
         } else if may_be_path(&word)
             && (word.wildcard != Wildcard::No || !word.contains(' ') || word.starts_with(['/', '.']))
         {
-            let content = call.guessing(|call| call.read(&word.with(word.trim_start_matches('@'))));
-            call.print(content.scrambled());
+            call.guessing(|call| call.show(&word.with(word.trim_start_matches('@'))));
         }
     }
 }

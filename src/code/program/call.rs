@@ -6,7 +6,7 @@ use super::Language::{JavaScript, Perl, Php, Python, Ruby};
 use super::Scanner;
 use super::function::{environment_pairs, environment_variable};
 use super::library;
-use super::role::{Constant, Function, Role};
+use super::role::{Constant, Effect, Function, Role};
 use super::token::{Bracket, Token};
 use super::value::{Arguments, Shape, Taint, Value};
 use crate::code::{Action, HOLE, Origin};
@@ -124,6 +124,9 @@ impl Scanner<'_> {
                 *callback = self.call(mem::take(callback), Arguments::of(input));
             }
         }
+        if matches!(role, Role::Function(Function::Derived)) {
+            self.guess_reader(name, &arguments);
+        }
         if !matches!(role, Role::Detached(_)) {
             arguments.positional.insert(0, receiver);
         }
@@ -134,7 +137,27 @@ impl Scanner<'_> {
         match &callee.shape {
             Shape::Name(name) if let Some(role) = library::lookup(self.language, name) => self.apply(role, arguments),
             Shape::Name(name) if name == library::HTTP_CLIENT => callee,
-            _ => Value::from_origin(Taint::of(arguments.all()).origin.min(callee.taint.origin)),
+            shape => {
+                if let Shape::Name(name) = shape {
+                    self.guess_reader(name, &arguments);
+                }
+                Value::from_origin(Taint::of(arguments.all()).origin.min(callee.taint.origin))
+            }
+        }
+    }
+
+    /// No table has every library, so a function that is named like a reader is taken to read the path that it is given.
+    fn guess_reader(&mut self, name: &str, arguments: &Arguments) {
+        let name = name.rsplit('.').next().unwrap_or(name).to_ascii_lowercase().replace('_', "");
+        let reads = name.starts_with("read")
+            || ["parse", "load", "from"].iter().any(|verb| name.starts_with(verb) && name.contains("file"));
+        let only_uses = ["dir", "link", "env", "key", "cert", "account"].iter().any(|word| name.contains(word));
+        let is_path = |first: &Value| {
+            matches!(first.shape, Shape::Path(_))
+                || first.as_text().is_some_and(|text| text.contains(['.', '/']) && !text.contains('\n'))
+        };
+        if reads && !only_uses && arguments.positional.first().is_some_and(is_path) {
+            self.perform(Effect::Read, arguments);
         }
     }
 

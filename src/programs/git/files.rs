@@ -133,8 +133,7 @@ pub fn show(call: &mut Call<'_, '_>) {
     }
     for word in call.take_operands().iter().filter(|word| excluded_pathspec(word).is_none()) {
         // `REV:path` is a file as it was.
-        let content = call.read(&word.with(word.rsplit(':').next().unwrap_or_default()));
-        call.print(content.scrambled());
+        call.show(&word.with(word.rsplit(':').next().unwrap_or_default()));
     }
     call.print(Text::unknown());
 }
