@@ -13,7 +13,8 @@ impl Parser<'_> {
             Ok(()) => self.peek().map(|_| self.error(Problem::Unexpected)),
             Err(error) => Some(error),
         };
-        Script { list, error }
+        // A limit can be reached where no error can be returned, or hide behind the error that it causes.
+        Script { list, error: self.within_limits().err().or(error) }
     }
 
     /// Commands up to whatever closes the enclosing construct, which the caller checks.
@@ -69,7 +70,8 @@ impl Parser<'_> {
     }
 
     fn pipeline(&mut self) -> Parsed<Pipeline> {
-        let mut pipeline = Pipeline { negated: false, commands: Vec::new() };
+        self.grow(1)?;
+        let mut pipeline = Pipeline { negated: false, commands: Vec::with_capacity(1) };
         loop {
             if self.eat_word("!") {
                 pipeline.negated ^= true;
@@ -106,6 +108,7 @@ impl Parser<'_> {
     fn command(&mut self) -> Parsed<Command> {
         let start = self.at;
         let Some(kind) = self.nested(Self::compound)? else { return self.simple_command() };
+        self.grow(1)?;
         let mut command = Command { kind, redirects: Vec::new(), span: self.span_from(start) };
         self.skip_blanks();
         while let Some(redirect) = self.redirect()? {
@@ -271,6 +274,7 @@ impl Parser<'_> {
             } else if self.at_word() {
                 self.word(Place::Argument)?
             } else if let Some(operator) = ["&&", "||", "(", ")", "<", ">"].into_iter().find(|token| self.eat(token)) {
+                self.grow(1)?;
                 Word { parts: vec![Part::Bare(operator.into())], span: self.span_from(start), value_at: None }
             } else {
                 return Err(self.error(Problem::Expected("]]")));

@@ -2,9 +2,12 @@
 //!
 //! Bash drops backslash-newline before it forms tokens, even inside `&&` or `$(`, so `peek` and `eat` do too.
 
-use super::MAX_NESTING;
+use std::cell::Cell;
+use std::rc::Rc;
+
 use super::redirects::PendingHeredoc;
 use super::syntax::{Problem, Span, SyntaxError};
+use super::{MAX_NESTING, MAX_PIECES};
 
 pub type Parsed<T> = Result<T, SyntaxError>;
 
@@ -13,12 +16,23 @@ const KEYWORDS: [&str; 21] = [
     "function", "coproc", "time", "{", "}", "[[", "!",
 ];
 
+/// What a script may still cost, shared with the parsers of the text inside it. Zero is past the limit.
+struct Allowance {
+    /// Nodes of the tree, each of which takes far more memory than its text.
+    pieces: Cell<usize>,
+    /// Bytes that may be read again. Nested `$((…) )` would otherwise take exponential time.
+    rereading: Cell<usize>,
+}
+
 pub struct Parser<'a> {
     pub text: &'a str,
     pub at: usize,
     /// Where `text` starts in the outermost script.
     base: usize,
+    /// What every span is, if `text` is not as it was written and so has no offsets in the script.
+    pinned: Option<Span>,
     depth: usize,
+    allowance: Rc<Allowance>,
     pub heredocs: Vec<PendingHeredoc>,
     pub heredoc_bodies: Vec<Span>,
     pub in_substitution: bool,
@@ -30,10 +44,17 @@ pub fn ends_word(byte: u8) -> bool {
 
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str) -> Self {
+        let rereading = text.len().saturating_mul(2).saturating_add(32 << 10);
+        Self::sharing(text, Rc::new(Allowance { pieces: Cell::new(MAX_PIECES + 1), rereading: Cell::new(rereading) }))
+    }
+
+    fn sharing(text: &'a str, allowance: Rc<Allowance>) -> Self {
         Self {
             text,
+            allowance,
             at: 0,
             base: 0,
+            pinned: None,
             depth: 0,
             heredocs: Vec::new(),
             heredoc_bodies: Vec::new(),
@@ -43,7 +64,13 @@ impl<'a> Parser<'a> {
 
     /// A parser for text that bash only reads when it expands it: a backquoted command or a heredoc's body.
     pub fn inner<'b>(&self, text: &'b str, start: usize) -> Parser<'b> {
-        Parser { base: self.base + start, depth: self.depth + 1, ..Parser::new(text) }
+        let pinned = self.pinned.or((!self.since(start).starts_with(text)).then(|| self.span_from(start)));
+        Parser {
+            base: self.base + start,
+            pinned,
+            depth: self.depth + 1,
+            ..Parser::sharing(text, Rc::clone(&self.allowance))
+        }
     }
 
     pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
@@ -56,14 +83,40 @@ impl<'a> Parser<'a> {
         parsed
     }
 
+    /// Counts new nodes of the tree.
+    pub fn grow(&self, pieces: usize) -> Parsed<()> {
+        self.allowance.pieces.update(|left| left.saturating_sub(pieces));
+        self.within_limits()
+    }
+
+    /// Goes back to `start`, unless too much has been read twice already.
+    pub fn rewind(&mut self, start: usize) -> Parsed<()> {
+        self.allowance.rereading.update(|left| left.saturating_sub(self.at.saturating_sub(start)));
+        self.within_limits()?;
+        self.at = start;
+        Ok(())
+    }
+
+    pub fn within_limits(&self) -> Parsed<()> {
+        let problem = match (self.allowance.pieces.get(), self.allowance.rereading.get()) {
+            (0, _) => Problem::TooLarge,
+            (_, 0) => Problem::TooAmbiguous,
+            _ => return Ok(()),
+        };
+        Err(SyntaxError { problem, span: self.span_from(self.at) })
+    }
+
     pub fn span_from(&self, start: usize) -> Span {
-        Span { start: self.base + start, end: self.base + self.at }
+        self.span(start, self.at)
+    }
+
+    fn span(&self, start: usize, end: usize) -> Span {
+        self.pinned.unwrap_or(Span { start: self.base + start, end: self.base + end })
     }
 
     pub fn error(&self, problem: Problem) -> SyntaxError {
-        let start = self.base + self.at;
         let line = self.rest().lines().next().unwrap_or_default();
-        SyntaxError { problem, span: Span { start, end: start + line.len() } }
+        SyntaxError { problem, span: self.span(self.at, self.at + line.len()) }
     }
 
     pub fn rest(&self) -> &'a str {

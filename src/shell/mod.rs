@@ -8,6 +8,8 @@ mod escapes;
 mod parameters;
 mod redirects;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod words;
 
 pub use escapes::unescape;
@@ -15,6 +17,8 @@ pub use syntax::*;
 
 /// How deep commands, substitutions and expansions may nest.
 pub const MAX_NESTING: usize = 64;
+/// How many commands, words and expansions a script may have. It bounds the memory of the tree.
+const MAX_PIECES: usize = 250_000;
 
 /// Parses a script. Bash runs the lines before a syntax error, so those are returned beside the error.
 pub fn parse(text: &str) -> Script {

@@ -78,8 +78,8 @@ impl Parser<'_> {
         let word = self.target()?;
         let written = self.since(start).replace("\\\n", "");
         let quoted = written.contains(['\'', '"', '\\']);
-        // A delimiter is never expanded: `<<$x` ends at the line `$x`.
-        let delimiter = literal_text(&word.parts).unwrap_or_else(|| written.replace(['\'', '"', '\\'], ""));
+        let delimiter = literal_text(&word.parts).or_else(|| unexpanded(&written));
+        let delimiter = delimiter.ok_or_else(|| self.error(Problem::Expected("a plain heredoc delimiter")))?;
         let body = Rc::new(OnceCell::new());
         self.heredocs.push(PendingHeredoc { delimiter, quoted, strip_tabs, body: Rc::clone(&body) });
         Ok(RedirectKind::Heredoc(body))
@@ -107,7 +107,10 @@ impl Parser<'_> {
             match text.get(kept..).and_then(|line| line.strip_prefix(&heredoc.delimiter)) {
                 Some("") => {}
                 // Inside `$(…)`, bash also ends the body at `EOF)`.
-                Some(tail) if self.in_substitution && tail.contains(')') => self.at = start + heredoc.delimiter.len(),
+                Some(tail) if self.in_substitution && tail.contains(')') => {
+                    // Past the limit the parser stays at the end of the line, and the script reports it.
+                    _ = self.rewind(start + heredoc.delimiter.len());
+                }
                 _ => {
                     text.push('\n');
                     body.end = self.at;
@@ -133,6 +136,13 @@ impl Parser<'_> {
             text.pop();
         }
     }
+}
+
+/// A delimiter is never expanded: `<<$x` ends at the line `$x`. Bash does rewrite substitutions and drop some quotes
+/// in it, and a wrong guess at the result would take later commands for the body.
+fn unexpanded(written: &str) -> Option<String> {
+    let text = written.strip_prefix('"').and_then(|inside| inside.strip_suffix('"')).unwrap_or(written);
+    (!text.contains(['\'', '"', '\\', '('])).then(|| text.to_owned())
 }
 
 fn literal_text(parts: &[Part]) -> Option<String> {

@@ -24,6 +24,8 @@ pub enum Problem {
     BadSubstitution,
     GlobQualifier,
     TooDeep,
+    TooLarge,
+    TooAmbiguous,
 }
 
 impl fmt::Display for Problem {
@@ -34,6 +36,8 @@ impl fmt::Display for Problem {
             Self::BadSubstitution => f.write_str("not a bash parameter expansion"),
             Self::GlobQualifier => f.write_str("a zsh glob qualifier"),
             Self::TooDeep => write!(f, "more than {} levels of nesting", super::MAX_NESTING),
+            Self::TooLarge => write!(f, "more than {} commands, words and expansions", super::MAX_PIECES),
+            Self::TooAmbiguous => f.write_str("past the limit on text that must be read twice, as in `$((…) )`"),
         }
     }
 }

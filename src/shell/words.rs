@@ -62,8 +62,8 @@ impl Parser<'_> {
 
     pub fn word(&mut self, place: Place) -> Parsed<Word> {
         let start = self.at;
-        let (mut target, mut parts) = (Vec::new(), Vec::new());
-        let mut may_assign = true;
+        let (mut target, mut parts) = (Vec::new(), Vec::with_capacity(1));
+        let (mut may_assign, mut may_subscript) = (true, place == Place::CommandStart);
         let mut end = start;
         while let Some(byte) = self.peek() {
             match (byte, parts.as_slice()) {
@@ -75,7 +75,9 @@ impl Parser<'_> {
                         parts.push(Part::Array(self.nested(Self::array)?));
                     }
                 }
-                (b'[', [Part::Bare(name)]) if place == Place::CommandStart && may_assign && super::is_name(name) => {
+                (b'[', [Part::Bare(name)])
+                    if may_assign && std::mem::take(&mut may_subscript) && super::is_name(name) =>
+                {
                     self.bracketed(&mut parts, "[", "]")?;
                 }
                 (b'(', [.., Part::Bare(before)]) if before.ends_with(['?', '*', '+', '@', '!']) => {
@@ -147,7 +149,7 @@ impl Parser<'_> {
 
     /// Reads one escape, quotation, expansion or run of ordinary text.
     fn piece(&mut self, parts: &mut Vec<Part>, quoting: Quoting) -> Parsed<()> {
-        let start = self.at;
+        let (start, before) = (self.at, parts.len());
         let unquoted = quoting == Quoting::None;
         match self.raw_char() {
             Some('\\') => self.escape(parts, quoting),
@@ -170,7 +172,7 @@ impl Parser<'_> {
                 push_text(parts, self.since(start), !unquoted);
             }
         }
-        Ok(())
+        self.grow(parts.len() - before)
     }
 
     fn escape(&mut self, parts: &mut Vec<Part>, quoting: Quoting) {
@@ -257,15 +259,20 @@ impl Parser<'_> {
 
     /// After one `(`: the expression of `((…))`, or `None` if the parentheses turn out to hold commands.
     pub fn arithmetic_in_parentheses(&mut self) -> Parsed<Option<Vec<Part>>> {
-        let start = self.at;
-        if !(self.eat("(") && closes_twice(self.rest())) {
-            self.at = start;
+        let (start, pending, bodies) = (self.at, self.heredocs.len(), self.heredoc_bodies.len());
+        if !self.eat("(") {
             return Ok(None);
         }
+        // Only a real parse finds the end: a substitution may hold a comment or a heredoc with any brackets in it.
         let mut expression = Vec::new();
         self.balanced(&mut expression, "(", ")", Quoting::Loose)?;
-        self.expect(")")?;
-        Ok(Some(expression))
+        if self.eat(")") {
+            return Ok(Some(expression));
+        }
+        self.heredocs.truncate(pending);
+        self.heredoc_bodies.truncate(bodies);
+        self.rewind(start)?;
+        Ok(None)
     }
 }
 
@@ -275,23 +282,4 @@ impl<'a> Parser<'a> {
         self.at += text.len() + 1;
         Ok(text)
     }
-}
-
-/// Whether the parenthesis that closes `text` is followed by another. Looking ahead like this, instead of
-/// trying one parse and then the other, keeps nested `((` from taking exponential time.
-fn closes_twice(text: &str) -> bool {
-    let mut bytes = text.bytes();
-    let (mut depth, mut quote) = (0_usize, None);
-    while let Some(byte) = bytes.next() {
-        match (byte, quote) {
-            (_, Some(open)) if byte == open => quote = None,
-            (b'\\', None | Some(b'"' | b'`')) => _ = bytes.next(),
-            (b'\'' | b'"' | b'`', None) => quote = Some(byte),
-            (b'(', None) => depth += 1,
-            (b')', None) if depth == 0 => return bytes.next() == Some(b')'),
-            (b')', None) => depth -= 1,
-            _ => {}
-        }
-    }
-    false
 }
