@@ -42,4 +42,6 @@ mod hooks;
 mod policy;
 mod redact;
 
+#[cfg(fuzzing)]
+pub mod fuzzing;
 pub mod node;
