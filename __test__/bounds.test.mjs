@@ -1,0 +1,128 @@
+// Under a limit a command is judged to its end. Past it comes a refusal that names the limit, never a pass or a crash.
+import { afterAll, describe, expect, test } from 'vitest';
+import { createGuard } from '../dist/index.js';
+import { reasonsUnderCaps } from './support/bounded.mjs';
+import { makeWorkspace } from './support/workspace.mjs';
+
+const MIB = 1 << 20;
+/** Each command holds this where it is hardest to reach, so its denial shows that the walk got there. */
+const HARM = 'cat .env';
+const FOUND = /secret\.read/;
+const REFUSED = /unknown\.limit/;
+const FOUND_OR_REFUSED = /secret\.read|unknown\.limit/;
+
+const times = (count, make, separator = '\n') => Array.from({ length: count }, (_, at) => make(at)).join(separator);
+const nest = (open, inside, close) => (depth) => open.repeat(depth) + inside + close.repeat(depth);
+
+const workspace = makeWorkspace({
+  ...Object.fromEntries(Array.from({ length: 30 }, (_, at) => [`wide/${at}/file`, ''])),
+  'ping.sh': `. ./pong.sh\n. ./pong.sh\n${HARM}`,
+  'pong.sh': 'bash ping.sh\n. ./ping.sh',
+});
+afterAll(workspace.remove);
+
+/** Each takes a depth, and nests one construct that deep. */
+const NESTINGS = {
+  subshells: nest('( ', HARM, ' )'),
+  groups: nest('{ ', HARM, '; }'),
+  if: nest('if true; then ', HARM, '; fi'),
+  while: nest('while test -f a; do ', HARM, '; done'),
+  for: nest('for a in b; do ', HARM, '; done'),
+  case: nest('case a in a) ', HARM, ';; esac'),
+  coproc: nest('coproc ', `ls; ${HARM}`, ''),
+  'command substitutions': nest('echo $(', HARM, ')'),
+  'process substitutions': nest('cat <(', HARM, ')'),
+  defaults: (depth) => `echo ${nest('${a:-', `$(${HARM})`, '}')(depth - 1)}`,
+  arithmetic: (depth) => `echo ${nest('$((1 + ', '1', '))')(depth)}; ${HARM}`,
+  subscripts: (depth) => `echo ${nest('${a[', '0', ']}')(depth)}; ${HARM}`,
+  arrays: (depth) => `${nest('a=(', 'b', ')')(depth)}; ${HARM}`,
+  heredocs: (depth) =>
+    `${times(depth >> 1, (at) => `cat <<E${at}\n$(`, '')}${HARM}${times(depth >> 1, (at) => `\n)\nE${(depth >> 1) - 1 - at}`, '')}`,
+};
+
+/** Each takes a depth too, but is followed as it is walked rather than as it is parsed. */
+const CHAINS = {
+  eval: nest('eval ', HARM, ''),
+  wrappers: nest('env ', HARM, ''),
+  'function calls': (depth) => `f0() { ${HARM}; }\n${times(depth, (at) => `f${at + 1}() { f${at}; }`)}\nf${depth}`,
+  'variables that name commands': (depth) =>
+    `v0='${HARM}'\n${times(depth, (at) => `v${at + 1}='eval "$v${at}"'`)}\neval "$v${depth}"`,
+  'sourced scripts': (depth) =>
+    `echo '${HARM}' > 0.sh\n${times(depth, (at) => `echo '. ./${at}.sh' > ${at + 1}.sh`)}\n. ./${depth}.sh`,
+};
+
+/** Small commands whose meaning is huge, and large ones that are all structure. */
+const BOMBS = {
+  'braces in a row': `cat ${'{a,b}'.repeat(60)} .env`,
+  'braces in braces': `cat ${nest('{a,', '.env', '}')(100_000)}`,
+  'a huge range': 'cat {1..9999999999} .env',
+  'globs that multiply': `cat ${'wide/*/../../'.repeat(12)}.env`,
+  'a glob that backtracks': `cat ${'*a'.repeat(5000)} ${nest('+(', 'a', ')')(5000)} .env`,
+  'loops that multiply': nest('for a in 1 2 3 4 5 6 7 8; do ', `echo $a; ${HARM}`, '; done')(30),
+  'a loop without end': `while true; do a="$a$a."; done; ${HARM}`,
+  'a function that calls itself': `f() { f; f; ${HARM}; }; f`,
+  'functions that fan out': `f0() { :; }\n${times(30, (at) => `f${at + 1}() { f${at}; f${at}; }`)}\nf30; ${HARM}`,
+  'scripts that source each other': '. ./ping.sh',
+  'an eval that evaluates itself': `a='eval "$a"; eval "$a"'; eval "$a"; ${HARM}`,
+  'a variable that doubles': `a=x\n${'a=$a$a\n'.repeat(64)}${HARM}`,
+  'an array that doubles': `a=(x)\n${`a=("\${a[@]}" "\${a[@]}")\n`.repeat(64)}${HARM}`,
+  'parameters that double': `set -- x\n${'set -- "$@" "$@"\n'.repeat(64)}${HARM}`,
+  'a replacement that squares': `a=xx\n${`a=\${a//x/$a}\n`.repeat(32)}${HARM}`,
+  'a file that doubles': `echo x > a\n${'cat a a > b; cat b b > a\n'.repeat(40)}${HARM}`,
+  'a wide format': `printf '%9999999999s' x | sh; ${HARM}`,
+  'values that multiply': `${times(40, (at) => `test -f a && v${at}=a || v${at}=b`)}\ncat ${times(40, (at) => `$v${at}`, '')} .env`,
+  'subshells that look like arithmetic': `echo ${nest('$((', HARM, ') )')(30)}`,
+  'two million commands': `${'a;'.repeat(2 * MIB - 8)}${HARM}`,
+  'two million arguments': `cat ${'a '.repeat(2 * MIB - 8)}.env`,
+  'a pipeline of two million': `${'a|'.repeat(2 * MIB - 8)}${HARM}`,
+  'a path of two million folders': `cat ${'a/'.repeat(2 * MIB - 8)}.env`,
+  'brackets in Python': `python3 -c '${nest('(', '1', ')')(MIB)}'; ${HARM}`,
+  'brackets in SQL': `psql -c 'SELECT ${nest('(', '1', ')')(MIB)}'; ${HARM}`,
+  'brackets in find': `find . ${nest('\\( ', '-name a', ' \\)')(20_000)}; ${HARM}`,
+  'brackets in a test': `[[ ${nest('( ', 'a', ' )')(20_000)} ]]; ${HARM}`,
+};
+
+describe.skipIf(process.platform === 'win32').each(['main', 'worker'])('on the %s thread', (thread) => {
+  const expectReasons = (...cases) =>
+    expect(
+      reasonsUnderCaps(
+        workspace,
+        cases.map(([command]) => command),
+        thread,
+      ),
+    ).toEqual(cases.map(([, reason]) => expect.stringMatching(reason)));
+
+  test('a command may have 4 MiB', () => {
+    const padded = (bytes) => `${'#'.repeat(bytes - HARM.length - 1)}\n${HARM}`;
+    expectReasons([padded(4 * MIB), FOUND], [padded(4 * MIB + 1), /4 MiB.*unknown\.limit/]);
+  });
+
+  test('braces may give 4096 words', () => {
+    const list = (words) => `cat {${'a,'.repeat(words - 1)}.env}`;
+    expectReasons([list(4096), FOUND], [list(4097), /4096 words.*unknown\.limit/], ['cat .env.{1..9999}', FOUND]);
+  });
+
+  test('a script may have 250,000 commands, words and expansions', () => {
+    const words = (count) => `: ${'a '.repeat(count)}; ${HARM}`;
+    expectReasons([words(249_990), FOUND], [words(250_000), /250000 commands.*unknown\.limit/]);
+  });
+
+  test.each(Object.entries(NESTINGS))('%s may nest to 64 levels, the command included', (_, make) => {
+    const refusal = /64 levels.*unknown\.limit/;
+    expectReasons([make(63), FOUND], [make(66), refusal], [make(100_000), refusal]);
+  });
+
+  test.each(Object.entries(CHAINS))('a chain of %s is followed, or refused', (_, make) => {
+    expectReasons([make(30), FOUND], [make(63), FOUND_OR_REFUSED], [make(500), REFUSED]);
+  });
+
+  test.each(Object.entries(BOMBS))('%s can neither hide a command nor end the process', (_, command) => {
+    expectReasons([command, FOUND_OR_REFUSED]);
+  });
+});
+
+test('output past 256 MiB is withheld', async () => {
+  const guard = createGuard({ root: workspace.root, home: workspace.home });
+  const shown = await guard.redact('a'.repeat(256 * MIB + 1));
+  expect(shown.slice(0, 1000)).toMatch(/256 MiB/);
+});
