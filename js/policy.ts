@@ -39,7 +39,7 @@ function redisSender(client: RedisClient): Callback {
 /** Only what can be an answer is passed on, so that a sink may return whatever its driver does. */
 function answerOf(value: unknown): string {
   try {
-    return JSON.stringify({ value: value ?? null });
+    return `{"value":${JSON.stringify(value ?? null) ?? '{}'}}`;
   } catch {
     return '{"value":{}}';
   }

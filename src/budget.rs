@@ -31,7 +31,7 @@ impl Budget {
 
     /// Pays for one pass over this many bytes.
     pub fn spend_on_bytes(&self, bytes: usize) -> bool {
-        self.spend(bytes / 128)
+        self.spend(bytes / 32)
     }
 
     pub fn is_spent(&self) -> bool {

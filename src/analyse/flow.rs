@@ -179,7 +179,7 @@ impl Walker<'_> {
                 walker.settle(exit);
                 let again = match walker.streams.unread() {
                     left if left < unread => left > 0,
-                    _ => passes == 1 && walker.scope.mark() != mark,
+                    _ => passes == 1 && walker.scope.differs_since(mark),
                 };
                 if !again || walker.trace.disk.budget.is_spent() {
                     break;

@@ -94,6 +94,18 @@ impl Scope {
         self.log.len().saturating_sub(mark.0)
     }
 
+    /// Whether a variable, a function or the folder may now be something that it could not be at `mark`.
+    pub fn differs_since(&self, mark: Mark) -> bool {
+        self.log.iter().skip(mark.0).filter(|(key, _)| !matches!(key, Key::Missing(_) | Key::Present(_))).any(
+            |(key, old)| {
+                let was_possible = |binding: &Binding| {
+                    old.as_deref().unwrap_or(&[Binding::Untouched]).iter().any(|old| old.is_same(binding))
+                };
+                !self.current(key).iter().all(was_possible)
+            },
+        )
+    }
+
     pub fn changes_since(&self, mark: Mark) -> Changes {
         self.log.iter().skip(mark.0).map(|(key, _)| (key.clone(), self.current(key))).collect()
     }

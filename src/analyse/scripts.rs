@@ -183,7 +183,11 @@ impl Walker<'_> {
     pub fn script(&mut self, script: &Script) -> Exit {
         let exit = self.list(&script.list);
         if let Some(error) = &script.error {
-            let rule = if error.problem == Problem::TooDeep { Rule::UnknownLimit } else { Rule::UnknownSyntax };
+            let rule = if matches!(error.problem, Problem::TooDeep | Problem::TooLarge | Problem::TooAmbiguous) {
+                Rule::UnknownLimit
+            } else {
+                Rule::UnknownSyntax
+            };
             self.unknown(rule, error.problem, error.span);
         }
         exit

@@ -132,7 +132,7 @@ fn judge_bulk(case: &Case<'_>, effect: &Effect, location: &Location, is_match: b
         }
         Kind::Unseen => !is_match && paths::extension(path).is_some(),
         Kind::Link => true,
-        Kind::Folder if trace.disk.entries(path).is_empty() => true,
+        Kind::Folder if trace.disk.is_empty(path) => true,
         kind => effect.setting.established && case.ignores().cover(path, kind == Kind::Folder),
     };
     (!nothing_lost).then_some(Rule::DestroyWork)

@@ -184,6 +184,11 @@ impl Disk {
         on_disk.map(describe).collect()
     }
 
+    /// A folder that cannot be read may hold anything.
+    pub fn is_empty(&self, folder: &str) -> bool {
+        self.visible && fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none())
+    }
+
     /// The names that the command will have added to a folder.
     pub fn planned_entries(&self, folder: &str) -> impl Iterator<Item = (String, Kind)> {
         self.budget.spend(self.planned.len() / 16);
@@ -225,7 +230,7 @@ impl Disk {
                 rest = rest.get(at..).map_or(inside.to_owned(), |left| format!("{inside}/{left}")).into();
                 (real, at, kind, links) = (start, 0, None, links + 1);
             }
-            if !self.budget.spend_on_bytes(real.len()) {
+            if !self.budget.spend(real.len() / 128) {
                 break;
             }
         }

@@ -12,6 +12,7 @@ pub fn expand_glob(disk: &Disk, cwd: &Location, source: &str, with_hidden: bool)
         let slash = if names.peek().is_some() { "/" } else { "" };
         let shows_hidden = with_hidden || name.starts_with('.') || name.starts_with("\\.");
         let visible = |folder: &str| {
+            disk.budget.spend_on_bytes(4 * folder.len());
             let real = disk.locate(cwd, folder, Follow::All).real;
             let mut entries = disk.entries(&real);
             entries.extend(disk.planned_entries(&real));
@@ -21,7 +22,7 @@ pub fn expand_glob(disk: &Disk, cwd: &Location, source: &str, with_hidden: bool)
         unchecked = !Pattern::is_magic(name);
         if unchecked {
             let literal = Pattern::unescape(name) + slash;
-            disk.budget.spend(found.len() / 8);
+            disk.budget.spend(found.len());
             found.iter_mut().for_each(|path| path.push_str(&literal));
         } else if name == "**" && !slash.is_empty() {
             let mut walked = 0;
@@ -34,7 +35,7 @@ pub fn expand_glob(disk: &Disk, cwd: &Location, source: &str, with_hidden: bool)
             let pattern = Pattern::new(name);
             let matches = |folder: &String| {
                 let fits = |(entry, kind): &(String, Kind)| {
-                    let paid = disk.budget.spend_on_bytes(name.len() * entry.len());
+                    let paid = disk.budget.spend_on_bytes(name.len() * entry.len() / 4 + folder.len());
                     paid && (slash.is_empty() || *kind != Kind::File) && pattern.matches(entry)
                 };
                 visible(folder)
