@@ -556,6 +556,23 @@ export interface SubagentStopHookInput {
   last_assistant_message?: string;
 }
 
+/** The turn has ended on an error of the API, so there will be no Stop. */
+export interface StopFailureHookInput {
+  hook_event_name: 'StopFailure';
+  /** A subagent's events carry its parent's id. */
+  session_id: string;
+  /** Where the SDK keeps the conversation. */
+  transcript_path: string;
+  /** The folder that the agent is in. It follows `cd`, so it is not the project's root. */
+  cwd: string;
+  /** The SDK's permission mode. */
+  permission_mode?: string;
+  /** Set inside a subagent. */
+  agent_id?: string;
+  /** The name of that subagent's definition. */
+  agent_type?: string;
+}
+
 /** A session starts again after compaction or `/clear`. Callbacks do not get this at startup. */
 export interface SessionStartHookInput {
   hook_event_name: 'SessionStart';
@@ -1154,6 +1171,7 @@ export type HookInput =
   | PermissionRequestHookInput
   | StopHookInput
   | SubagentStopHookInput
+  | StopFailureHookInput
   | SessionStartHookInput
   | PreCompactHookInput
   | NotificationHookInput;

@@ -25,6 +25,19 @@ export type AgentOptions = [unknown] extends [SdkOptions] ? LooseOptions : SdkOp
 /** Options as they were given, now with hooks. */
 export type Protected = AgentOptions & { cwd: string; env: Record<string, string>; hooks: Hooks };
 
+/** The options that go to the engine as they are. */
+const READ_BY_GUARD = [
+  'cwd',
+  'additionalDirectories',
+  'toolAliases',
+  'extraArgs',
+  'executableArgs',
+  'settingSources',
+  'tools',
+  'disallowedTools',
+  'sandbox',
+] as const;
+
 /** The mistakes that only JavaScript can see. The SDK passes over each in silence. */
 function checkMatchers(event: string, matchers: readonly CallerMatcher[]): string[] {
   const at = `options.hooks.${event}`;
@@ -46,29 +59,8 @@ function checkMatchers(event: string, matchers: readonly CallerMatcher[]): strin
 export function applyGuard(base: NativeGuard, options: AgentOptions): Protected {
   const own = Object.entries(options.hooks ?? {}).filter(([, matchers]) => matchers !== undefined);
   const { guard, plan } = validating(() => {
-    const {
-      cwd,
-      additionalDirectories,
-      toolAliases,
-      extraArgs,
-      executableArgs,
-      settingSources,
-      tools,
-      disallowedTools,
-      sandbox,
-    } = options;
     const view = {
-      ...{
-        cwd,
-        additionalDirectories,
-        toolAliases,
-        extraArgs,
-        executableArgs,
-        settingSources,
-        tools,
-        disallowedTools,
-        sandbox,
-      },
+      ...Object.fromEntries(READ_BY_GUARD.map((name) => [name, options[name]])),
       env: definedOnly(options.env ?? process.env),
       hostEnv: process.env,
       matchers: Object.fromEntries(own.map(([event, matchers]) => [event, checkMatchers(event, matchers)])),
@@ -88,6 +80,7 @@ export function applyGuard(base: NativeGuard, options: AgentOptions): Protected 
     ...(plan.disallowedTools.length > 0 && {
       disallowedTools: [...(options.disallowedTools ?? []), ...plan.disallowedTools],
     }),
+    ...(plan.sandbox && { sandbox: plan.sandbox }),
     cwd: plan.cwd,
     env: { ...plan.env, ...trap },
     hooks: hooks as Protected['hooks'],

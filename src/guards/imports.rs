@@ -1,22 +1,28 @@
 //! `@path` in prompts, commands, skills and CLAUDE.md files, which the SDK expands without a tool call.
 
+use std::collections::VecDeque;
+
+use super::sandbox::Bounds;
 use super::{Breach, Case};
-use crate::paths::{self, Disk, Follow, Kind, Location};
-use crate::redact::{Known, Redactor};
-use crate::rule::Rule;
+use crate::effect::{Action, Effect, Exposure};
+use crate::paths::{self, Follow, Kind, Location};
+use crate::programs::lists;
+use crate::redact::Known;
+use crate::rule::{Decision, Rule};
 use crate::secrets::Mention;
-use crate::workspace::Workspace;
 
 /// The SDK follows imports this deep.
 const MAX_HOPS: usize = 5;
-const INSTRUCTION_FILES: [&str; 3] = ["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"];
+const INSTRUCTION_FILES: [&str; 4] = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md"];
+const MAX_FOLDERS: usize = 128;
 
 pub struct Imports<'a> {
-    pub workspace: &'a Workspace,
-    pub disk: &'a Disk,
-    /// Given if a file that merely holds a secret counts too.
-    pub redaction: Option<(&'a Redactor, &'a Known)>,
+    pub bounds: Bounds<'a>,
+    pub known: &'a Known,
 }
+
+/// A file that must not be expanded, and the rule that says so.
+pub type Leak = (Rule, Location);
 
 /// The paths that `text` mentions: `@path`, `@"a path"`, `@path#L1`, at its start or after a blank.
 fn mentions(text: &str) -> impl Iterator<Item = &str> {
@@ -34,85 +40,140 @@ fn mentions(text: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Imports<'_> {
-    /// The files that `text` mentions and that are there to be expanded.
-    pub fn mentioned(&self, text: &str, folder: &Location) -> Vec<Location> {
-        let paths = mentions(text).take_while(|_| self.disk.budget.spend(2));
-        paths
-            .map(|path| self.workspace.locate_from(folder, path, self.disk))
-            .filter(|file| file.kind != Kind::Missing)
-            .collect()
+    /// The first file that `text` must not mention.
+    pub fn in_text(&self, text: &str, folder: &Location) -> Option<Leak> {
+        self.mentioned(text, folder).into_iter().find_map(|file| Some((self.objection(&file)?, file)))
     }
 
-    pub fn would_leak(&self, file: &Location) -> bool {
-        let holds_secret = |(redactor, known): (&Redactor, &Known)| {
-            let text = (file.kind == Kind::File).then(|| paths::read_text(&file.real, &self.disk.budget)).flatten();
-            text.is_some_and(|text| redactor.redact(&text, known).is_some())
-        };
-        self.workspace.secrets.is_secret(file, Mention::Loose, self.disk) || self.redaction.is_some_and(holds_secret)
+    /// What the slash command or skill of this name must not mention.
+    pub fn in_command(&self, name: &str, cwd: &Location) -> Option<Leak> {
+        let (name, Bounds { workspace, disk, .. }) = (name.trim_start_matches('/').replace(':', "/"), &self.bounds);
+        let folders = [paths::join(&workspace.root.real, ".claude"), workspace.config.real.clone()];
+        let mut files = folders
+            .iter()
+            .flat_map(|folder| [format!("{folder}/commands/{name}.md"), format!("{folder}/skills/{name}/SKILL.md")])
+            .map(|path| workspace.locate(&path, disk))
+            .filter(|file| file.kind == Kind::File);
+        files.find_map(|file| {
+            let body = paths::read_text(&file.real, &disk.budget).unwrap_or_default();
+            self.as_link(&file)
+                .or_else(|| [cwd, &workspace.root].into_iter().find_map(|from| self.in_text(&body, from)))
+        })
     }
 
-    /// The files with secrets that the instruction files of `folder` import, directly or not.
-    pub fn in_instructions(&self, folder: &Location) -> Vec<Location> {
-        let rules = self
-            .disk
-            .entries(&paths::join(&folder.real, ".claude/rules"))
+    /// What the instruction files of a real folder must not import, directly or not.
+    pub fn in_instructions(&self, folder: &str) -> Vec<Leak> {
+        let Bounds { workspace, disk, .. } = &self.bounds;
+        let rule_folders = self.folders_under(&paths::join(folder, ".claude/rules"));
+        let rules = rule_folders
+            .iter()
+            .flat_map(|folder| disk.entries(folder).into_iter().map(|(name, _)| paths::join(folder, &name)));
+        let mut files: Vec<_> = INSTRUCTION_FILES
             .into_iter()
-            .map(|(name, _)| format!(".claude/rules/{name}"));
-        let names = INSTRUCTION_FILES.into_iter().map(str::to_owned).chain(rules);
-        let mut files: Vec<_> = names
-            .map(|name| self.disk.locate(folder, &name, Follow::All))
+            .map(|name| paths::join(folder, name))
+            .chain(rules)
+            .map(|path| disk.locate(&Location::unknown(), &path, Follow::All))
             .filter(|file| file.kind == Kind::File)
             .collect();
-        let mut leaks = Vec::new();
+        let mut leaks: Vec<_> = files.iter().filter_map(|file| self.as_link(file)).collect();
         for _ in 0..MAX_HOPS {
-            let imported = files.iter().flat_map(|file| {
+            for file in std::mem::take(&mut files) {
                 let beside = Location::unseen(paths::parent(&file.written).unwrap_or_default().to_owned());
-                self.mentioned(&paths::read_text(&file.real, &self.disk.budget).unwrap_or_default(), &beside)
-            });
-            let (leaking, plain): (Vec<_>, Vec<_>) = imported.partition(|file| self.would_leak(file));
-            leaks.extend(leaking);
-            files = plain;
+                let text = paths::read_text(&file.real, &disk.budget).unwrap_or_default();
+                for imported in self.mentioned(&text, &beside) {
+                    match self.objection(&imported) {
+                        Some(rule) => leaks.push((rule, imported)),
+                        None => files.push(imported),
+                    }
+                }
+            }
         }
+        // Instructions above the root are the host's own, and may import from anywhere.
+        let is_projects = workspace.roots().any(|root| paths::contains(&root.real, folder));
+        leaks.retain(|(rule, _)| is_projects || *rule != Rule::SandboxRead);
         leaks
     }
 
-    /// A file with a secret that the slash command or skill of this name mentions.
-    pub fn in_command(&self, name: &str) -> Option<Location> {
-        let (name, workspace) = (name.trim_start_matches('/').replace(':', "/"), self.workspace);
-        let folders = [paths::join(&workspace.root.real, ".claude"), workspace.config.real.clone()];
-        let files = folders
-            .iter()
-            .flat_map(|folder| [format!("{folder}/commands/{name}.md"), format!("{folder}/skills/{name}/SKILL.md")]);
-        let bodies =
-            files.filter(|_| self.disk.is_visible()).filter_map(|file| paths::read_text(&file, &self.disk.budget));
-        bodies.flat_map(|body| self.mentioned(&body, &workspace.root)).find(|file| self.would_leak(file))
+    /// `top` and the first folders under it, nearest first, less hidden ones and dependencies.
+    pub fn folders_under(&self, top: &str) -> Vec<String> {
+        let disk = self.bounds.disk;
+        let (mut found, mut pending) = (Vec::new(), VecDeque::new());
+        pending.extend((disk.kind(top) != Kind::Missing).then(|| top.to_owned()));
+        while let Some(folder) = pending.pop_front().filter(|_| found.len() < MAX_FOLDERS) {
+            for (name, kind) in disk.entries(&folder) {
+                if kind == Kind::Folder && !name.starts_with('.') && !lists("node_modules target vendor", &name) {
+                    pending.push_back(paths::join(&folder, &name));
+                }
+            }
+            found.push(folder);
+        }
+        found
+    }
+
+    /// The files that `text` mentions and that are there to be expanded.
+    fn mentioned(&self, text: &str, folder: &Location) -> Vec<Location> {
+        let Bounds { workspace, disk, .. } = &self.bounds;
+        let paths = mentions(text).take_while(|_| disk.budget.spend(2));
+        paths.map(|path| workspace.locate_from(folder, path, disk)).filter(Location::exists).collect()
+    }
+
+    /// A project's instruction file that is a link imports what it leads to.
+    fn as_link(&self, file: &Location) -> Option<Leak> {
+        let in_project = self.bounds.workspace.roots().any(|root| paths::contains(&root.real, &file.written));
+        (in_project && file.real != file.written).then(|| Some((self.objection(file)?, file.clone()))).flatten()
+    }
+
+    fn objection(&self, file: &Location) -> Option<Rule> {
+        let Bounds { policy, is_tenant, workspace, disk } = &self.bounds;
+        let is_on = |rule| policy.decision(rule, *is_tenant) != Decision::Pass;
+        // First, so that the answer says nothing of what is in a file out of reach.
+        if is_on(Rule::SandboxRead) && !self.bounds.allow_reading(file) {
+            return Some(Rule::SandboxRead);
+        }
+        let holds_secret = || {
+            let text = (file.kind == Kind::File).then(|| paths::read_text(&file.real, &disk.budget)).flatten();
+            text.is_some_and(|text| policy.redactor.redact(&text, self.known).is_some())
+        };
+        let is_secret = || workspace.secrets.is_secret(file, Mention::Loose, disk);
+        (is_on(Rule::SecretImport) && (is_secret() || (policy.redacts && holds_secret()))).then_some(Rule::SecretImport)
+    }
+
+    /// What the SDK would import on loading the instructions of the folders between the root and `file`.
+    fn above(&self, file: &Location) -> impl Iterator<Item = Leak> {
+        let Bounds { workspace, disk, .. } = &self.bounds;
+        let is_nested = |folder: &&str| paths::below(&workspace.root.real, folder).is_some_and(|rest| !rest.is_empty());
+        let has_instructions = |folder: &&str| {
+            let mut names = INSTRUCTION_FILES.iter().filter_map(|file| file.split('/').next());
+            names.any(|name| disk.kind(&paths::join(folder, name)) != Kind::Missing)
+        };
+        let folders = paths::ancestors(&file.real).skip(1).take_while(is_nested).filter(has_instructions);
+        folders.flat_map(|folder| self.in_instructions(folder))
     }
 }
 
-/// Reading a file loads the CLAUDE.md files of the folders above it, and a skill loads its own text.
+/// A skill loads its own text, and showing or editing a file loads the instructions of the folders above it.
 pub(super) fn judge(case: &Case<'_>) -> Option<Breach> {
     let (workspace, disk) = (case.trace.workspace, &case.trace.disk);
-    let imports =
-        Imports { workspace, disk, redaction: case.policy.redacts.then_some((&case.policy.redactor, case.known)) };
-    let leak = match case.tool {
-        _ if !case.is_on(Rule::SecretImport) => None,
-        "Skill" => imports.in_command(case.call.input.get("skill")?.as_str()?),
-        "Read" => {
-            let file = &case.trace.effects.first()?.action.target()?.location;
-            let nested = paths::ancestors(&file.real).skip(1).take_while(|folder| {
-                paths::below(&workspace.root.real, folder).is_some_and(|inside| !inside.is_empty())
-            });
-            let has_instructions = |folder: &&str| {
-                ["CLAUDE.md", "CLAUDE.local.md", ".claude"]
-                    .iter()
-                    .any(|name| disk.kind(&paths::join(folder, name)) != Kind::Missing)
-            };
-            let mut leaks = nested
-                .filter(has_instructions)
-                .flat_map(|folder| imports.in_instructions(&Location::unseen(folder.to_owned())));
-            leaks.find(|leak| !case.denied_imports.contains(&leak.real))
+    if !case.is_on(Rule::SecretImport) && !case.is_on(Rule::SandboxRead) {
+        return None;
+    }
+    let bounds = Bounds { policy: case.policy, is_tenant: case.is_tenant, workspace, disk };
+    let imports = Imports { bounds, known: case.known };
+    let (rule, file) = if case.tool == "Skill" {
+        imports.in_command(case.call.input.get("skill")?.as_str()?, &workspace.locate(case.call.cwd, disk))?
+    } else {
+        let opened = case.trace.effects.iter().filter_map(|effect| opened_file(case, effect)).take(16);
+        opened.flat_map(|file| imports.above(file)).find(|(_, file)| !case.denied_imports.contains(&file.real))?
+    };
+    Some(case.at(rule, &file))
+}
+
+fn opened_file<'e>(case: &Case<'_>, effect: &'e Effect) -> Option<&'e Location> {
+    match &effect.action {
+        Action::Write(target, _) if lists(super::redaction::EDITING_TOOLS, case.tool) => Some(&target.location),
+        Action::Read(target) if lists("Read Bash", case.tool) && target.location.kind == Kind::File => {
+            (effect.exposure == Exposure::Shown && !effect.setting.guessed).then_some(&target.location)
         }
         _ => None,
-    };
-    leak.map(|file| case.at(Rule::SecretImport, &file))
+    }
 }

@@ -7,7 +7,7 @@ use crate::programs::{self, lists};
 use crate::redact;
 use crate::rule::Rule;
 
-const EDITING_TOOLS: &str = "Write Edit MultiEdit NotebookEdit";
+pub const EDITING_TOOLS: &str = "Write Edit MultiEdit NotebookEdit";
 /// Programs that change no file, but through effects of their own.
 const VIEWERS: &str = "ls cat head tail grep rg find wc echo printf pwd cd test [ which stat file du sort uniq cut tr sleep date true diff";
 

@@ -5,10 +5,10 @@ use serde_json::Value;
 use super::{Case, Finding, reason};
 use crate::effect::{Action, Effect, EffectId, Exposure, Extent};
 use crate::paths::{self, Kind};
-use crate::policy::options::Access;
+use crate::policy::options::{Access, Objection};
 use crate::policy::{FieldTest, UserRule, names_rule};
 use crate::programs;
-use crate::rule::Decision;
+use crate::rule::{Decision, Rule};
 
 /// The fields in which the file tools take their path.
 const PATH_FIELDS: [&str; 3] = ["file_path", "notebook_path", "path"];
@@ -35,27 +35,49 @@ pub fn applying(case: &Case<'_>) -> Vec<Applied> {
     let commands = effects.iter().filter_map(|effect| {
         if let Action::Run(argv) = &effect.action { argv.first().map(String::as_str) } else { None }
     });
-    let applies = |index: usize| {
-        let rule = rules
-            .all
-            .get(index)
-            .filter(|rule| case.trace.disk.budget.spend(1 + effects.len() / 4) && fits_call(case, rule))?;
-        if rule.options.command.is_none() && rule.path.is_none() && rule.host.is_none() {
-            return Some((index, None));
-        }
-        let connects =
-            rule.path.is_none() || rule.host.is_none() || effects.iter().any(|effect| fits_host(rule, effect));
-        let fits = |effect: &Effect| {
-            let is_the_one = if rule.path.is_some() {
-                fits_path(case, rule, effect, false)
-            } else {
-                rule.host.is_none() || fits_host(rule, effect)
-            };
-            is_the_one && fits_command(case, rule, effect, false)
+    let fitting: Vec<_> = rules
+        .candidates(commands)
+        .into_iter()
+        .filter_map(|index| Some((index, rules.all.get(index)?)))
+        .filter(|(_, rule)| case.trace.disk.budget.spend(1 + effects.len() / 4) && fits_call(case, rule))
+        .map(|(index, rule)| (index, rule, causes(case, rule)))
+        .filter(|(_, _, causes)| !causes.is_empty())
+        .collect();
+    let exemptions: Vec<_> =
+        fitting.iter().map(|(_, rule, _)| *rule).filter(|rule| rule.options.exempt.is_some()).collect();
+    let applied = fitting.iter().filter_map(|(index, rule, causes)| {
+        // An exemption for one part of a call must not hide another part that breaks the same rule.
+        let is_exempt = |cause| exemptions.iter().any(|other| waives(case, other, &rule.options.id, cause));
+        let mut standing = causes.iter().copied().filter(|&cause| !is_exempt(cause));
+        let cause = match (standing.next(), standing.next()) {
+            (None, _) if rule.options.check.is_some() => return None,
+            (None, _) => *causes.first()?,
+            // An approval of the first path would be taken for one of the others.
+            (Some(_), Some(_)) if rule.path.is_some() && rule.options.decision == Some(Objection::Ask) => None,
+            (Some(cause), _) => cause,
         };
-        effects.iter().position(fits).filter(|_| connects).map(|effect| (index, Some(effect)))
+        Some((*index, cause))
+    });
+    applied.collect()
+}
+
+/// The effects that meet the rule's conditions. For a rule with none on effects, the call as a whole does.
+fn causes(case: &Case<'_>, rule: &UserRule) -> Vec<Option<EffectId>> {
+    let effects = &case.trace.effects;
+    if !rule.tests_effects() {
+        return vec![None];
+    }
+    if rule.host.is_some() && !effects.iter().any(|effect| fits_host(rule, effect)) {
+        return Vec::new();
+    }
+    let fits = |effect: &Effect| {
+        let is_the_one = match rule.path {
+            Some(_) => fits_path(case, rule, effect, false),
+            None => rule.host.is_none() || fits_host(rule, effect),
+        };
+        is_the_one && fits_command(case, rule, effect, false)
     };
-    rules.candidates(commands).into_iter().filter_map(applies).collect()
+    effects.iter().enumerate().filter(|(_, effect)| fits(effect)).map(|(id, _)| Some(id)).collect()
 }
 
 fn fits_call(case: &Case<'_>, rule: &UserRule) -> bool {
@@ -136,20 +158,26 @@ pub fn finding(rule: &UserRule, decision: Decision, why: Option<&str>, effect: O
 
 /// Whether `rule` waives `finding`. It does so only for what its conditions name, never for the rest of the call.
 pub fn exempts(case: &Case<'_>, rule: &UserRule, finding: &Finding) -> bool {
-    if !rule.options.exempt.iter().flat_map(|names| names.as_slice()).any(|name| names_rule(name, &finding.rule)) {
+    waives(case, rule, &finding.rule, finding.effect)
+}
+
+fn waives(case: &Case<'_>, rule: &UserRule, id: &str, cause: Option<EffectId>) -> bool {
+    let mut named = rule.options.exempt.iter().flat_map(|names| names.as_slice());
+    if !case.trace.disk.budget.spend(1) || !named.any(|name| names_rule(name, id)) {
         return false;
     }
     let effects = &case.trace.effects;
-    let Some(effect) = finding.effect.and_then(|id| effects.get(id)) else {
-        return rule.options.command.is_none() && rule.path.is_none() && rule.host.is_none();
-    };
+    let Some(effect) = cause.and_then(|id| effects.get(id)) else { return !rule.tests_effects() };
     let is_connection = |effect: &&Effect| matches!(effect.action, Action::Connect(_));
     let hosts_fit = || {
         if is_connection(&effect) {
-            fits_host(rule, effect)
-        } else {
-            effects.iter().filter(is_connection).all(|effect| fits_host(rule, effect))
+            return fits_host(rule, effect);
         }
+        // Naming a host covers what the connecting program does, and running what was downloaded.
+        let connections = || effects.iter().filter(is_connection);
+        let is_related = id == Rule::RemoteDownload.id()
+            || connections().any(|connection| connection.by.is_some() && connection.by == effect.by);
+        is_related && connections().all(|connection| fits_host(rule, connection))
     };
     fits_command(case, rule, effect, true)
         && (rule.path.is_none() || fits_path(case, rule, effect, true))

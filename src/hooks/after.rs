@@ -1,24 +1,18 @@
 //! After a call: redact its output, learn from it, and stop what could not be redacted.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
-
-use serde_json::Value;
+use std::time::Duration;
 
 use super::engine::Guard;
-use super::events::{BaseHookInput, PostToolBatchHookInput, PostToolUseFailureHookInput, PostToolUseHookInput};
+use super::events::{
+    BaseHookInput, BatchedCall, PostToolBatchHookInput, PostToolUseFailureHookInput, PostToolUseHookInput,
+};
 use super::output::{HookOutput, HookSpecificOutput};
 use super::redaction::bytes_in;
 use super::reports::News;
 use crate::audit::Entry;
-use crate::budget::{Budget, Pace};
 use crate::guards::strings_in;
-use crate::paths;
-use crate::rule::Rule;
 use crate::session::{Note, OpenCall};
-
-const FIRST_BACKOFF_MS: u64 = 1_000;
-const MAX_BACKOFF_MS: u64 = 30_000;
 
 const LEAK_STOPPED: &str = "A tool's output held a secret that could not be hidden, so the turn was ended before the model saw it. \
     It is in this session's transcript: start a new session [hookwall secret.output].";
@@ -62,7 +56,8 @@ impl Guard {
             redactions,
         };
         let shown = self.end_call(ending).await;
-        let additional_context = self.track_rereads(&event, shown, redactions > 0).await?;
+        self.note_reread(&event);
+        let additional_context = self.await_rereads(&event, shown).await?;
         Ok(match (&updated_tool_output, &additional_context) {
             (None, None) => HookOutput::default(),
             _ => HookSpecificOutput::PostToolUse { updated_tool_output, additional_context }.into(),
@@ -86,10 +81,9 @@ impl Guard {
         });
         sessions.visit(&key, |session| {
             notes.into_iter().for_each(|note| Arc::make_mut(&mut session.files).learn(note));
-            asked
-                .into_iter()
-                .filter(|_| self.policy.approvals.remember)
-                .for_each(|question| session.approved.insert(question, false));
+            if self.policy.approvals.remember {
+                session.approve(asked);
+            }
             if succeeded {
                 session.failures.remove(tool);
             }
@@ -109,49 +103,6 @@ impl Guard {
         // The call has run, so there is nothing left to deny; the listener is told.
         _ = self.log(event, entry).await;
         shown
-    }
-
-    /// Notes which files with secrets the SDK now watches, and returns what to tell the model of them.
-    async fn track_rereads(
-        self: &Arc<Self>,
-        event: &PostToolUseHookInput,
-        shown: Vec<String>,
-        redacted: bool,
-    ) -> Result<Option<String>, String> {
-        let (sessions, key) = (&self.engine.sessions, self.session_key(&event.base));
-        if let Some(path) =
-            event.tool_input.get("file_path").and_then(Value::as_str).filter(|_| event.tool_name == "Read")
-        {
-            if sessions.visit(&key, |session| !session.to_reread.is_empty()) == Some(true) {
-                let workspace = &self.site(&event.base.cwd).workspace;
-                let read = workspace.locate(path, &workspace.disk(Pace::Quick)).real;
-                sessions.visit(&key, |session| session.to_reread.remove(&read));
-            }
-            return Ok(None);
-        }
-        if shown.is_empty()
-            || !redacted
-            || self.binding.sends_no_file_notes
-            || self.binding.surroundings.remote
-            || !self.is_on(Rule::SecretReread)
-        {
-            return Ok(None);
-        }
-        let holding = self.scanning(&event.base.cwd, usize::MAX, move |guard, known| {
-            let holds_secret = |path: &&String| {
-                paths::read_text(path, &Budget::new(Pace::Patient))
-                    .is_some_and(|text| guard.redact_text(&text, known).is_some())
-            };
-            shown.iter().filter(holds_secret).cloned().collect::<Vec<_>>()
-        });
-        let files = holding.await?;
-        let told = format!(
-            "Secrets were hidden in {}. Before you run anything else, Read it again (one line is enough), or its next change would be sent to you unredacted.",
-            files.join(" and ")
-        );
-        let any = !files.is_empty();
-        sessions.update(&key, |session| session.to_reread.extend(files));
-        Ok(any.then_some(told))
     }
 
     pub(super) async fn after_failure(
@@ -188,30 +139,17 @@ impl Guard {
         Ok(advice.map(Into::into).unwrap_or_default())
     }
 
-    fn back_off(&self, event: &PostToolUseFailureHookInput) -> Option<String> {
-        let tool = &event.tool_name;
-        let (_, backoff) = self
-            .policy
-            .backoff
-            .as_ref()
-            .filter(|(tools, _)| tools.matches(tool) && event.is_interrupt != Some(true))?;
-        self.engine.sessions.update(&self.session_key(&event.base), |session| {
-            let (failures, due) = session.failures.entry(tool.clone()).or_insert((0, Instant::now()));
-            let wait = backoff
-                .first_ms
-                .unwrap_or(FIRST_BACKOFF_MS)
-                .saturating_mul(1 << (*failures).min(32))
-                .min(backoff.max_ms.unwrap_or(MAX_BACKOFF_MS));
-            (*failures, *due) = (failures.saturating_add(1), Instant::now().checked_add(Duration::from_millis(wait))?);
-            let advice = if *failures < 3 {
-                "Retry only if the error looks temporary."
-            } else {
-                "Stop retrying: try another way, or tell the user."
-            };
-            Some(format!(
-                "{tool} has failed {failures} time(s) in a row, so its next call will wait {wait} ms. {advice}"
-            ))
-        })
+    async fn end_refused_call(self: &Arc<Self>, event: &BaseHookInput, call: &BatchedCall, open: OpenCall) {
+        if let Some(paid) = open.paid
+            && let Err(cause) = self.refund(event, &call.tool_use_id, paid).await
+        {
+            self.tell(event, || News::Error { message: format!("a refused call could not be refunded: {cause}") });
+        }
+        let entry = || Entry {
+            outcome: Some("refused".into()),
+            ..self.entry("PostToolBatch", event, Some((&call.tool_name, &call.tool_use_id)))
+        };
+        _ = self.log(event, entry).await;
     }
 
     pub(super) async fn after_batch(
@@ -219,23 +157,11 @@ impl Guard {
         event: Arc<PostToolBatchHookInput>,
     ) -> Result<HookOutput, String> {
         let (base, sessions, key) = (&event.base, &self.engine.sessions, self.session_key(&event.base));
-        // A call that is still open never ran: the host or another hook refused it.
         for call in &event.tool_calls {
-            let Some(open) = sessions.visit(&key, |session| session.open_calls.remove(&call.tool_use_id)).flatten()
-            else {
-                continue;
-            };
-            if let Some(paid) = open.paid
-                && let Err(cause) = self.refund(base, &call.tool_use_id, paid).await
-            {
-                self.tell(base, || News::Error { message: format!("a refused call could not be refunded: {cause}") });
+            // A call that is still open never ran: the host or another hook refused it.
+            if let Some(open) = sessions.visit(&key, |session| session.open_calls.remove(&call.tool_use_id)).flatten() {
+                self.end_refused_call(base, call, open).await;
             }
-            _ = self
-                .log(base, || Entry {
-                    outcome: Some("refused".into()),
-                    ..self.entry("PostToolBatch", base, Some((&call.tool_name, &call.tool_use_id)))
-                })
-                .await;
         }
         if !self.policy.redacts {
             return Ok(HookOutput::default());
@@ -256,6 +182,7 @@ impl Guard {
         }
         sessions.taint(&key);
         self.tell(base, || News::Error { message: LEAK_STOPPED.into() });
+        self.tell_of_stop(base, None);
         Ok(HookOutput::end_turn(LEAK_STOPPED.into()))
     }
 }

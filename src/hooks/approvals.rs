@@ -13,13 +13,9 @@ use super::reports::{Call, Question};
 use crate::audit::digest;
 use crate::policy::Callback;
 use crate::rule::Decision;
+use crate::session::Approval;
 
 const ASK_TIMEOUT_MS: u64 = 60_000;
-
-enum Approval {
-    Once,
-    ForSession,
-}
 
 fn call_key(tool: &str, input: &Value) -> String {
     digest(format!("{tool}\0{input}").as_bytes())
@@ -27,62 +23,52 @@ fn call_key(tool: &str, input: &Value) -> String {
 
 impl Guard {
     pub(super) async fn seek_approval(&self, event: &PreToolUseHookInput, judgement: &mut Judgement) {
-        let (sessions, key) = (&self.engine.sessions, self.session_key(&event.base));
-        let (verdict, questions) = (&mut judgement.verdict, &judgement.open.asked);
-        let is_remembered =
-            sessions.visit(&key, |session| questions.iter().all(|question| session.approved.get(question).is_some()));
-        let (decision, outcome) = match self.policy.approvals.on_ask {
-            _ if is_remembered == Some(true) && !questions.is_empty() => {
-                (Decision::Pass, "It was approved earlier in this session.".to_owned())
-            }
-            Some(on_ask) => {
-                let question = Question {
-                    call: self.call_of(event, verdict),
-                    rule: verdict.rule.clone(),
-                    reason: verdict.reason.clone(),
-                };
-                // The SDK may want permission for the same call next, and must not ask the same person twice.
-                let once = self
-                    .policy
-                    .approvals
-                    .permission_requests
-                    .then(|| call_key(&question.call.tool, &question.call.input));
-                match self.ask(on_ask, question).await {
-                    Ok(approval) => {
-                        let lasting = questions.iter().filter(|_| matches!(approval, Approval::ForSession));
-                        sessions.update(&key, |session| {
-                            lasting.for_each(|question| session.approved.insert(question.clone(), false));
-                            once.into_iter().for_each(|call| session.approved.insert(call, true));
-                        });
-                        (Decision::Pass, "It was approved.".to_owned())
-                    }
-                    Err(refusal) => (Decision::Deny, refusal),
-                }
-            }
-            None if self.binding.nobody_to_ask => {
-                (Decision::Deny, "It needs approval, and there is nobody to ask, so it is refused.".to_owned())
-            }
-            None => (Decision::Ask, "It needs approval; with nobody to ask, it is refused.".to_owned()),
-        };
+        let (decision, outcome) = self.answer(event, judgement).await;
+        let verdict = &mut judgement.verdict;
+        if decision == Decision::Pass && self.policy.approvals.permission_requests {
+            // The SDK may want permission for the same call next, and must not ask the same person twice.
+            let call = call_key(&event.tool_name, verdict.updated_input.as_ref().unwrap_or(&event.tool_input));
+            let key = self.session_key(&event.base);
+            self.engine.sessions.update(&key, |session| session.approved.insert(call, Approval::Once));
+        }
         verdict.decision = decision;
         verdict.reason = verdict.reason.take().map(|reason| format!("{reason} {outcome}"));
+    }
+
+    /// What becomes of an ask, also in words for the model.
+    async fn answer(&self, event: &PreToolUseHookInput, judgement: &Judgement) -> (Decision, String) {
+        let (sessions, key) = (&self.engine.sessions, self.session_key(&event.base));
+        let (verdict, questions) = (&judgement.verdict, &judgement.open.asked);
+        let is_remembered =
+            sessions.visit(&key, |session| questions.iter().all(|question| session.approved.get(question).is_some()));
+        if is_remembered == Some(true) && !questions.is_empty() {
+            return (Decision::Pass, "It was approved earlier in this session.".into());
+        }
+        let Some(on_ask) = self.policy.approvals.on_ask else {
+            return match self.binding.nobody_to_ask {
+                true => (Decision::Deny, "It needs approval, and there is nobody to ask, so it is refused.".into()),
+                false => (Decision::Ask, "It needs approval; with nobody to ask, it is refused.".into()),
+            };
+        };
+        let (rule, reason) = (verdict.rule.clone(), verdict.reason.clone());
+        match self.ask(on_ask, Question { call: self.call_of(event, verdict), rule, reason }).await {
+            Err(refusal) => return (Decision::Deny, refusal),
+            Ok(Approval::Once) => {}
+            Ok(Approval::ForSession) => sessions.update(&key, |session| session.approve(questions.iter().cloned())),
+        }
+        (Decision::Pass, "It was approved.".into())
     }
 
     /// The error is the refusal, in words for the model.
     async fn ask(&self, on_ask: Callback, question: Question) -> Result<Approval, String> {
         let approvals = &self.policy.approvals;
-        match background::call(
-            self.engine.host.as_deref(),
-            on_ask,
-            question,
-            approvals.timeout_ms.unwrap_or(ASK_TIMEOUT_MS),
-        )
-        .await
-        {
+        let timeout = approvals.timeout_ms.unwrap_or(ASK_TIMEOUT_MS);
+        match background::call(self.engine.host.as_deref(), on_ask, question, timeout).await {
             Ok(Value::Bool(true)) if !approvals.remember => Ok(Approval::Once),
             Ok(answer) if answer == true || answer == "session" => Ok(Approval::ForSession),
             Ok(_) => Err("Approval was refused.".into()),
-            Err(cause) if cause.starts_with("no answer") => Err(format!("It needs approval, and {cause}.")),
+            Err(cause) if cause == background::timed_out(timeout) => Err(format!("It needs approval, and {cause}.")),
+            // The approver's own error is not for the model.
             Err(_) => Err("It needs approval, and the approver failed.".into()),
         }
     }
@@ -95,7 +81,7 @@ impl Guard {
         let (sessions, key, call) =
             (&self.engine.sessions, self.session_key(&event.base), call_key(&event.tool_name, &event.tool_input));
         let answer = match sessions.visit(&key, |session| session.approved.remove(&call)).flatten() {
-            Some(only_once) => Ok(if only_once { Approval::Once } else { Approval::ForSession }),
+            Some(approval) => Ok(approval),
             None => {
                 let call = Call {
                     actor: self.actor(&event.base),
@@ -107,7 +93,7 @@ impl Guard {
             }
         };
         if let Ok(Approval::ForSession) = answer {
-            sessions.update(&key, |session| session.approved.insert(call, false));
+            sessions.update(&key, |session| session.approve([call]));
         }
         let decision = answer.map_or_else(|message| PermissionAnswer::Deny { message }, |_| PermissionAnswer::Allow);
         Ok(HookSpecificOutput::PermissionRequest { decision }.into())

@@ -80,7 +80,12 @@ pub async fn call(
         .ok_or("functions are not available here")?
         .call(callback.id, serde_json::to_value(argument).map_err(|error| error.to_string())?);
     let timed = runtime()?.spawn(async move { tokio::time::timeout(Duration::from_millis(timeout_ms), reply).await });
-    timed.await.map_err(|error| error.to_string())?.map_err(|_| format!("no answer came within {timeout_ms} ms"))?
+    timed.await.map_err(|error| error.to_string())?.map_err(|_| timed_out(timeout_ms))?
+}
+
+/// The error of a [`call`] that took too long.
+pub fn timed_out(timeout_ms: u64) -> String {
+    format!("no answer came within {timeout_ms} ms")
 }
 
 /// Turns a panic in `work` into its message.

@@ -1,7 +1,6 @@
 //! Before a call: judge it, put it to the user's rules and approver, charge it and log it.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -16,6 +15,16 @@ use crate::guards::rules;
 use crate::rule::{Decision, Rule};
 
 const CHECK_TIMEOUT_MS: u64 = 5_000;
+
+/// Observing must not let redaction cost the user a secret, nor let a call go unlogged.
+fn kept_when_observing(verdict: Verdict) -> Verdict {
+    let must_hold = [Rule::SecretPlaceholder.id(), super::trail::AUDIT_RULE];
+    let mut kept = Verdict::default();
+    for finding in verdict.findings.into_iter().filter(|finding| must_hold.contains(&finding.rule.as_str())) {
+        kept.object(finding);
+    }
+    kept
+}
 
 impl Guard {
     /// The verdict on a call, with nothing counted, logged or asked.
@@ -36,6 +45,9 @@ impl Guard {
     ) -> Result<HookOutput, String> {
         let (engine, key) = (&self.engine, self.session_key(&event.base));
         let mut judgement = self.judge(&event, engine.audit.is_some() || engine.listener.is_some()).await;
+        if name == "PreSkillShellCommand" {
+            self.screen_skill_command(&event, &mut judgement).await?;
+        }
         if judgement.verdict.decision == Decision::Ask && self.policy.enforces {
             self.seek_approval(&event, &mut judgement).await;
         }
@@ -45,16 +57,8 @@ impl Guard {
         }
         self.record_verdict(name, &event, &mut judgement).await;
 
-        let Judgement { mut verdict, mut open, .. } = judgement;
-        // Observing must not let redaction cost the user a secret, nor let a call go unlogged.
-        let must_hold = |finding: &Finding| {
-            finding.rule == Rule::SecretPlaceholder.id() || finding.rule == super::trail::AUDIT_RULE
-        };
-        if !self.policy.enforces {
-            let kept = verdict.findings.into_iter().find(must_hold);
-            verdict = Verdict::default();
-            kept.into_iter().for_each(|finding| verdict.object(finding));
-        }
+        let Judgement { verdict, mut open, .. } = judgement;
+        let verdict = if self.policy.enforces { verdict } else { kept_when_observing(verdict) };
         let runs = verdict.decision != Decision::Deny;
         open.asked.retain(|_| verdict.decision == Decision::Ask);
         let is_notable =
@@ -132,17 +136,5 @@ impl Guard {
                 .then(|| crate::audit::digest(format!("{reason}{}", event.tool_input).as_bytes())),
         );
         judgement.verdict.object(Finding { rule: finding.rule, decision, reason, span: None });
-    }
-
-    async fn wait_out_backoff(&self, key: &str, tool: &str) -> Result<(), String> {
-        let due = self
-            .policy
-            .backoff
-            .as_ref()
-            .and_then(|_| self.engine.sessions.visit(key, |session| session.failures.get(tool).copied())?);
-        match due.and_then(|(_, due)| due.checked_duration_since(Instant::now())) {
-            Some(wait) => background::sleep(wait).await,
-            None => Ok(()),
-        }
     }
 }

@@ -130,11 +130,18 @@ impl Guard {
 
     pub(super) fn bound(engine: Arc<Engine>, policy: Arc<Compiled>, binding: Binding) -> Result<Self, String> {
         let guard = Self { engine, policy, binding, site: OnceLock::new(), provisional: OnceLock::new() };
-        let is_contained = guard.is_tenant() || guard.policy.sandbox.as_ref().is_some_and(|sandbox| sandbox.os);
-        if is_contained && guard.policy.stop.as_ref().is_some_and(|stop| stop.run.is_some()) {
-            return Err("policy.stop.run: it would run the agent's code outside its tenant's folder or OS sandbox. Use stop.files or stop.check".into());
+        if guard.is_tenant() || guard.has_os_sandbox() {
+            guard.refuse_stop_command()?;
         }
         Ok(guard)
+    }
+
+    /// For an agent that is contained, since the stop gate's command is not.
+    pub(super) fn refuse_stop_command(&self) -> Result<(), String> {
+        match self.policy.stop.as_ref().and_then(|stop| stop.run.as_ref()) {
+            Some(_) => Err("policy.stop.run: it would run the agent's code outside its tenant's folder or OS sandbox. Use stop.files or stop.check".into()),
+            None => Ok(()),
+        }
     }
 
     /// The same policy for a user, with their role's sections.
@@ -143,6 +150,7 @@ impl Guard {
         let (engine, mut binding) = (&self.engine, self.binding.clone());
         let policy = match &user.role {
             _ if user.id.is_empty() => return Err("user.id: every user needs one".into()),
+            _ if user.tenant.as_deref() == Some("") => return Err("user.tenant: it is empty".into()),
             _ if user.tenant.is_some() && user.root.as_deref().is_none_or(str::is_empty) => {
                 return Err("user.root: a tenant needs a folder of its own".into());
             }

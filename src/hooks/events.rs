@@ -162,6 +162,9 @@ events! {
         last_assistant_message: Option<String>,
     }
 
+    /// The turn has ended on an error of the API, so there will be no Stop.
+    "StopFailure" => StopFailureHookInput {}
+
     /// A session starts again after compaction or `/clear`. Callbacks do not get this at startup.
     "SessionStart" => SessionStartHookInput {}
 

@@ -1,28 +1,19 @@
 //! `protect()`: what the SDK's options mean for the guard, and what the guard needs changed in them.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::engine::{Binding, Guard, absolute};
-use super::events;
-use crate::audit::digest;
+use super::{events, os_sandbox, tenants};
 use crate::budget::Pace;
-use crate::paths::{self, Location};
-use crate::policy::{self, check_tool_name};
+use crate::paths;
+use crate::policy::{self, Gate, check_tool_name};
 use crate::redact::{Freshness, Known};
 use crate::rule::Rule;
 use crate::workspace::Environment;
-
-/// The starts of the names of the variables that a tenant's agent gets from the host.
-const TENANT_VARIABLES: &str = "PATH= LANG= LC_ TERM= TZ= SHELL= USER= ANTHROPIC_ CLAUDE_CODE_ DISABLE_ HTTP_PROXY= HTTPS_PROXY= NO_PROXY= \
-    NODE_EXTRA_CA_CERTS= SSL_CERT_ SYSTEMROOT= COMSPEC= PATHEXT=";
-/// Those that it needs besides if the first is set.
-const PROVIDER_VARIABLES: [(&str, &str); 2] =
-    [("CLAUDE_CODE_USE_BEDROCK", "AWS_"), ("CLAUDE_CODE_USE_VERTEX", "CLOUD_ML_ VERTEX_ GOOGLE_")];
 
 /// The SDK's options, as far as they concern the guard. A function stands here as `true`.
 #[derive(Debug, Default, Deserialize)]
@@ -43,6 +34,7 @@ struct Options {
     setting_sources: Option<Vec<String>>,
     tools: Value,
     disallowed_tools: Vec<String>,
+    sandbox: Value,
 }
 
 /// The changes to the options.
@@ -55,6 +47,8 @@ pub struct Plan {
     disallowed_tools: Vec<String>,
     /// Whether a failed command's output is to be redacted from an EXIT trap.
     wants_trap: bool,
+    /// The settings of the OS sandbox, the caller's own included.
+    sandbox: Option<Value>,
 }
 
 impl Guard {
@@ -62,51 +56,67 @@ impl Guard {
     pub fn launch(&self, options: &Value) -> Result<(Self, Plan), String> {
         let options: Options = policy::read("options", options)?;
         self.check_options(&options)?;
-        let mut binding = self.binding.clone();
-        let cwd = options
-            .cwd
-            .as_deref()
-            .map(absolute)
-            .or_else(|| binding.surroundings.root.clone())
-            .unwrap_or_else(|| absolute("."));
-        let mut env = match binding.user.as_ref().and_then(|user| user.tenant.clone()) {
-            Some(tenant) => self.move_in(&tenant, &cwd, &options, &mut binding)?,
-            None => options.env.clone(),
-        };
-        let has_read = options.tools.as_array().is_none_or(|tools| tools.contains(&"Read".into()))
-            && !options.disallowed_tools.iter().any(|tool| tool == "Read");
-        if self.policy.redacts
-            && !(has_read && self.policy.tool_names.allow.as_ref().is_none_or(|tools| tools.matches("Read")))
-        {
+        let root = self.binding.surroundings.root.as_deref();
+        let cwd = absolute(options.cwd.as_deref().or(root).unwrap_or("."));
+        let mut env = self.variables(&options, &cwd)?;
+        let binding = self.binding_for(&options, &cwd, &env);
+        let mut guard = Self::bound(Arc::clone(&self.engine), Arc::clone(&self.policy), binding)?;
+
+        if options.setting_sources.is_none_or(|sources| !sources.is_empty()) {
+            guard.binding.denied_imports = guard.leaking_imports(&cwd);
+        }
+        // In a deny rule, `//` starts an absolute path.
+        let deny_rule = |path: &String| format!("Read(//{})", os_sandbox::as_glob(path.trim_start_matches('/')));
+        let disallowed_tools = guard.binding.denied_imports.iter().map(deny_rule).collect();
+
+        let sandbox = guard.os_sandbox(&cwd, &options.sandbox)?;
+        if sandbox.is_some() && self.is_tenant() {
+            // The SDK keeps the sandbox's sockets there, whose paths must be short. Commands get CLAUDE_CODE_TMPDIR.
+            env.remove("TMPDIR");
+        }
+        // From another machine or from inside a sandbox, the trap could not reach this process.
+        let is_in_reach = !guard.binding.surroundings.remote && sandbox.is_none();
+        let wants_trap = self.policy.redacts && is_in_reach && cfg!(target_os = "linux");
+        Ok((guard, Plan { cwd, env, disallowed_tools, wants_trap, sandbox }))
+    }
+
+    /// The agent's environment.
+    fn variables(&self, options: &Options, cwd: &str) -> Result<Environment, String> {
+        let mut env = options.env.clone();
+        if let Some(tenant) = self.binding.user.as_ref().and_then(|user| user.tenant.as_deref()) {
+            env = tenants::without_hosts_own(env, &options.host_env);
+            env.extend(self.private_folders(tenant, cwd)?);
+        }
+        if self.policy.redacts && !self.has_read_tool(options) {
             // Only a Read stops the SDK's note about a changed file, so without that tool the notes must go.
             env.insert("CLAUDE_CODE_DISABLE_ATTACHMENTS".into(), "1".into());
         }
-        binding.sends_no_file_notes = is_set(&env, "CLAUDE_CODE_DISABLE_ATTACHMENTS");
-        binding.nobody_to_ask = !options.can_ask;
-        binding.aliases.extend(options.tool_aliases.into_iter().map(|(built_in, alias)| (alias, built_in)));
-        binding.surroundings.root.get_or_insert_with(|| cwd.clone());
-        binding.surroundings.more_roots = options
-            .additional_directories
-            .iter()
-            .map(|folder| paths::Style::HOST.fold(&cwd, &paths::Style::HOST.portable(folder)))
-            .collect();
-        binding.surroundings.env = Arc::new(self.engine.policy_env.clone().into_iter().chain(env.clone()).collect());
+        Ok(env)
+    }
 
-        let mut guard = Self::bound(Arc::clone(&self.engine), Arc::clone(&self.policy), binding)?;
-        if options.setting_sources.is_none_or(|sources| !sources.is_empty()) {
-            guard.binding.denied_imports =
-                guard.leaking_imports(&cwd).into_iter().flat_map(|file| [file.real, file.written]).collect();
-            guard.binding.denied_imports.dedup();
+    fn has_read_tool(&self, options: &Options) -> bool {
+        let Gate { allow, deny } = &self.policy.tool_names;
+        options.tools.as_array().is_none_or(|tools| tools.contains(&"Read".into()))
+            && !options.disallowed_tools.iter().any(|tool| tool == "Read")
+            && allow.as_ref().is_none_or(|tools| tools.matches("Read"))
+            && !deny.matches("Read")
+    }
+
+    fn binding_for(&self, options: &Options, cwd: &str, env: &Environment) -> Binding {
+        let mut binding = self.binding.clone();
+        binding.sends_no_file_notes = is_set(env, "CLAUDE_CODE_DISABLE_ATTACHMENTS");
+        binding.nobody_to_ask = !options.can_ask;
+        binding.aliases.extend(options.tool_aliases.iter().map(|(built_in, alias)| (alias.clone(), built_in.clone())));
+
+        let (surroundings, style) = (&mut binding.surroundings, paths::Style::HOST);
+        surroundings.root.get_or_insert_with(|| cwd.to_owned());
+        surroundings.more_roots =
+            options.additional_directories.iter().map(|folder| style.fold(cwd, &style.portable(folder))).collect();
+        surroundings.env = Arc::new(self.engine.policy_env.clone().into_iter().chain(env.clone()).collect());
+        if self.is_tenant() {
+            (surroundings.home, surroundings.private_home) = (env.get("HOME").cloned(), true);
         }
-        // In a deny rule, `//` starts an absolute path.
-        let disallowed_tools = guard
-            .binding
-            .denied_imports
-            .iter()
-            .map(|path| format!("Read(//{})", path.trim_start_matches('/')))
-            .collect();
-        let wants_trap = self.policy.redacts && !guard.binding.surroundings.remote && cfg!(target_os = "linux");
-        Ok((guard, Plan { cwd, env, disallowed_tools, wants_trap }))
+        binding
     }
 
     fn check_options(&self, options: &Options) -> Result<(), String> {
@@ -125,6 +135,9 @@ impl Guard {
         if options.spawn_claude_code_process && self.engine.disk.is_none() {
             return Err("options.spawnClaudeCodeProcess: the agent's disk may not be this machine's. Say which in the policy: `disk: 'local'` or `disk: 'remote'`".into());
         }
+        if options.sandbox.get("enabled") == Some(&true.into()) {
+            self.refuse_stop_command()?;
+        }
         for (event, matchers) in &options.matchers {
             events::check_name(event).map_err(|error| format!("options.hooks: {error}"))?;
             // A matcher that starts with a parenthesis is a regex; `Bash(git *)` is a permission rule in the wrong place.
@@ -140,54 +153,9 @@ impl Guard {
         Ok(())
     }
 
-    /// Gives a tenant's agent a home of its own, and returns its variables.
-    fn move_in(
-        &self,
-        tenant: &str,
-        cwd: &str,
-        options: &Options,
-        binding: &mut Binding,
-    ) -> Result<Environment, String> {
-        if !binding.surroundings.root.as_ref().is_some_and(|root| paths::contains(root, cwd)) {
-            return Err(format!("options.cwd: {cwd} is outside the root of tenant `{tenant}`"));
-        }
-        let default = || {
-            paths::join(
-                &self.engine.state_folder,
-                &format!("tenants/{}", digest(tenant.as_bytes()).chars().take(24).collect::<String>()),
-            )
-        };
-        let home = binding.user.as_ref().and_then(|user| user.home.as_deref()).map_or_else(default, absolute);
-        let providers =
-            PROVIDER_VARIABLES.iter().filter(|(switch, _)| is_set(&options.env, switch)).map(|(_, starts)| *starts);
-        let starts: Vec<_> = providers.chain([TENANT_VARIABLES]).flat_map(str::split_ascii_whitespace).collect();
-        let is_needed =
-            |name: &str| starts.iter().any(|start| format!("{}=", name.to_ascii_uppercase()).starts_with(start));
-        // `{ ...process.env, A: 'b' }` means to give the agent only A.
-        let is_given = |name: &String, value: &String| options.host_env.get(name) != Some(value);
-        let mut env: Environment = options
-            .env
-            .iter()
-            .filter(|(name, value)| is_needed(name) || is_given(name, value))
-            .map(|(name, value)| (name.clone(), value.clone()))
-            .collect();
-        for (name, inside) in
-            [("HOME", ""), ("TMPDIR", "/tmp"), ("CLAUDE_CODE_TMPDIR", "/tmp"), ("CLAUDE_CONFIG_DIR", "/.claude")]
-        {
-            let folder = format!("{home}{inside}");
-            if !binding.surroundings.remote {
-                crate::private::make_folder(Path::new(&folder))
-                    .map_err(|error| format!("the tenant's folder {folder} cannot be made: {error}"))?;
-            }
-            env.insert(name.into(), folder);
-        }
-        (binding.surroundings.home, binding.surroundings.private_home) = (Some(home), true);
-        Ok(env)
-    }
-
-    /// The files with secrets that CLAUDE.md files would import at startup, where no hook sees it.
-    fn leaking_imports(&self, cwd: &str) -> Vec<Location> {
-        if !self.is_on(Rule::SecretImport) || !self.policy.enforces {
+    /// The paths that CLAUDE.md files must not import, which the SDK does where no hook sees it.
+    fn leaking_imports(&self, cwd: &str) -> Vec<String> {
+        if !self.policy.enforces || !(self.is_on(Rule::SecretImport) || self.is_on(Rule::SandboxRead)) {
             return Vec::new();
         }
         let site = self.site(cwd);
@@ -199,13 +167,17 @@ impl Guard {
             .then(|| self.known(&site, Freshness::LastSeen, Pace::Quick))
             .flatten()
             .unwrap_or_default();
-        let folders = paths::ancestors(cwd).chain([site.workspace.config.real.as_str()]);
-        folders
-            .flat_map(|folder| self.imports(&site, &disk, &known).in_instructions(&Location::unseen(folder.to_owned())))
-            .collect()
+        let imports = self.imports(&site, &disk, &known);
+        let start = site.workspace.locate(cwd, &disk).real;
+        // Folders past these are looked at when a call opens a file in them, which is then refused.
+        let nested = imports.folders_under(&start);
+        let above = paths::ancestors(&start).skip(1).chain([site.workspace.config.real.as_str()]);
+        let leaks = above.chain(nested.iter().map(String::as_str)).flat_map(|folder| imports.in_instructions(folder));
+        let paths: BTreeSet<_> = leaks.flat_map(|(_, file)| [file.real, file.written]).collect();
+        paths.into_iter().collect()
     }
 }
 
-fn is_set(env: &Environment, name: &str) -> bool {
+pub fn is_set(env: &Environment, name: &str) -> bool {
     env.get(name).is_some_and(|value| !matches!(value.to_ascii_lowercase().as_str(), "" | "0" | "false" | "no" | "off"))
 }

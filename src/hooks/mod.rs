@@ -3,12 +3,14 @@
 mod after;
 mod approvals;
 mod background;
+mod backoff;
 mod before;
 mod engine;
 mod events;
 mod judgement;
 mod launch;
 mod lifecycle;
+mod os_sandbox;
 mod output;
 mod prompts;
 mod quotas;
@@ -16,7 +18,9 @@ mod redaction;
 mod reports;
 #[cfg(test)]
 mod schema;
+mod shown_files;
 mod stop;
+mod tenants;
 #[cfg(test)]
 mod tests;
 #[cfg(test)]
@@ -49,6 +53,7 @@ impl Guard {
             ("UserPromptExpansion", screens),
             ("PermissionRequest", policy.approvals.permission_requests),
             ("Stop", listens || gates.is_some()),
+            ("StopFailure", listens),
             ("SubagentStop", listens || gates.is_some_and(|gate| gate.subagents)),
             ("SessionStart", policy.context.is_some()),
             ("PreCompact", policy.transcripts.is_some()),
@@ -85,6 +90,7 @@ impl Guard {
             "UserPromptExpansion" => self.screen_command(read(event)?).await,
             "PermissionRequest" => self.answer_request(read(event)?).await,
             "Stop" | "SubagentStop" => self.gate_stop(name == "Stop", read(event)?).await,
+            "StopFailure" => Ok(self.note_failed_turn(&*read(event)?)),
             "SessionStart" => Ok(self.start_session(&*read(event)?)),
             "PreCompact" => self.copy_transcript(read(event)?).await,
             "Notification" => Ok(self.pass_on_notification(&*read(event)?)),

@@ -131,7 +131,9 @@ impl HookOutput {
         let reason = failure_reason(cause);
         match event {
             _ if !closes => Self::notice(reason),
-            "Stop" | "SubagentStop" | "SessionStart" | "PreCompact" | "Notification" => Self::notice(reason),
+            "Stop" | "StopFailure" | "SubagentStop" | "SessionStart" | "PreCompact" | "Notification" => {
+                Self::notice(reason)
+            }
             "PostToolUse" | "PostToolUseFailure" | "PostToolBatch" => Self::end_turn(reason),
             "UserPromptSubmit" => Self::refuse_prompt(reason),
             "UserPromptExpansion" => Self::block(reason),

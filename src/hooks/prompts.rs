@@ -8,7 +8,7 @@ use super::events::{BaseHookInput, UserPromptExpansionHookInput, UserPromptSubmi
 use super::output::{HookOutput, HookSpecificOutput};
 use super::reports::Verdict;
 use crate::budget::Pace;
-use crate::guards::imports::Imports;
+use crate::guards::imports::{Imports, Leak};
 use crate::guards::sandbox::Bounds;
 use crate::paths::{Disk, Location};
 use crate::redact::{self, Freshness, Known};
@@ -19,6 +19,18 @@ type Refusal = (&'static str, String);
 
 const TAINTED: &str = "this session's transcript holds a secret that could not be hidden, and a prompt would send it. Start a new session";
 
+fn cwd_of(imports: &Imports<'_>, event: &BaseHookInput) -> Location {
+    imports.bounds.workspace.locate(&event.cwd, imports.bounds.disk)
+}
+
+fn describe(imports: &Imports<'_>, (rule, file): Leak) -> Refusal {
+    let why = match rule {
+        Rule::SandboxRead => "is outside the folders that may be read",
+        _ => "would be sent whole, and it holds a secret. Name the file without the @",
+    };
+    (rule.id(), format!("@{} {why}", imports.bounds.workspace.display(&file.written)))
+}
+
 impl Guard {
     pub(super) async fn screen_prompt(
         self: &Arc<Self>,
@@ -27,10 +39,7 @@ impl Guard {
         let (key, prompt) = (self.session_key(&event.base), Arc::clone(&event));
         let refusal = match self.engine.sessions.is_tainted(&key) {
             true => Some(("secret.output", TAINTED.to_owned())),
-            false => {
-                self.screening(&event.base, move |guard, imports, known| guard.refusal_of(&prompt, imports, known))
-                    .await?
-            }
+            false => self.screening(&event.base, move |guard, imports| guard.refusal_of(&prompt, imports)).await?,
         };
         if let Some(reason) = self.refuse("UserPromptSubmit", &event.base, refusal).await {
             return Ok(HookOutput::refuse_prompt(reason));
@@ -55,44 +64,39 @@ impl Guard {
         self: &Arc<Self>,
         event: Arc<UserPromptExpansionHookInput>,
     ) -> Result<HookOutput, String> {
-        let name = event.command_name.clone();
-        let leak = move |guard: &Self, imports: &Imports<'_>, _: &Known| {
-            let file = imports.in_command(&name).filter(|_| guard.is_on(Rule::SecretImport) || guard.policy.redacts)?;
-            Some((
-                Rule::SecretImport.id(),
-                format!("/{name} mentions {}, which holds a secret", imports.workspace.display(&file.written)),
-            ))
+        let command = Arc::clone(&event);
+        let leak = move |_: &Self, imports: &Imports<'_>| {
+            let name = &command.command_name;
+            let (rule, why) = describe(imports, imports.in_command(name, &cwd_of(imports, &command.base))?);
+            Some((rule, format!("in /{name}, {why}")))
         };
         let refusal = self.screening(&event.base, leak).await?;
         Ok(self.refuse("UserPromptExpansion", &event.base, refusal).await.map(HookOutput::block).unwrap_or_default())
     }
 
     pub(super) fn imports<'a>(&'a self, site: &'a Site, disk: &'a Disk, known: &'a Known) -> Imports<'a> {
-        Imports {
-            workspace: &site.workspace,
-            disk,
-            redaction: self.policy.redacts.then_some((&self.policy.redactor, known)),
-        }
+        let bounds = Bounds { policy: &self.policy, is_tenant: self.is_tenant(), workspace: &site.workspace, disk };
+        Imports { bounds, known }
     }
 
     async fn screening(
         self: &Arc<Self>,
         event: &BaseHookInput,
-        screen: impl Fn(&Self, &Imports<'_>, &Known) -> Option<Refusal> + Send + 'static,
+        screen: impl Fn(&Self, &Imports<'_>) -> Option<Refusal> + Send + 'static,
     ) -> Result<Option<Refusal>, String> {
         let (guard, site) = (Arc::clone(self), self.site(&event.cwd));
         attempt(move |pace: Pace| {
             let known = if guard.policy.redacts { guard.known(&site, Freshness::Now, pace)? } else { Arc::default() };
             let disk = site.workspace.disk(pace);
-            let refusal = screen(&guard, &guard.imports(&site, &disk, &known), &known);
+            let refusal = screen(&guard, &guard.imports(&site, &disk, &known));
             (!disk.budget.is_spent()).then(|| refusal.map(|(rule, why)| (rule, guard.masked(why, &known))))
         })
         .await
     }
 
-    fn refusal_of(&self, event: &UserPromptSubmitHookInput, imports: &Imports<'_>, known: &Known) -> Option<Refusal> {
-        let (prompt, workspace) = (&event.prompt, imports.workspace);
-        if !imports.disk.budget.spend(prompt.len() / if self.policy.prompts.is_some() { 32 } else { 256 }) {
+    fn refusal_of(&self, event: &UserPromptSubmitHookInput, imports: &Imports<'_>) -> Option<Refusal> {
+        let (prompt, known) = (&event.prompt, imports.known);
+        if !imports.bounds.disk.budget.spend(prompt.len() / if self.policy.prompts.is_some() { 32 } else { 256 }) {
             return None;
         }
         if let Some(redacted) = self.policy.redacts.then(|| self.redact_text(prompt, known)).flatten() {
@@ -107,29 +111,7 @@ impl Guard {
         if let Some(found) = self.policy.prompts.as_ref().and_then(|screen| screen.find(prompt)) {
             return Some(("prompt.blocked", format!("it holds {found:?}")));
         }
-        let cwd = workspace.locate(&event.base.cwd, imports.disk);
-        let objection = |file: Location| {
-            let name = workspace.display(&file.written);
-            if (self.is_on(Rule::SecretImport) || self.policy.redacts) && imports.would_leak(&file) {
-                return Some((
-                    Rule::SecretImport.id(),
-                    format!("@{name} would be sent whole, and it holds a secret. Name the file without the @"),
-                ));
-            }
-            self.is_out_of_reach(imports, &file)
-                .then(|| (Rule::SandboxRead.id(), format!("@{name} is outside the folders that may be read")))
-        };
-        imports.mentioned(prompt, &cwd).into_iter().find_map(objection)
-    }
-
-    fn is_out_of_reach(&self, imports: &Imports<'_>, file: &Location) -> bool {
-        let bounds = Bounds {
-            policy: &self.policy,
-            is_tenant: self.is_tenant(),
-            workspace: imports.workspace,
-            disk: imports.disk,
-        };
-        self.is_on(Rule::SandboxRead) && !bounds.allow_reading(file)
+        imports.in_text(prompt, &cwd_of(imports, &event.base)).map(|leak| describe(imports, leak))
     }
 
     /// Logs a refusal, and returns its reason if it is enforced.

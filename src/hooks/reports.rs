@@ -160,7 +160,7 @@ reports! {
         Notification { message: String, kind: Option<String> },
         /// A subagent has finished, with its redacted last message.
         Subagent { id: String, result: Option<String>, gate: Option<GateResult> },
-        /// The agent has stopped.
+        /// The agent has stopped, or its turn was ended by hookwall or by an error of the API.
         Stop { gate: Option<GateResult>, summary: Summary },
         /// A turn was ended because a secret could not be hidden, or an observer such as the transcript copy failed.
         Error { message: String },

@@ -1,6 +1,7 @@
 //! The gate that an agent must pass to stop.
 
 use std::io::Read;
+use std::mem::take;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -9,7 +10,7 @@ use serde_json::Value;
 
 use super::background;
 use super::engine::Guard;
-use super::events::StopHookInput;
+use super::events::{BaseHookInput, StopFailureHookInput, StopHookInput};
 use super::output::HookOutput;
 use super::reports::{GateResult, News, StopRequest};
 use crate::budget::Pace;
@@ -54,10 +55,7 @@ impl Guard {
             }
         }
         if is_main {
-            self.tell(base, || News::Stop {
-                gate,
-                summary: sessions.update(&key, |session| std::mem::take(&mut session.summary)),
-            });
+            self.tell_of_stop(base, gate);
         } else if self.engine.listener.is_some() {
             let result = match event.last_assistant_message.clone() {
                 Some(message) => Some(self.masked_now(&base.cwd, message).await),
@@ -66,6 +64,19 @@ impl Guard {
             self.tell(base, || News::Subagent { id: agent, result, gate });
         }
         Ok(output)
+    }
+
+    pub(super) fn note_failed_turn(&self, event: &StopFailureHookInput) -> HookOutput {
+        self.tell_of_stop(&event.base, None);
+        HookOutput::default()
+    }
+
+    /// Hands the summary to the listener, unless it is only a subagent that has stopped.
+    pub(super) fn tell_of_stop(&self, event: &BaseHookInput, gate: Option<GateResult>) {
+        let summary = || self.engine.sessions.update(&self.session_key(event), |session| take(&mut session.summary));
+        if event.agent_id.is_none() {
+            self.tell(event, || News::Stop { gate, summary: summary() });
+        }
     }
 
     /// What is still missing, in words for the model.

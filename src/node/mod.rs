@@ -24,7 +24,9 @@ pub struct Launch {
     /// The guard.
     pub guard: NativeGuard,
     /// The changes.
-    #[napi(ts_type = "{ cwd: string, env: Record<string, string>, disallowedTools: string[], wantsTrap: boolean }")]
+    #[napi(
+        ts_type = "{ cwd: string, env: Record<string, string>, disallowedTools: string[], wantsTrap: boolean, sandbox: Record<string, unknown> | null }"
+    )]
     pub plan: Value,
 }
 

@@ -109,6 +109,7 @@ impl Compiled {
             let throwaway = preset == Preset::Container;
             match (rule, rule.family()) {
                 (Rule::SecretPlaceholder | Rule::SecretSend, _) => on(redact.is_some()),
+                (Rule::SecretImport, _) => on(secrets.is_some() || redact.is_some()),
                 // A lone hook may never see the Read that it would wait for.
                 (Rule::SecretReread, _) => on(redact.is_some() && preset != Preset::None),
                 (Rule::UnknownLimit | Rule::TamperGuard | Rule::NetworkDenied | Rule::ToolDenied, _) => on(true),
@@ -155,6 +156,13 @@ impl Compiled {
         }
         if let Some(stop) = &policy.stop {
             check_stop(stop)?;
+        }
+        if policy
+            .approvals
+            .as_ref()
+            .is_some_and(|approvals| approvals.permission_requests && approvals.on_ask.is_none())
+        {
+            return Err("approvals.permissionRequests: it needs an onAsk to answer them".into());
         }
         let sections = [
             secrets.is_some(),
@@ -236,6 +244,7 @@ fn check_rule_name(name: &str, own_ids: &[&str]) -> Result<(), String> {
 
 fn check_stop(stop: &StopOptions) -> Result<(), String> {
     match stop.run.as_deref() {
+        None if stop.files.is_empty() && stop.check.is_none() => Err("stop: give files, run or check".into()),
         Some([]) => Err("stop.run: it must start with a program".into()),
         Some([line]) if line.contains(' ') && !line.contains(['/', '\\']) => Err(format!(
             "stop.run: no shell is used, so give each word by itself: {:?}",

@@ -40,12 +40,20 @@ fn compile<T>(
     texts: Option<&OneOrMany>,
     compile: impl Fn(&[String]) -> Result<T, String>,
 ) -> Result<Option<T>, String> {
-    texts.map(|texts| compile(texts.as_slice())).transpose().map_err(|error| format!("{key}: {error}"))
+    let compile = |texts: &OneOrMany| match texts.as_slice() {
+        [] => Err("an empty list matches nothing".into()),
+        texts => compile(texts),
+    };
+    texts.map(compile).transpose().map_err(|error| format!("{key}: {error}"))
 }
 
 impl UserRule {
     pub fn rewrites(&self) -> bool {
         !self.options.set.is_empty() || !self.options.clamp.is_empty() || self.options.move_to.is_some()
+    }
+
+    pub fn tests_effects(&self) -> bool {
+        self.options.command.is_some() || self.path.is_some() || self.host.is_some()
     }
 
     fn new(options: RuleOptions) -> Result<Self, String> {
@@ -69,6 +77,10 @@ impl UserRule {
         if options.command.iter().flat_map(OneOrMany::as_slice).any(|command| command.trim().is_empty()) {
             return Err("command: it must start with a program's name".into());
         }
+        if options.access.is_some() && options.path.is_none() {
+            return Err("access: it narrows `path`, so give that too; `**` is any path".into());
+        }
+        compile("command", options.command.as_ref(), |_| Ok(()))?;
         let field = |(name, matcher): (&String, &Matcher)| match matcher {
             Matcher::Literal(text) => Ok((name.clone(), FieldTest::Like(Names::new(std::slice::from_ref(text))))),
             Matcher::Regex(source) => Ok((
@@ -82,7 +94,7 @@ impl UserRule {
                 PathSet::new(globs).map_err(|error| error.to_string())
             })?,
             host: compile("host", options.host.as_ref(), Hosts::new)?,
-            subagent: options.subagent.as_ref().map(|names| Names::new(names.as_slice())),
+            subagent: compile("subagent", options.subagent.as_ref(), |names| Ok(Names::new(names)))?,
             input: options.input.iter().map(field).collect::<Result<_, String>>()?,
             options,
         })

@@ -29,13 +29,20 @@ pub struct OpenCall {
     pub shown: Vec<String>,
 }
 
+/// How long an approval holds.
+#[derive(Clone, Copy, Debug)]
+pub enum Approval {
+    Once,
+    ForSession,
+}
+
 #[derive(Debug, Default)]
 pub struct Session {
     /// Shared, so that a slow analysis holds no lock.
     pub files: Arc<FileMemory>,
     pub open_calls: Recent<String, OpenCall, MAX_OPEN_CALLS>,
-    /// The questions that need not be put again, each with whether that holds for only one more time.
-    pub approved: Recent<String, bool, MAX_APPROVALS>,
+    /// The questions that need not be put again.
+    pub approved: Recent<String, Approval, MAX_APPROVALS>,
     /// Files that hold a secret and must be read again before anything changes them.
     pub to_reread: BTreeSet<String>,
     /// For each tool that is backed off, its failures in a row and when it may run again.
@@ -44,6 +51,12 @@ pub struct Session {
     pub stop_blocks: BTreeMap<String, u32>,
     pub has_context: bool,
     pub summary: Summary,
+}
+
+impl Session {
+    pub fn approve(&mut self, questions: impl IntoIterator<Item = String>) {
+        questions.into_iter().for_each(|question| self.approved.insert(question, Approval::ForSession));
+    }
 }
 
 #[derive(Debug, Default)]

@@ -1,0 +1,56 @@
+//! A tenant's agent: its private home, and the variables that it gets.
+
+use std::path::Path;
+
+use super::engine::{Guard, absolute};
+use crate::audit::digest;
+use crate::budget::Pace;
+use crate::paths::{self, Disk, Follow, Location};
+use crate::workspace::Environment;
+
+/// The starts of the names of the variables that a tenant's agent gets from the host.
+const NEEDED_VARIABLES: &str = "PATH= LANG= LC_ TERM= TZ= SHELL= USER= ANTHROPIC_ CLAUDE_CODE_ DISABLE_ HTTP_PROXY= HTTPS_PROXY= NO_PROXY= \
+    NODE_EXTRA_CA_CERTS= SSL_CERT_ SYSTEMROOT= COMSPEC= PATHEXT=";
+/// Those that it needs besides if the first is set.
+const PROVIDER_VARIABLES: [(&str, &str); 2] =
+    [("CLAUDE_CODE_USE_BEDROCK", "AWS_"), ("CLAUDE_CODE_USE_VERTEX", "CLOUD_ML_ VERTEX_ GOOGLE_")];
+/// The variables that name a private folder, each with its place in the home folder.
+const PRIVATE_FOLDERS: [(&str, &str); 4] =
+    [("HOME", ""), ("TMPDIR", "/tmp"), ("CLAUDE_CODE_TMPDIR", "/tmp"), ("CLAUDE_CONFIG_DIR", "/.claude")];
+
+impl Guard {
+    /// Makes the tenant's private folders, and returns the variables that name them.
+    pub(super) fn private_folders(&self, tenant: &str, cwd: &str) -> Result<Environment, String> {
+        let surroundings = &self.binding.surroundings;
+        let disk = Disk::new(Pace::Patient, !surroundings.remote, None);
+        let real = |path: &str| disk.locate(&Location::unknown(), path, Follow::All).real;
+        if !surroundings.root.as_ref().is_some_and(|root| paths::contains(&real(root), &real(cwd))) {
+            return Err(format!("options.cwd: {cwd} is outside the root of tenant `{tenant}`"));
+        }
+        // A hash, since a tenant's name may be any text.
+        let name: String = digest(tenant.as_bytes()).chars().take(24).collect();
+        let chosen = self.binding.user.as_ref().and_then(|user| user.home.as_deref());
+        let home = chosen.map_or_else(|| paths::join(&self.engine.state_folder, &format!("tenants/{name}")), absolute);
+        let make = |(variable, inside): (&str, &str)| {
+            let folder = format!("{home}{inside}");
+            if !surroundings.remote {
+                crate::private::make_folder(Path::new(&folder))
+                    .map_err(|error| format!("the tenant's folder {folder} cannot be made: {error}"))?;
+            }
+            Ok((variable.to_owned(), folder))
+        };
+        PRIVATE_FOLDERS.into_iter().map(make).collect()
+    }
+}
+
+/// Of `env`, what the SDK needs and what the caller added: `{ ...process.env, A: 'b' }` means to give only A.
+pub fn without_hosts_own(mut env: Environment, host_env: &Environment) -> Environment {
+    let providers = PROVIDER_VARIABLES.iter().filter(|(switch, _)| super::launch::is_set(&env, switch));
+    let lists = providers.map(|(_, starts)| *starts).chain([NEEDED_VARIABLES]);
+    let starts: Vec<_> = lists.flat_map(str::split_ascii_whitespace).collect();
+    env.retain(|name, value| {
+        let assignment = format!("{}=", name.to_ascii_uppercase());
+        host_env.get(name) != Some(value) || starts.iter().any(|start| assignment.starts_with(start))
+    });
+    env
+}
