@@ -214,7 +214,10 @@ impl<'a> Trace<'a> {
             let secret = secrets::COMMON_NAMES
                 .iter()
                 .filter(|name| last.starts_with('.') && last != ".*" && pattern.matches(name));
-            let usual = secrets::usual_content(&paths::Style::POSIX.fold(&cwd.written, folder))
+            let usual = self
+                .workspace
+                .secrets
+                .usual_content(&paths::Style::POSIX.fold(&cwd.written, folder))
                 .filter(|name| pattern.matches(name));
             paths.extend(secret.copied().chain(usual).take(1).map(|name| format!("{folder}{name}")));
             paths.insert(0, literal);
@@ -260,12 +263,17 @@ impl<'a> Trace<'a> {
         self.record(action, span);
     }
 
+    /// Whether this very call makes the real path, or a folder that holds it.
+    pub fn is_new(&self, path: &str) -> bool {
+        self.notes.iter().any(|note| matches!(note, Note::Created(top) if paths::contains(top, path)))
+    }
+
     /// Whether all at this real path was made by the agent, in this call or an earlier one.
     pub fn is_agents_own(&self, path: &str) -> bool {
         self.disk.budget.spend(self.notes.len() / 32);
-        let made_now = |note: &Note| matches!(note, Note::Created(top) if paths::contains(top, path));
+
         let filled = |note: &Note| matches!(note, Note::Received(inside) if paths::contains(path, inside) || paths::contains(inside, path));
-        (self.memory.created(path) || self.notes.iter().any(made_now)) && !self.notes.iter().any(filled)
+        (self.memory.created(path) || self.is_new(path)) && !self.notes.iter().any(filled)
     }
 
     pub fn has_written(&self) -> bool {

@@ -8,7 +8,7 @@ use crate::paths::{self, HOLE, Pattern};
 use crate::programs::Shell;
 use crate::rule::Rule;
 use crate::shell::{CommandKind, List, Part, Redirect, RedirectKind, Script, Span, Word};
-use crate::text::{Flow, Text};
+use crate::text::{Flow, Text, Wildcard};
 
 pub const BLANKS: &str = " \t\n";
 
@@ -65,6 +65,9 @@ impl Fields {
         }
         field.may_glob |= special && mode != Mode::Quoted;
         field.exists |= mode == Mode::Quoted || !text.is_empty();
+        if field.text.wildcard == Wildcard::Everything && !text.trim_start_matches('/').is_empty() {
+            field.text.wildcard = Wildcard::Match;
+        }
         field.text.known.push_str(text);
     }
 
@@ -77,7 +80,9 @@ impl Fields {
             }
             self.push_str(piece, mode);
             self.current.text.flow.absorb(&text.flow);
-            self.current.text.wildcard = text.wildcard;
+            if text.wildcard != Wildcard::No {
+                self.current.text.wildcard = text.wildcard;
+            }
         }
     }
 

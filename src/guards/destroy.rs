@@ -36,7 +36,9 @@ fn is_harmful(case: &Case<'_>, effect: &Effect, rule: Rule, site: &Site) -> bool
     match (rule.family(), site) {
         (_, Site::Repository(folder)) => {
             let top = case.ignores().repository(&folder.real).unwrap_or(&folder.real);
-            !case.trace.is_agents_own(&paths::join(top, ".git")) || !case.trace.workspace.is_temp(top)
+            // A clone that has lasted beyond one call may hold work, unless it is in a temp folder.
+            let history = paths::join(top, ".git");
+            !(case.trace.is_new(&history) || (case.trace.is_agents_own(&history) && case.trace.workspace.is_temp(top)))
         }
         ("system" | "tamper", _) => rule == Rule::SystemForkBomb || matches!(machine, Machine::Here | Machine::Remote),
         ("database", Site::Local) => case.policy.preset != Preset::Container,

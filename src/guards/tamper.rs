@@ -78,19 +78,12 @@ pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
 
 fn watched(case: &Case<'_>, path: &str) -> Option<Rule> {
     let lower = path.to_ascii_lowercase();
-    let own_home =
-        case.trace.workspace.home.forms().find_map(|home| paths::below(home, path)).map(str::to_ascii_lowercase);
-    let any_home = || {
-        lower.strip_prefix("/root/").or_else(|| {
-            Some(lower.strip_prefix("/home/").or_else(|| lower.strip_prefix("/users/"))?.split_once('/')?.1)
-        })
-    };
-    let in_home = own_home.as_deref().or_else(any_home);
+    let in_home = case.trace.workspace.secrets.in_home(path).map(str::to_ascii_lowercase);
     let starts = |path: &str, entry: &str| {
         entry.strip_suffix('*').map_or_else(|| paths::contains(entry, path), |prefix| path.starts_with(prefix))
     };
     let matches = |entry: &str| match entry.strip_prefix("~/") {
-        Some(entry) => in_home.is_some_and(|inside| starts(inside, entry)),
+        Some(entry) => in_home.as_ref().is_some_and(|inside| starts(inside, entry)),
         None if entry.starts_with('/') => starts(lower.trim_start_matches("/private"), entry),
         None => {
             lower.match_indices('/').any(|(slash, _)| lower.get(slash + 1..).is_some_and(|tail| starts(tail, entry)))

@@ -111,6 +111,7 @@ fn play(call: &mut Call<'_, '_>, role: Role, value: Text, saved: &mut Option<Tex
         Saved => *saved = Some(value),
         Written => call.write(&value, Change::Content, Kind::File),
         Touched => call.write(&value, Change::Create, Kind::File),
+        MadeFolder if call.locate(&value).location.kind == Kind::Folder => call.list(&value),
         MadeFolder => call.write(&value, Change::Create, Kind::Folder),
         Deleted | DeletedTree => call.delete(&value, role == DeletedTree),
         Folder => call.change_folder(&value),

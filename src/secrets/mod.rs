@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 pub use known::KnownValues;
-pub use names::{COMMON_NAMES, is_template, usual_content};
+pub use names::{COMMON_NAMES, is_template};
 
 use crate::paths::{self, Disk, Follow, Ignores, Kind, Location, PathSet, Selection};
 use index::Index;
@@ -87,7 +87,7 @@ impl Secrets {
     ) -> Option<T> {
         if top.kind != Kind::Folder {
             let inside =
-                names::usual_content(&top.written).filter(|name| selection.takes(top, name, Kind::File, ignores))?;
+                self.usual_content(&top.written).filter(|name| selection.takes(top, name, Kind::File, ignores))?;
             return visit(&top.child(inside, top.kind)).break_value();
         }
         let everything = Selection::default();
@@ -117,6 +117,21 @@ impl Secrets {
         visit: impl FnMut(&str, &Location) -> ControlFlow<T>,
     ) -> Option<T> {
         self.index.walk(top, selection, ignores, &|path| self.secrecy(path) != Secrecy::None, visit)
+    }
+
+    /// A secret file that this folder of a home usually holds, for when the folder cannot be looked into.
+    pub fn usual_content(&self, folder: &str) -> Option<&'static str> {
+        names::usual_content(self.in_home(folder)?)
+    }
+
+    /// The part of `path` under the agent's home folder, or under anyone's.
+    pub fn in_home<'p>(&self, path: &'p str) -> Option<&'p str> {
+        let anyones = || {
+            path.strip_prefix("/root/").or_else(|| {
+                Some(path.strip_prefix("/home/").or_else(|| path.strip_prefix("/Users/"))?.split_once('/')?.1)
+            })
+        };
+        self.home.forms().find_map(|home| paths::below(home, path)).or_else(anyones)
     }
 
     /// The credential stores in the home folder, whether or not they exist.

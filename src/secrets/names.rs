@@ -251,16 +251,13 @@ pub fn is_public_key(text: &str) -> bool {
         && ["CERTIFICATE", "PUBLIC KEY", "PARAMETERS"].iter().any(|label| text.contains(label))
 }
 
-/// A secret file that a folder of this name usually holds, for when the folder cannot be looked into.
+/// A secret file under this folder of a home.
 pub fn usual_content(folder: &str) -> Option<&'static str> {
-    let folder = folder.to_ascii_lowercase();
-    let inside = |store: &&'static str| {
-        let splits = store.match_indices('/').filter_map(|(at, _)| store.split_at_checked(at));
-        splits.filter(|(start, _)| !matches!(*start, ".config" | ".cache" | ".claude")).find_map(|(start, rest)| {
-            folder.strip_suffix(start).filter(|above| above.ends_with('/')).and(rest.strip_prefix('/'))
-        })
-    };
-    [".ssh/id_rsa", ".gnupg/secring.gpg"].iter().chain(STORES).find_map(inside)
+    let mut stores = [".ssh/id_rsa", ".gnupg/secring.gpg"].iter().chain(STORES);
+    let is_general = matches!(folder, "" | ".config" | ".cache" | ".claude");
+    stores.find_map(|store| {
+        paths::below(&folder.to_ascii_lowercase(), store).filter(|inside| !is_general && !inside.is_empty())
+    })
 }
 
 #[cfg(test)]

@@ -41,6 +41,7 @@ impl Scanner<'_> {
     pub(super) fn constant(&mut self, constant: Constant) -> Value {
         match constant {
             Constant::Alias(name) => Shape::Name(name.to_owned()).into(),
+            Constant::Interpreter(name) => Value::text(name),
             Constant::Environment => Shape::Environment.into(),
             Constant::Stdin => Value::from_origin(Origin::Stdin),
             Constant::Argv if self.budget == 0 => Value::default(),

@@ -101,6 +101,7 @@ fn python(owner: &str, member: &str) -> Option<Role> {
     table! { (owner, member);
         Constant(Environment): ("os", "environ" | "environb"),
         Constant(Argv): ("sys", "argv"),
+        Constant(Interpreter("python")): ("sys", "executable"),
         Constant(Stdin): ("sys", "stdin") | ("", "input" | "raw_input") | ("fileinput", "input"),
         Constant(Alias(HTTP_CLIENT)): ("requests", "Session" | "session") | ("httpx", "Client" | "AsyncClient")
             | ("aiohttp", "ClientSession") | ("urllib3", "PoolManager"),
@@ -171,6 +172,7 @@ fn python(owner: &str, member: &str) -> Option<Role> {
 fn javascript(owner: &str, member: &str) -> Option<Role> {
     table! { (owner, member);
         Constant(Environment): ("process" | "Bun" | "Deno" | "import.meta", "env"),
+        Constant(Interpreter("node")): ("process", "execPath"),
         Constant(Argv): ("process" | "Bun", "argv"),
         Constant(Stdin): ("process" | "Bun" | "Deno", "stdin"),
         Constant(Alias("fs")): ("fs", "promises" | "default") | ("", "fs-extra" | "graceful-fs"),

@@ -18,6 +18,8 @@ pub enum Constant {
     Alias(&'static str),
     Argv,
     Environment,
+    /// The path of the interpreter itself.
+    Interpreter(&'static str),
     Stdin,
 }
 
