@@ -34,6 +34,10 @@ impl Budget {
         self.spend(bytes / 32)
     }
 
+    pub fn left(&self) -> usize {
+        self.0.get()
+    }
+
     pub fn is_spent(&self) -> bool {
         self.0.get() == 0
     }

@@ -201,7 +201,7 @@ impl<'a> Trace<'a> {
     /// The arguments that a glob gives. One that matches nothing stays as it is, as in bash.
     pub fn expand_glob(&self, cwd: &Location, glob: &Text, with_hidden: bool) -> Vec<Text> {
         let literal = Pattern::unescape(glob);
-        if !Pattern::is_magic(glob) {
+        if !self.disk.budget.spend(glob.matches('[').count() * 4) || !Pattern::is_magic(glob) {
             return vec![glob.with(literal)];
         }
         let sees_disk = glob.is_known() && self.setting.machine == Machine::Here;

@@ -33,10 +33,15 @@ impl Walker<'_> {
     fn chain(&mut self, chain: &Chain) -> Exit {
         let mut exit = self.pipeline(&chain.first);
         for (connector, pipeline) in &chain.rest {
-            let (entry, skipped) = match connector {
+            let (mut entry, skipped) = match connector {
                 Connector::And => (exit.success, Exit { success: None, failure: exit.failure }),
                 Connector::Or => (exit.failure, Exit { success: exit.success, failure: None }),
             };
+            if let (Some(certain), Exit { success: None, failure: None }) = (&mut entry, &skipped) {
+                self.scope.apply(std::mem::take(certain));
+                exit = self.pipeline(pipeline);
+                continue;
+            }
             let ran = self.branch(entry, |walker| walker.pipeline(pipeline));
             exit = self.either(skipped, ran);
         }

@@ -189,7 +189,7 @@ impl<'a> Walker<'a> {
 
     /// Undoes what has happened since `mark`, and makes it part of `exit` instead.
     fn rewind(&mut self, mark: Mark, exit: Exit) -> Exit {
-        self.trace.disk.budget.spend(self.scope.count_since(mark));
+        self.trace.disk.budget.spend(2 * self.scope.count_since(mark));
         let during = self.scope.changes_since(mark);
         self.scope.undo(mark);
         let after = |more: Changes| during.clone().into_iter().chain(more).collect();
@@ -211,6 +211,9 @@ impl<'a> Walker<'a> {
     }
 
     pub fn either(&self, one: Exit, other: Exit) -> Exit {
+        self.trace.disk.budget.spend(
+            [&one.success, &one.failure, &other.success, &other.failure].into_iter().flatten().map(Changes::len).sum(),
+        );
         Exit {
             success: self.scope.either(one.success, other.success),
             failure: self.scope.either(one.failure, other.failure),

@@ -24,7 +24,7 @@ pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
             vital(case, &target.location).map(|rule| case.at(rule, &target.location))
         }
         Action::Operation(rule, site) => is_harmful(case, effect, *rule, site).then(|| (*rule).into()),
-        Action::Unknown(rule, why) if is_sure || (*rule == Rule::UnknownLimit && !effect.setting.established) => {
+        Action::Unknown(rule, why) if is_sure || *rule == Rule::UnknownLimit => {
             Some(if why.is_empty() { (*rule).into() } else { Breach::of(*rule, why) })
         }
         _ => None,

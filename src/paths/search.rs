@@ -2,10 +2,14 @@
 
 use std::cell::OnceCell;
 
-use regex::{Regex, RegexBuilder};
+use regex::bytes::{Regex, RegexBuilder};
 
 use super::HOLE;
 use crate::budget::Budget;
+
+const MAX_COMPILED_BYTES: usize = 1 << 20;
+/// How much of a compiled regex one unit of the budget pays for.
+const BYTES_PER_UNIT: usize = 32;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Syntax {
@@ -33,14 +37,16 @@ impl Search {
     pub fn finds(&self, text: &str, budget: &Budget) -> bool {
         let size = self.patterns.iter().map(String::len).sum::<usize>();
         let cost = if self.compiled.get().is_some() { text.len() / 64 } else { 50 + size * 8 };
-        let Some(regex) = budget.spend(cost).then(|| self.compiled.get_or_init(|| self.compile()).as_ref()).flatten()
+        let Some(regex) =
+            budget.spend(cost).then(|| self.compiled.get_or_init(|| self.compile(budget)).as_ref()).flatten()
         else {
             return true;
         };
-        (self.multiline && regex.is_match(text)) || text.lines().any(|line| regex.is_match(line) != self.inverted)
+        (self.multiline && regex.is_match(text.as_bytes()))
+            || text.lines().any(|line| regex.is_match(line.as_bytes()) != self.inverted)
     }
 
-    fn compile(&self) -> Option<Regex> {
+    fn compile(&self, budget: &Budget) -> Option<Regex> {
         if self.patterns.is_empty() || self.patterns.iter().any(|pattern| pattern.contains(HOLE)) {
             return None;
         }

@@ -8,6 +8,9 @@ use crate::paths::Kind;
 use crate::text::Origin;
 
 pub fn apply(program: &Program, call: &mut Call<'_, '_>, words: Vec<Text>) {
+    if !call.trace().disk.budget.spend(words.iter().map(|word| 1 + word.len() / 16).sum()) {
+        return;
+    }
     call.arguments = Arguments::parse(program, &words);
     call.words = words;
     let mut saved = None;

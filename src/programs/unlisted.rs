@@ -1,5 +1,6 @@
 //! What is assumed of a program that no table lists.
 
+use super::Launch;
 use super::table::*;
 use crate::effect::Change;
 use crate::hosts;
@@ -117,9 +118,11 @@ pub fn guess_command(call: &mut Call<'_, '_>) {
         .skip_while(|word| word.span != command.span || word.known != command.known)
         .cloned()
         .collect::<Vec<_>>();
+    // After an option it may be a mere value, as in `shellcheck -s bash -`, so only its arguments count.
+    let stdin = arguments.flag_before(index).map(|_| Text::default());
     if words.len() > 1 {
         call.arguments.operands.truncate(index);
         call.arguments.flags.retain(|flag| flag.position <= index);
-        call.guessing(|call| call.run(words));
+        call.guessing(|call| call.launch(Launch::Program(words), stdin));
     }
 }
