@@ -58,8 +58,20 @@ impl Search {
         let any =
             self.patterns.iter().flat_map(|pattern| pattern.split('\n')).map(translate).collect::<Vec<_>>().join("|");
         let source = if self.whole_words { format!(r"(?:^|\W)(?:{any})(?:\W|$)") } else { any };
-        let build =
-            |source: &str| RegexBuilder::new(source).case_insensitive(self.ignores_case).multi_line(true).build().ok();
+        // A short pattern can compile to megabytes, and Unicode classes multiply that.
+        let most_bytes = MAX_COMPILED_BYTES.min(budget.left() * BYTES_PER_UNIT);
+        let build = |source: &str| {
+            let mut builder = RegexBuilder::new(source);
+            builder
+                .unicode(!source.is_ascii() || source.contains("\\p"))
+                .case_insensitive(self.ignores_case)
+                .multi_line(true);
+            let built = builder.size_limit(most_bytes).build();
+            if matches!(built, Err(regex::Error::CompiledTooBig(_))) {
+                budget.spend(most_bytes / BYTES_PER_UNIT);
+            }
+            built.ok()
+        };
         // POSIX takes a brace that starts no repetition as itself.
         build(&source).or_else(|| build(&source.replace("\\{", "{").replace('{', "\\{")))
     }

@@ -159,6 +159,23 @@ impl<'s, 'a> Call<'s, 'a> {
         self.print(content.scrambled());
     }
 
+    /// Adds a file to the program's input.
+    pub fn read_input(&mut self, path: &Text) {
+        let mut content = self.read(path);
+        content.flow.absorb(&self.stdin_if_no_file(path).flow);
+        self.add_input(content);
+    }
+
+    /// A word that names no file may be the value of an option that no table lists, and the pipe is then what is read.
+    pub fn stdin_if_no_file(&mut self, path: &Text) -> Text {
+        let stdin = self.shell.stdin();
+        if stdin.is_empty() || self.locate(path).location.kind != Kind::Missing {
+            Text::default()
+        } else {
+            stdin.scrambled()
+        }
+    }
+
     pub fn add_input(&mut self, content: Text) {
         match &mut self.input {
             Some(input) => input.append(&content),

@@ -138,7 +138,8 @@ pub fn search(call: &mut Call<'_, '_>, selection: Option<Selection>, syntax: Syn
                 found.push(target);
             }
         } else if !is_excluded(call, selection.as_ref(), path) {
-            let content = call.read_as(path, narrow);
+            let mut content = call.read_as(path, narrow);
+            content.append(&call.stdin_if_no_file(path));
             call.print(if quiet { Text::unknown() } else { content.scrambled() });
         }
     }

@@ -103,10 +103,7 @@ fn play(call: &mut Call<'_, '_>, role: Role, value: Text, saved: &mut Option<Tex
         Named => unlisted::note_path(call, &value),
         Listed => call.list(&value),
         Used => _ = call.read(&value),
-        Input => {
-            let content = call.read(&value);
-            call.add_input(content);
-        }
+        Input => call.read_input(&value),
         Uploaded => {
             let content = call.read_as(&value, |target| target.with_trees());
             call.send(&content);

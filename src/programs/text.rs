@@ -59,10 +59,7 @@ pub const PROGRAMS: &[Program] = &[
 
 /// Reads the files, or else the standard input, and prints something that gives them away.
 fn print_derived(call: &mut Call<'_, '_>, files: &[Text]) {
-    for file in files {
-        let content = call.read(file);
-        call.add_input(content);
-    }
+    files.iter().for_each(|file| call.read_input(file));
     let content = call.take_input();
     call.print(content.scrambled());
 }
