@@ -99,8 +99,9 @@ impl Parser<'_> {
     fn heredoc_text(&mut self, heredoc: &PendingHeredoc) -> String {
         let (mut text, mut body) = (String::new(), self.span_from(self.at));
         while !self.rest().is_empty() {
-            if heredoc.strip_tabs {
-                self.at = self.text.len() - self.rest().trim_start_matches('\t').len();
+            // Bash joins continued lines before it strips their tabs.
+            while heredoc.strip_tabs && (self.rest().starts_with('\t') || !heredoc.quoted && self.sees("\t")) {
+                self.eat("\t");
             }
             let (start, kept) = (self.at, text.len());
             self.heredoc_line(&mut text, !heredoc.quoted);
@@ -109,7 +110,9 @@ impl Parser<'_> {
                 // Inside `$(…)`, bash also ends the body at `EOF)`.
                 Some(tail) if self.in_substitution && tail.contains(')') => {
                     // Past the limit the parser stays at the end of the line, and the script reports it.
-                    _ = self.rewind(start + heredoc.delimiter.len());
+                    if self.rewind(start).is_ok() {
+                        self.eat(&heredoc.delimiter);
+                    }
                 }
                 _ => {
                     text.push('\n');

@@ -130,7 +130,9 @@ impl Parser<'_> {
     pub fn parts_until(&mut self, stops: &[u8], quoting: Quoting) -> Parsed<Vec<Part>> {
         let mut parts = Vec::new();
         while self.peek().is_some_and(|byte| !stops.contains(&byte)) {
-            self.piece(&mut parts, quoting)?;
+            // Inside `${…}` bash parses `<(…)` under any quoting, so a brace in it closes nothing.
+            let is_process = quoting == Quoting::Loose && self.sees_process_substitution();
+            self.piece(&mut parts, if is_process { Quoting::None } else { quoting })?;
         }
         Ok(parts)
     }
@@ -249,7 +251,12 @@ impl Parser<'_> {
         // A line end inside the parentheses does not start the bodies of heredocs opened before them.
         let outer = std::mem::take(&mut self.heredocs);
         let was_inside = std::mem::replace(&mut self.in_substitution, true);
+        let starts_with_subshell = self.sees("(");
         let list = self.list()?;
+        // Bash reads `<((` and `$((` by their brackets alone, so a heredoc in them takes no line that follows.
+        if starts_with_subshell && !self.heredocs.is_empty() {
+            return Err(self.error(Problem::Expected("the heredoc's body")));
+        }
         self.in_substitution = was_inside;
         let inner = std::mem::replace(&mut self.heredocs, outer);
         self.heredocs.extend(inner);
