@@ -13,6 +13,8 @@ const MAX_NAME: usize = 64;
 pub struct Findings<'a> {
     spans: Vec<(Range<usize>, &'a str)>,
     vague: Vec<(Range<usize>, &'a str)>,
+    /// Where the placeholders start that have a secret for a name, in order.
+    forged: Vec<usize>,
 }
 
 impl<'a> Findings<'a> {
@@ -27,6 +29,21 @@ impl<'a> Findings<'a> {
         self.vague.push((span, name));
     }
 
+    /// Hides each placeholder whose name holds one of the spans so far, as in `echo "[REDACTED:$TOKEN]"`.
+    pub fn hide_forgeries(&mut self, text: &str) {
+        let existing: Vec<_> = if self.spans.is_empty() { Vec::new() } else { placeholder_spans(text).collect() };
+        for (span, name) in &mut self.spans {
+            let Some(around) = existing.get(existing.partition_point(|kept| kept.end <= span.start)) else { continue };
+            let label = around.start + OPENING.len()..around.end - 1;
+            // A value may be a part of its own variable's name.
+            if label.contains(&span.start) && text.get(label) != Some(name) {
+                *span = around.start..around.end.max(span.end);
+                self.forged.push(around.start);
+            }
+        }
+        self.forged.sort_unstable();
+    }
+
     /// `text` with the spans replaced, or `None` if that changes nothing.
     pub fn apply(mut self, text: &str) -> Option<Redacted> {
         if self.spans.is_empty() && self.vague.is_empty() {
@@ -35,12 +52,13 @@ impl<'a> Findings<'a> {
         self.merge();
         let slice = |span: Range<usize>| text.get(span).unwrap_or_default();
         let mut redacted = Redacted { text: String::with_capacity(text.len()), count: 0 };
-        let mut existing = placeholder_spans(text).peekable();
+        let mut existing =
+            placeholder_spans(text).filter(|kept| self.forged.binary_search(&kept.start).is_err()).peekable();
         let mut done = 0;
         for (span, name) in self.spans {
             redacted.text.push_str(slice(done..span.start));
             done = done.max(span.start);
-            // A placeholder is never a secret, whatever matches it.
+            // A true placeholder is never a secret, whatever matches it.
             while let Some(kept) = existing.next_if(|kept| kept.start < span.end) {
                 redacted.hide(slice(done..kept.start), name);
                 redacted.text.push_str(slice(done.max(kept.start)..kept.end));

@@ -72,6 +72,7 @@ impl Redactor {
         // Of two findings with one span the earlier names it, and a variable's name says the most.
         known.scan(text, &mut findings);
         shapes::scan(text, &mut findings);
+        findings.hide_forgeries(text);
         if self.options.pii {
             pii::scan(text, &mut findings);
         }

@@ -309,3 +309,15 @@ fn one_repeated_trigger_is_read_in_linear_time() {
         assert!(redact(&text) == text, "{unit}");
     }
 }
+
+#[test]
+fn a_secret_dressed_as_a_placeholder_is_hidden() {
+    let mut rng = fastrand::Rng::with_seed(9);
+    let value: String = (0..36).map(|_| rng.alphanumeric()).collect();
+    let redactor = Redactor::new(Options::default());
+    let known = Known::new(&[Secret { name: "API_KEY".into(), value: value.clone() }]);
+    let redacted = redactor.redact(&format!("[REDACTED:a] [REDACTED:x{value}] [REDACTED:b]"), &known).unwrap();
+    assert_eq!(redacted.text, "[REDACTED:a] [REDACTED:API_KEY] [REDACTED:b]");
+    let by_shape = redactor.redact(&format!("[REDACTED:ghp_{value}]"), &Known::default()).unwrap();
+    assert!(!by_shape.text.contains(&value), "{}", by_shape.text);
+}
