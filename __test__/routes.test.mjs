@@ -27,7 +27,7 @@ const appeared = (workspace, name) =>
   vi.waitUntil(() => existsSync(workspace.path(name)), { timeout: 30_000, interval: 50 });
 
 describe('the output of a call that succeeds', () => {
-  test('is redacted for Bash, Read, Grep, MCP tools and subagents', async () => {
+  test('is redacted for Read, Grep, MCP tools and Bash, in a subagent too', async () => {
     const workspace = leaky();
     const { texts } = await guarded(workspace, {
       options: { mcpServers: appTools({ status: [{}, () => `using ${KEY}`] }) },
@@ -35,12 +35,12 @@ describe('the output of a call that succeeds', () => {
         read(workspace.path('app.log')),
         call('Grep', { pattern: 'started', path: 'app.log', output_mode: 'content' }),
         call('mcp__app__status', {}),
-        bash('tr -d "\\n" < app.log'),
         delegate('look'),
+        bash('cat app.log'),
       ],
       subagents: { look: [read(workspace.path('settings.yml')), 'seen'] },
     });
-    expect(texts.map((text) => text.includes(HIDDEN))).toEqual([true, true, true, true, false, true]);
+    expect(texts.map((text) => text.includes(HIDDEN))).toEqual([true, true, true, false, true, true]);
   });
 
   test('follows a value that the host adds, and a dotenv file that changes', async () => {
@@ -322,10 +322,17 @@ describe("the SDK's note about a changed file", () => {
     test('is prevented by a Read, which changes wait for', async () => {
       const workspace = leaky();
       const file = workspace.path('settings.yml');
-      const steps = [...openings[opening](file), change, bash('ls'), read(file, { limit: 1 }), change, bash('true')];
+      const steps = [
+        ...openings[opening](file),
+        change,
+        delegate('look'),
+        bash('ls; exit 0'),
+        read(file, { limit: 1 }),
+        change,
+      ];
       const { rules, sent } = await guarded(workspace, { steps });
       expect(sent).toContain('Read it again');
-      expect(rules.filter(Boolean)).toEqual(['secret.reread']);
+      expect(rules.filter(Boolean)).toEqual(['secret.reread', 'secret.reread']);
       expect(workspace.read('settings.yml')).toContain(`key: ${KEY}\nmode: fast`);
     });
   });
@@ -334,6 +341,43 @@ describe("the SDK's note about a changed file", () => {
     ['the next call of the same turn', [bash('cat settings.yml'), bash('sleep 0.1; sed -i s/slow/fast/ settings.yml')]],
     ['the same command', bash('cat settings.yml; sleep 0.1; sed -i s/slow/fast/ settings.yml')],
   ])('is not sent when %s changes the file', (_, turn) => guarded(leaky(), { steps: [turn, bash('true')] }));
+
+  describe('for a file that gets its secret after it was shown', () => {
+    const token = `ghp_${madeUp('filled in', 36)}`;
+
+    const [show, append] = [bash('cat README.md'), bash('sleep 0.1; cat app.log >> README.md')];
+
+    test('ends the session if a command put it there', async () => {
+      expect((await runSession(leaky(), undefined, { steps: [show, append] })).sent).toContain(KEY);
+      await expectSessionToEnd(leaky(), createGuard(), { steps: [show, append] });
+    });
+
+    test.each([
+      ['a Read', ({ path }) => read(path('README.md'))],
+      ['an earlier change', () => bash('sleep 0.1; echo plain >> README.md')],
+    ])('is not sent after %s, so the session goes on', async (_, between) => {
+      const workspace = leaky();
+      const steps = [show, between(workspace), append, 'first', 'second'];
+      expect((await guarded(workspace, { steps, prompt: ['go', 'and now?'] })).sent).toContain('and now?');
+    });
+
+    test('refuses the next prompt if the user put it there', async () => {
+      const session = (guard) => {
+        const workspace = leaky();
+        const fillIn = async () => {
+          await sleep(50);
+          workspace.write({ 'github.yml': `token: ${token}\n` });
+          return 'Fill in your token.';
+        };
+        const steps = [write(workspace.path('github.yml'), 'token:\n'), fillIn];
+        return runSession(workspace, guard, { prompt: ['go', 'filled in'], steps });
+      };
+      expect((await session()).sent).toContain(token);
+      const { sent, told } = await session(createGuard());
+      expect(sent).not.toContain(token);
+      expect(told).toContain('github.yml now holds a secret');
+    });
+  });
 
   test('is switched off for an agent that has no Read', async () => {
     const steps = [bash('cat settings.yml'), change, bash('true')];

@@ -9,7 +9,8 @@ use crate::rule::Rule;
 
 pub const EDITING_TOOLS: &str = "Write Edit MultiEdit NotebookEdit";
 /// Programs that change no file, but through effects of their own.
-const VIEWERS: &str = "ls cat head tail grep rg find wc echo printf pwd cd test [ which stat file du sort uniq cut tr sleep date true diff";
+const VIEWERS: &str = "ls cat head tail grep rg find wc echo printf pwd cd test [ which stat file du sort uniq cut tr sleep date diff nl \
+    : true false exit export set unset wait";
 
 pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
     overwrites_secret(case, effect).or_else(|| changes_unread_file(case, effect))
@@ -59,6 +60,9 @@ pub fn judge_input(case: &Case<'_>) -> Option<Breach> {
     }
     let name = strings_in(case.call.input)
         .find_map(|text| case.trace.disk.budget.spend(text.len() / 512).then(|| case.known.find(text)).flatten());
-    let unread = case.to_reread.first().filter(|_| case.tool.starts_with("mcp__") && case.trace.effects.is_empty());
+    // These may change any file, and a subagent's Read does not count for the agent that started it.
+    let is_opaque =
+        lists("Agent Workflow", case.tool) || (case.tool.starts_with("mcp__") && case.trace.effects.is_empty());
+    let unread = case.to_reread.first().filter(|_| is_opaque);
     name.map(|name| Breach::of(Rule::SecretSend, name)).or_else(|| Some(Breach::of(Rule::SecretReread, unread?)))
 }

@@ -10,11 +10,12 @@ use super::events::{
 use super::output::{HookOutput, HookSpecificOutput};
 use super::redaction::bytes_in;
 use super::reports::News;
+use super::shown_files::Holds;
 use crate::audit::Entry;
 use crate::guards::strings_in;
 use crate::session::{Note, OpenCall};
 
-const LEAK_STOPPED: &str = "A tool's output held a secret that could not be hidden, so the turn was ended before the model saw it. \
+const LEAK_STOPPED: &str = "A tool's output, or a change to a file that had been shown, held a secret that could not be hidden, so the turn was ended before the model saw it. \
     It is in this session's transcript: start a new session [hookwall secret.output].";
 
 /// How a call that ran has ended.
@@ -177,7 +178,8 @@ impl Guard {
                 .flat_map(strings_in)
                 .any(|text| known.find(text).is_some())
         });
-        if !leaks.await? && !sessions.is_tainted(&key) {
+        let changed_file = self.newly_secret_file(base, Holds::KnownValue).await?;
+        if !leaks.await? && changed_file.is_none() && !sessions.is_tainted(&key) {
             return Ok(HookOutput::default());
         }
         sessions.taint(&key);

@@ -7,6 +7,7 @@ use super::engine::{Guard, Site};
 use super::events::{BaseHookInput, UserPromptExpansionHookInput, UserPromptSubmitHookInput};
 use super::output::{HookOutput, HookSpecificOutput};
 use super::reports::Verdict;
+use super::shown_files::Holds;
 use crate::budget::Pace;
 use crate::guards::imports::{Imports, Leak};
 use crate::guards::sandbox::Bounds;
@@ -17,6 +18,8 @@ use crate::rule::{Decision, Rule};
 /// A rule's id, and what is wrong in words for the user.
 type Refusal = (&'static str, String);
 
+const OUTPUT_RULE: &str = "secret.output";
+const NEWLY_SECRET: &str = "now holds a secret, and the SDK would send that change, since the agent has seen the file. Move the value to a dotenv file, or start a new session";
 const TAINTED: &str = "this session's transcript holds a secret that could not be hidden, and a prompt would send it. Start a new session";
 
 fn cwd_of(imports: &Imports<'_>, event: &BaseHookInput) -> Location {
@@ -37,9 +40,12 @@ impl Guard {
         event: Arc<UserPromptSubmitHookInput>,
     ) -> Result<HookOutput, String> {
         let (key, prompt) = (self.session_key(&event.base), Arc::clone(&event));
-        let refusal = match self.engine.sessions.is_tainted(&key) {
-            true => Some(("secret.output", TAINTED.to_owned())),
-            false => self.screening(&event.base, move |guard, imports| guard.refusal_of(&prompt, imports)).await?,
+        let refusal = if self.engine.sessions.is_tainted(&key) {
+            Some((OUTPUT_RULE, TAINTED.to_owned()))
+        } else if let Some(file) = self.newly_secret_file(&event.base, Holds::SecretShape).await? {
+            Some((OUTPUT_RULE, format!("{file} {NEWLY_SECRET}")))
+        } else {
+            self.screening(&event.base, move |guard, imports| guard.refusal_of(&prompt, imports)).await?
         };
         if let Some(reason) = self.refuse("UserPromptSubmit", &event.base, refusal).await {
             return Ok(HookOutput::refuse_prompt(reason));
@@ -120,8 +126,6 @@ impl Guard {
         let mut verdict = Verdict::default();
         verdict.deny(rule, format!("This prompt was not sent: {why} [hookwall {rule}]."));
         self.publish(name, event, None, None, &mut verdict).await;
-        verdict
-            .reason
-            .filter(|_| verdict.decision == Decision::Deny && (self.policy.enforces || rule == "secret.output"))
+        verdict.reason.filter(|_| verdict.decision == Decision::Deny && (self.policy.enforces || rule == OUTPUT_RULE))
     }
 }

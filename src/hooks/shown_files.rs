@@ -1,16 +1,36 @@
 //! Ordinary files that hold a secret, where the SDK would send their lines with no hook to redact them.
 
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use serde_json::Value;
 
 use super::engine::Guard;
-use super::events::{PostToolUseHookInput, PreToolUseHookInput};
+use super::events::{BaseHookInput, PostToolUseHookInput, PreToolUseHookInput};
 use super::judgement::Judgement;
 use crate::budget::{Budget, Pace};
 use crate::guards::reason;
 use crate::paths;
 use crate::rule::Rule;
+use crate::session::Session;
+
+/// How sure it is that a file holds a secret.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Holds {
+    Nothing,
+    SecretShape,
+    KnownValue,
+}
+
+struct Seen {
+    path: String,
+    changed_at: Option<SystemTime>,
+    holds: Holds,
+}
+
+fn time_of_change(path: &str) -> Option<SystemTime> {
+    std::fs::metadata(path).and_then(|file| file.modified()).ok()
+}
 
 impl Guard {
     /// The output of a skill's or slash command's shell command goes straight into the prompt.
@@ -23,9 +43,10 @@ impl Guard {
         if shown.is_empty() || !self.is_on(Rule::SecretImport) {
             return Ok(());
         }
-        if let Some(file) = self.holding_secrets(&event.base.cwd, shown).await?.first() {
+        let files = self.look_into(&event.base.cwd, shown).await?;
+        if let Some(Seen { path, .. }) = files.iter().find(|file| file.holds != Holds::Nothing) {
             let id = Rule::SecretImport.id();
-            judgement.verdict.deny(id, reason("would print a file that holds a secret", file, id, "Read it instead."));
+            judgement.verdict.deny(id, reason("would print a file that holds a secret", path, id, "Read it instead."));
         }
         Ok(())
     }
@@ -41,37 +62,78 @@ impl Guard {
         if shown.is_empty() || !gets_notes || !self.is_on(Rule::SecretReread) {
             return Ok(None);
         }
-        let files = self.holding_secrets(&event.base.cwd, shown).await?;
-        if files.is_empty() {
-            return Ok(None);
-        }
-        let told = format!(
+        let mut files = Vec::new();
+        let seen = self.look_into(&event.base.cwd, shown).await?;
+        self.engine.sessions.update(&self.session_key(&event.base), |session| {
+            for Seen { path, changed_at, holds } in seen {
+                if holds != Holds::Nothing {
+                    session.watched.remove(&path);
+                    session.to_reread.insert(path.clone());
+                    files.push(path);
+                } else if event.base.agent_id.is_none() {
+                    // What a subagent is shown is forgotten when it ends.
+                    session.watched.insert(path, changed_at);
+                }
+            }
+        });
+        Ok((!files.is_empty()).then(|| format!(
             "There are secrets in {}. Before you run anything else, Read it again (one line is enough), or its next change would be sent to you unredacted.",
             files.join(" and ")
-        );
-        self.engine.sessions.update(&self.session_key(&event.base), |session| session.to_reread.extend(files));
-        Ok(Some(told))
+        )))
     }
 
     pub(super) fn note_reread(&self, event: &PostToolUseHookInput) {
-        let Some(path) = event.tool_input.get("file_path").and_then(Value::as_str) else { return };
+        let path = event.tool_input.get("file_path").and_then(Value::as_str);
+        let Some(path) = path.filter(|_| event.tool_name == "Read") else { return };
         let (sessions, key) = (&self.engine.sessions, self.session_key(&event.base));
-        if event.tool_name == "Read" && sessions.visit(&key, |session| !session.to_reread.is_empty()) == Some(true) {
+        let tracks_any =
+            |session: &mut Session| !session.to_reread.is_empty() || session.watched.iter().next().is_some();
+        if sessions.visit(&key, tracks_any) == Some(true) {
             let workspace = &self.site(&event.base.cwd).workspace;
             let read = workspace.locate(path, &workspace.disk(Pace::Quick)).real;
-            sessions.visit(&key, |session| session.to_reread.remove(&read));
+            sessions.visit(&key, |session| (session.to_reread.remove(&read), session.watched.remove(&read)));
         }
     }
 
-    async fn holding_secrets(self: &Arc<Self>, cwd: &str, files: Vec<String>) -> Result<Vec<String>, String> {
+    /// A file that held no secret when it was shown, and now holds `at_least` this. The next request would send it.
+    pub(super) async fn newly_secret_file(
+        self: &Arc<Self>,
+        event: &BaseHookInput,
+        at_least: Holds,
+    ) -> Result<Option<String>, String> {
+        let (sessions, key) = (&self.engine.sessions, self.session_key(event));
+        let mut watched: Vec<_> = sessions
+            .visit(&key, |session| session.watched.iter().map(|(path, changed_at)| (path.clone(), *changed_at)).collect())
+            .unwrap_or_default();
+        watched.retain(|(path, then)| *then != time_of_change(path));
+        if watched.is_empty() || event.agent_id.is_some() {
+            return Ok(None);
+        }
+        let changed = watched.into_iter().map(|(path, _)| path).collect();
+        let changed = self.look_into(&event.cwd, changed).await?;
+        if let Some(leaking) = changed.iter().find(|file| file.holds >= at_least) {
+            return Ok(Some(leaking.path.clone()));
+        }
+        // The SDK sends only a file's first change.
+        sessions.visit(&key, |session| changed.iter().for_each(|file| _ = session.watched.remove(&file.path)));
+        Ok(None)
+    }
+
+    async fn look_into(self: &Arc<Self>, cwd: &str, paths: Vec<String>) -> Result<Vec<Seen>, String> {
         let size = |path: &String| std::fs::metadata(path).map_or(0, |file| file.len());
-        let bytes = files.iter().map(size).sum::<u64>().try_into().unwrap_or(usize::MAX);
+        let bytes = paths.iter().map(size).sum::<u64>().try_into().unwrap_or(usize::MAX);
         let scan = self.scanning(cwd, bytes, move |guard, known| {
-            let holds_secret = |path: &&String| {
-                paths::read_text(path, &Budget::new(Pace::Patient))
-                    .is_some_and(|text| guard.redact_text(&text, known).is_some())
+            let look = |path: &String| {
+                let changed_at = time_of_change(path);
+                let text = paths::read_text(path, &Budget::new(Pace::Patient)).unwrap_or_default();
+                let holds = match guard.redact_text(&text, known) {
+                    None => Holds::Nothing,
+                    Some(_) if known.find(&text).is_some() => Holds::KnownValue,
+                    Some(_) => Holds::SecretShape,
+                };
+                Seen { path: path.clone(), changed_at, holds }
             };
-            files.iter().filter(holds_secret).cloned().collect()
+            paths.iter().map(look).collect()
         });
         scan.await
     }

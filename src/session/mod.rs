@@ -15,6 +15,7 @@ use crate::recent::Recent;
 
 const MAX_SESSIONS: usize = 2048;
 const MAX_OPEN_CALLS: usize = 256;
+const MAX_WATCHED_FILES: usize = 32;
 const MAX_APPROVALS: usize = 256;
 
 /// A call that has been let through, or put to someone, and has not ended yet.
@@ -45,6 +46,8 @@ pub struct Session {
     pub approved: Recent<String, Approval, MAX_APPROVALS>,
     /// Files that hold a secret and must be read again before anything changes them.
     pub to_reread: BTreeSet<String>,
+    /// Files that were edited or printed while they held no secret, each with its time of change then.
+    pub watched: Recent<String, Option<SystemTime>, MAX_WATCHED_FILES>,
     /// For each tool that is backed off, its failures in a row and when it may run again.
     pub failures: BTreeMap<String, (u32, Instant)>,
     /// How often the stop gate has sent each agent back.
