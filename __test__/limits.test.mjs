@@ -27,11 +27,11 @@ const stores = {
 };
 
 async function redisStore(name) {
-  const { port, stop } = await startRedis();
+  const { port, stop, signal } = await startRedis();
   onTestFinished(stop);
   const { client, close } = await connectRedis(name, port);
   onTestFinished(close);
-  return { counters: { redis: client }, job: (policy) => ({ policy, redis: { client: name, port } }), stop };
+  return { counters: { redis: client }, job: (policy) => ({ policy, redis: { client: name, port } }), stop, signal };
 }
 
 /** Whether each of the calls, made in turn, may run. */
@@ -90,6 +90,19 @@ for (const [name, makeStore] of Object.entries(stores)) {
     });
   });
 }
+
+test.skipIf(skipsRedis).each(['redis', 'ioredis'])(
+  'a call denied for a late answer from %s costs nothing',
+  async (name) => {
+    const { counters, signal } = await redisStore(name);
+    const guard = createGuard({ limits: [monthly(1)], counters });
+    signal('SIGSTOP');
+    expect((await before(guard, ls)).permissionDecisionReason).toContain('Redis failed: no answer came');
+    signal('SIGCONT');
+    await expect.poll(() => before(guard, ls), { timeout: 30_000 }).toEqual({});
+    expect(await passes([[guard, ls]])).toEqual([false]);
+  },
+);
 
 test.each([
   ['user', [true, false, true, true]],

@@ -20,7 +20,7 @@ export async function startRedis() {
   const ended = once(server, 'exit');
   const stop = () => Promise.all([server.kill('SIGKILL'), ended]);
   for await (const line of createInterface(server.stdout)) {
-    if (line.includes('Ready to accept')) return { port, stop };
+    if (line.includes('Ready to accept')) return { port, stop, signal: (name) => server.kill(name) };
   }
   throw new Error('redis-server did not start');
 }

@@ -70,17 +70,35 @@ pub async fn sleep(time: Duration) -> Result<(), String> {
     runtime()?.spawn(async move { tokio::time::sleep(time).await }).await.map_err(|error| error.to_string())
 }
 
+/// Calls one of the user's functions, and waits this long for its answer.
 pub async fn call(
     host: Option<&dyn Host>,
     callback: Callback,
     argument: impl Serialize,
     timeout_ms: u64,
 ) -> Result<Value, String> {
-    let reply = host
-        .ok_or("functions are not available here")?
-        .call(callback.id, serde_json::to_value(argument).map_err(|error| error.to_string())?);
-    let timed = runtime()?.spawn(async move { tokio::time::timeout(Duration::from_millis(timeout_ms), reply).await });
-    timed.await.map_err(|error| error.to_string())?.map_err(|_| timed_out(timeout_ms))?
+    within(timeout_ms, start_call(host, callback, argument)?, drop).await
+}
+
+pub fn start_call(host: Option<&dyn Host>, callback: Callback, argument: impl Serialize) -> Result<Reply, String> {
+    let argument = serde_json::to_value(argument).map_err(|error| error.to_string())?;
+    Ok(host.ok_or("functions are not available here")?.call(callback.id, argument))
+}
+
+/// Waits this long for `reply`. If that is not enough, `overdue` gets it, to wait on or to drop.
+pub async fn within(
+    timeout_ms: u64,
+    mut reply: Reply,
+    overdue: impl FnOnce(Reply) + Send + 'static,
+) -> Result<Value, String> {
+    let timed = runtime()?.spawn(async move {
+        let answer = tokio::time::timeout(Duration::from_millis(timeout_ms), &mut reply).await;
+        answer.unwrap_or_else(|_| {
+            overdue(reply);
+            Err(timed_out(timeout_ms))
+        })
+    });
+    timed.await.map_err(|error| error.to_string())?
 }
 
 /// The error of a [`call`] that took too long.

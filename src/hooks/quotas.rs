@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use super::background::{self, attempt};
+use super::background::{self, Reply, attempt};
 use super::engine::{Guard, absolute};
 use super::events::{BaseHookInput, PreToolUseHookInput};
 use super::judgement::Judgement;
@@ -129,13 +129,7 @@ impl Guard {
         tool_use_id: &str,
         (charges, paid_at): (Vec<Charge>, SystemTime),
     ) -> Result<(), String> {
-        let is_open = |charge: &Charge| charge.per.is_same_window(paid_at, SystemTime::now());
-        let refunds = charges
-            .into_iter()
-            .filter(is_open)
-            .map(|charge| Charge { amount: -charge.amount, max: u64::MAX, ..charge })
-            .collect();
-        self.charge(receipt(event, tool_use_id, "refund"), refunds, paid_at).await.map(drop)
+        self.charge(receipt(event, tool_use_id, "refund"), refunds(charges, paid_at), paid_at).await.map(drop)
     }
 
     async fn charge(
@@ -144,17 +138,42 @@ impl Guard {
         charges: Vec<Charge>,
         now: SystemTime,
     ) -> Result<Option<Exceeded>, String> {
-        if let Store::Redis(client) = self.engine.store {
-            let reply = background::call(
-                self.engine.host.as_deref(),
-                client,
-                limits::redis_command(&receipt, &charges, now),
-                STORE_TIMEOUT_MS,
-            )
-            .await;
-            return limits::redis_reply(&reply.map_err(|cause| format!("Redis failed: {cause}"))?, &charges, now)
-                .map_err(|error| error.to_string());
+        match self.engine.store {
+            Store::Redis(client) => self.charge_redis(client, &receipt, charges, now).await,
+            Store::File(..) => self.charge_file(receipt, charges, now).await,
         }
+    }
+
+    async fn charge_redis(
+        self: &Arc<Self>,
+        client: Callback,
+        receipt: &str,
+        charges: Vec<Charge>,
+        now: SystemTime,
+    ) -> Result<Option<Exceeded>, String> {
+        let guard = Arc::clone(self);
+        let send = move |receipt: &str, charges: &[Charge]| {
+            background::start_call(guard.engine.host.as_deref(), client, limits::redis_command(receipt, charges, now))
+        };
+        let (reply, sent) = (send(receipt, &charges)?, charges.clone());
+        // A client sends what it has queued once the server is back, long after the call was denied.
+        let take_back = move |late: Reply| async move {
+            let was_paid = late.await.is_ok_and(|reply| matches!(limits::redis_reply(&reply, &sent, now), Ok(None)));
+            if was_paid && let Ok(refund) = send("", &refunds(sent, now)) {
+                _ = refund.await;
+            }
+        };
+        let reply = background::within(STORE_TIMEOUT_MS, reply, |late| _ = background::spawn(take_back(late))).await;
+        let reply = reply.map_err(|cause| format!("Redis failed: {cause}"))?;
+        limits::redis_reply(&reply, &charges, now).map_err(|error| error.to_string())
+    }
+
+    async fn charge_file(
+        self: &Arc<Self>,
+        receipt: String,
+        charges: Vec<Charge>,
+        now: SystemTime,
+    ) -> Result<Option<Exceeded>, String> {
         let (guard, deadline) =
             (Arc::clone(self), now.max(SystemTime::now()) + Duration::from_millis(STORE_TIMEOUT_MS));
         let pay = move |pace| {
@@ -168,6 +187,13 @@ impl Guard {
         };
         attempt(pay).await?
     }
+}
+
+/// What takes back these payments, as far as their windows are still open.
+fn refunds(charges: Vec<Charge>, paid_at: SystemTime) -> Vec<Charge> {
+    let is_refundable = |charge: &Charge| charge.amount > 0 && charge.per.is_same_window(paid_at, SystemTime::now());
+    let reverse = |charge: Charge| Charge { amount: -charge.amount, max: u64::MAX, ..charge };
+    charges.into_iter().filter(is_refundable).map(reverse).collect()
 }
 
 /// An event that is delivered twice has the same one, and so counts once.

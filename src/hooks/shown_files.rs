@@ -103,7 +103,9 @@ impl Guard {
     ) -> Result<Option<String>, String> {
         let (sessions, key) = (&self.engine.sessions, self.session_key(event));
         let mut watched: Vec<_> = sessions
-            .visit(&key, |session| session.watched.iter().map(|(path, changed_at)| (path.clone(), *changed_at)).collect())
+            .visit(&key, |session| {
+                session.watched.iter().map(|(path, changed_at)| (path.clone(), *changed_at)).collect()
+            })
             .unwrap_or_default();
         watched.retain(|(path, then)| *then != time_of_change(path));
         if watched.is_empty() || event.agent_id.is_some() {

@@ -33,8 +33,8 @@ pub struct Audit {
 }
 
 enum Destination {
-    File(String, Log),
-    Sink(Callback, Mutex<Chain>),
+    File(String, Box<Log>),
+    Sink(Callback, Box<Mutex<Chain>>),
 }
 
 impl Audit {
@@ -48,8 +48,8 @@ impl Audit {
         let chain = Chain::new(options.key.as_deref().map(str::as_bytes), audit::digest(hashed.to_string().as_bytes()));
         let destination = match (options.file.as_deref().map(absolute), options.sink) {
             _ if options.key.as_deref() == Some("") => return Err("policy.audit.key: it is empty".into()),
-            (Some(file), None) => Destination::File(file.clone(), Log::new(file.into(), chain)),
-            (None, Some(sink)) => Destination::Sink(sink, Mutex::new(chain)),
+            (Some(file), None) => Destination::File(file.clone(), Box::new(Log::new(file.into(), chain))),
+            (None, Some(sink)) => Destination::Sink(sink, Box::new(Mutex::new(chain))),
             _ => return Err("policy.audit: give either `file` or `sink`".into()),
         };
         Ok(Self { destination, denies_on_failure: options.on_failure != Some(AuditFailure::Continue) })
