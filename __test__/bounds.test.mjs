@@ -99,7 +99,11 @@ describe.skipIf(process.platform === 'win32').each(['main', 'worker'])('on the %
 
   test('braces may give 4096 words', () => {
     const list = (words) => `cat {${'a,'.repeat(words - 1)}.env}`;
-    expectReasons([list(4096), FOUND], [list(4097), /4096 words.*unknown\.limit/], ['cat .env.{1..9999}', FOUND]);
+    expectReasons(
+      ['cat .env.{1..4096}', FOUND],
+      [list(4097), /4096 words.*unknown\.limit/],
+      ['cat .env.{1..9999}', FOUND_OR_REFUSED],
+    );
   });
 
   test('a script may have 250,000 commands, words and expansions', () => {

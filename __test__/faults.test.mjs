@@ -464,7 +464,7 @@ describe('every output is one that the SDK accepts', () => {
           check: () => pick({ decision: 'ask' }, { decision: 'allow' }, null, 'deny'),
         },
       ],
-      approvals: { permissionRequests: true },
+      approvals: { permissionRequests: true, onAsk: () => pick(true, false) },
       stop: { files: ['missing'], subagents: true },
       backoff: {},
       transcripts: join(workspace.home, 'transcripts'),
