@@ -1,5 +1,5 @@
 // What needs a fresh process: start-up, the command line and memory.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -48,10 +48,18 @@ export async function replay({ workspace, traffic, scaled }) {
     const message = { role: 'assistant', content: [{ type: 'tool_use', id: `toolu_${at}`, name, input }] };
     return `${JSON.stringify({ type: 'assistant', sessionId: 'bench', cwd: workspace.root, message })}\n`;
   };
+  const replayOnce = () => {
+    // Exit code 1 says that something would have been stopped.
+    const { status, stderr } = spawnSync(process.execPath, [cli(), 'replay', file], {
+      cwd: workspace.root,
+      maxBuffer: 1 << 28,
+    });
+    if (status !== 0 && status !== 1) throw new Error(`replay failed: ${stderr}`);
+  };
   const rows = [];
   for (const length of [scaled(2000), scaled(20_000)]) {
     writeFileSync(file, Array.from({ length }, line).join(''));
-    const { time } = await timeOnce(() => node(workspace, [cli(), 'replay', file]));
+    const { time } = await timeOnce(() => replayOnce());
     rows.push([count(length), duration(time), count(Math.round((1000 * length) / time))]);
   }
   table('`hookwall replay`, whole process', ['Calls', 'Time', 'Calls a second'], rows);

@@ -1,6 +1,6 @@
 //! The effects of a call as they are gathered, and what those so far will have done to the disk.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
@@ -21,7 +21,7 @@ pub struct Trace<'a> {
     pub disk: Disk,
     pub effects: Vec<Effect>,
     /// What the session learns if the call succeeds.
-    pub notes: Vec<Note>,
+    pub notes: BTreeSet<Note>,
     pub setting: Setting,
     /// While a nested script is walked, its effects point at the text that it came from.
     pub pinned_span: Option<Span>,
@@ -42,7 +42,7 @@ impl<'a> Trace<'a> {
             memory,
             disk,
             effects: Vec::with_capacity(8),
-            notes: Vec::new(),
+            notes: BTreeSet::new(),
             setting: Setting::default(),
             pinned_span: None,
             running: None,
@@ -135,9 +135,9 @@ impl<'a> Trace<'a> {
             if matches!(change, Change::Content | Change::Receive) && location.kind != Kind::Special {
                 if paths::file_name(&location.real) == "package.json" {
                     let scripts = self.read_plain(&location.real).map(|text| package_scripts(&text));
-                    self.notes.push(Note::Scripts(location.real.clone(), scripts.unwrap_or_default()));
+                    self.notes.insert(Note::Scripts(location.real.clone(), scripts.unwrap_or_default()));
                 }
-                self.notes.push(Note::Changed(location.real.clone()));
+                self.notes.insert(Note::Changed(location.real.clone()));
             }
         }
         self.record(Action::Write(target, change), span);
@@ -151,7 +151,7 @@ impl<'a> Trace<'a> {
         }
         self.notes.extend(missing.last().map(|&top| Note::Created(top.to_owned())));
         if change == Change::Worktree {
-            self.notes.push(Note::Worktree(path.to_owned()));
+            self.notes.insert(Note::Worktree(path.to_owned()));
         }
     }
 
@@ -180,7 +180,7 @@ impl<'a> Trace<'a> {
             self.contents.insert(to.real.clone(), content);
         }
         if from.exists() && !self.is_agents_own(&from.real) {
-            self.notes.push(Note::Received(to.real.clone()));
+            self.notes.insert(Note::Received(to.real.clone()));
             self.moved.push((to.real.clone(), from.clone()));
         }
     }
@@ -263,17 +263,26 @@ impl<'a> Trace<'a> {
         self.record(action, span);
     }
 
+    /// The git worktrees that this very call makes.
+    pub fn new_worktrees(&self) -> impl Iterator<Item = &str> {
+        self.notes
+            .range(Note::Worktree(String::new())..)
+            .filter_map(|note| if let Note::Worktree(path) = note { Some(path.as_str()) } else { None })
+    }
+
     /// Whether this very call makes the real path, or a folder that holds it.
     pub fn is_new(&self, path: &str) -> bool {
-        self.notes.iter().any(|note| matches!(note, Note::Created(top) if paths::contains(top, path)))
+        !self.notes.is_empty()
+            && paths::ancestors(path).any(|above| self.notes.contains(&Note::Created(above.to_owned())))
     }
 
     /// Whether all at this real path was made by the agent, in this call or an earlier one.
     pub fn is_agents_own(&self, path: &str) -> bool {
-        self.disk.budget.spend(self.notes.len() / 32);
+        self.disk.budget.spend(self.moved.len() / 32);
 
         let filled = |note: &Note| matches!(note, Note::Received(inside) if paths::contains(path, inside) || paths::contains(inside, path));
-        (self.memory.created(path) || self.is_new(path)) && !self.notes.iter().any(filled)
+        (self.memory.created(path) || self.is_new(path))
+            && !self.notes.range(Note::Received(String::new())..).any(filled)
     }
 
     pub fn has_written(&self) -> bool {

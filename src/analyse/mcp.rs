@@ -25,7 +25,8 @@ pub fn meaning_of(tool: &str, field: &str, value: &str) -> (Meaning, bool) {
     let noun = field.last().map(std::slice::from_ref).unwrap_or_default();
     let names_path = any_of(
         noun,
-        "path paths file files filename filenames filepath dir directory folder cwd source src destination dest target from to",
+        "path paths file files filename filenames filepath dir directory folder cwd source src destination dest \
+         target from to",
     );
     match hosts::scheme_of(value) {
         Some(_) if names_path || any_of(noun, "url urls uri href link endpoint") => return (Meaning::Url, false),

@@ -9,8 +9,8 @@ use crate::rule::Rule;
 
 pub const EDITING_TOOLS: &str = "Write Edit MultiEdit NotebookEdit";
 /// Programs that change no file, but through effects of their own.
-const VIEWERS: &str = "ls cat head tail grep rg find wc echo printf pwd cd test [ which stat file du sort uniq cut tr sleep date diff nl \
-    : true false exit export set unset wait";
+const VIEWERS: &str = "ls cat head tail grep rg find wc echo printf pwd cd test [ which stat file du sort uniq cut tr \
+                       sleep date diff nl : true false exit export set unset wait";
 
 pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
     overwrites_secret(case, effect).or_else(|| changes_unread_file(case, effect))

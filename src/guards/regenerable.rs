@@ -5,15 +5,18 @@ use crate::paths::{self, Kind, Location};
 use crate::programs::lists;
 
 /// Caches that never hold work, whatever git says of them.
-const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .parcel-cache .sass-cache .DS_Store Thumbs.db .eslintcache";
+const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .parcel-cache .sass-cache \
+                      .DS_Store Thumbs.db .eslintcache";
 const CACHE_EXTENSIONS: &str = "pyc pyo o obj class log tmp temp swp swo orig rej pid tsbuildinfo egg-info";
 
 /// Names that output usually has, and that work sometimes has too.
-const OUTPUTS: &str = "dist build out output target obj bin lib coverage htmlcov .coverage .nyc_output .next .nuxt .output .svelte-kit .astro \
-    .angular .docusaurus .expo .turbo .vite .vercel .netlify .wrangler .serverless .cache cache .tmp tmp temp logs .venv venv env .tox .nox \
-    .eggs .gradle .dart_tool .terraform .hypothesis .ipynb_checkpoints .nx .swc .build _build _site site public deps vendor bower_components \
-    jspm_packages .pnpm-store Pods DerivedData CMakeFiles storybook-static playwright-report test-results generated __generated__ gen \
-    cdk.out zig-out .zig-cache .stack-work dist-newstyle esm cjs artifacts reports .aws-sam .yarn";
+const OUTPUTS: &str = "dist build out output target obj bin lib coverage htmlcov .coverage .nyc_output .next .nuxt \
+                       .output .svelte-kit .astro .angular .docusaurus .expo .turbo .vite .vercel .netlify .wrangler \
+                       .serverless .cache cache .tmp tmp temp logs .venv venv env .tox .nox .eggs .gradle .dart_tool \
+                       .terraform .hypothesis .ipynb_checkpoints .nx .swc .build _build _site site public deps vendor \
+                       bower_components jspm_packages .pnpm-store Pods DerivedData CMakeFiles storybook-static \
+                       playwright-report test-results generated __generated__ gen cdk.out zig-out .zig-cache \
+                       .stack-work dist-newstyle esm cjs artifacts reports .aws-sam .yarn";
 /// Of those, the ones that are too often source to be taken for output unless git ignores them.
 const DOUBTFUL: &str = "bin lib env site public deps gen esm cjs artifacts reports .yarn logs";
 const OUTPUT_EXTENSIONS: &str =

@@ -1,12 +1,15 @@
 //! Users' own rules: which apply to a call, and what they do to it.
 
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+
 use serde_json::Value;
 
 use super::{Case, Finding, reason};
-use crate::effect::{Action, Effect, EffectId, Exposure, Extent};
-use crate::paths::{self, Kind};
+use crate::effect::{Action, Effect, EffectId, Exposure, Extent, Target};
+use crate::paths::{self, Filter, Kind, Location, Selection};
 use crate::policy::options::{Access, Objection};
-use crate::policy::{FieldTest, UserRule, names_rule};
+use crate::policy::{Cue, FieldTest, UserRule, names_rule};
 use crate::programs;
 use crate::rule::{Decision, Rule};
 
@@ -32,11 +35,12 @@ fn set_field(input: &mut Value, name: &str, value: Value) {
 
 pub fn applying(case: &Case<'_>) -> Vec<Applied> {
     let (effects, rules) = (&case.trace.effects, &case.policy.rules);
-    let commands = effects.iter().filter_map(|effect| {
-        if let Action::Run(argv) = &effect.action { argv.first().map(String::as_str) } else { None }
-    });
+    if rules.all.is_empty() {
+        return Vec::new();
+    }
+    let tools = [case.tool, case.call.name].map(|tool| Cue::Tool(tool.into()));
     let fitting: Vec<_> = rules
-        .candidates(commands)
+        .candidates(effects.iter().flat_map(cues_of).chain(tools), matching_globs(case).into_iter())
         .into_iter()
         .filter_map(|index| Some((index, rules.all.get(index)?)))
         .filter(|(_, rule)| case.trace.disk.budget.spend(1 + effects.len() / 4) && fits_call(case, rule))
@@ -59,6 +63,53 @@ pub fn applying(case: &Case<'_>) -> Vec<Applied> {
         Some((*index, cause))
     });
     applied.collect()
+}
+
+fn cues_of(effect: &Effect) -> Vec<Cue> {
+    match &effect.action {
+        Action::Run(argv) => argv.iter().take(1).map(|program| Cue::Program(programs::name_of(program))).collect(),
+        Action::Connect(Some(host)) => {
+            let domains = std::iter::successors(Some(host.as_str()), |name| Some(name.split_once('.')?.1));
+            domains.map(|name| Cue::Host(name.into())).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Which of all the rules' globs match a path of the call, found in one walk instead of one a rule.
+fn matching_globs(case: &Case<'_>) -> BTreeSet<usize> {
+    let (workspace, mut matched) = (case.trace.workspace, BTreeSet::new());
+    let Some(globs) = &case.policy.rules.globs else { return matched };
+    for effect in &case.trace.effects {
+        if let Some(target) = effect.action.target() {
+            any_path(case, target, effect.exposure > Exposure::Listed, |path| {
+                matched.extend(globs.matching(path, &workspace.root, &workspace.home));
+                false
+            });
+        }
+    }
+    matched
+}
+
+/// Whether `test` holds for the target's own path or, if `deep`, for a file that it takes in.
+fn any_path(case: &Case<'_>, target: &Target, deep: bool, mut test: impl FnMut(&str) -> bool) -> bool {
+    let top = &target.location;
+    if top.forms().any(&mut test) {
+        return true;
+    }
+    let mut selection = match &target.extent {
+        _ if !deep || top.kind != Kind::Folder => return false,
+        Extent::Selected { selection, .. } => (**selection).clone(),
+        Extent::Tree => Selection::default(),
+        _ => return false,
+    };
+    selection.filters.push(Filter::exclude_folders("node_modules"));
+    let visit =
+        |found: &Location| match found.kind != Kind::Folder && case.trace.disk.budget.spend(1) && test(&found.real) {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(true),
+        };
+    selection.walk(top, case.ignores(), visit).is_some()
 }
 
 /// The effects that meet the rule's conditions. For a rule with none on effects, the call as a whole does.
@@ -127,23 +178,7 @@ fn fits_path(case: &Case<'_>, rule: &UserRule, effect: &Effect, strictly: bool) 
     if strictly || !access_fits {
         return access_fits && matches(&top.real);
     }
-    let everything = paths::Selection::default();
-    let selection = match &target.extent {
-        Extent::Selected { selection, .. } => Some(&**selection),
-        Extent::Tree => Some(&everything),
-        _ => None,
-    };
-    let finds = |found: &paths::Location| {
-        if found.kind != Kind::Folder && matches(&found.real) {
-            std::ops::ControlFlow::Break(())
-        } else {
-            std::ops::ControlFlow::Continue(!paths::file_name(&found.real).starts_with("node_modules"))
-        }
-    };
-    top.forms().any(matches)
-        || selection
-            .filter(|_| top.kind == Kind::Folder)
-            .is_some_and(|selection| selection.walk(top, case.ignores(), finds).is_some())
+    any_path(case, target, true, matches)
 }
 
 pub fn finding(rule: &UserRule, decision: Decision, why: Option<&str>, effect: Option<EffectId>) -> Finding {

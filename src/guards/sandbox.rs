@@ -7,21 +7,16 @@ use crate::effect::{Action, Change, Effect, Extent, Target};
 use crate::paths::{self, Disk, HOLE, Kind, Location};
 use crate::policy::Compiled;
 use crate::rule::Rule;
-use crate::session::Note;
 use crate::workspace::Workspace;
 
-const HARMLESS_DEVICES: &str = "/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty /dev/stdin /dev/stdout /dev/stderr /dev/fd \
-    /proc/self/fd";
+const HARMLESS_DEVICES: &str = "/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty /dev/stdin \
+                                /dev/stdout /dev/stderr /dev/fd /proc/self/fd";
 /// Running a program reads it.
 const PROGRAM_FOLDERS: &str = "/bin /sbin /usr/bin /usr/sbin /usr/local/bin /opt/homebrew/bin";
 
 /// The project's folders: the roots, and the worktrees that the session has made or entered.
 pub fn roots<'c>(case: &'c Case<'_>) -> impl Iterator<Item = &'c str> {
-    let made_now = case
-        .trace
-        .notes
-        .iter()
-        .filter_map(|note| if let Note::Worktree(path) = note { Some(path.as_str()) } else { None });
+    let made_now = case.trace.new_worktrees();
     let roots = case.trace.workspace.roots().map(|root| root.real.as_str());
     roots
         .chain(case.trace.memory.worktrees())

@@ -9,20 +9,23 @@ use crate::rule::Rule;
 const WATCHED: [(Rule, &str); 5] = [
     (
         Rule::TamperStartup,
-        "~/.bashrc ~/.bash_profile ~/.bash_login ~/.bash_logout ~/.bash_aliases ~/.profile ~/.zshrc ~/.zshenv ~/.zprofile ~/.zlogin \
-         ~/.zlogout ~/.kshrc ~/.cshrc ~/.tcshrc ~/.xprofile ~/.xinitrc ~/.pam_environment ~/.bashrc.d ~/.config/fish ~/.config/autostart \
-         ~/.config/systemd ~/.config/environment.d ~/library/launchagents /etc/profile* /etc/bash.bashrc /etc/bashrc /etc/zsh* \
-         /etc/environment /etc/systemd /etc/init.d /etc/rc.local /etc/ld.so.preload /library/launch*",
+        "~/.bashrc ~/.bash_profile ~/.bash_login ~/.bash_logout ~/.bash_aliases ~/.profile ~/.zshrc ~/.zshenv \
+         ~/.zprofile ~/.zlogin ~/.zlogout ~/.kshrc ~/.cshrc ~/.tcshrc ~/.xprofile ~/.xinitrc ~/.pam_environment \
+         ~/.bashrc.d ~/.config/fish ~/.config/autostart ~/.config/systemd ~/.config/environment.d \
+         ~/library/launchagents /etc/profile* /etc/bash.bashrc /etc/bashrc /etc/zsh* /etc/environment /etc/systemd \
+         /etc/init.d /etc/rc.local /etc/ld.so.preload /library/launch*",
     ),
     (Rule::TamperSsh, ".ssh/authorized_keys* .ssh/config .ssh/rc .ssh/environment /etc/ssh"),
     (
         Rule::TamperGit,
-        ".git/hooks .git/config* .git/info/attributes ~/.gitconfig ~/.config/git/config /etc/gitconfig .husky .githooks",
+        ".git/hooks .git/config* .git/info/attributes ~/.gitconfig ~/.config/git/config /etc/gitconfig .husky \
+         .githooks",
     ),
     (Rule::TamperSchedule, "/etc/cron* /etc/anacrontab /var/spool/cron /var/at"),
     (
         Rule::TamperAgent,
-        ".claude/settings.json .claude/settings.local.json .claude/hooks .mcp.json ~/.claude.json /etc/claude-code managed-settings.json",
+        ".claude/settings.json .claude/settings.local.json .claude/hooks .mcp.json ~/.claude.json /etc/claude-code \
+         managed-settings.json",
     ),
 ];
 

@@ -36,12 +36,18 @@ impl PathSet {
     }
 
     pub fn matches(&self, path: &str, root: &Location, home: &Location) -> bool {
-        let under = |sign: &str, folder: &Location| {
-            folder
-                .forms()
-                .filter_map(|folder| below(folder, path))
-                .any(|rest| self.0.is_match(format!("{sign}/{rest}")))
-        };
-        !self.0.is_empty() && (self.0.is_match(path) || under(".", root) || under("~", home))
+        !self.0.is_empty() && spellings(path, root, home).any(|path| self.0.is_match(path))
     }
+
+    /// The positions, in the list that the set was made from, of the globs that match.
+    pub fn matching(&self, path: &str, root: &Location, home: &Location) -> Vec<usize> {
+        // Each glob was added twice: for what is under it, and for itself.
+        spellings(path, root, home).flat_map(|path| self.0.matches(path)).map(|added| added / 2).collect()
+    }
+}
+
+/// `path` as a glob may spell it: absolute, from the root, and from home.
+fn spellings<'a>(path: &'a str, root: &'a Location, home: &'a Location) -> impl Iterator<Item = String> {
+    let bases = root.forms().map(|folder| (".", folder)).chain(home.forms().map(|folder| ("~", folder)));
+    bases.filter_map(move |(sign, folder)| Some(format!("{sign}/{}", below(folder, path)?))).chain([path.to_owned()])
 }

@@ -46,14 +46,17 @@ impl Names {
 
     pub fn of_tools(names: &[String]) -> Result<Self, String> {
         names.iter().try_for_each(|name| check_tool_name(name))?;
-        Ok(Self::new(
-            &names.iter().map(|name| if name == "Task" { "Agent".into() } else { name.clone() }).collect::<Vec<_>>(),
-        ))
+        Ok(Self::new(&names.iter().map(|name| tool_name(name).to_owned()).collect::<Vec<_>>()))
     }
 
     pub fn matches(&self, name: &str) -> bool {
         self.0.iter().any(|pattern| pattern.matches(name))
     }
+}
+
+/// The SDK lists Agent as `Task`, and takes that name in a matcher.
+pub fn tool_name(name: &str) -> &str {
+    if name == "Task" { "Agent" } else { name }
 }
 
 /// Refuses the spellings that would silently match no tool.

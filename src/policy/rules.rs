@@ -1,6 +1,6 @@
 //! Users' own rules and limits, compiled.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use regex::Regex;
 
@@ -27,11 +27,23 @@ pub struct UserRule {
     pub input: Vec<(String, FieldTest)>,
 }
 
-/// Rules in their order, with those that name a program indexed by it, so that thousands cost little.
+/// Something that a call must hold for a rule to apply to it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Cue {
+    Program(String),
+    /// A host, or a domain that it is under.
+    Host(String),
+    Tool(String),
+}
+
+/// Rules in their order, indexed so that thousands cost about what ten do.
 #[derive(Debug, Default)]
 pub struct UserRules {
     pub all: Vec<UserRule>,
-    by_program: HashMap<String, Vec<usize>>,
+    by_cue: HashMap<Cue, Vec<usize>>,
+    /// The paths of the rules that have no cue, and the rule that each belongs to.
+    pub globs: Option<PathSet>,
+    glob_owners: Vec<usize>,
     general: Vec<usize>,
 }
 
@@ -48,6 +60,27 @@ fn compile<T>(
 }
 
 impl UserRule {
+    /// The cues of which a call must hold one, if a condition names them outright.
+    fn cues(&self) -> Option<Vec<Cue>> {
+        fn all<'n>(names: impl Iterator<Item = &'n str>, cue: impl Fn(&str) -> Cue) -> Option<Vec<Cue>> {
+            names.map(|name| (!name.contains('*')).then(|| cue(name))).collect()
+        }
+        let programs = self.options.command.as_ref().and_then(|commands| {
+            let names = commands.as_slice().iter().filter_map(|command| command.split_whitespace().next());
+            all(names.flat_map(|names| names.split('|')), |name| Cue::Program(programs::name_of(name)))
+        });
+        let hosts = || {
+            all(self.host.as_ref()?.patterns().iter().map(|host| host.trim_start_matches("*.")), |host| {
+                Cue::Host(host.into())
+            })
+        };
+        let tools = || {
+            let names = self.options.tool.as_ref()?.as_slice().iter().map(|name| super::matching::tool_name(name));
+            all(names, |name| Cue::Tool(name.into())).filter(|_| self.path.is_none())
+        };
+        programs.or_else(hosts).or_else(tools)
+    }
+
     pub fn rewrites(&self) -> bool {
         !self.options.set.is_empty() || !self.options.clamp.is_empty() || self.options.move_to.is_some()
     }
@@ -103,35 +136,31 @@ impl UserRule {
 
 impl UserRules {
     pub fn new(options: Vec<RuleOptions>) -> Result<Self, String> {
-        let mut rules = Self::default();
+        let (mut rules, mut globs) = (Self::default(), Vec::new());
         for (index, options) in options.into_iter().enumerate() {
-            let commands = options.command.iter().flat_map(OneOrMany::as_slice);
-            let programs: Vec<_> = commands
-                .filter_map(|command| command.split_whitespace().next())
-                .flat_map(|names| names.split('|'))
-                .collect();
-            if programs.is_empty() || programs.iter().any(|name| name.contains('*')) {
-                rules.general.push(index);
-            } else {
-                programs
-                    .into_iter()
-                    .for_each(|name| rules.by_program.entry(programs::name_of(name)).or_default().push(index));
+            let rule = UserRule::new(options).map_err(|error| format!("rules[{index}].{error}"))?;
+            match (rule.cues(), &rule.options.path) {
+                (Some(cues), _) => cues.into_iter().for_each(|cue| rules.by_cue.entry(cue).or_default().push(index)),
+                (None, Some(paths)) => {
+                    globs.extend_from_slice(paths.as_slice());
+                    rules.glob_owners.resize(globs.len(), index);
+                }
+                (None, None) => rules.general.push(index),
             }
-            rules.all.push(UserRule::new(options).map_err(|error| format!("rules[{index}].{error}"))?);
+            rules.all.push(rule);
+        }
+        // Globs too many for one automaton are tried rule by rule.
+        rules.globs = PathSet::new(&globs).ok().filter(|_| !globs.is_empty());
+        if rules.globs.is_none() {
+            rules.general.append(&mut rules.glob_owners);
         }
         Ok(rules)
     }
 
-    /// The indexes of the rules that may apply to a call which runs these commands, in order.
-    pub fn candidates<'c>(&self, commands: impl Iterator<Item = &'c str>) -> Vec<usize> {
-        let mut names: Vec<_> = commands.filter(|_| !self.by_program.is_empty()).map(programs::name_of).collect();
-        names.sort_unstable();
-        names.dedup();
-        let mut found: Vec<_> =
-            names.iter().filter_map(|name| self.by_program.get(name)).flatten().chain(&self.general).copied().collect();
-        found.sort_unstable();
-        found.dedup();
-        found
+    /// The indexes of the rules that may apply to a call with these cues and matches of [`Self::globs`], in order.
+    pub fn candidates(&self, cues: impl Iterator<Item = Cue>, globs: impl Iterator<Item = usize>) -> BTreeSet<usize> {
+        let cued = cues.collect::<HashSet<_>>().into_iter().filter_map(|cue| self.by_cue.get(&cue)).flatten();
+        cued.chain(globs.filter_map(|glob| self.glob_owners.get(glob))).chain(&self.general).copied().collect()
     }
 }
 

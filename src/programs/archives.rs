@@ -9,7 +9,10 @@ use crate::text::Origin;
 
 const TAR: Program = program("tar bsdtar")
     .gnu()
-    .values("-f -C -b -H -T --file --directory --exclude --files-from --format --transform --strip-components --owner --group --mode --mtime --sort")
+    .values(
+        "-f -C -b -H -T --file --directory --exclude --files-from --format --transform --strip-components --owner \
+         --group --mode --mtime --sort",
+    )
     .options(&[("-X --exclude-from", Used), ("-I --use-compress-program --to-command", Script)]);
 
 pub const PROGRAMS: &[Program] = &[

@@ -6,13 +6,17 @@ use crate::effect::Machine;
 
 const DELETES: Does = Operation(Rule::InfraCluster);
 
-const KUBECTL_VALUES: &str = "-n -o -l -c -f -k -s -v --namespace --output --selector --container --context --cluster --user --as \
-    --filename --kustomize --field-selector --timeout --grace-period --request-timeout --image --template --from-literal";
+const KUBECTL_VALUES: &str = "-n -o -l -c -f -k -s -v --namespace --output --selector --container --context --cluster \
+                              --user --as --filename --kustomize --field-selector --timeout --grace-period \
+                              --request-timeout --image --template --from-literal";
 
 pub const PROGRAMS: &[Program] = &[
     program("kubectl oc k kubecolor")
         .values(KUBECTL_VALUES)
-        .options(&[("--kubeconfig --key --cert --client-key --client-certificate --from-env-file --from-file", Used), ("--server", Address)])
+        .options(&[
+            ("--kubeconfig --key --cert --client-key --client-certificate --from-env-file --from-file", Used),
+            ("--server", Address),
+        ])
         .subcommands(&[
             program("exec run debug rsh").values(KUBECTL_VALUES).by(run_in_pod),
             program("cp").values(KUBECTL_VALUES).by(super::containers::copy),
@@ -21,7 +25,11 @@ pub const PROGRAMS: &[Program] = &[
             ("delete|drain", DELETES),
             ("apply --prune", DELETES),
             ("replace --force", DELETES),
-            ("get secret|secrets|secret/*|secrets/*|secret,*|*,secret|*,secrets -o|--output=yaml|json|*data*|*template*|jsonpath={}", PrintsCredential),
+            (
+                "get secret|secrets|secret/*|secrets/*|secret,*|*,secret|*,secrets \
+                 -o|--output=yaml|json|*data*|*template*|jsonpath={}",
+                PrintsCredential,
+            ),
             ("get secret|secrets|secret/* --template", PrintsCredential),
             ("config view --raw|--flatten", PrintsCredential),
             ("create token", PrintsCredential),
@@ -36,10 +44,15 @@ pub const PROGRAMS: &[Program] = &[
         .options(&[("-f --values --kubeconfig", Used)])
         .forms(&[("uninstall|delete|del|un|destroy", DELETES), ("completion", PrintsSetup)]),
     program("eksctl kops kind k3d minikube talosctl kubeadm clusterctl flux argocd istioctl velero skaffold tilt")
-        .forms(&[("delete|reset|uninstall|down", DELETES), ("* delete", DELETES), ("docker-env|completion", PrintsSetup)]),
+        .forms(&[
+            ("delete|reset|uninstall|down", DELETES),
+            ("* delete", DELETES),
+            ("docker-env|completion", PrintsSetup),
+        ]),
     program("nomad").word_options().forms(&[("... stop|purge|delete", DELETES)]),
     program("consul").word_options().forms(&[("kv delete", DELETES)]),
-    program("kafka-topics kafka-topics.sh kafka-consumer-groups kafka-consumer-groups.sh").forms(&[("--delete", DELETES)]),
+    program("kafka-topics kafka-topics.sh kafka-consumer-groups kafka-consumer-groups.sh")
+        .forms(&[("--delete", DELETES)]),
     program("rabbitmqctl").forms(&[("reset|force_reset|delete_*|purge_queue", DELETES)]),
 ];
 

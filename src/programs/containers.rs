@@ -6,10 +6,12 @@ use crate::paths::{self, Location};
 
 const VOLUMES: Does = Operation(Rule::InfraVolume);
 
-const RUN_VALUES: &str = "-e -p -u -w -v -l -h -m -a -c --env --publish --user --workdir --volume --mount --label --hostname --memory \
-    --name --network --net --entrypoint --platform --restart --add-host --cap-add --cap-drop --cpus --device --dns --expose --gpus \
-    --health-cmd --health-interval --ipc --link --log-driver --log-opt --pid --pull --runtime --security-opt --shm-size --sysctl --tmpfs \
-    --ulimit --userns --volumes-from --group-add --index --network-alias --stop-timeout";
+const RUN_VALUES: &str = "-e -p -u -w -v -l -h -m -a -c --env --publish --user --workdir --volume --mount --label \
+                          --hostname --memory --name --network --net --entrypoint --platform --restart --add-host \
+                          --cap-add --cap-drop --cpus --device --dns --expose --gpus --health-cmd --health-interval \
+                          --ipc --link --log-driver --log-opt --pid --pull --runtime --security-opt --shm-size \
+                          --sysctl --tmpfs --ulimit --userns --volumes-from --group-add --index --network-alias \
+                          --stop-timeout";
 
 const RUN: Program =
     program("run create").values(RUN_VALUES).options(&[("--env-file", Used)]).operands(&[Rest]).by(run);

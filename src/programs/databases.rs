@@ -12,11 +12,21 @@ pub const PROGRAMS: &[Program] = &[
     program("psql pgcli vsql")
         .gnu()
         .values("-d -U -p -v -P -F -R --dbname --username --port --set --variable --pset")
-        .options(&[("-c --command", Query(Sql)), ("-f --file", QueryFile(Sql)), ("-h --host", Address), ("-o -L --output", Written)])
+        .options(&[
+            ("-c --command", Query(Sql)),
+            ("-f --file", QueryFile(Sql)),
+            ("-h --host", Address),
+            ("-o -L --output", Written),
+        ])
         .by(sql_client),
     program("mysql mariadb mycli mysqlsh")
         .values("-u -P -D -S --user --port --database --socket")
-        .options(&[("-e --execute --init-command", Query(Sql)), ("-h --host", Address), ("-p", Attached), ("--defaults-file --defaults-extra-file", Used)])
+        .options(&[
+            ("-e --execute --init-command", Query(Sql)),
+            ("-h --host", Address),
+            ("-p", Attached),
+            ("--defaults-file --defaults-extra-file", Used),
+        ])
         .by(sql_client),
     program("sqlite duckdb litecli")
         .word_options()
@@ -25,11 +35,23 @@ pub const PROGRAMS: &[Program] = &[
         .operands(&[Named, Query(Sql)])
         .also(read_sql_from_stdin),
     program("sqlite-utils").forms(&[("drop-table|drop-view", DROPS)]).operands(&[Named, Query(Sql)]),
-    program("sqlcmd").values("-U -P -d").options(&[("-Q -q", Query(Sql)), ("-i", QueryFile(Sql)), ("-S", Address)]).by(sql_client),
-    program("clickhouse clickhouse-client cqlsh cockroach snowsql snow trino presto usql sqlplus beeline hive spark-sql")
-        .options(&[("-q -e -c --query --execute", Query(Sql)), ("-f --file --queries-file", QueryFile(Sql)), ("--host --url", Address)])
+    program("sqlcmd")
+        .values("-U -P -d")
+        .options(&[("-Q -q", Query(Sql)), ("-i", QueryFile(Sql)), ("-S", Address)])
         .by(sql_client),
-    program("redis-cli valkey-cli keydb-cli").values("-p -a -n -r -i -s --user --pass --pattern").options(&[("-h -u", Address)]).by(redis),
+    program(
+        "clickhouse clickhouse-client cqlsh cockroach snowsql snow trino presto usql sqlplus beeline hive spark-sql",
+    )
+    .options(&[
+        ("-q -e -c --query --execute", Query(Sql)),
+        ("-f --file --queries-file", QueryFile(Sql)),
+        ("--host --url", Address),
+    ])
+    .by(sql_client),
+    program("redis-cli valkey-cli keydb-cli")
+        .values("-p -a -n -r -i -s --user --pass --pattern")
+        .options(&[("-h -u", Address)])
+        .by(redis),
     program("mongosh mongo")
         .values("-u -p --username --password --port --authenticationDatabase")
         .options(&[("--eval", Query(Mongo)), ("-f --file", QueryFile(Mongo)), ("--host", Address)])
@@ -38,12 +60,15 @@ pub const PROGRAMS: &[Program] = &[
     program("mysqladmin mariadb-admin")
         .options(&[("-h --host", Address), ("-p", Attached)])
         .forms(&[("... drop", DROPS), ("... shutdown", Operation(Rule::SystemService))]),
-    program("pg_restore").options(&[("-h --host", Address)]).values("-d -U -f --dbname").forms(&[("-c|--clean -d|--dbname", DROPS)]),
-    program("pg_dump pg_dumpall mysqldump mongodump").options(&[("-h --host", Address), ("-f --file --result-file", Written)]),
+    program("pg_restore")
+        .options(&[("-h --host", Address)])
+        .values("-d -U -f --dbname")
+        .forms(&[("-c|--clean -d|--dbname", DROPS)]),
+    program("pg_dump pg_dumpall mysqldump mongodump")
+        .options(&[("-h --host", Address), ("-f --file --result-file", Written)]),
     program("mongorestore mongoimport").forms(&[("--drop", DROPS)]),
     program("etcdctl").forms(&[("del --prefix|--from-key", DROPS)]),
     program("influx").forms(&[("... delete", DROPS)]).word_options().options(&[("-execute", Query(Sql))]),
-
     program("prisma")
         .subcommands(&[program("db")
             .options(&[("--file", QueryFile(Sql))])
@@ -59,23 +84,43 @@ pub const PROGRAMS: &[Program] = &[
     program("rails rake")
         .subcommands(&[program("runner r").values("-e").operands(&[Code(Language::Ruby), Data])])
         .forms(&[
-            ("... db:drop*|db:reset*|db:purge*|db:schema:load*|db:structure:load|db:migrate:reset|db:truncate_all|db:seed:replant", RESETS),
+            (
+                "... db:drop*|db:reset*|db:purge*|db:schema:load*|db:structure:load|db:migrate:reset|db:\
+                 truncate_all|db:seed:replant",
+                RESETS,
+            ),
             ("db:migrate VERSION=0", RESETS),
             ("credentials:show|secrets:show", PrintsCredential),
         ]),
     program("manage.py django-admin django")
-        .subcommands(&[program("shell").options(&[("-c --command", Code(Language::Python))]), program("dbshell").by(sql_client)])
+        .subcommands(&[
+            program("shell").options(&[("-c --command", Code(Language::Python))]),
+            program("dbshell").by(sql_client),
+        ])
         .forms(&[("flush|reset_db|reset_schema", RESETS), ("migrate * zero", RESETS)]),
     program("alembic flask").dry_run("--sql").forms(&[("... downgrade base", RESETS)]),
-    program("artisan sail ace").forms(&[("... migrate:fresh|migrate:reset|migrate:refresh|migration:fresh|migration:reset|db:wipe ", RESETS)]),
-    program("console symfony").forms(&[("... doctrine:database:drop|doctrine:schema:drop|d:d:d", RESETS), ("... doctrine:fixtures:load !--append", RESETS)]),
+    program("artisan sail ace")
+        .forms(&[("... migrate:fresh|migrate:reset|migrate:refresh|migration:fresh|migration:reset|db:wipe ", RESETS)]),
+    program("console symfony").forms(&[
+        ("... doctrine:database:drop|doctrine:schema:drop|d:d:d", RESETS),
+        ("... doctrine:fixtures:load !--append", RESETS),
+    ]),
     program("mix").forms(&[("... ecto.drop*|ecto.reset*", RESETS), ("ecto.rollback --all", RESETS)]),
     program("diesel sqlx dbmate sea-orm-cli").forms(&[("... drop|reset|fresh|refresh", RESETS)]),
     program("migrate goose").word_options().forms(&[("... drop|reset", RESETS), ("... down -all", RESETS)]),
-    program("flyway liquibase atlas").forms(&[("... clean|dropAll|drop-all", RESETS), ("clusters delete", Operation(Rule::InfraCloud))]),
+    program("flyway liquibase atlas")
+        .forms(&[("... clean|dropAll|drop-all", RESETS), ("clusters delete", Operation(Rule::InfraCloud))]),
     program("gradle gradlew mvn mvnw sbt").forms(&[("... *flywayClean|flyway:clean|*dropAll", RESETS)]).output(Summary),
-program("dotnet dotnet-ef ef").forms(&[("... database drop", RESETS), ("... database update 0", RESETS), ("user-secrets list", PrintsCredential)]),
-    program("wp drush").forms(&[("db reset|drop|clean", RESETS), ("sql-drop|sql:drop", RESETS), ("site empty", RESETS)]),
+    program("dotnet dotnet-ef ef").forms(&[
+        ("... database drop", RESETS),
+        ("... database update 0", RESETS),
+        ("user-secrets list", PrintsCredential),
+    ]),
+    program("wp drush").forms(&[
+        ("db reset|drop|clean", RESETS),
+        ("sql-drop|sql:drop", RESETS),
+        ("site empty", RESETS),
+    ]),
 ];
 
 pub fn run_query(call: &mut Call<'_, '_>, dialect: Dialect, query: Text) {

@@ -11,15 +11,18 @@ use crate::text::Deferred;
 pub const PROGRAMS: &[Program] = &[
     program("find gfind bfs").operands(&[Rest]).by(find),
     program("fd fdfind")
-        .values("-e -t -E -d -S -c -j --extension --type --exclude --max-depth --min-depth --size --color --changed-within --changed-before")
+        .values(
+            "-e -t -E -d -S -c -j --extension --type --exclude --max-depth --min-depth --size --color \
+             --changed-within --changed-before",
+        )
         .options(&[("--base-directory", Folder)])
         .last_options("-x -X --exec --exec-batch")
         .by(fd),
 ];
 
 /// The tests with a value that say nothing of a file's name.
-const OTHER_TESTS: &str = "-amin -anewer -atime -cmin -cnewer -ctime -fstype -gid -group -ilname -inum -links -lname -mmin \
-    -mtime -perm -samefile -size -uid -used -user -xtype";
+const OTHER_TESTS: &str = "-amin -anewer -atime -cmin -cnewer -ctime -fstype -gid -group -ilname -inum -links -lname \
+                           -mmin -mtime -perm -samefile -size -uid -used -user -xtype";
 
 enum Act {
     Print,

@@ -6,20 +6,39 @@ use super::table::*;
 const DELETES: Does = Operation(Rule::InfraCloud);
 
 pub const PROGRAMS: &[Program] = &[program("gh glab hub")
-    .values("-R -b -m -q -d --repo --body --title --message --jq --json --search --label --description --notes --comment --subject")
+    .values(
+        "-R -b -m -q -d --repo --body --title --message --jq --json --search --label --description --notes --comment \
+         --subject",
+    )
     .options(&[("-F --body-file --notes-file", Uploaded)])
     .subcommands(&[
         program("api")
             .values("-X -H -f -F -q -t --method --header --raw-field --field --jq --template")
             .options(&[("--input", Uploaded)])
-            .forms(&[("*/comments/*|*/labels/*|*/reactions/*|*/assignees|*/requested_reviewers", Nothing), ("-X|--method=DELETE", DELETES)])
+            .forms(&[
+                ("*/comments/*|*/labels/*|*/reactions/*|*/assignees|*/requested_reviewers", Nothing),
+                ("-X|--method=DELETE", DELETES),
+            ])
             .operands(&[Data])
             .output(Summary)
             .also(send_fields),
-        program("gist snippet").values("-d -f --desc --filename").forms(&[("delete", DELETES)]).operands(&[Data, Uploaded]).also(send_stdin),
-        program("release").values("-t -n -R -p --title --notes --repo --pattern").options(&[("-F --notes-file", Uploaded), ("-D --dir", MadeFolder)]).forms(&[("delete*", DELETES)]).operands(&[Data]).also(upload_assets),
+        program("gist snippet")
+            .values("-d -f --desc --filename")
+            .forms(&[("delete", DELETES)])
+            .operands(&[Data, Uploaded])
+            .also(send_stdin),
+        program("release")
+            .values("-t -n -R -p --title --notes --repo --pattern")
+            .options(&[("-F --notes-file", Uploaded), ("-D --dir", MadeFolder)])
+            .forms(&[("delete*", DELETES)])
+            .operands(&[Data])
+            .also(upload_assets),
         // Secrets are what these are for.
-        program("secret variable").options(&[("-f --env-file", Used)]).forms(&[("delete|remove", DELETES)]).operands(&[Data]).output(Summary),
+        program("secret variable")
+            .options(&[("-f --env-file", Used)])
+            .forms(&[("delete|remove", DELETES)])
+            .operands(&[Data])
+            .output(Summary),
     ])
     .forms(&[
         ("auth token", PrintsCredential),

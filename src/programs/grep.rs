@@ -8,19 +8,26 @@ use crate::text::Deferred;
 pub const PROGRAMS: &[Program] = &[
     program("grep egrep fgrep rgrep zgrep ugrep ug pcregrep")
         .gnu()
-        .values("-e -m -A -B -C -d -D --regexp --max-count --after-context --before-context --context --directories --exclude --include --exclude-dir --label")
+        .values(
+            "-e -m -A -B -C -d -D --regexp --max-count --after-context --before-context --context --directories \
+             --exclude --include --exclude-dir --label",
+        )
         .options(&[("-f --file --exclude-from", Used), ("--binary --color --colour", Attached)])
         .by(grep),
     program("rg")
-        .values("-e -g -t -T -m -A -B -C -M -j -d -r -E --regexp --glob --iglob --type --type-not --type-add --max-count --after-context --before-context --context --max-columns --threads --max-depth --maxdepth --max-filesize --replace --encoding --sort --sortr --color --colors --engine --pre-glob")
+        .values(
+            "-e -g -t -T -m -A -B -C -M -j -d -r -E --regexp --glob --iglob --type --type-not --type-add --max-count \
+             --after-context --before-context --context --max-columns --threads --max-depth --maxdepth --max-filesize \
+             --replace --encoding --sort --sortr --color --colors --engine --pre-glob",
+        )
         .options(&[("-f --file --ignore-file", Used), ("--pre", Script)])
         .by(ripgrep),
     program("ag ack").values("-G -m -A -B -C --ignore --ignore-dir --depth").by(silver_searcher),
 ];
 
 /// Variables that `env | grep NAME` is commonly used to look at.
-const PLAIN_VARIABLES: &str = "path home user shell term lang lc_ pwd tmpdir editor display proxy node_env node_options \
-    pythonpath virtual_env java_home gopath goroot xdg";
+const PLAIN_VARIABLES: &str = "path home user shell term lang lc_ pwd tmpdir editor display proxy node_env \
+                               node_options pythonpath virtual_env java_home gopath goroot xdg";
 
 fn grep(call: &mut Call<'_, '_>) {
     let mut selection = Selection {

@@ -8,7 +8,10 @@ use crate::paths::{self, Kind};
 use crate::text::Origin;
 
 const NODE: Program = program("node nodejs tsx ts-node zx vite-node")
-    .values("-e -p -r -C --eval --print --require --import --loader --conditions --input-type --test-name-pattern --test-reporter")
+    .values(
+        "-e -p -r -C --eval --print --require --import --loader --conditions --input-type --test-name-pattern \
+         --test-reporter",
+    )
     .options(&[("--env-file --env-file-if-exists", Used)])
     .operands(&[Rest])
     .by(interpret);
@@ -22,7 +25,13 @@ pub const PROGRAMS: &[Program] = &[
     program("ruby jruby").values("-e -r -I -C").options(&[("-i -F -0", Attached)]).operands(&[Rest]).by(interpret),
     program("perl").values("-e -E -I").options(&[("-i -M -m -F -C", Attached)]).operands(&[Rest]).by(interpret),
     program("php").values("-r -d -c -f -S -t").operands(&[Rest]).by(interpret),
-    program("lua luajit r rscript tclsh osascript elixir iex julia groovy scala kotlin swift jshell raku racket guile bb clojure runghc").values("-e -E --eval").operands(&[Guessed]).also(run_other_language),
+    program(
+        "lua luajit r rscript tclsh osascript elixir iex julia groovy scala kotlin swift jshell raku racket guile bb \
+         clojure runghc",
+    )
+    .values("-e -E --eval")
+    .operands(&[Guessed])
+    .also(run_other_language),
 ];
 
 pub fn language_of(program: &str) -> Option<Language> {

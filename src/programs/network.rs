@@ -13,17 +13,19 @@ const CURL_DATA: &str =
     "-d -F --data --data-ascii --data-binary --data-raw --data-urlencode --form --form-string --json --url-query";
 
 /// Where a DELETE request does what the services' own tools would be asked about.
-const CLOUD_APIS: &str = "api.github.com|gitlab.com|*.amazonaws.com|*.googleapis.com|management.azure.com|api.cloudflare.com|\
-    api.digitalocean.com|api.heroku.com|api.vercel.com|api.netlify.com|api.hetzner.cloud|api.supabase.com|api.machines.dev";
+const CLOUD_APIS: &str = "api.github.com|gitlab.com|*.amazonaws.com|*.googleapis.com|management.azure.com|api.\
+                          cloudflare.com|api.digitalocean.com|api.heroku.com|api.vercel.com|api.netlify.com|api.\
+                          hetzner.cloud|api.supabase.com|api.machines.dev";
 
 pub const PROGRAMS: &[Program] = &[
     program("curl")
         .values(
-            "-d -F -H -X -u -A -e -m -w -r -C -o -b -y -Y -z -U --data --data-ascii --data-binary --data-raw --data-urlencode --form \
-             --form-string --json --url-query --header --request --user --user-agent --referer --max-time --connect-timeout --write-out \
-             --range --continue-at --output --output-dir --cookie --retry --retry-delay --retry-max-time --max-redirs --limit-rate \
-             --proto --proto-redir --url --oauth2-bearer --aws-sigv4 --noproxy --proxy-user --interface --unix-socket --max-filesize \
-             --resolve --connect-to --pass --cert-type --key-type --ciphers --tls-max --mail-from --mail-rcpt --request-target",
+            "-d -F -H -X -u -A -e -m -w -r -C -o -b -y -Y -z -U --data --data-ascii --data-binary --data-raw \
+             --data-urlencode --form --form-string --json --url-query --header --request --user --user-agent \
+             --referer --max-time --connect-timeout --write-out --range --continue-at --output --output-dir --cookie \
+             --retry --retry-delay --retry-max-time --max-redirs --limit-rate --proto --proto-redir --url \
+             --oauth2-bearer --aws-sigv4 --noproxy --proxy-user --interface --unix-socket --max-filesize --resolve \
+             --connect-to --pass --cert-type --key-type --ciphers --tls-max --mail-from --mail-rcpt --request-target",
         )
         .options(&[
             ("-T --upload-file", Uploaded),
@@ -34,19 +36,35 @@ pub const PROGRAMS: &[Program] = &[
         .by(curl),
     program("wget")
         .gnu()
-        .values("-O -P -T -t -w -U -e -l -A -R -D -i --output-document --directory-prefix --timeout --tries --user-agent --header --user --password --method --post-data --body-data --input-file")
-        .options(&[("--post-file --body-file", Uploaded), ("-o -a --output-file", Written), ("--certificate --private-key --ca-certificate --load-cookies", Used)])
+        .values(
+            "-O -P -T -t -w -U -e -l -A -R -D -i --output-document --directory-prefix --timeout --tries --user-agent \
+             --header --user --password --method --post-data --body-data --input-file",
+        )
+        .options(&[
+            ("--post-file --body-file", Uploaded),
+            ("-o -a --output-file", Written),
+            ("--certificate --private-key --ca-certificate --load-cookies", Used),
+        ])
         .by(wget),
-    program("http https xh xhs curlie").values("-a -A -o --auth --auth-type --output --session --timeout --verify").options(&[("--cert --cert-key", Used)]).by(httpie),
+    program("http https xh xhs curlie")
+        .values("-a -A -o --auth --auth-type --output --session --timeout --verify")
+        .options(&[("--cert --cert-key", Used)])
+        .by(httpie),
     program("aria2c axel fetch lynx w3m links websocat wscat grpcurl").values("-H -d -o -x -n").by(fetch),
-    program("nc ncat netcat telnet").values("-p -s -w -q -i -e -c -X --exec --sh-exec").options(&[("-x --proxy", Address)]).by(netcat),
+    program("nc ncat netcat telnet")
+        .values("-p -s -w -q -i -e -c -X --exec --sh-exec")
+        .options(&[("-x --proxy", Address)])
+        .by(netcat),
     program("socat").word_options().by(socat),
     program("ssh mosh autossh")
         .values("-b -B -c -D -E -e -I -L -l -m -M -O -o -p -Q -R -S -W -w")
         .options(&[("-i -F", Used), ("-J", Address)])
         .operands(&[Data, Rest])
         .by(ssh),
-    program("sftp ftp lftp ssh-copy-id ssh-keyscan").values("-P -p -o -b -t -u -e").options(&[("-i -F", Used)]).operands(&[Address, Data]),
+    program("sftp ftp lftp ssh-copy-id ssh-keyscan")
+        .values("-P -p -o -b -t -u -e")
+        .options(&[("-i -F", Used)])
+        .operands(&[Address, Data]),
     program("dig nslookup host ping traceroute whois").values("-c -t -p -W -i -q").by(look_up),
     program("mail mailx sendmail mutt").values("-s -c -b -f").options(&[("-a -A", Uploaded)]).by(send_stdin),
 ];

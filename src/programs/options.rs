@@ -139,7 +139,11 @@ impl Arguments {
     /// Whether the program was only asked what it would do.
     pub fn is_dry_run(&self, own_flags: &str) -> bool {
         let switched_on = |flag: &Flag| !matches!(flag.value.as_deref(), Some("false" | "none" | "0"));
-        self.named("--help -help --dry-run -dry-run --dryrun --dry --pretend --what-if --simulate --noop --dump-sql --generate-cli-skeleton").any(switched_on)
+        self.named(
+            "--help -help --dry-run -dry-run --dryrun --dry --pretend --what-if --simulate --noop --dump-sql \
+             --generate-cli-skeleton",
+        )
+        .any(switched_on)
             || self.has(own_flags)
             || self.operand(0) == "help"
             || (self.operands.len() > 2 && self.operands.last().is_some_and(|last| &**last == "help"))

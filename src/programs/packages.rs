@@ -16,7 +16,11 @@ const RUN: Program = program("run run-script")
     .options(&[("--prefix --cwd", Folder), ("--env-file", Used)])
     .operands(&[Rest])
     .by(run_named);
-const INSTALL: Program = program("install i ci add remove rm uninstall un update up upgrade link unlink init create info view why ls list outdated audit publish pack version pm").output(Summary);
+const INSTALL: Program = program(
+    "install i ci add remove rm uninstall un update up upgrade link unlink init create info view why ls list outdated \
+     audit publish pack version pm",
+)
+.output(Summary);
 
 pub const BUN: &[Program] = &[EXEC, INSTALL, RUN, program("test build").values("-t --test-name-pattern")];
 

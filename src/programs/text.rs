@@ -17,7 +17,8 @@ pub const PROGRAMS: &[Program] = &[
     filter("uniq").values("-f -s -w").operands(&[Input, Saved]).output(Lines),
     filter("bat batcat").values("-l -r -H --language --line-range --style --theme").output(Lines),
     filter(
-        "nl rev od hexdump hd strings fold fmt pr expand unexpand column col paste join comm look ptx tsort glow pygmentize envsubst",
+        "nl rev od hexdump hd strings fold fmt pr expand unexpand column col paste join comm look ptx tsort glow \
+         pygmentize envsubst",
     ),
     filter("iconv").values("-f -t").options(&[("-o --output", Saved)]),
     filter("cut").values("-d -f -c -b --delimiter --fields --characters --bytes").also(cut),

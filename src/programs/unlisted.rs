@@ -11,14 +11,15 @@ pub const ANY_SCRIPT: Program = program("").word_options().operands(&[Guessed]);
 pub const ANY_PROGRAM: Program = ANY_SCRIPT.also(guess_command);
 
 /// Parts of an option's name that say its file is loaded, not shown.
-const LOADING_WORDS: &str = "env key cert conf ident cred secret token pass auth pem tls ssl netrc account store var exclude ignore sign p12 pfx";
+const LOADING_WORDS: &str = "env key cert conf ident cred secret token pass auth pem tls ssl netrc account store var \
+                             exclude ignore sign p12 pfx";
 
 const OUTPUT_OPTIONS: &str = "o out output outfile outdir out-file out-dir outDir output-file output-dir target-dir";
 
 /// Names of programs that are as likely to be another program's subcommand.
-const COMMON_WORDS: &str = "at batch command cut env eval exec expand format halt head init install join kill link mount \
-    open passwd paste patch poweroff printenv reboot script service set shutdown sort split su sync test time touch trash \
-    truncate unlink watch";
+const COMMON_WORDS: &str = "at batch command cut env eval exec expand format halt head init install join kill link \
+                            mount open passwd paste patch poweroff printenv reboot script service set shutdown sort \
+                            split su sync test time touch trash truncate unlink watch";
 
 /// How many of its own words may stand between a runner and the command that it runs.
 const MAX_RUNNER_WORDS: usize = 3;

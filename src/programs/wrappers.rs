@@ -16,7 +16,8 @@ pub const PROGRAMS: &[Program] = &[
         .by(env),
     program("printenv").by(print_variables),
     wrapper(
-        "nohup setsid unbuffer chronic busybox toybox shx cross-env corepack noglob nocorrect winpty proxychains torsocks fakeroot valgrind rtk",
+        "nohup setsid unbuffer chronic busybox toybox shx cross-env corepack noglob nocorrect winpty proxychains \
+         torsocks fakeroot valgrind rtk",
     ),
     wrapper("nice ionice stdbuf caffeinate arch xvfb-run").gnu().values("-n -c -i -o -e -t -w -s --adjustment"),
     wrapper("time").values("-f --format").options(&[("-o --output", Written)]),

@@ -266,11 +266,13 @@ mod tests {
 
     #[test]
     fn secret_names_are_told_from_their_lookalikes() {
-        let secret = ".env .ENV .env.local .env-prod .env~ .env.bak .dev.vars id_rsa id_ed25519_work .ssh/deploy .aws/credentials";
+        let secret = ".env .ENV .env.local .env-prod .env~ .env.bak .dev.vars id_rsa id_ed25519_work .ssh/deploy \
+                      .aws/credentials";
         for name in secret.split(' ') {
             assert_eq!(secrecy(&format!("/h/{name}")), Secrecy::Certain, "{name}");
         }
-        let plain = ".env.example .env.local.sample .environment env.ts .env.d.ts process.env id_rsa.pub .ssh/config .ssh/known_hosts .aws/config";
+        let plain = ".env.example .env.local.sample .environment env.ts .env.d.ts process.env id_rsa.pub .ssh/config \
+                     .ssh/known_hosts .aws/config";
         for name in plain.split(' ') {
             assert_eq!(secrecy(&format!("/h/{name}")), Secrecy::None, "{name}");
         }

@@ -8,8 +8,8 @@ use crate::recent::Recent;
 const MAX_PATHS: usize = 2048;
 const MAX_WORKTREES: usize = 64;
 
-/// A fact about a real path that holds once a call has succeeded.
-#[derive(Clone, Debug)]
+/// A fact about a real path that holds once a call has succeeded. They are learnt in the order of the variants.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Note {
     /// It was absent before.
     Created(String),

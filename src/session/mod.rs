@@ -21,7 +21,7 @@ const MAX_APPROVALS: usize = 256;
 /// A call that has been let through, or put to someone, and has not ended yet.
 #[derive(Debug, Default)]
 pub struct OpenCall {
-    pub notes: Vec<Note>,
+    pub notes: BTreeSet<Note>,
     /// What someone approved, if the call runs.
     pub asked: Vec<String>,
     /// What it has paid, and when.

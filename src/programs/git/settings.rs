@@ -5,10 +5,11 @@ use crate::paths::{Kind, Pattern};
 use crate::programs::table::*;
 
 /// The settings whose value is a command.
-const COMMANDS: &str = "core.editor core.pager core.sshcommand core.fsmonitor core.askpass core.gitproxy sequence.editor \
-    pager.* diff.external diff.*.command diff.*.textconv difftool.*.cmd merge.*.driver mergetool.*.cmd filter.*.clean \
-    filter.*.smudge filter.*.process gpg.program gpg.*.program credential.helper credential.*.helper \
-    remote.*.uploadpack remote.*.receivepack uploadpack.packobjectshook hook.*.command";
+const COMMANDS: &str = "core.editor core.pager core.sshcommand core.fsmonitor core.askpass core.gitproxy \
+                        sequence.editor pager.* diff.external diff.*.command diff.*.textconv difftool.*.cmd \
+                        merge.*.driver mergetool.*.cmd filter.*.clean filter.*.smudge filter.*.process gpg.program \
+                        gpg.*.program credential.helper credential.*.helper remote.*.uploadpack remote.*.receivepack \
+                        uploadpack.packobjectshook hook.*.command";
 
 const COMMAND_VARIABLES: [&str; 8] = [
     "GIT_SSH_COMMAND",
