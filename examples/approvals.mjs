@@ -17,6 +17,7 @@ for (const folder of ['drafts', 'src']) {
 // In a real service, this posts the question to a chat and waits for a click.
 /** @type {(boolean | 'session')[]} */
 const answers = ['session', true, false];
+/** @param {import('hookwall').Question} question */
 async function onAsk({ input, rule }) {
   const answer = answers.shift();
   console.log(`May the agent run \`${input.command}\`? (${rule}) ${answer}`);
