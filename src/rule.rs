@@ -86,7 +86,7 @@ rules! {
         "Refer to the variable by name instead of writing out its value.";
     SecretPlaceholder "secret.placeholder" Deny "(Write of a file as it was read, redacted)", "would write a redaction placeholder over a real secret",
         "Use Edit on the other parts of the file, and leave the redacted text as it is.";
-    SecretReread "secret.reread" Deny "(npm run format, right after an edit of such a file)", "could change a file that holds a secret and was just edited",
+    SecretReread "secret.reread" Deny "(npm run format, right after an edit of such a file)", "could change a file that holds a secret and was just edited or shown",
         "Read that file first (one line is enough), then repeat this call.";
     SecretImport "secret.import" Deny "(a skill whose text says @.env)", "would load instructions that import a secret file", "Ask the user to remove that import.";
 

@@ -49,7 +49,7 @@ fn expand_atoms<'w>(atoms: &[Atom<'w>], depth: usize) -> Option<Vec<Atoms<'w>>> 
             }
         };
         let count = words.len() * choices.len();
-        if count > MAX_WORDS || count * atoms.len() > MAX_ATOMS {
+        if count > MAX_WORDS || count * (atoms.len() - (close - open)) + words.len() * (close - open) > MAX_ATOMS {
             return None;
         }
         let before = atoms.get(done..open)?;

@@ -32,7 +32,7 @@ impl Recent {
     }
 
     fn fingerprint(&self, entry: &Entry) -> Option<u64> {
-        entry.call().map(|call| self.key.hash_one((&entry.event, call)))
+        entry.call().map(|call| self.key.hash_one((&entry.event, call, &entry.input)))
     }
 }
 

@@ -123,15 +123,10 @@ fn judge_bulk(case: &Case<'_>, effect: &Effect, location: &Location, is_match: b
     if root.is_none() {
         return Some(Rule::DestroyOutside);
     }
-    let made_again = |other: &Effect| matches!(&other.action, Action::Write(made, Change::Create) if paths::contains(path, &made.location.real));
+
     let nothing_lost = match location.kind {
-        // A name that is missing may yet be made by an earlier part of the command, so it must look harmless too.
-        Kind::Missing => {
-            is_match
-                || paths::extension(path).is_some()
-                || effect.setting.established
-                || trace.effects.iter().any(made_again)
-        }
+        // Another program of the command may yet make it, so a missing path must look harmless too.
+        Kind::Missing => is_match || paths::extension(path).is_some() || effect.setting.established,
         Kind::Unseen => !is_match && paths::extension(path).is_some(),
         Kind::Link => true,
         Kind::Folder if trace.disk.is_empty(path) => true,

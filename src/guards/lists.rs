@@ -7,8 +7,8 @@ use crate::programs::{self, lists};
 use crate::rule::{Decision, Rule};
 
 /// What these do shows in effects of their own, so a list of commands need not name them.
-const HARMLESS_BUILTINS: &str = ": [ cd echo exit export false local popd printf pushd pwd read return set shift test \
-                                 true unset wait break continue";
+pub const HARMLESS_BUILTINS: &str = ": [ cd echo exit export false local popd printf pushd pwd read return set shift \
+                                     test true unset wait break continue";
 
 pub fn judge_tool(case: &Case<'_>) -> Option<Breach> {
     let gate = &case.policy.tool_names;

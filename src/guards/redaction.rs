@@ -1,5 +1,6 @@
 //! What redaction needs from a call before it runs: that nothing is lost, and that nothing gets round it.
 
+use super::lists::HARMLESS_BUILTINS;
 use super::{Breach, Case, strings_in};
 use crate::effect::{Action, Change, Effect};
 use crate::paths::{self, Kind};
@@ -9,8 +10,7 @@ use crate::rule::Rule;
 
 pub const EDITING_TOOLS: &str = "Write Edit MultiEdit NotebookEdit";
 /// Programs that change no file, but through effects of their own.
-const VIEWERS: &str = "ls cat head tail grep rg find wc echo printf pwd cd test [ which stat file du sort uniq cut tr \
-                       sleep date diff nl : true false exit export set unset wait";
+const VIEWERS: &str = "ls cat head tail grep rg find wc which stat file du sort uniq cut tr sleep date diff nl";
 
 pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
     overwrites_secret(case, effect).or_else(|| changes_unread_file(case, effect))
@@ -42,7 +42,9 @@ fn changes_unread_file(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
     let path = match &effect.action {
         Action::Write(target, _) => case.to_reread.iter().find(|path| paths::contains(&target.location.real, path))?,
         Action::Run(argv)
-            if !lists(VIEWERS, &programs::name_of(argv.first()?))
+            if ![VIEWERS, HARMLESS_BUILTINS]
+                .iter()
+                .any(|names| lists(names, &programs::name_of(argv.first().map_or("", |name| name))))
                 && !programs::matches_command("git status|diff|log|show", argv, true) =>
         {
             first

@@ -116,7 +116,10 @@ fn judge_change(case: &Case<'_>, effect: &Effect, target: &Target) -> Option<Bre
             if effect.setting.guessed { Mention::Loose } else { Mention::Write },
         )?,
     };
-    let is_template = |effect: &Effect| matches!(&effect.action, Action::Read(source) if secrets::is_template(&source.location.written));
+    let is_template = |effect: &Effect| match &effect.action {
+        Action::Read(source) => secrets::is_template(&source.location.written),
+        _ => false,
+    };
 
     let seeded = (file.kind == Kind::Missing || trace.is_new(&file.real)) && trace.effects.iter().any(is_template);
     let own_scratch = trace.workspace.is_temp(&file.real) && trace.is_agents_own(&file.real);

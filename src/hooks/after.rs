@@ -15,8 +15,9 @@ use crate::audit::Entry;
 use crate::guards::strings_in;
 use crate::session::{Note, OpenCall};
 
-const LEAK_STOPPED: &str = "A tool's output, or a change to a file that had been shown, held a secret that could not be hidden, so the turn was ended before the model saw it. \
-    It is in this session's transcript: start a new session [hookwall secret.output].";
+const LEAK_STOPPED: &str = "A tool's output, or a change to a file that had been shown, held a secret that could not \
+                            be hidden, so the turn was ended before the model saw it. It is in this session's \
+                            transcript: start a new session [hookwall secret.output].";
 
 /// How a call that ran has ended.
 struct Ending<'e> {

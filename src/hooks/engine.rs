@@ -139,7 +139,9 @@ impl Guard {
     /// For an agent that is contained, since the stop gate's command is not.
     pub(super) fn refuse_stop_command(&self) -> Result<(), String> {
         match self.policy.stop.as_ref().and_then(|stop| stop.run.as_ref()) {
-            Some(_) => Err("policy.stop.run: it would run the agent's code outside its tenant's folder or OS sandbox. Use stop.files or stop.check".into()),
+            Some(_) => Err("policy.stop.run: it would run the agent's code outside its tenant's folder or OS \
+                            sandbox. Use stop.files or stop.check"
+                .into()),
             None => Ok(()),
         }
     }

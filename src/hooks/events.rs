@@ -5,10 +5,12 @@ use serde_json::Value;
 
 use crate::policy::suggestion;
 
-const NAMES: &str = "PreToolUse PostToolUse PostToolUseFailure PostToolBatch Notification UserPromptSubmit UserPromptExpansion \
-    SessionStart SessionEnd Stop StopFailure Interrupt SubagentStart SubagentStop PreCompact PostCompact PreModelSwitch PostModelSwitch \
-    PermissionRequest PermissionDenied Setup TeammateIdle TaskCreated TaskCompleted Elicitation ElicitationResult ConfigChange \
-    WorktreeCreate WorktreeRemove InstructionsLoaded CwdChanged FileChanged DirectoryAdded MessageDisplay PreSkillShellCommand";
+const NAMES: &str = "PreToolUse PostToolUse PostToolUseFailure PostToolBatch Notification UserPromptSubmit \
+                     UserPromptExpansion SessionStart SessionEnd Stop StopFailure Interrupt SubagentStart \
+                     SubagentStop PreCompact PostCompact PreModelSwitch PostModelSwitch PermissionRequest \
+                     PermissionDenied Setup TeammateIdle TaskCreated TaskCompleted Elicitation ElicitationResult \
+                     ConfigChange WorktreeCreate WorktreeRemove InstructionsLoaded CwdChanged FileChanged \
+                     DirectoryAdded MessageDisplay PreSkillShellCommand";
 
 /// Refuses what is nearly an event's name. One that is quite new may be a later SDK's.
 pub fn check_name(name: &str) -> Result<(), String> {

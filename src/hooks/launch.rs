@@ -128,12 +128,14 @@ impl Guard {
             );
         }
         if is_set(&options.env, "CLAUDE_CODE_SIMPLE") {
-            return Err(
-                "options.env.CLAUDE_CODE_SIMPLE: it makes the SDK skip every hook, so nothing would be guarded".into(),
-            );
+            return Err("options.env.CLAUDE_CODE_SIMPLE: it makes the SDK skip every hook, so nothing would be \
+                        guarded"
+                .into());
         }
         if options.spawn_claude_code_process && self.engine.disk.is_none() {
-            return Err("options.spawnClaudeCodeProcess: the agent's disk may not be this machine's. Say which in the policy: `disk: 'local'` or `disk: 'remote'`".into());
+            return Err("options.spawnClaudeCodeProcess: the agent's disk may not be this machine's. Say which in \
+                        the policy: `disk: 'local'` or `disk: 'remote'`"
+                .into());
         }
         if options.sandbox.get("enabled") == Some(&true.into()) {
             self.refuse_stop_command()?;

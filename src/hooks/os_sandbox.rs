@@ -14,8 +14,9 @@ use crate::secrets::{COMMON_NAMES, Mention};
 use crate::workspace::Workspace;
 
 /// What programs need in order to start. Not all of `/usr` or `/opt`, where services often keep their tenants.
-const SYSTEM_FOLDERS: &str = "/bin /sbin /lib /lib32 /lib64 /etc /usr/bin /usr/sbin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec \
-    /usr/include /usr/share /usr/local/bin /usr/local/lib /usr/local/include /usr/local/share /opt/homebrew /System /private/etc";
+const SYSTEM_FOLDERS: &str = "/bin /sbin /lib /lib32 /lib64 /etc /usr/bin /usr/sbin /usr/lib /usr/lib32 /usr/lib64 \
+                              /usr/libexec /usr/include /usr/share /usr/local/bin /usr/local/lib /usr/local/include \
+                              /usr/local/share /opt/homebrew /System /private/etc";
 
 impl Guard {
     pub(super) fn has_os_sandbox(&self) -> bool {

@@ -19,8 +19,10 @@ use crate::rule::{Decision, Rule};
 type Refusal = (&'static str, String);
 
 const OUTPUT_RULE: &str = "secret.output";
-const NEWLY_SECRET: &str = "now holds a secret, and the SDK would send that change, since the agent has seen the file. Move the value to a dotenv file, or start a new session";
-const TAINTED: &str = "this session's transcript holds a secret that could not be hidden, and a prompt would send it. Start a new session";
+const NEWLY_SECRET: &str = "now holds a secret, and the SDK would send that change, since the agent has seen the \
+                            file. Move the value to a dotenv file, or start a new session";
+const TAINTED: &str = "this session's transcript holds a secret that could not be hidden, and a prompt would send it. \
+                       Start a new session";
 
 fn cwd_of(imports: &Imports<'_>, event: &BaseHookInput) -> Location {
     imports.bounds.workspace.locate(&event.cwd, imports.bounds.disk)

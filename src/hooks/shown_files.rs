@@ -76,10 +76,13 @@ impl Guard {
                 }
             }
         });
-        Ok((!files.is_empty()).then(|| format!(
-            "There are secrets in {}. Before you run anything else, Read it again (one line is enough), or its next change would be sent to you unredacted.",
-            files.join(" and ")
-        )))
+        Ok((!files.is_empty()).then(|| {
+            format!(
+                "There are secrets in {}. Before you run anything else, Read it again (one line is enough), or its \
+                 next change would be sent to you unredacted.",
+                files.join(" and ")
+            )
+        }))
     }
 
     pub(super) fn note_reread(&self, event: &PostToolUseHookInput) {

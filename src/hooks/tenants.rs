@@ -9,8 +9,8 @@ use crate::paths::{self, Disk, Follow, Location};
 use crate::workspace::Environment;
 
 /// The starts of the names of the variables that a tenant's agent gets from the host.
-const NEEDED_VARIABLES: &str = "PATH= LANG= LC_ TERM= TZ= SHELL= USER= ANTHROPIC_ CLAUDE_CODE_ DISABLE_ HTTP_PROXY= HTTPS_PROXY= NO_PROXY= \
-    NODE_EXTRA_CA_CERTS= SSL_CERT_ SYSTEMROOT= COMSPEC= PATHEXT=";
+const NEEDED_VARIABLES: &str = "PATH= LANG= LC_ TERM= TZ= SHELL= USER= ANTHROPIC_ CLAUDE_CODE_ DISABLE_ HTTP_PROXY= \
+                                HTTPS_PROXY= NO_PROXY= NODE_EXTRA_CA_CERTS= SSL_CERT_ SYSTEMROOT= COMSPEC= PATHEXT=";
 /// Those that it needs besides if the first is set.
 const PROVIDER_VARIABLES: [(&str, &str); 2] =
     [("CLAUDE_CODE_USE_BEDROCK", "AWS_"), ("CLAUDE_CODE_USE_VERTEX", "CLOUD_ML_ VERTEX_ GOOGLE_")];

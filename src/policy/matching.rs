@@ -85,7 +85,8 @@ impl Hosts {
                 _ if pattern == "*" => Ok(String::new()),
                 Some(host) => Ok(format!("{dot}{host}")),
                 None => Err(format!(
-                    "`{pattern}` is not a host: give a name such as `example.com` or `*.example.com`, without scheme, port or path"
+                    "`{pattern}` is not a host: give a name such as `example.com` or `*.example.com`, without scheme, \
+                     port or path"
                 )),
             }
         };

@@ -85,7 +85,13 @@ impl RegexSource {
             .multi_line(has('m'))
             .dot_matches_new_line(has('s'))
             .build();
-        built.map_err(|error| format!("/{}/ does not compile. Matching takes linear time, so look-around and backreferences are not available.\n{error}", self.regex))
+        built.map_err(|error| {
+            format!(
+                "/{}/ does not compile. Matching takes linear time, so look-around and backreferences are not \
+                 available.\n{error}",
+                self.regex
+            )
+        })
     }
 }
 

@@ -38,21 +38,24 @@ pub const PROGRAMS: &[Program] = &[
         ("stack|state rm|delete", DELETES),
         ("--show-secrets", PrintsCredential),
     ]),
-    program("cdk aws-cdk cdktf sst serverless sls sam amplify copilot eb azd").forms(&[("destroy|remove|delete|terminate|down", DELETES), ("app|env|svc delete|remove", DELETES)]),
+    program("cdk aws-cdk cdktf sst serverless sls sam amplify copilot eb azd")
+        .forms(&[("destroy|remove|delete|terminate|down", DELETES), ("app|env|svc delete|remove", DELETES)]),
     program("aws awslocal")
         .values("--profile --region --output --query --exclude --include --color")
         .options(&[("--endpoint-url", Address), ("--statement --sql --query-string", Query(Sql))])
         .forms(&[
             ("s3 rm|rb", DELETES),
             ("s3 sync --delete", DELETES),
-            ("* delete-message*|delete-tags", Nothing),
-            ("* delete*|terminate-*|batch-delete-*|deregister-*|purge-*|schedule-key-deletion|remove-*|release-*|close-account|admin-delete-*", DELETES),
+            ("* delete-message*|delete-tags|remove-tags*", Nothing),
+            ("* delete*|terminate-*|batch-delete-*|admin-delete-*|deregister-*", DELETES),
+            ("* purge-*|remove-*|release-*|schedule-key-deletion|close-account", DELETES),
             ("secretsmanager get-secret-value|batch-get-secret-value", PrintsCredential),
             ("ssm get-parameter* --with-decryption", PrintsCredential),
             ("configure export-credentials", PrintsCredential),
             ("configure get *secret*|*token*", PrintsCredential),
             ("sts get-session-token|get-federation-token|assume-role*", PrintsCredential),
-            ("* get-login-password|get-login|get-authorization-token|get-token|create-access-key|generate-db-auth-token|get-role-credentials", PrintsCredential),
+            ("* get-login-password|get-login|get-authorization-token|get-token", PrintsCredential),
+            ("* create-access-key|generate-db-auth-token|get-role-credentials", PrintsCredential),
             ("kms decrypt", PrintsCredential),
         ])
         .operands(&[Data])
@@ -61,7 +64,8 @@ pub const PROGRAMS: &[Program] = &[
         .values("--project --region --zone --format --filter --account --command")
         .options(&[("--key-file --data-file --env-vars-file", Used)])
         .forms(&[
-            ("... list|describe|help|config", Nothing),
+            ("config config-helper", PrintsCredential),
+            ("config|help|topic", Nothing),
             ("... delete|destroy|rm|purge", DELETES),
             ("... rsync --delete-unmatched-destination-objects", DELETES),
             ("... print-access-token|print-identity-token|print-refresh-token", PrintsCredential),
@@ -71,7 +75,10 @@ pub const PROGRAMS: &[Program] = &[
         .also(transfer),
     program("gsutil s3cmd mc b2 azcopy")
         .dry_run("-n")
-        .forms(&[("rm|rb|del|remove", DELETES), ("rsync|sync|mirror -d|--delete-removed|--remove|--delete-destination", DELETES)])
+        .forms(&[
+            ("rm|rb|del|remove", DELETES),
+            ("rsync|sync|mirror -d|--delete-removed|--remove|--delete-destination", DELETES),
+        ])
         .operands(&[Data])
         .also(transfer),
     program("rclone")
@@ -81,20 +88,27 @@ pub const PROGRAMS: &[Program] = &[
         .operands(&[Data])
         .also(transfer),
     program("bq").subcommands(&[program("query").operands(&[Query(Sql)])]).forms(&[("rm", DELETES)]),
-    program("az").values("-n -g -o --name --resource-group --subscription --query --output").options(&[("-f --file", Uploaded)]).forms(&[
-        ("... delete|purge|delete-batch", DELETES),
-        ("storage remove", DELETES),
-        ("account get-access-token", PrintsCredential),
-        ("keyvault secret show|download", PrintsCredential),
-        ("... keys|credential|appsettings list|show|reset", PrintsCredential),
-        ("... show-connection-string|create-for-rbac|list-keys|list-publishing-credentials", PrintsCredential),
-    ]),
-    program("heroku").values("-a -r --app --remote").options(&[("-c --command", Query(Sql))]).forms(&[
-        ("pg:reset", RESETS),
-        ("destroy|*:destroy|*:delete", DELETES),
-        ("config|auth:token|*:credentials*|authorizations:create", PrintsCredential),
-        ("config:get *key*|*secret*|*token*|*password*|*_url", PrintsCredential),
-    ]).subcommands(&[wrapper("run").values("-a --app").also(move_away)]),
+    program("az")
+        .values("-n -g -o --name --resource-group --subscription --query --output")
+        .options(&[("-f --file", Uploaded)])
+        .forms(&[
+            ("... delete|purge|delete-batch", DELETES),
+            ("storage remove", DELETES),
+            ("account get-access-token", PrintsCredential),
+            ("keyvault secret show|download", PrintsCredential),
+            ("... keys|credential|appsettings list|show|reset", PrintsCredential),
+            ("... show-connection-string|create-for-rbac|list-keys|list-publishing-credentials", PrintsCredential),
+        ]),
+    program("heroku")
+        .values("-a -r --app --remote")
+        .options(&[("-c --command", Query(Sql))])
+        .forms(&[
+            ("pg:reset", RESETS),
+            ("destroy|*:destroy|*:delete", DELETES),
+            ("config|auth:token|*:credentials*|authorizations:create", PrintsCredential),
+            ("config:get *key*|*secret*|*token*|*password*|*_url", PrintsCredential),
+        ])
+        .subcommands(&[wrapper("run").values("-a --app").also(move_away)]),
     program("supabase").options(&[("--env-file", Used)]).forms(&[
         ("db reset", RESETS),
         ("stop --no-backup", RESETS),
@@ -102,10 +116,16 @@ pub const PROGRAMS: &[Program] = &[
         ("projects api-keys", PrintsCredential),
     ]),
     program("wrangler").options(&[("--command", Query(Sql)), ("--env-file", Used)]).forms(HOSTED),
-    program("turso").subcommands(&[program("db").subcommands(&[program("shell").operands(&[Data, Query(Sql)])]).forms(HOSTED)]).forms(HOSTED),
-    program("vercel netlify ntl fly flyctl railway render firebase doctl hcloud linode-cli vultr-cli scw civo neon neonctl pscale koyeb \
-        modal dokku cf oci ibmcloud aliyun openstack fastly databricks convex")
-        .values("-a --app").forms(HOSTED).also(pull_dotenv),
+    program("turso")
+        .subcommands(&[program("db").subcommands(&[program("shell").operands(&[Data, Query(Sql)])]).forms(HOSTED)])
+        .forms(HOSTED),
+    program(
+        "vercel netlify ntl fly flyctl railway render firebase doctl hcloud linode-cli vultr-cli scw civo neon \
+         neonctl pscale koyeb modal dokku cf oci ibmcloud aliyun openstack fastly databricks convex",
+    )
+    .values("-a --app")
+    .forms(HOSTED)
+    .also(pull_dotenv),
 ];
 
 /// `vercel env pull` overwrites a dotenv file.

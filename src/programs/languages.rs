@@ -61,8 +61,8 @@ pub fn interpret(call: &mut Call<'_, '_>) {
         JavaScript => inline_javascript(call),
     };
     // After `php --` come the arguments of the code on the standard input.
-    let names_script = !call.arguments.operands.is_empty() && !(language == Php && call.arguments.separator == Some(0));
-    let script = (inline.is_empty() && names_script).then(|| call.arguments.operands.remove(0));
+    let reads_stdin = call.arguments.operands.is_empty() || (language == Php && call.arguments.separator == Some(0));
+    let script = (inline.is_empty() && !reads_stdin).then(|| call.arguments.operands.remove(0));
     match script.filter(|script| !matches!(&**script, "-" | "/dev/stdin")) {
         Some(script) => run_script_file(call, language, &script),
         None if inline.is_empty() => {
@@ -100,7 +100,7 @@ fn run_script_file(call: &mut Call<'_, '_>, language: Language, script: &Text) {
     }
 }
 
-/// Of a language that has no tokenizer, only the string literals are seen: as shell commands, or as files that it reads.
+/// Of a language that has no tokenizer, only string literals are seen: as shell commands, or as files that it reads.
 fn guess_at_code(call: &mut Call<'_, '_>, code: &Text) {
     const RUNNERS: [&str; 6] = ["execute", "popen", "system", "shell script", "shell", "cmd"];
     const TESTS: [&str; 4] = ["exist", "isfile", "load", "stat"];

@@ -14,6 +14,7 @@ pub struct Entry {
 }
 
 const BLANKS: [char; 2] = [' ', '\t'];
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 /// Every assignment in `text`, in order.
@@ -26,7 +27,7 @@ pub fn parse(text: &str) -> Vec<Entry> {
             rest = text.get(entry.span.end..).unwrap_or_default();
             entries.push(entry);
         }
-        rest = rest.split_once('\n').map_or("", |(_, next)| next.trim_start());
+        rest = rest.split_once(LINE_ENDS).map_or("", |(_, next)| next.trim_start());
     }
     entries
 }
@@ -81,8 +82,8 @@ fn quoted(text: &str) -> Option<(char, &str)> {
 
 /// The first line up to its comment. A `#` inside a word is kept, since passwords have them.
 fn before_comment(text: &str) -> &str {
-    let mut starts = text.match_indices(['#', '\n']).filter_map(|(at, _)| text.split_at_checked(at));
-    let end = starts.find(|(before, after)| after.starts_with('\n') || before.ends_with(BLANKS));
+    let mut starts = text.match_indices(['#', '\n', '\r']).filter_map(|(at, _)| text.split_at_checked(at));
+    let end = starts.find(|(before, after)| after.starts_with(LINE_ENDS) || before.ends_with(BLANKS));
     end.map_or(text, |(before, _)| before)
 }
 
