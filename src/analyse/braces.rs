@@ -49,7 +49,10 @@ fn expand_atoms<'w>(atoms: &[Atom<'w>], depth: usize) -> Option<Vec<Atoms<'w>>> 
             }
         };
         let count = words.len() * choices.len();
-        if count > MAX_WORDS || count * (atoms.len() - (close - open)) + words.len() * (close - open) > MAX_ATOMS {
+        let size = |words: &[Atoms<'_>]| words.iter().map(Vec::len).sum::<usize>();
+        let around = (open - done) + (atoms.len() - close);
+        if count > MAX_WORDS || choices.len() * size(&words) + words.len() * size(&choices) + count * around > MAX_ATOMS
+        {
             return None;
         }
         let before = atoms.get(done..open)?;

@@ -112,6 +112,7 @@ mod tests {
         let cases: &[(&str, &[(&str, &str)])] = &[
             ("A=1\nB=two words\n", &[("A", "1"), ("B", "two words")]),
             ("\u{feff}A=1\r\nB=2\r\n", &[("A", "1"), ("B", "2")]),
+            ("A=1\rB=2\r", &[("A", "1"), ("B", "2")]),
             ("export A=1\n  export\tB = 2\nexported=3", &[("A", "1"), ("B", "2"), ("exported", "3")]),
             ("A: 1\nhttps://example.com\n", &[("A", "1")]),
             ("A=\nB= # none\nC=3", &[("A", ""), ("B", ""), ("C", "3")]),
