@@ -152,6 +152,10 @@ impl Walker<'_> {
             if on_disk { !self.trace.workspace.is_temp(&path) } else { self.trace.setting.established };
         let established = is_the_projects && !self.trace.memory.changed(&path);
         let script = Text { span, ..self.trace.load(content) };
+        if script.len() >= super::tools::MAX_COMMAND_BYTES {
+            self.unknown(Rule::UnknownLimit, "a script of 4 MiB or more", span);
+            return Exit::EITHER;
+        }
         // A file that is missing, secret or binary is no script to follow; a pipe or a download still is.
         let unreadable = &*script == paths::UNKNOWN && script.flow.origin.is_none() && !path.starts_with("/dev/fd/");
         if unreadable && paths::file_name(&path) != paths::UNKNOWN || self.sourcing.contains(&path) {

@@ -15,9 +15,7 @@ use crate::rule::Rule;
 use crate::shell::{self, Span};
 use crate::trace::Trace;
 
-const MAX_COMMAND_BYTES: usize = 4 << 20;
-/// How deep an MCP tool's input is searched for arguments that name things.
-const MAX_INPUT_DEPTH: usize = 8;
+pub const MAX_COMMAND_BYTES: usize = 4 << 20;
 
 #[derive(Clone, Copy, Debug)]
 pub struct ToolCall<'a> {
@@ -114,7 +112,7 @@ impl<'c> Tool<'_, 'c> {
             "ExitWorktree" if input.get("discard_changes").is_some_and(|discards| discards != false) => {
                 self.record(Action::Operation(Rule::GitDiscard, Site::Local));
             }
-            name => self.other(name, toolbox.arguments.get(name), "", input, 0),
+            name => self.other(name, toolbox.arguments.get(name), "", input),
         }
         Ok(())
     }
@@ -215,20 +213,11 @@ impl<'c> Tool<'_, 'c> {
     }
 
     /// An MCP tool or another that is not built in: what the host declared, else what the names suggest.
-    fn other(
-        &mut self,
-        tool: &str,
-        declared: Option<&BTreeMap<String, Meaning>>,
-        field: &str,
-        value: &Value,
-        depth: usize,
-    ) {
+    fn other(&mut self, tool: &str, declared: Option<&BTreeMap<String, Meaning>>, field: &str, value: &Value) {
         match value {
-            _ if depth > MAX_INPUT_DEPTH || !self.walker.trace.disk.budget.spend(1) => {}
-            Value::Object(fields) => {
-                fields.iter().for_each(|(field, value)| self.other(tool, declared, field, value, depth + 1))
-            }
-            Value::Array(items) => items.iter().for_each(|item| self.other(tool, declared, field, item, depth + 1)),
+            _ if !self.walker.trace.disk.budget.spend(1) => {}
+            Value::Object(fields) => fields.iter().for_each(|(field, value)| self.other(tool, declared, field, value)),
+            Value::Array(items) => items.iter().for_each(|item| self.other(tool, declared, field, item)),
             Value::String(text) => match declared.and_then(|declared| declared.get(field)) {
                 Some(&meaning) => self.mean(meaning, text),
                 None => {
