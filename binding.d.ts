@@ -41,7 +41,7 @@ export interface Launch {
   /** The guard. */
   guard: NativeGuard
   /** The changes. */
-  plan: { cwd: string, env: Record<string, string>, disallowedTools: string[], wantsTrap: boolean, sandbox: Record<string, unknown> | null }
+  plan: { cwd: string, env: Record<string, string>, disallowedTools: string[], excludedInstructions: string[], wantsTrap: boolean, sandbox: Record<string, unknown> | null }
 }
 
 /** Reads the text of a policy file that is in `folder`. */

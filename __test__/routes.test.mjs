@@ -243,6 +243,13 @@ describe('instructions', () => {
     expect([closed.rules, closed.sent]).toEqual([[undefined, undefined], expect.stringContaining('zebra')]);
   });
 
+  test('instruction files that hold a secret themselves arrive redacted', async () => {
+    const names = ['CLAUDE.md', 'AGENTS.md', 'src/CLAUDE.md', '.claude/rules/keys.md'];
+    const workspace = leaky(Object.fromEntries(names.map((name) => [name, `In ${name}, use ${KEY}.\n`])));
+    const { sent } = await guarded(workspace, { options: project, steps: [read(workspace.path('src/index.ts'))] });
+    expect(names.filter((name) => sent.includes(`In ${name}, use ${HIDDEN}.`))).toEqual(names);
+  });
+
   test('a nested CLAUDE.md that appears later is kept from loading', async () => {
     const workspace = leaky();
     const { path } = workspace;

@@ -56,6 +56,16 @@ function checkMatchers(event: string, matchers: readonly CallerMatcher[]): strin
   return patterns;
 }
 
+/** The caller's settings, with these instruction files kept from loading. */
+function excluding(settings: AgentOptions['settings'], files: string[]): AgentOptions['settings'] {
+  if (typeof settings === 'string') {
+    throw new TypeError(
+      `hookwall: ${files[0]} holds a secret. Take it out, or give options.settings as an object, so that the file can be redacted`,
+    );
+  }
+  return { ...settings, claudeMdExcludes: [...(settings?.claudeMdExcludes ?? []), ...files] };
+}
+
 export function applyGuard(base: NativeGuard, options: AgentOptions): Protected {
   const own = Object.entries(options.hooks ?? {}).filter(([, matchers]) => matchers !== undefined);
   const { guard, plan } = validating(() => {
@@ -80,6 +90,7 @@ export function applyGuard(base: NativeGuard, options: AgentOptions): Protected 
     ...(plan.disallowedTools.length > 0 && {
       disallowedTools: [...(options.disallowedTools ?? []), ...plan.disallowedTools],
     }),
+    ...(plan.excludedInstructions.length > 0 && { settings: excluding(options.settings, plan.excludedInstructions) }),
     ...(plan.sandbox && { sandbox: plan.sandbox }),
     cwd: plan.cwd,
     env: { ...plan.env, ...trap },

@@ -61,20 +61,26 @@ impl Imports<'_> {
         })
     }
 
-    /// What the instruction files of a real folder must not import, directly or not.
-    pub fn in_instructions(&self, folder: &str) -> Vec<Leak> {
-        let Bounds { workspace, disk, .. } = &self.bounds;
+    /// The instruction files of a real folder.
+    pub fn instruction_files(&self, folder: &str) -> Vec<Location> {
+        let disk = self.bounds.disk;
         let rule_folders = self.folders_under(&paths::join(folder, ".claude/rules"));
         let rules = rule_folders
             .iter()
             .flat_map(|folder| disk.entries(folder).into_iter().map(|(name, _)| paths::join(folder, &name)));
-        let mut files: Vec<_> = INSTRUCTION_FILES
+        INSTRUCTION_FILES
             .into_iter()
             .map(|name| paths::join(folder, name))
             .chain(rules)
             .map(|path| disk.locate(&Location::unknown(), &path, Follow::All))
             .filter(|file| file.kind == Kind::File)
-            .collect();
+            .collect()
+    }
+
+    /// What the instruction files of a real folder must not import, directly or not.
+    pub fn in_instructions(&self, folder: &str) -> Vec<Leak> {
+        let Bounds { workspace, disk, .. } = &self.bounds;
+        let mut files = self.instruction_files(folder);
         let mut leaks: Vec<_> = files.iter().filter_map(|file| self.as_link(file)).collect();
         for _ in 0..MAX_HOPS {
             for file in std::mem::take(&mut files) {

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::background::Host;
 use super::events::BaseHookInput;
+use super::instructions::Instructions;
 use super::quotas::Store;
 use super::trail::Audit;
 use crate::budget::Pace;
@@ -62,7 +63,7 @@ pub struct Binding {
     /// Known to be true only of an agent that `protect()` has set up.
     pub nobody_to_ask: bool,
     pub sends_no_file_notes: bool,
-    pub denied_imports: Vec<String>,
+    pub instructions: Instructions,
 }
 
 /// `path` from this process's folder.

@@ -89,7 +89,7 @@ impl Hearing {
             own_files: &guard.engine.own_files,
             known,
             to_reread: &self.to_reread,
-            denied_imports: &guard.binding.denied_imports,
+            denied_imports: &guard.binding.instructions.denied_imports,
         };
         let mut judgement = Judgement::default();
         let mut findings = self.find(&case, &mut judgement, may_rewrite);

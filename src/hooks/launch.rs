@@ -1,6 +1,6 @@
 //! `protect()`: what the SDK's options mean for the guard, and what the guard needs changed in them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -8,11 +8,8 @@ use serde_json::Value;
 
 use super::engine::{Binding, Guard, absolute};
 use super::{events, os_sandbox, tenants};
-use crate::budget::Pace;
 use crate::paths;
 use crate::policy::{self, Gate, check_tool_name};
-use crate::redact::{Freshness, Known};
-use crate::rule::Rule;
 use crate::workspace::Environment;
 
 /// The SDK's options, as far as they concern the guard. A function stands here as `true`.
@@ -45,6 +42,8 @@ pub struct Plan {
     env: Environment,
     /// Deny rules to add.
     disallowed_tools: Vec<String>,
+    /// For the setting `claudeMdExcludes`.
+    excluded_instructions: Vec<String>,
     /// Whether a failed command's output is to be redacted from an EXIT trap.
     wants_trap: bool,
     /// The settings of the OS sandbox, the caller's own included.
@@ -63,11 +62,13 @@ impl Guard {
         let mut guard = Self::bound(Arc::clone(&self.engine), Arc::clone(&self.policy), binding)?;
 
         if options.setting_sources.is_none_or(|sources| !sources.is_empty()) {
-            guard.binding.denied_imports = guard.leaking_imports(&cwd);
+            guard.binding.instructions = guard.survey_instructions(&cwd);
         }
         // In a deny rule, `//` starts an absolute path.
         let deny_rule = |path: &String| format!("Read(//{})", os_sandbox::as_glob(path.trim_start_matches('/')));
-        let disallowed_tools = guard.binding.denied_imports.iter().map(deny_rule).collect();
+        let disallowed_tools = guard.binding.instructions.denied_imports.iter().map(deny_rule).collect();
+        let excluded_instructions =
+            guard.binding.instructions.redacted.keys().map(|path| os_sandbox::as_glob(path)).collect();
 
         let sandbox = guard.os_sandbox(&cwd, &options.sandbox)?;
         if sandbox.is_some() && self.is_tenant() {
@@ -77,7 +78,7 @@ impl Guard {
         // From another machine or from inside a sandbox, the trap could not reach this process.
         let is_in_reach = !guard.binding.surroundings.remote && sandbox.is_none();
         let wants_trap = self.policy.redacts && is_in_reach && cfg!(target_os = "linux");
-        Ok((guard, Plan { cwd, env, disallowed_tools, wants_trap, sandbox }))
+        Ok((guard, Plan { cwd, env, disallowed_tools, excluded_instructions, wants_trap, sandbox }))
     }
 
     /// The agent's environment.
@@ -153,30 +154,6 @@ impl Guard {
             }
         }
         Ok(())
-    }
-
-    /// The paths that CLAUDE.md files must not import, which the SDK does where no hook sees it.
-    fn leaking_imports(&self, cwd: &str) -> Vec<String> {
-        if !self.policy.enforces || !(self.is_on(Rule::SecretImport) || self.is_on(Rule::SandboxRead)) {
-            return Vec::new();
-        }
-        let site = self.site(cwd);
-        let disk = site.workspace.disk(Pace::Patient);
-        // This runs on the event loop, so in a large tree only names and shapes count.
-        let known: Arc<Known> = self
-            .policy
-            .redacts
-            .then(|| self.known(&site, Freshness::LastSeen, Pace::Quick))
-            .flatten()
-            .unwrap_or_default();
-        let imports = self.imports(&site, &disk, &known);
-        let start = site.workspace.locate(cwd, &disk).real;
-        // Folders past these are looked at when a call opens a file in them, which is then refused.
-        let nested = imports.folders_under(&start);
-        let above = paths::ancestors(&start).skip(1).chain([site.workspace.config.real.as_str()]);
-        let leaks = above.chain(nested.iter().map(String::as_str)).flat_map(|folder| imports.in_instructions(folder));
-        let paths: BTreeSet<_> = leaks.flat_map(|(_, file)| [file.real, file.written]).collect();
-        paths.into_iter().collect()
     }
 }
 

@@ -14,7 +14,7 @@ use crate::redact::Known;
 
 impl Guard {
     pub(super) fn start_session(&self, event: &SessionStartHookInput) -> HookOutput {
-        let Some(additional_context) = self.policy.context.clone() else { return HookOutput::default() };
+        let Some(additional_context) = self.opening_context() else { return HookOutput::default() };
         self.engine.sessions.update(&self.session_key(&event.base), |session| session.has_context = true);
         HookSpecificOutput::SessionStart { additional_context }.into()
     }

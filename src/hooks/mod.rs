@@ -7,6 +7,7 @@ mod backoff;
 mod before;
 mod engine;
 mod events;
+mod instructions;
 mod judgement;
 mod launch;
 mod lifecycle;
@@ -55,7 +56,7 @@ impl Guard {
             ("Stop", listens || gates.is_some()),
             ("StopFailure", listens),
             ("SubagentStop", listens || gates.is_some_and(|gate| gate.subagents)),
-            ("SessionStart", policy.context.is_some()),
+            ("SessionStart", self.opening_context().is_some()),
             ("PreCompact", policy.transcripts.is_some()),
             ("Notification", listens),
         ];

@@ -53,14 +53,11 @@ impl Guard {
             return Ok(HookOutput::refuse_prompt(reason));
         }
         // Callbacks get no SessionStart at startup, so the first prompt stands in for it.
-        let opening = self.policy.context.as_ref().filter(|_| {
+        let opening = self.opening_context().filter(|_| {
             self.engine.sessions.update(&key, |session| !std::mem::replace(&mut session.has_context, true))
         });
-        let context: Vec<_> = opening
-            .into_iter()
-            .chain(self.policy.prompts.as_ref().and_then(|screen| screen.context.as_ref()))
-            .cloned()
-            .collect();
+        let context: Vec<_> =
+            opening.into_iter().chain(self.policy.prompts.as_ref().and_then(|screen| screen.context.clone())).collect();
         let specific = HookSpecificOutput::UserPromptSubmit {
             additional_context: Some(context.join("\n\n")),
             suppress_original_prompt: None,

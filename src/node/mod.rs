@@ -25,7 +25,7 @@ pub struct Launch {
     pub guard: NativeGuard,
     /// The changes.
     #[napi(
-        ts_type = "{ cwd: string, env: Record<string, string>, disallowedTools: string[], wantsTrap: boolean, sandbox: Record<string, unknown> | null }"
+        ts_type = "{ cwd: string, env: Record<string, string>, disallowedTools: string[], excludedInstructions: string[], wantsTrap: boolean, sandbox: Record<string, unknown> | null }"
     )]
     pub plan: Value,
 }
