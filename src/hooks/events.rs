@@ -41,7 +41,10 @@ macro_rules! events {
                 $(_ if $names.split(' ').any(|name| name == event) => &[$(stringify!($field)),*],)*
                 _ => &[],
             };
-            ["session_id", "cwd", "agent_id", "agent_type"].iter().chain(own).copied().chain((event == "PreCompact").then_some("transcript_path"))
+            // After a call its input is not needed, and may be a whole file.
+            let own = own.iter().filter(move |&&field| !(event == "PostToolUse" && field == "tool_input"));
+            let transcript = (event == "PreCompact").then_some("transcript_path");
+            ["session_id", "cwd", "agent_id", "agent_type"].iter().chain(own).copied().chain(transcript)
         }
 
         #[cfg(test)]
@@ -96,6 +99,7 @@ events! {
         /// The arguments that it ran with.
         #[serde(default)]
         #[cfg_attr(test, schemars(extend("tsType" = "ToolInput<Tool>", "tsRequired" = true)))]
+        #[expect(dead_code, reason = "it is here for the TypeScript type")]
         tool_input: Value,
         /// What it returned, in a shape of its own.
         tool_response: Value,

@@ -86,7 +86,7 @@ impl Guard {
     }
 
     pub(super) fn note_reread(&self, event: &PostToolUseHookInput) {
-        let path = event.tool_input.get("file_path").and_then(Value::as_str);
+        let path = event.tool_response.pointer("/file/filePath").and_then(Value::as_str);
         let Some(path) = path.filter(|_| event.tool_name == "Read") else { return };
         let (sessions, key) = (&self.engine.sessions, self.session_key(&event.base));
         let tracks_any =

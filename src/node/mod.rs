@@ -2,6 +2,7 @@
 
 pub mod audit;
 mod bridge;
+mod json;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -73,7 +74,12 @@ impl NativeGuard {
     pub fn handle<'env>(&self, env: &'env Env, name: String, event: Object<'_>) -> Result<Unknown<'env>> {
         let mut fields = Map::with_capacity(10);
         for field in hooks::fields_of(&name) {
-            fields.extend(event.get::<Value>(field)?.map(|value| (field.to_owned(), value)));
+            let value = if field == "tool_response" {
+                event.get(field)?.map(json::response).transpose()?
+            } else {
+                event.get(field)?
+            };
+            fields.extend(value.map(|value| (field.to_owned(), value)));
         }
         let output = Arc::clone(&self.0).handle(name, fields.into());
         settle(env, async move { Ok(output.await.into_json()) })

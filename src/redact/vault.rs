@@ -45,8 +45,7 @@ impl Vault {
         let added = || added.lock().unwrap_or_else(PoisonError::into_inner);
         let (last, disk) = (latest().clone(), workspace.disk(pace));
         let is_current = |last: &&Arc<Snapshot>| {
-            last.added == added().len()
-                && (freshness == Freshness::LastSeen || last.values.is_current(&workspace.root.real, &disk.budget))
+            last.added == added().len() && (freshness == Freshness::LastSeen || last.values.is_current(&disk.budget))
         };
         if let Some(last) = last.as_ref().filter(is_current) {
             return Some(Arc::clone(&last.known));

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use super::names::{self, Secrecy};
 use super::values::{self, Secret};
 use super::{Mention, Secrets};
 use crate::budget::Budget;
@@ -13,15 +14,23 @@ const MAX_VALUES: usize = 10_000;
 /// Looking for new files takes at most one part in this many of the time, so a small tree is always current.
 const WALK_SHARE: u32 = 20;
 
-/// No tool call can change a credential store and print it in less time than this.
-const STORES_GRACE: Duration = Duration::from_millis(3);
+/// No tool call can change a key or a credential store and print it in less time than this.
+const GRACE: Duration = Duration::from_millis(3);
+
+#[derive(Clone, Debug)]
+struct Watched {
+    path: String,
+    stamp: Option<Stamp>,
+    /// The root and its files of settings, which a host may rewrite the moment before it redacts.
+    is_urgent: bool,
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct KnownValues {
     /// A value stays after its file has changed, since a running program may still print the old one.
     values: BTreeSet<(String, String)>,
     /// The secret files and the root, as they were when read.
-    watched: Vec<(String, Option<Stamp>)>,
+    watched: Vec<Watched>,
     /// When the files were last looked for, and how long that is good for.
     last_walk: Option<(Instant, Duration)>,
 }
@@ -40,11 +49,11 @@ impl KnownValues {
         self.values.iter().map(|(value, name)| Secret { name: name.clone(), value: value.clone() }).collect()
     }
 
-    pub fn is_current(&self, root: &str, budget: &Budget) -> bool {
+    pub fn is_current(&self, budget: &Budget) -> bool {
         let Some((walked, interval)) = self.last_walk else { return false };
         let age = walked.elapsed();
-        let mut files = self.watched.iter().filter(|(path, _)| age > STORES_GRACE || paths::contains(root, path));
-        age < interval && files.all(|(path, then)| budget.spend(2) && Stamp::unchanged(*then, Stamp::of(path)))
+        let mut files = self.watched.iter().filter(|file| file.is_urgent || age > GRACE);
+        age < interval && files.all(|file| budget.spend(2) && Stamp::unchanged(file.stamp, Stamp::of(&file.path)))
     }
 
     /// Finds the secret files again, and reads those that have changed.
@@ -53,7 +62,8 @@ impl KnownValues {
         if !disk.is_visible() {
             return;
         }
-        let mut watched = vec![(secrets.root.real.clone(), Stamp::of(&secrets.root.real))];
+        let mut watched =
+            vec![Watched { path: secrets.root.real.clone(), stamp: Stamp::of(&secrets.root.real), is_urgent: true }];
         let mut files: Vec<_> = secrets
             .stores()
             .map(|store| (store, true))
@@ -66,7 +76,8 @@ impl KnownValues {
             });
         }
         files.extend(secrets.links(disk).iter().map(|link| (link.written.clone(), false)));
-        let before: std::collections::HashMap<_, _> = std::mem::take(&mut self.watched).into_iter().collect();
+        let before: std::collections::HashMap<_, _> =
+            std::mem::take(&mut self.watched).into_iter().map(|file| (file.path, file.stamp)).collect();
         let walk = started.elapsed();
         for (path, is_store) in files {
             let stamp = disk.budget.spend(2).then(|| Stamp::of(&path)).flatten();
@@ -75,7 +86,10 @@ impl KnownValues {
             if changed && (is_store || secrets.is_secret(&file, Mention::Read, disk)) {
                 self.add(values::in_file(&file.real, &paths::read_text(&file.real, &disk.budget).unwrap_or_default()));
             }
-            watched.push((file.real, stamp));
+            let is_urgent = !is_store
+                && names::secrecy(&file.real) != Secrecy::Key
+                && paths::contains(&secrets.root.real, &file.real);
+            watched.push(Watched { path: file.real, stamp, is_urgent });
         }
         self.watched = watched;
         self.last_walk = Some((started, (walk * WALK_SHARE).min(Duration::from_secs(60))));
