@@ -66,8 +66,10 @@ export async function replay({ workspace, traffic, scaled }) {
 }
 
 export function memory({ workspace, scaled }) {
+  // Left to itself, V8 grows its young generation by some 50 MB in any busy loop, which would hide the guard's share.
+  const flags = ['--expose-gc', '--max-semi-space-size=1'];
   const probe = (...words) =>
-    JSON.parse(node(workspace, ['--expose-gc', fileURLToPath(urlOf('bench/memory-probe.mjs')), ...words.map(String)]));
+    JSON.parse(node(workspace, [...flags, fileURLToPath(urlOf('bench/memory-probe.mjs')), ...words.map(String)]));
   const added = ([moment, bytes]) => [moment, megabytes(bytes)];
   table('Resident memory added', ['After', 'Memory'], probe('events', scaled(1_000_000, 1000)).map(added));
   const peaks = (kind, sizes) => sizes.map((bytes) => [kind, size(bytes), megabytes(probe(kind, bytes))]);

@@ -99,7 +99,7 @@ pub fn judge(case: &Case<'_>) -> Vec<Finding> {
         }
     }
     findings.extend(
-        [redaction::judge_input(case), imports::judge(case)]
+        [redaction::judge_writes(case), redaction::judge_input(case), imports::judge(case)]
             .into_iter()
             .flatten()
             .map(|breach| case.finding(breach, None)),

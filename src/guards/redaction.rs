@@ -1,43 +1,60 @@
 //! What redaction needs from a call before it runs: that nothing is lost, and that nothing gets round it.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::lists::HARMLESS_BUILTINS;
 use super::{Breach, Case, strings_in};
 use crate::effect::{Action, Change, Effect};
-use crate::paths::{self, Kind};
+use crate::paths::{self, Kind, Location};
 use crate::programs::{self, lists};
 use crate::redact;
 use crate::rule::Rule;
+use crate::text::Text;
 
 pub const EDITING_TOOLS: &str = "Write Edit MultiEdit NotebookEdit";
 /// Programs that change no file, but through effects of their own.
 const VIEWERS: &str = "ls cat head tail grep rg find wc which stat file du sort uniq cut tr sleep date diff nl";
 
-pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
-    overwrites_secret(case, effect).or_else(|| changes_unread_file(case, effect))
-}
-
-fn overwrites_secret(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
-    let Action::Write(target, Change::Content | Change::Receive) = &effect.action else { return None };
-    let (trace, file) = (case.trace, &target.location);
-    if file.kind != Kind::File || !case.is_on(Rule::SecretPlaceholder) {
+/// A placeholder in what would replace a file that holds the secret which it stands for.
+pub fn judge_writes(case: &Case<'_>) -> Option<Breach> {
+    let trace = case.trace;
+    let replaced = trace.effects.iter().filter_map(|effect| match &effect.action {
+        Action::Write(target, Change::Content | Change::Receive) => Some(&target.location),
+        _ => None,
+    });
+    let files: BTreeMap<_, _> =
+        replaced.filter(|file| file.kind == Kind::File).map(|file| (&file.real, file)).collect();
+    if files.is_empty() || !case.is_on(Rule::SecretPlaceholder) {
         return None;
     }
-    let copied = trace.written(&file.real).map(|content| trace.load(content.clone()));
-    let new_texts: Vec<&str> = match copied.as_ref().filter(|content| content.is_known()) {
-        Some(content) => vec![content],
-        None => strings_in(case.call.input).collect(),
+    let in_input = placeholders_in(case, strings_in(case.call.input));
+    let would_lose = |file: &&Location| {
+        let content = trace.written(&file.real).map(|content| trace.load(content.clone())).filter(Text::is_known);
+        let in_content = content.map(|content| placeholders_in(case, std::iter::once(&*content)));
+        stands_for_secret(case, file, in_content.as_ref().unwrap_or(&in_input))
     };
-    trace.disk.budget.spend(new_texts.iter().map(|text| text.len() / 2048).sum());
-    let mut written = new_texts.into_iter().flat_map(redact::placeholders).peekable();
-    written.peek()?;
-    let current = paths::read_text(&file.real, &trace.disk.budget)?;
-    let shown = case.policy.redactor.redact(&current, case.known)?.text;
-    let hides_secret = |placeholder: &str| shown.matches(placeholder).count() > current.matches(placeholder).count();
-    written.take(1024).any(hides_secret).then(|| case.at(Rule::SecretPlaceholder, file))
+    files.into_values().find(would_lose).map(|file| case.at(Rule::SecretPlaceholder, file))
+}
+
+fn placeholders_in<'t>(case: &Case<'_>, texts: impl Iterator<Item = &'t str>) -> BTreeSet<String> {
+    let budget = &case.trace.disk.budget;
+    let found = texts.take_while(|text| budget.spend(text.len() / 2048)).flat_map(redact::placeholders);
+    found.take_while(|_| budget.spend(1)).map(str::to_owned).collect()
+}
+
+/// Whether one of the placeholders is what the model is shown of a secret in `file`.
+fn stands_for_secret(case: &Case<'_>, file: &Location, placeholders: &BTreeSet<String>) -> bool {
+    let budget = &case.trace.disk.budget;
+    let current =
+        (!placeholders.is_empty()).then(|| paths::read_text(&file.real, budget)).flatten().unwrap_or_default();
+    let Some(shown) = case.policy.redactor.redact(&current, case.known) else { return false };
+    let hides_secret =
+        |placeholder: &String| shown.text.matches(placeholder).count() > current.matches(placeholder).count();
+    placeholders.iter().take_while(|_| budget.spend(current.len() / 1024)).any(hides_secret)
 }
 
 /// When a file that was edited or printed changes on disk, the SDK sends the lines around the change, unredacted.
-fn changes_unread_file(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
+pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
     let first = case.to_reread.first().filter(|_| !lists(EDITING_TOOLS, case.tool))?;
     let path = match &effect.action {
         Action::Write(target, _) => case.to_reread.iter().find(|path| paths::contains(&target.location.real, path))?,

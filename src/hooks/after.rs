@@ -89,6 +89,9 @@ impl Guard {
             if succeeded {
                 session.failures.remove(tool);
             }
+            if self.engine.listener.is_none() {
+                return;
+            }
             session.summary.count(tool, |tally| {
                 tally.failures += u64::from(!succeeded);
                 tally.redactions += redactions as u64;

@@ -64,7 +64,7 @@ impl Session {
 
 #[derive(Debug, Default)]
 pub struct Sessions {
-    sessions: Mutex<Recent<String, Session, MAX_SESSIONS>>,
+    sessions: Mutex<Recent<String, Box<Session>, MAX_SESSIONS>>,
     /// Those whose transcript holds a secret. They are kept apart, so that busy sessions do not push them out.
     tainted: Mutex<Recent<String, (), { 16 * MAX_SESSIONS }>>,
 }
