@@ -95,6 +95,9 @@ describe('the policy', () => {
     [{ tools: { allow: ['bash'] } }, /tools\.allow.*`Bash`/],
     [{ secrets: { files: ['a['] } }, /secrets\.files.*a\[/],
     [{ tools: { deny: new Set(['Bash']) } }, /deny cannot be a Set/],
+    [{ rules: [{ id: 'a', command: 'Bash(npm publish:*)', decision: 'deny' }] }, /command alone: `npm publish`/],
+    [{ rules: [{ id: 'a', command: /npm/, decision: 'deny' }] }, /a regex, expected a string/],
+    [{ rules: [{ id: 'a', command: 'ls', decision: 'allow' }] }, /use `exempt`/],
     [null, /expected an object/],
   ])('%j is refused with its cause', (policy, message) => {
     expect(() => createGuard(policy)).toThrow(message);
@@ -145,6 +148,8 @@ describe('protect', () => {
     [{ hooks: { PreToolUse: [{ matcher: 'Bash(git *)', hooks: [hook] }] } }, /matches no tool/],
     [{ hooks: { PreToolUse: [{ hooks: [protectSecrets] }] } }, /protectSecrets\(\)/],
     [{ hooks: { PreToolUse: [hook] } }, /expected a list/],
+    [{ prompt: 'go', options: {} }, /only the SDK's options/],
+    [{ rules: [] }, /second argument/],
     [{ extraArgs: { bare: null } }, /--bare/],
     [{ env: { CLAUDE_CODE_SIMPLE: '1' } }, /CLAUDE_CODE_SIMPLE/],
     [{ spawnClaudeCodeProcess: hook }, /disk: 'local'/],

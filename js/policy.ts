@@ -15,6 +15,7 @@ const FILE: unique symbol = Symbol('hookwall.file');
 export function loadPolicy(file: string): Policy {
   return validating(() => {
     try {
+      if (/\.[cm]?[jt]s$/.test(file)) throw new Error('a policy file must be JSON, not code');
       const policy = native.parsePolicy(readFileSync(file, 'utf8'), dirname(resolve(file)));
       return typeof policy === 'object'
         ? Object.assign(policy as Policy, { [FILE]: resolve(file) })

@@ -73,6 +73,7 @@ export function applyGuard(base: NativeGuard, options: AgentOptions): Protected 
       ...Object.fromEntries(READ_BY_GUARD.map((name) => [name, options[name]])),
       env: definedOnly(options.env ?? process.env),
       hostEnv: process.env,
+      keys: Object.keys(options),
       matchers: Object.fromEntries(own.map(([event, matchers]) => [event, checkMatchers(event, matchers)])),
       canAsk: Boolean(options.canUseTool || options.permissionPromptToolName),
       spawnClaudeCodeProcess: Boolean(options.spawnClaudeCodeProcess),

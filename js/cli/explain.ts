@@ -23,12 +23,19 @@ Exit code: 0 pass, 1 deny, 3 ask, 2 on an error.
 `;
 
 const EXIT_CODES = { pass: 0, deny: 1, ask: 3 };
+const RULE_ID = /^(secret|destroy|git|system|remote-code|database|infra|tamper|sandbox|network|unknown)\.[a-z-]+$/;
 /** The characters that take two columns. */
 const WIDE = /[\p{Emoji_Presentation}\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}]/gu;
 
 function callOf(operands: string[]): [tool: string, input: Record<string, unknown>] {
   const [first, second, ...rest] = operands.map((word) => (word === '-' ? readStdin() : word));
   if (first === undefined) throw new UsageError('give a command to explain', HELP);
+  if (RULE_ID.test(first) && second === undefined) {
+    throw new UsageError(
+      `give the command that was stopped; rule ids such as ${first} are listed in docs/rules.md`,
+      HELP,
+    );
+  }
   if (second === undefined) return ['Bash', { command: first }];
   if (rest.length > 0 || !second.trim().startsWith('{')) {
     throw new UsageError("put the whole command in quotes, or give a tool's input as a JSON object", HELP);
@@ -69,6 +76,17 @@ function asPolicyLines({ rules, overrides }: Allowance): string[] {
   return members.filter(Boolean).join(',\n').split('\n');
 }
 
+/** What people expect of a verdict, where it does not hold. */
+function notesOn({ decision, findings }: Verdict, policy: Policy, file: string | undefined): string[] {
+  const own = findings.find(({ rule }) => policy.rules?.some(({ id }) => id === rule));
+  const showsSecret = policy.redact !== false && findings.some(({ rule }) => rule.startsWith('secret.'));
+  return [
+    decision === 'pass' && !file && 'This is the built-in policy. Give yours as a JSON file with --policy FILE.',
+    own && `${printable(own.rule)} is your own rule, so narrowing it may be better than an exemption.`,
+    showsSecret && 'Even if the call is allowed, secrets in its output are redacted, unless "redact" is false.',
+  ].filter((note) => typeof note === 'string');
+}
+
 export const run: Command = command(HELP, ['root'], async ({ operands, options }) => {
   const [tool, input] = callOf(operands);
   const given = policyAt(options.policy);
@@ -89,6 +107,7 @@ export const run: Command = command(HELP, ['root'], async ({ operands, options }
     ...section(paint('bold', 'Waived'), waived.map(printable)),
     '',
     `${paint('bold', 'Verdict')} ${paint(decision, decision)}${policy.mode === 'observe' ? ' (only observed)' : ''}`,
+    ...section(paint('bold', 'Note'), notesOn(verdict, given, options.policy)),
     ...section(paint('bold', 'To allow it, add to the policy'), allow ? asPolicyLines(allow) : []),
   ]);
   return EXIT_CODES[decision];

@@ -10,7 +10,12 @@ use super::engine::{Binding, Guard, absolute};
 use super::{events, os_sandbox, tenants};
 use crate::paths;
 use crate::policy::{self, Gate, check_tool_name};
+use crate::programs::lists;
 use crate::workspace::Environment;
+
+/// The keys of a policy that are not also options of the SDK, which would pass over them in silence.
+const POLICY_KEYS: &str = "preset root secrets commands network patterns overrides rules limits counters roles redact \
+    prompts approvals stop audit onEvent";
 
 /// The SDK's options, as far as they concern the guard. A function stands here as `true`.
 #[derive(Debug, Default, Deserialize)]
@@ -20,6 +25,8 @@ struct Options {
     /// The caller's, or else this process's.
     env: Environment,
     host_env: Environment,
+    /// The names of all the options.
+    keys: Vec<String>,
     additional_directories: Vec<String>,
     tool_aliases: BTreeMap<String, String>,
     extra_args: BTreeMap<String, Value>,
@@ -121,6 +128,16 @@ impl Guard {
     }
 
     fn check_options(&self, options: &Options) -> Result<(), String> {
+        if let Some(key) = options.keys.iter().find(|key| lists("prompt options", key)) {
+            return Err(format!(
+                "options.{key}: protect() takes only the SDK's options: query({{ prompt, options: protect(options) }})"
+            ));
+        }
+        if let Some(key) = options.keys.iter().find(|key| lists(POLICY_KEYS, key)) {
+            return Err(format!(
+                "options.{key}: it belongs in the policy, the second argument: protect(options, {{ {key} }})"
+            ));
+        }
         if options.extra_args.contains_key("bare")
             || options.executable_args.iter().any(|argument| argument == "--bare")
         {

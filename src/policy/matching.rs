@@ -72,6 +72,24 @@ pub fn check_tool_name(name: &str) -> Result<(), String> {
     }
 }
 
+/// Refuses the command patterns that would silently match nothing.
+pub fn check_commands(patterns: &[String]) -> Result<(), String> {
+    for pattern in patterns {
+        match pattern.split_whitespace().next() {
+            None => return Err("it must start with a program's name".into()),
+            Some(program) if program.contains('(') => {
+                let bare = pattern
+                    .split_once('(')
+                    .map_or(pattern.as_str(), |(_, rest)| rest)
+                    .trim_end_matches([')', '*', ':', ' ']);
+                return Err(format!("`{pattern}` is written like a permission rule. Give the command alone: `{bare}`"));
+            }
+            Some(_) => {}
+        }
+    }
+    Ok(())
+}
+
 /// Hosts in their canonical form; one that starts with a dot stands for its subdomains, and an empty one for all.
 #[derive(Clone, Debug, Default)]
 pub struct Hosts(Vec<String>);

@@ -154,6 +154,8 @@ impl Compiled {
                 exempt.into_iter().try_for_each(|name| check_rule_name(name, &own_ids)),
             )?;
         }
+        let allowed_commands = commands.as_ref().and_then(|commands| commands.allow.clone());
+        at("commands.allow", matching::check_commands(allowed_commands.as_deref().unwrap_or_default()))?;
         if let Some(stop) = &policy.stop {
             check_stop(stop)?;
         }
@@ -195,7 +197,7 @@ impl Compiled {
                 deny: at("tools.deny", Names::of_tools(&tools.deny))?,
             },
             tools,
-            allowed_commands: commands.and_then(|commands| commands.allow),
+            allowed_commands,
             patterns,
             rules,
             limits: each("limits", policy.limits, Limit::new)?,

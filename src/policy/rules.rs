@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use regex::Regex;
 
-use super::matching::{Hosts, Names, Patterns};
+use super::matching::{Hosts, Names, Patterns, check_commands};
 use super::options::{Counted, LimitOptions, PatternOptions, Payer, RuleOptions};
 use super::values::{Matcher, OneOrMany};
 use crate::limits::Period;
@@ -107,13 +107,11 @@ impl UserRule {
                 options.id
             ));
         }
-        if options.command.iter().flat_map(OneOrMany::as_slice).any(|command| command.trim().is_empty()) {
-            return Err("command: it must start with a program's name".into());
-        }
+
         if options.access.is_some() && options.path.is_none() {
             return Err("access: it narrows `path`, so give that too; `**` is any path".into());
         }
-        compile("command", options.command.as_ref(), |_| Ok(()))?;
+        compile("command", options.command.as_ref(), check_commands)?;
         let field = |(name, matcher): (&String, &Matcher)| match matcher {
             Matcher::Literal(text) => Ok((name.clone(), FieldTest::Like(Names::new(std::slice::from_ref(text))))),
             Matcher::Regex(source) => Ok((

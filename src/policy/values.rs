@@ -119,6 +119,9 @@ impl<'de, T, Long: Deserialize<'de>> Visitor<'de> for Forms<T, Long> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
+        if self.expecting.contains("list") {
+            return Err(de::Error::invalid_type(de::Unexpected::Other("an object or a regex"), &self));
+        }
         Long::deserialize(MapAccessDeserializer::new(map)).map(self.long)
     }
 
@@ -164,6 +167,9 @@ impl<'de> Deserialize<'de> for Matcher {
     }
 }
 
+const NEVER_ALLOW: &str =
+    ". A guard never grants permission: to set a rule aside, use `exempt`, or `off` in `overrides`";
+
 /// Reads `value`. The error names the key under `at`, the value, and the nearest right spelling.
 pub fn read<T: DeserializeOwned>(at: &str, value: &Value) -> Result<T, String> {
     if !value.is_object() {
@@ -175,7 +181,13 @@ pub fn read<T: DeserializeOwned>(at: &str, value: &Value) -> Result<T, String> {
         let hint = quoted
             .next()
             .filter(|_| message.starts_with("unknown"))
-            .map(|wrong| suggestion(wrong, quoted))
+            .map(|wrong| {
+                if wrong == "allow" && message.contains("`deny`") && message.contains("variant") {
+                    NEVER_ALLOW.into()
+                } else {
+                    suggestion(wrong, quoted)
+                }
+            })
             .unwrap_or_default();
         let message = if hint.is_empty() { &message } else { message.split(", expected").next().unwrap_or_default() };
         format!("{at}.{}: {message}{hint}", error.path())
