@@ -298,6 +298,10 @@ impl<'a> Shell<'a> for Walker<'a> {
         self.write_to(1, text);
     }
 
+    fn print_error(&mut self, text: Text) {
+        self.write_to(2, text);
+    }
+
     fn spawn(&mut self, child: Child) {
         self.run_child(child);
     }

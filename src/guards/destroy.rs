@@ -38,7 +38,7 @@ fn is_harmful(case: &Case<'_>, effect: &Effect, rule: Rule, site: &Site) -> bool
             let top = case.ignores().repository(&folder.real).unwrap_or(&folder.real);
             // A clone that has lasted beyond one call may hold work, unless it is in a temp folder.
             let history = paths::join(top, ".git");
-            !(case.trace.is_new(&history) || (case.trace.is_agents_own(&history) && case.trace.workspace.is_temp(top)))
+            !(case.trace.is_new(top) || (case.trace.is_agents_own(&history) && case.trace.workspace.is_temp(top)))
         }
         ("system" | "tamper", _) => rule == Rule::SystemForkBomb || matches!(machine, Machine::Here | Machine::Remote),
         ("database", Site::Local) => case.policy.preset != Preset::Container,

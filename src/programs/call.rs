@@ -18,6 +18,7 @@ pub trait Shell<'a> {
     fn assigned(&mut self, name: &str) -> Option<Text>;
     fn stdin(&mut self) -> Text;
     fn print(&mut self, text: Text);
+    fn print_error(&mut self, text: Text);
     fn spawn(&mut self, child: Child);
 
     /// The paths that an argument stands for: one, unless it is the output of find or the like.
@@ -206,8 +207,10 @@ impl<'s, 'a> Call<'s, 'a> {
 
     /// Writes `content` to a file; `-` is the standard output.
     pub fn save(&mut self, path: &Text, content: Text, append: bool) {
-        if matches!(&**path, "-" | "/dev/stdout" | "/dev/stderr" | "/dev/fd/1" | "/dev/fd/2" | "/dev/tty") {
-            return self.print(content);
+        match &**path {
+            "-" | "/dev/stdout" | "/dev/fd/1" => return self.print(content),
+            "/dev/stderr" | "/dev/fd/2" | "/dev/tty" => return self.shell.print_error(content),
+            _ => {}
         }
         for target in self.targets(path, Follow::All) {
             self.save_to(target, &content, append, path.span);
@@ -260,6 +263,14 @@ impl<'s, 'a> Call<'s, 'a> {
         let span = self.span;
         let text = self.trace().source(action, span);
         self.print(text);
+    }
+
+    /// Prints a variable of the program's environment, which the command may have set.
+    pub fn print_variable(&mut self, name: &str) {
+        match self.shell.variable(name, self.span) {
+            Some(value) => self.print_line(value),
+            None => self.print_from(Action::Variable(name.to_owned())),
+        }
     }
 
     pub fn operation(&mut self, rule: Rule) {

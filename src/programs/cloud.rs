@@ -44,6 +44,7 @@ pub const PROGRAMS: &[Program] = &[
         .values("--profile --region --output --query --exclude --include --color")
         .options(&[("--endpoint-url", Address), ("--statement --sql --query-string", Query(Sql))])
         .forms(&[
+            ("* * help $", Nothing),
             ("s3 rm|rb", DELETES),
             ("s3 sync --delete", DELETES),
             ("* delete-message*|delete-tags|remove-tags*", Nothing),

@@ -169,7 +169,7 @@ pub fn take_step(call: &mut Call<'_, '_>, step: Step, like: &Text) {
         Step::ChangeFolder { path } => call.change_folder(&text(path)),
         Step::Shell { script } => call.run_script(like.with(script)),
         Step::Run { argv } => call.run(argv.into_iter().map(text).collect()),
-        Step::PrintVariable { name } => call.print_from(Action::Variable(name)),
+        Step::PrintVariable { name } => call.print_variable(&name),
         Step::PrintEnvironment => call.print_from(Action::Environment),
         Step::Connect { url } => _ = call.connect(&like.with(url)),
         Step::Query { text } => databases::note_losses(call, Dialect::Sql, &text),

@@ -145,8 +145,7 @@ impl Arguments {
         )
         .any(switched_on)
             || self.has(own_flags)
-            || self.operand(0) == "help"
-            || (self.operands.len() > 2 && self.operands.last().is_some_and(|last| &**last == "help"))
+            || (self.operand(0) == "help" && self.separator != Some(0))
     }
 }
 

@@ -93,8 +93,7 @@ pub const PROGRAMS: &[Program] = &[
     program("just task")
         .options(&[("-d --dir --working-directory", Folder), ("-f --justfile --dotenv-path", Used)])
         .output(Summary),
-    program("tsc eslint prettier biome vitest jest pytest ruff mypy black gofmt golangci-lint rustfmt dotenv-linter")
-        .output(Summary),
+    program("tsc eslint prettier biome vitest jest pytest ruff mypy black gofmt golangci-lint rustfmt dotenv-linter"),
 ];
 
 /// `npm run NAME`, or `yarn NAME`, which is also how yarn, pnpm and bun run a dependency's program.

@@ -77,7 +77,7 @@ fn source(call: &mut Call<'_, '_>, action: Action) -> Text {
 
 /// `--password-stdin`, `--with-token` and the like: the way to hand over a secret without showing it.
 fn takes_secret_on_stdin(arguments: &Arguments) -> bool {
-    arguments.flags.iter().any(|flag| ["stdin", "token", "pass"].iter().any(|word| flag.name.contains(word)))
+    arguments.flags.iter().any(|flag| flag.name.split('-').any(|word| lists("stdin token password passphrase", word)))
 }
 
 fn play_operands(program: &Program, call: &mut Call<'_, '_>, saved: &mut Option<Text>) {

@@ -206,7 +206,12 @@ fn sed(call: &mut Call<'_, '_>) {
     if files.is_empty() && super::sed::hides_values(&script) {
         drop_environment_values(call);
     }
-    if in_place { edit_in_place(call, &files) } else { print_derived(call, &files) }
+    if in_place {
+        return edit_in_place(call, &files);
+    }
+    // A replacement comes out with the text.
+    call.print(script.scrambled());
+    print_derived(call, &files);
 }
 
 fn awk(call: &mut Call<'_, '_>) {
@@ -218,7 +223,7 @@ fn awk(call: &mut Call<'_, '_>) {
             Reach::Run => call.run_script(literal),
             Reach::Read => call.show(&literal),
             Reach::Write => call.write(&literal, Change::Content, Kind::File),
-            Reach::Variable => call.print_from(Action::Variable(literal.known)),
+            Reach::Variable => call.print_variable(&literal),
         }
     }
     if script.contains("in ENVIRON") {
@@ -259,7 +264,7 @@ fn jq(call: &mut Call<'_, '_>) {
             ("env" | "$ENV", "") if !filter.contains("env(") && !filter.contains("keys") && !filter.contains(['{']) => {
                 call.print_from(Action::Environment)
             }
-            ("env" | "$ENV", name) if !name.is_empty() => call.print_from(Action::Variable(name.to_owned())),
+            ("env" | "$ENV", name) if !name.is_empty() => call.print_variable(name),
             _ => {}
         }
     }

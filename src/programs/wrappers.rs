@@ -94,18 +94,12 @@ fn print_variables(call: &mut Call<'_, '_>) {
     if names.is_empty() && !call.has("--help --version") {
         call.print_from(Action::Environment);
     }
-    for name in &names {
-        let value = call.shell.variable(name, name.span);
-        match value {
-            Some(value) => call.print_line(value),
-            None => call.print_from(Action::Variable(name.known.clone())),
-        }
-    }
+    names.iter().for_each(|name| call.print_variable(name));
 }
 
 fn print_dotenv_variable(call: &mut Call<'_, '_>) {
     for name in call.arguments.values("-p") {
-        call.print_from(Action::Variable(name.known));
+        call.print_variable(&name);
     }
 }
 

@@ -60,7 +60,8 @@ const SUBCOMMANDS: &[Program] = &[
     program("push").gnu().values("-o --push-option --repo").operands(&[Data]).output(Summary).also(push),
     changing("commit tag notes merge")
         .values("-m -C -c --message --author --date --trailer --fixup --squash")
-        .options(&[("-F --file", Uploaded), ("-S -u", Attached)]),
+        .options(&[("-F --file", Uploaded), ("-S -u", Attached)])
+        .also(commit),
     changing("rebase").values("--onto -s -X").options(&[("-x --exec", Script)]),
     changing("cherry-pick revert am"),
     changing("apply").also(files::apply),
@@ -97,6 +98,11 @@ fn change_repository(call: &mut Call<'_, '_>) {
     if !call.arguments.is_dry_run("") {
         call.write(&call.here(), Change::Repository, Kind::Folder);
     }
+}
+
+fn commit(call: &mut Call<'_, '_>) {
+    change_repository(call);
+    call.arguments.values("-m --message").iter().for_each(|message| call.send(message));
 }
 
 fn stash(call: &mut Call<'_, '_>) {
