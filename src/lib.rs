@@ -6,10 +6,11 @@
 //! event → tool call → effects → findings → verdict → hook output
 //! ```
 //!
-//! A module imports only from the groups above its own. `docs/architecture.md` gives the reasons for the design.
+//! A module imports from its own group and those above it. `docs/architecture.md` gives the reasons for the design.
 
 // Helpers that know nothing of hookwall.
 mod budget;
+mod names;
 mod private;
 mod recent;
 

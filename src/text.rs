@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use crate::effect::{EffectId, Target};
 use crate::paths::{HOLE, UNKNOWN};
-use crate::shell::Span;
+use crate::shell::{self, Span};
 
 #[derive(Clone, Debug, Default)]
 pub struct Text {
@@ -110,6 +110,11 @@ impl Text {
     /// What the text stands for, if it is nothing but a hole.
     pub fn stands_for(&self) -> Option<&Deferred> {
         self.flow.deferred.as_deref().filter(|_| self.is_unknown())
+    }
+
+    /// The two sides of `NAME=value`.
+    pub fn as_setting(&self) -> Option<(&str, &str)> {
+        self.split_once('=').filter(|(name, _)| shell::is_name(name))
     }
 
     pub fn append(&mut self, more: &Self) {

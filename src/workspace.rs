@@ -80,6 +80,10 @@ impl Workspace {
         std::iter::once(&self.root).chain(&self.more_roots)
     }
 
+    pub fn is_in_roots(&self, path: &str) -> bool {
+        self.roots().any(|root| paths::contains(&root.real, path))
+    }
+
     /// Whether a real path is scratch space. Nothing inside or above a root or home is, wherever those lie.
     pub fn is_temp(&self, path: &str) -> bool {
         // With an unknown part, the path may be anything from the folder before it down.

@@ -2,6 +2,7 @@
 
 use super::tools::Meaning;
 use crate::hosts;
+use crate::names::lists;
 
 /// The lower-case words of `snake_case`, `kebab-case` or `camelCase`.
 fn words(name: &str) -> Vec<String> {
@@ -16,7 +17,7 @@ fn words(name: &str) -> Vec<String> {
 }
 
 fn any_of(words: &[String], wanted: &str) -> bool {
-    wanted.split(' ').any(|wanted| words.iter().any(|word| word == wanted))
+    words.iter().any(|word| lists(wanted, word))
 }
 
 /// The meaning, and whether it is only a guess.

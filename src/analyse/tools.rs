@@ -75,7 +75,7 @@ pub fn analyse<'a>(call: ToolCall<'_>, toolbox: Toolbox<'_>, mut trace: Trace<'a
 
 /// The SDK resets a `cd` that leaves the project, so a call starts outside it only in a worktree that it has entered.
 fn entered_worktree(trace: &Trace<'_>, cwd: &Location) -> Option<String> {
-    if trace.workspace.roots().any(|root| paths::contains(&root.real, &cwd.real)) {
+    if trace.workspace.is_in_roots(&cwd.real) {
         return None;
     }
     let top = trace.workspace.ignores(&trace.disk).repository(&cwd.real)?;

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use super::sandbox::Bounds;
 use super::{Breach, Case};
-use crate::effect::{Action, Effect, Exposure};
+
+use crate::names::lists;
 use crate::paths::{self, Follow, Kind, Location};
-use crate::programs::lists;
 use crate::redact::Known;
 use crate::rule::{Decision, Rule};
 use crate::secrets::Mention;
@@ -95,7 +95,7 @@ impl Imports<'_> {
             }
         }
         // Instructions above the root are the host's own, and may import from anywhere.
-        let is_projects = workspace.roots().any(|root| paths::contains(&root.real, folder));
+        let is_projects = workspace.is_in_roots(folder);
         leaks.retain(|(rule, _)| is_projects || *rule != Rule::SandboxRead);
         leaks
     }
@@ -125,7 +125,7 @@ impl Imports<'_> {
 
     /// A project's instruction file that is a link imports what it leads to.
     fn as_link(&self, file: &Location) -> Option<Leak> {
-        let in_project = self.bounds.workspace.roots().any(|root| paths::contains(&root.real, &file.written));
+        let in_project = self.bounds.workspace.is_in_roots(&file.written);
         (in_project && file.real != file.written).then(|| Some((self.objection(file)?, file.clone()))).flatten()
     }
 
@@ -163,23 +163,12 @@ pub(super) fn judge(case: &Case<'_>) -> Option<Breach> {
     if !case.is_on(Rule::SecretImport) && !case.is_on(Rule::SandboxRead) {
         return None;
     }
-    let bounds = Bounds { policy: case.policy, is_tenant: case.is_tenant, workspace, disk };
-    let imports = Imports { bounds, known: case.known };
+    let imports = Imports { bounds: case.bounds(), known: case.known };
     let (rule, file) = if case.tool == "Skill" {
         imports.in_command(case.call.input.get("skill")?.as_str()?, &workspace.locate(case.call.cwd, disk))?
     } else {
-        let opened = case.trace.effects.iter().filter_map(|effect| opened_file(case, effect)).take(16);
+        let opened = case.opened_files();
         opened.flat_map(|file| imports.above(file)).find(|(_, file)| !case.denied_imports.contains(&file.real))?
     };
     Some(case.at(rule, &file))
-}
-
-fn opened_file<'e>(case: &Case<'_>, effect: &'e Effect) -> Option<&'e Location> {
-    match &effect.action {
-        Action::Write(target, _) if lists(super::redaction::EDITING_TOOLS, case.tool) => Some(&target.location),
-        Action::Read(target) if lists("Read Bash", case.tool) && target.location.kind == Kind::File => {
-            (effect.exposure == Exposure::Shown && !effect.setting.guessed).then_some(&target.location)
-        }
-        _ => None,
-    }
 }

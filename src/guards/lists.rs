@@ -2,8 +2,9 @@
 
 use super::{Breach, Case, Finding, reason, strings_in};
 use crate::effect::{Action, Effect};
+use crate::names::lists;
 use crate::policy::PatternRule;
-use crate::programs::{self, lists};
+use crate::programs;
 use crate::rule::{Decision, Rule};
 
 /// What these do shows in effects of their own, so a list of commands need not name them.
@@ -12,11 +13,11 @@ pub const HARMLESS_BUILTINS: &str = ": [ cd echo exit export false local popd pr
 
 pub fn judge_tool(case: &Case<'_>) -> Option<Breach> {
     let gate = &case.policy.tool_names;
-    let names = [case.tool, case.call.name];
+
     let rule = match &gate.allow {
-        _ if names.iter().any(|name| gate.deny.matches(name)) => Rule::ToolDenied,
+        _ if case.is_tool(Some(&gate.deny)) => Rule::ToolDenied,
         // The other tools' schemas are fetched through ToolSearch.
-        Some(allow) if case.tool != "ToolSearch" && !names.iter().any(|name| allow.matches(name)) => Rule::ToolUnlisted,
+        Some(allow) if case.tool != "ToolSearch" && !case.is_tool(Some(allow)) => Rule::ToolUnlisted,
         _ => return None,
     };
     Some(Breach::of(rule, case.call.name))
@@ -43,9 +44,7 @@ pub fn judge_command(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
 }
 
 pub fn judge_patterns(case: &Case<'_>) -> impl Iterator<Item = Finding> {
-    let applies = |rule: &&PatternRule| {
-        rule.tools.as_ref().is_none_or(|tools| tools.matches(case.tool) || tools.matches(case.call.name))
-    };
+    let applies = |rule: &&PatternRule| case.is_tool(rule.tools.as_ref());
     case.policy.patterns.iter().filter(applies).filter_map(|PatternRule { options, patterns, .. }| {
         let chosen = options
             .fields

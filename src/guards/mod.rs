@@ -15,12 +15,14 @@ mod tamper;
 use std::collections::BTreeSet;
 
 use crate::analyse::ToolCall;
-use crate::effect::{Action, Effect, EffectId};
-use crate::paths::{Ignores, Location};
-use crate::policy::Compiled;
+use crate::effect::{Action, Effect, EffectId, Exposure};
+use crate::names::lists;
+use crate::paths::{Ignores, Kind, Location};
+use crate::policy::{Compiled, Names};
 use crate::redact::Known;
 use crate::rule::{Decision, Rule};
 use crate::trace::Trace;
+use sandbox::Bounds;
 
 const MAX_SUBJECT_CHARS: usize = 160;
 
@@ -144,6 +146,33 @@ fn printable(text: &str) -> String {
 }
 
 impl Case<'_> {
+    /// Whether the call's tool is among `tools`, by either of its names. No list at all takes every tool.
+    pub fn is_tool(&self, tools: Option<&Names>) -> bool {
+        tools.is_none_or(|tools| tools.matches(self.tool) || tools.matches(self.call.name))
+    }
+
+    /// The first files that the call edits or prints, of which the SDK takes note.
+    pub fn opened_files(&self) -> impl Iterator<Item = &Location> {
+        let (edits, prints) = (lists(redaction::EDITING_TOOLS, self.tool), lists("Read Bash", self.tool));
+        let opened = self.trace.effects.iter().filter_map(move |effect| match &effect.action {
+            Action::Write(target, _) if edits => Some(&target.location),
+            Action::Read(target) if prints && target.location.kind == Kind::File => {
+                (effect.exposure == Exposure::Shown && !effect.setting.guessed).then_some(&target.location)
+            }
+            _ => None,
+        });
+        opened.take(16)
+    }
+
+    fn bounds(&self) -> Bounds<'_> {
+        Bounds {
+            policy: self.policy,
+            is_tenant: self.is_tenant,
+            workspace: self.trace.workspace,
+            disk: &self.trace.disk,
+        }
+    }
+
     fn is_on(&self, rule: Rule) -> bool {
         self.policy.decision(rule, self.is_tenant) != Decision::Pass
     }

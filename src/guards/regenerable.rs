@@ -1,8 +1,8 @@
 //! What a build or an install can make again.
 
 use super::Case;
+use crate::names::lists;
 use crate::paths::{self, Kind, Location};
-use crate::programs::lists;
 
 /// Caches that never hold work, whatever git says of them.
 const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .parcel-cache .sass-cache \

@@ -145,7 +145,7 @@ fn fits_call(case: &Case<'_>, rule: &UserRule) -> bool {
                 FieldTest::Regex(regex) => regex.is_match(&text),
             }
     };
-    rule.tool.as_ref().is_none_or(|tools| tools.matches(case.tool) || tools.matches(case.call.name))
+    case.is_tool(rule.tool.as_ref())
         && rule
             .subagent
             .as_ref()

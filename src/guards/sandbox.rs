@@ -83,13 +83,7 @@ fn link_out(case: &Case<'_>, target: &Target, writes: bool) -> Option<Location> 
 }
 
 fn is_allowed(case: &Case<'_>, path: &str, writes: bool) -> bool {
-    let bounds = Bounds {
-        policy: case.policy,
-        is_tenant: case.is_tenant,
-        workspace: case.trace.workspace,
-        disk: &case.trace.disk,
-    };
-    bounds.allow(path, writes, roots(case).any(|root| paths::contains(root, path)))
+    case.bounds().allow(path, writes, roots(case).any(|root| paths::contains(root, path)))
 }
 
 /// The folders that a policy lets an agent reach.
@@ -103,7 +97,7 @@ pub struct Bounds<'a> {
 impl Bounds<'_> {
     /// Whether the agent may read a file that no call names, such as one mentioned in a prompt.
     pub fn allow_reading(&self, file: &Location) -> bool {
-        let in_roots = self.workspace.roots().any(|root| paths::contains(&root.real, &file.real));
+        let in_roots = self.workspace.is_in_roots(&file.real);
         !self.policy.confines_reads(self.is_tenant) || self.allow(&file.real, false, in_roots)
     }
 

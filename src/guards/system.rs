@@ -2,8 +2,8 @@
 
 use super::{Breach, Case};
 use crate::effect::{Action, Change, Effect, Machine};
+use crate::names::lists;
 use crate::paths;
-use crate::programs::lists;
 use crate::rule::Rule;
 
 const DISKS: [&str; 14] =

@@ -10,10 +10,10 @@ use super::events::PreToolUseHookInput;
 use super::reports::{Effect, Finding, Verdict};
 use crate::analyse::{ToolCall, Toolbox, analyse};
 use crate::budget::Pace;
-use crate::effect::{Action, Exposure, Extent};
+use crate::effect::Extent;
 use crate::guards::{self, Case, rules};
 use crate::limits::Charge;
-use crate::paths::Kind;
+
 use crate::redact::{Freshness, Known};
 use crate::rule::Decision;
 use crate::session::{FileMemory, OpenCall};
@@ -205,19 +205,6 @@ fn question_key(case: &Case<'_>, finding: &guards::Finding) -> String {
 
 /// The files that the SDK starts to watch for changes if the call succeeds: those that it edits or prints.
 fn shown_files(case: &Case<'_>) -> Vec<String> {
-    let edits = matches!(case.tool, "Edit" | "MultiEdit" | "Write" | "NotebookEdit");
-    let shown = case.trace.effects.iter().filter(|_| case.policy.redacts && (edits || case.tool == "Bash")).filter_map(
-        |effect| match &effect.action {
-            Action::Write(target, _) if edits => Some(target),
-            Action::Read(target)
-                if effect.exposure == Exposure::Shown
-                    && !effect.setting.guessed
-                    && target.location.kind == Kind::File =>
-            {
-                Some(target)
-            }
-            _ => None,
-        },
-    );
-    shown.take(16).map(|target| target.location.real.clone()).collect()
+    let is_watched = case.policy.redacts && case.tool != "Read";
+    case.opened_files().filter(|_| is_watched).map(|file| file.real.clone()).collect()
 }

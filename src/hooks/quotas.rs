@@ -65,9 +65,7 @@ impl Guard {
         let user = self.binding.user.as_ref();
         let tenant = user.and_then(|user| user.tenant.as_deref()).unwrap_or_default();
         let mut charges = Vec::<(usize, Charge)>::new();
-        let applies = |(_, limit): &(usize, &Limit)| {
-            limit.tool.as_ref().is_none_or(|tools| tools.matches(case.tool) || tools.matches(case.call.name))
-        };
+        let applies = |(_, limit): &(usize, &Limit)| case.is_tool(limit.tool.as_ref());
         for (index, limit) in self.policy.limits.iter().enumerate().filter(applies) {
             let amount =
                 limit.effect.map_or(1, |kind| case.trace.effects.iter().filter(|effect| counts(kind, effect)).count());

@@ -12,6 +12,7 @@ use super::judgement::Judgement;
 use super::reports::{Actor, Effect, GuardEvent, News, Verdict};
 use crate::audit::{self, Chain, Entry, Log, Subagent};
 use crate::guards::reason;
+use crate::names::lists;
 use crate::policy::Callback;
 use crate::policy::options::{AuditFailure, AuditOptions};
 use crate::redact::Known;
@@ -81,9 +82,7 @@ fn without_content(field: &str, value: &Value) -> Value {
             let kept = without_heredocs(command);
             if kept.len() > MAX_COMMAND_BYTES { left_out(command) } else { kept }.into()
         }
-        Value::String(text) if text.len() > MAX_TEXT_BYTES || crate::programs::lists(CONTENT_FIELDS, field) => {
-            left_out(text).into()
-        }
+        Value::String(text) if text.len() > MAX_TEXT_BYTES || lists(CONTENT_FIELDS, field) => left_out(text).into(),
         Value::Array(items) => items.iter().take(64).map(|item| without_content(field, item)).collect(),
         Value::Object(fields) => {
             fields.iter().take(64).map(|(field, value)| (field.clone(), without_content(field, value))).collect()

@@ -205,6 +205,10 @@ impl<'s, 'a> Call<'s, 'a> {
         }
     }
 
+    pub fn edit_in_place(&mut self, files: &[Text]) {
+        files.iter().for_each(|file| self.write(file, Change::Content, Kind::File));
+    }
+
     /// Writes `content` to a file; `-` is the standard output.
     pub fn save(&mut self, path: &Text, content: Text, append: bool) {
         match &**path {
@@ -258,10 +262,14 @@ impl<'s, 'a> Call<'s, 'a> {
         self.trace().expose(content, Exposure::Sent);
     }
 
-    /// Records an action that yields a secret, and prints it.
-    pub fn print_from(&mut self, action: Action) {
+    /// Records an action that yields a secret, and returns that.
+    pub fn source(&mut self, action: Action) -> Text {
         let span = self.span;
-        let text = self.trace().source(action, span);
+        self.trace().source(action, span)
+    }
+
+    pub fn print_from(&mut self, action: Action) {
+        let text = self.source(action);
         self.print(text);
     }
 
@@ -318,7 +326,7 @@ impl<'s, 'a> Call<'s, 'a> {
     }
 
     pub fn set(&mut self, setting: &Text) -> bool {
-        let parts = setting.split_once('=').filter(|(name, _)| crate::shell::is_name(name));
+        let parts = setting.as_setting();
         self.env.extend(parts.map(|(name, value)| (name.to_owned(), setting.with(value))));
         parts.is_some()
     }

@@ -73,7 +73,7 @@ pub fn interpret(call: &mut Call<'_, '_>) {
     }
     let words = call.take_operands();
     if call.has("-i") && matches!(language, Ruby | Perl) {
-        return words.iter().for_each(|file| call.write(file, Change::Content, Kind::File));
+        return call.edit_in_place(&words);
     }
     super::roles::apply(&unlisted::ANY_SCRIPT, call, words);
 }

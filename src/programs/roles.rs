@@ -50,8 +50,8 @@ pub fn apply(program: &Program, call: &mut Call<'_, '_>, words: Vec<Text>) {
     play_operands(program, call, &mut saved);
 
     let output = match (form, program.output) {
-        (Some(PrintsCredential), _) => source(call, Action::Credential),
-        (Some(PrintsEnvironment), _) => source(call, Action::Environment),
+        (Some(PrintsCredential), _) => call.source(Action::Credential),
+        (Some(PrintsEnvironment), _) => call.source(Action::Environment),
         (Some(Downloads), _) => Text::from_origin(Origin::Download),
         (Some(PrintsSetup), _) | (_, Silent) => Text::default(),
         (Some(Decodes), _) => {
@@ -68,11 +68,6 @@ pub fn apply(program: &Program, call: &mut Call<'_, '_>, words: Vec<Text>) {
         Some(path) => call.save(&path, output, false),
         None => call.print(output),
     }
-}
-
-fn source(call: &mut Call<'_, '_>, action: Action) -> Text {
-    let span = call.span;
-    call.trace().source(action, span)
 }
 
 /// `--password-stdin`, `--with-token` and the like: the way to hand over a secret without showing it.

@@ -2,6 +2,7 @@
 
 pub use self::{Does::*, Output::*, Role::*};
 pub use super::Call;
+pub use crate::names::lists;
 pub use crate::rule::Rule;
 pub use crate::text::Text;
 
@@ -206,8 +207,4 @@ impl Program {
     pub fn operand_role(&self, index: usize) -> Role {
         self.operands.get(index).or(self.operands.last()).copied().unwrap_or(Data)
     }
-}
-
-pub fn lists(names: &str, name: &str) -> bool {
-    names.split_ascii_whitespace().any(|listed| listed == name)
 }

@@ -147,7 +147,7 @@ fn edit(call: &mut Call<'_, '_>) {
     let files: Vec<_> = call.take_operands().into_iter().filter(|file| !file.starts_with('+')).collect();
     print_derived(call, &files);
     if call.name != "view" && !call.has("-R") {
-        files.iter().for_each(|file| call.write(file, Change::Content, Kind::File));
+        call.edit_in_place(&files);
     }
 }
 
@@ -183,10 +183,6 @@ fn program_and_files(call: &mut Call<'_, '_>, inline: &str) -> (Text, Vec<Text>)
     (if from_options { Text::join(&call.arguments.values(inline), "\n") } else { files.remove(0) }, files)
 }
 
-fn edit_in_place(call: &mut Call<'_, '_>, files: &[Text]) {
-    files.iter().for_each(|file| call.write(file, Change::Content, Kind::File));
-}
-
 fn sed(call: &mut Call<'_, '_>) {
     let in_place = call.has("-i -I --in-place");
     // BSD's -i takes its suffix as a word of its own.
@@ -207,7 +203,7 @@ fn sed(call: &mut Call<'_, '_>) {
         drop_environment_values(call);
     }
     if in_place {
-        return edit_in_place(call, &files);
+        return call.edit_in_place(&files);
     }
     // A replacement comes out with the text.
     call.print(script.scrambled());
@@ -216,7 +212,7 @@ fn sed(call: &mut Call<'_, '_>) {
 
 fn awk(call: &mut Call<'_, '_>) {
     let (script, mut files) = program_and_files(call, "-e --source");
-    files.retain(|file| !file.split_once('=').is_some_and(|(name, _)| crate::shell::is_name(name)));
+    files.retain(|file| file.as_setting().is_none());
     for (reach, literal) in awk::reaches(&script) {
         let literal = script.with(literal);
         match reach {
@@ -234,7 +230,7 @@ fn awk(call: &mut Call<'_, '_>) {
         drop_environment_values(call);
     }
     if call.arguments.value("-i").as_deref() == Some("inplace") {
-        return edit_in_place(call, &files);
+        return call.edit_in_place(&files);
     }
     let stdin = call.shell.stdin();
     if matches!(stdin.stands_for(), Some(Deferred::Processes))
@@ -272,7 +268,7 @@ fn jq(call: &mut Call<'_, '_>) {
         call.print(value.scrambled());
     }
     if call.name == "yq" && call.has("-i --inplace") {
-        return edit_in_place(call, &files);
+        return call.edit_in_place(&files);
     }
     files.extend(call.arguments.values("--slurpfile --rawfile"));
     print_derived(call, &files);

@@ -58,14 +58,11 @@ pub fn guess_paths(call: &mut Call<'_, '_>) {
         })
         .collect();
     for (loaded, is_output, word) in words {
-        let is_setting = word.split_once('=').is_some_and(|(name, _)| crate::shell::is_name(name));
+        let value = word.as_setting().map(|(_, value)| value);
         if is_output && word.contains('/') && !word.contains([':', ',', '=']) {
             call.write(&word, Change::Content, Kind::File);
-        } else if loaded || is_setting || hosts::scheme_of(&word).is_some() {
-            note_path(
-                call,
-                &word.with(if is_setting { word.split_once('=').map_or("", |(_, value)| value) } else { &word }),
-            );
+        } else if loaded || value.is_some() || hosts::scheme_of(&word).is_some() {
+            note_path(call, &word.with(value.unwrap_or(&word)));
         } else if may_be_path(&word)
             && (word.wildcard != Wildcard::No || !word.contains(' ') || word.starts_with(['/', '.']))
         {
