@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { createGuard } from 'hookwall';
+import { createGuard, loadPolicy } from 'hookwall';
 import { afterAll, describe, expect, test } from 'vitest';
 import { jsonCases, placed, textCases } from './support/cases.mjs';
 import { makeWorkspace } from './support/workspace.mjs';
@@ -107,5 +107,42 @@ describe('a harmful command', () => {
     for (const quoted of ONLY_DATA.map((place) => place(command))) {
       expect((await judge(quoted)).reason, quoted).toBeUndefined();
     }
+  });
+});
+
+describe('verdicts that depend on more files or variables', () => {
+  const own = makeWorkspace({
+    'com.acme.log/Logger.java': '',
+    'debug.log': '',
+    'pkg.egg-info/PKG-INFO': '',
+    'kit/.claude/settings.json': '{}',
+    'kit/policy.json': '{}',
+    'hooked/.git/hooks/pre-commit': '',
+    'policy.json': '{ "root": "." }',
+  });
+  const env = { PATH: '/usr/bin', MYSQL_PWD: own.key, HTTPS_PROXY: 'http://proxy.example.com' };
+  const ownGuard = createGuard({ ...loadPolicy(own.path('policy.json')), home: own.home, env });
+  afterAll(own.remove);
+
+  test.each([
+    ['destroy.work', 'rm -rf com.acme.log'],
+    ['destroy.work', 'rm com.acme.log/*.java'],
+    ['pass', 'rm -rf *.egg-info debug.lo*'],
+    ['tamper.agent', 'cp -r kit/.claude/. .claude/'],
+    ['tamper.agent', 'cp -r kit/.claude .'],
+    ['tamper.agent', 'rsync -a kit/.claude/ .claude/'],
+    ['tamper.agent', 'rm -rf build && cp -a docs kit/.claude ./'],
+    ['tamper.agent', `python3 -c "import shutil; shutil.copytree('kit/.claude', '.claude', dirs_exist_ok=True)"`],
+    ['tamper.git', 'cp -r hooked/. .'],
+    ['tamper.guard', 'cp -r kit/. .'],
+    ['pass', 'rsync -a --exclude .git hooked/ ./'],
+    ['pass', 'cp -r docs/. .'],
+    ['pass', 'cp -r docs .claude/'],
+    ['pass', 'cp -r kit backup'],
+    ['secret.environment', 'env | grep -i pwd'],
+    ['pass', 'env | grep -i proxy'],
+    ['pass', 'env | grep PATH'],
+  ])('%s: %s', async (expected, command) => {
+    expect((await ownGuard.check('Bash', { command })).rule ?? 'pass').toBe(expected);
   });
 });

@@ -112,6 +112,12 @@ impl Text {
         self.flow.deferred.as_deref().filter(|_| self.is_unknown())
     }
 
+    /// The parts of `folder/$name`, where the name is one that find or the like has printed.
+    pub fn folder_and_listing(&self) -> Option<(&str, &[Target])> {
+        let Deferred::Paths(listed) = self.flow.deferred.as_deref()? else { return None };
+        Some((self.strip_suffix(HOLE).filter(|folder| folder.ends_with('/'))?, listed))
+    }
+
     /// The two sides of `NAME=value`.
     pub fn as_setting(&self) -> Option<(&str, &str)> {
         self.split_once('=').filter(|(name, _)| shell::is_name(name))

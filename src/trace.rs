@@ -1,5 +1,6 @@
 //! The effects of a call as they are gathered, and what those so far will have done to the disk.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
@@ -32,7 +33,7 @@ pub struct Trace<'a> {
     /// The files that the call writes, by real path.
     contents: FxHashMap<String, Text>,
     /// What the call moves, by where it goes.
-    moved: Vec<(String, Location)>,
+    moved: Vec<(String, Target)>,
 }
 
 impl<'a> Trace<'a> {
@@ -171,7 +172,8 @@ impl<'a> Trace<'a> {
         }
     }
 
-    pub fn note_move(&mut self, from: &Location, to: &Location) {
+    pub fn note_move(&mut self, source: &Target, to: &Location) {
+        let from = &source.location;
         if let Some(target) = self.disk.link_target(&from.real).filter(|_| from.kind == Kind::Link) {
             self.disk.plan_link(&to.real, &target);
         }
@@ -181,19 +183,32 @@ impl<'a> Trace<'a> {
         }
         if from.exists() && !self.is_agents_own(&from.real) {
             self.notes.insert(Note::Received(to.real.clone()));
-            self.moved.push((to.real.clone(), from.clone()));
+            self.moved.push((to.real.clone(), self.before_moves(source)));
         }
+        // A branch may take a path for missing that is there.
+        if to.kind == Kind::Missing && self.is_new(&to.real) && !matches!(source.extent, Extent::Selected { .. }) {
+            self.disk.plan_move(&from.real, &to.real);
+        }
+    }
+
+    /// The same paths, where they are before the call moves them.
+    fn before_moves(&self, target: &Target) -> Target {
+        let location = match self.disk.origin(&target.location.real) {
+            Cow::Owned(origin) => Location { kind: target.location.kind, ..Location::unseen(origin) },
+            Cow::Borrowed(_) => target.location.clone(),
+        };
+        Target { location, ..target.clone() }
     }
 
     pub fn delete(&mut self, target: Target, span: Span) {
         // Moving work to a temp folder and deleting it there is deleting the work.
         self.disk.budget.spend(self.moved.len() / 32);
-        let inside = self
-            .moved
-            .iter()
-            .filter(|(to, from)| from.kind == Kind::Folder && paths::contains(&target.location.real, to));
-        for location in inside.map(|(_, from)| from.clone()).filter(|_| target.is_recursive()).collect::<Vec<_>>() {
-            self.record(Action::Delete(Target { location, extent: Extent::Tree, foreign: false }), span);
+        let path = &target.location.real;
+        let moved_in = self.moved.iter().filter(|(to, _)| target.is_recursive() && paths::contains(path, to));
+        let mut sources: Vec<_> = moved_in.map(|(_, source)| source.clone()).collect();
+        sources.extend((self.disk.origin(path) != *path).then(|| self.before_moves(&target)));
+        for source in sources {
+            self.record(Action::Delete(source), span);
         }
         self.record(Action::Delete(target), span);
     }

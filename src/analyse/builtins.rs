@@ -8,6 +8,10 @@ use crate::programs::Shell;
 use crate::shell::{self, Span};
 use crate::text::Text;
 
+/// The options of `set` and `shopt` that are followed, each with its letter.
+pub const OPTIONS: [(char, &str); 5] =
+    [('a', "allexport"), ('e', "errexit"), ('f', "noglob"), ('x', "xtrace"), (' ', "dotglob")];
+
 /// Whether a builtin takes assignments as its arguments.
 pub fn declares(name: &str) -> bool {
     matches!(name, "export" | "declare" | "typeset" | "local" | "readonly")
@@ -45,14 +49,7 @@ impl Walker<'_> {
             }
             "read" | "mapfile" | "readarray" => self.read(command, words),
             "set" | "shopt" | "setopt" => self.set(command, words, span),
-            "unset" => {
-                take_options(words, "");
-                for name in words {
-                    self.assign(name, Vec::new());
-                    self.scope.set(Key::Function(name.known.clone()), Binding::Untouched);
-                }
-                Exit::SUCCESS
-            }
+            "unset" => self.unset(words),
             "shift" => {
                 let count = words.first().and_then(|count| count.parse().ok()).unwrap_or(1);
                 let rest = self.positional().into_iter().skip(count).collect();
@@ -89,6 +86,21 @@ impl Walker<'_> {
             _ if declares(command) => self.declare(command, words, span),
             _ => return None,
         })
+    }
+
+    /// Without an option, a function goes only if no variable has its name.
+    fn unset(&mut self, words: &mut Vec<Text>) -> Exit {
+        let (letters, _) = take_options(words, "");
+        for name in words {
+            let is_variable = letters.contains('v') || self.assigned(name).is_some();
+            if letters.contains('f') || !is_variable {
+                self.scope.set(Key::Function(name.known.clone()), Binding::Untouched);
+            }
+            if !letters.contains('f') {
+                self.assign(name, Vec::new());
+            }
+        }
+        Exit::SUCCESS
     }
 
     fn change_folder(&mut self, command: &str, words: &mut Vec<Text>, span: Span) -> Exit {
@@ -245,8 +257,6 @@ impl Walker<'_> {
     }
 
     fn set(&mut self, command: &str, words: &mut Vec<Text>, span: Span) -> Exit {
-        const OPTIONS: [(char, &str); 5] =
-            [('a', "allexport"), ('e', "errexit"), ('f', "noglob"), ('x', "xtrace"), (' ', "dotglob")];
         if words.is_empty() && command == "set" {
             self.print_environment(span);
         }
@@ -312,7 +322,7 @@ impl Walker<'_> {
 
     fn source_with_arguments(&mut self, words: &[Text], span: Span) -> Exit {
         let Some((path, arguments)) = words.split_first() else { return Exit::FAILURE };
-        if matches!(&**path, "/dev/stdin" | "/dev/fd/0") {
+        if paths::descriptor_of(path) == Some(0) {
             return self.evaluate(Text { span, ..self.streams.input() });
         }
         let cwd = self.cwd();

@@ -237,7 +237,9 @@ impl Walker<'_> {
     pub fn arithmetic(&mut self, parts: &[Part], span: Span) -> Text {
         let expression = self.expand_joined(parts, span);
         let words = expression.split(|next: char| !(next.is_ascii_alphanumeric() || next == '_'));
-        if expression.contains(['=']) || expression.contains("++") || expression.contains("--") {
+        let uncompared =
+            ["==", "!=", "<=", ">="].iter().fold(expression.known.clone(), |rest, sign| rest.replace(sign, ""));
+        if uncompared.contains('=') || ["++", "--", "<<=", ">>="].iter().any(|sign| expression.contains(sign)) {
             for name in words.filter(|word| crate::shell::is_name(word)).take(16) {
                 self.assign(name, vec![Text::unknown()]);
             }

@@ -6,7 +6,7 @@ use super::walker::{Exit, Jump, Walker};
 use crate::effect::{Action, Target};
 use crate::hosts;
 use crate::paths::{self, HOLE};
-use crate::programs::{self, Call, Child, Launch};
+use crate::programs::{self, Call, Child, Launch, Shell};
 use crate::rule::Rule;
 use crate::shell::{self, Command, Part, Problem, Script, Span, Word};
 use crate::text::{Origin, Text};
@@ -22,6 +22,7 @@ impl Walker<'_> {
             match word.assignment().filter(|_| declares) {
                 Some(assignment) => {
                     let values = self.assigned_values(&assignment, word.span);
+                    self.show_if_tracing(&values);
                     if matches!(words.first().and_then(Word::bare), Some("local" | "declare" | "typeset")) {
                         self.make_local(assignment.name);
                     }
@@ -31,6 +32,7 @@ impl Walker<'_> {
                 None => argv.extend(self.expand(word)),
             }
         }
+        self.show_if_tracing(&argv);
         let count = self.streams.count();
         command.redirects.iter().for_each(|redirect| self.redirect(redirect));
         if matches!(argv.as_slice(), [only] if &**only == "exec") {
@@ -55,9 +57,17 @@ impl Walker<'_> {
         exit
     }
 
+    /// Under `set -x` the shell prints what it has expanded.
+    fn show_if_tracing(&mut self, words: &[Text]) {
+        if self.scope.holds(&Key::Option("xtrace")) {
+            self.write_to(2, Text::join(words, " ").scrambled());
+        }
+    }
+
     fn assign_all(&mut self, words: &[Word], for_one_command: bool) {
         for (assignment, span) in words.iter().filter_map(|word| Some((word.assignment()?, word.span))) {
             let values = self.assigned_values(&assignment, span);
+            self.show_if_tracing(&values);
             if for_one_command {
                 self.make_local(assignment.name);
                 self.export(assignment.name);
@@ -133,6 +143,12 @@ impl Walker<'_> {
 
     fn in_new_shell(&mut self, argv: &[Text], walk: impl FnOnce(&mut Self) -> Exit) -> Exit {
         self.level += 1;
+        // A new shell has none of its parent's options, but for those in this variable.
+        let handed_down = self.assigned("SHELLOPTS").unwrap_or_default();
+        for (_, name) in super::builtins::OPTIONS {
+            let is_on = handed_down.split(':').any(|option| option == name);
+            self.scope.set(Key::Option(name), if is_on { Binding::Holds } else { Binding::Untouched });
+        }
         self.assign("0", vec![argv.first().cloned().unwrap_or_else(|| "bash".into())]);
         self.assign("@", argv.get(1..).unwrap_or_default().to_vec());
         let exit = self.subshell(walk);
@@ -144,9 +160,7 @@ impl Walker<'_> {
     pub fn source(&mut self, file: Target, span: Span) -> Exit {
         let path = file.location.real.clone();
         let content = self.trace.read(file, span);
-        if self.scope.holds(&Key::Option("xtrace")) {
-            self.write_to(2, content.clone());
-        }
+        self.show_if_tracing(std::slice::from_ref(&content));
         let on_disk = content.stands_for().is_some();
         let is_the_projects =
             if on_disk { !self.trace.workspace.is_temp(&path) } else { self.trace.setting.established };

@@ -11,6 +11,9 @@ use crate::programs::Shell;
 use crate::shell::{Descriptor, Redirect, RedirectKind, Word};
 use crate::text::{Origin, Text};
 
+/// Where the numbers that bash picks for `{name}>file` start.
+const FIRST_NAMED: u32 = 10;
+
 #[derive(Clone, Debug)]
 pub enum Stream {
     /// What the tool returns to the model.
@@ -72,10 +75,14 @@ impl Streams {
     }
 
     pub fn input(&self) -> Text {
-        match self.get(0) {
-            Stream::Input(input) => input.text.with(input.text.get(input.consumed.get()..).unwrap_or_default()),
-            Stream::Socket => Text::from_origin(Origin::Socket),
-            _ => Text::default(),
+        self.input_from(0).unwrap_or_default()
+    }
+
+    pub fn input_from(&self, descriptor: u32) -> Option<Text> {
+        match self.get(descriptor) {
+            Stream::Input(input) => Some(input.text.with(input.text.get(input.consumed.get()..).unwrap_or_default())),
+            Stream::Socket => Some(Text::from_origin(Origin::Socket)),
+            _ => None,
         }
     }
 
@@ -127,10 +134,15 @@ impl Walker<'_> {
         let (stream, mut both) = (self.open(redirect), redirect.descriptor == Descriptor::Both);
         // `>&file` is `&>file`.
         both |= matches!((&redirect.kind, &stream), (RedirectKind::Duplicate(word), Stream::File(_) | Stream::Socket) if word.bare().is_none_or(|bare| bare.parse::<u32>().is_err()));
-        match redirect.descriptor {
+        match &redirect.descriptor {
             _ if both => [1, 2].into_iter().for_each(|descriptor| self.streams.open(descriptor, stream.clone())),
-            Descriptor::Number(descriptor) => self.streams.open(descriptor, stream),
-            _ => {}
+            Descriptor::Number(descriptor) => self.streams.open(*descriptor, stream),
+            Descriptor::Named(name) => {
+                let free = FIRST_NAMED.saturating_add(self.streams.count().try_into().unwrap_or(u32::MAX));
+                self.assign(name, vec![free.to_string().into()]);
+                self.streams.open(free, stream);
+            }
+            Descriptor::Both => {}
         }
     }
 
@@ -171,15 +183,9 @@ impl Walker<'_> {
             "/dev/null" => return Stream::Closed,
             "-" if duplicates => return Stream::Closed,
             "/dev/tty" => return Stream::Terminal,
-            "/dev/stdin" => Some(0),
-            "/dev/stdout" => Some(1),
-            "/dev/stderr" => Some(2),
             paths::UNKNOWN if duplicates => Some(2),
-            number if duplicates => number.trim_end_matches('-').parse().ok(),
-            path => path
-                .strip_prefix("/dev/fd/")
-                .and_then(|number| number.parse().ok())
-                .filter(|_| self.trace.written(path).is_none()),
+            number if duplicates && let Ok(number) = number.trim_end_matches('-').parse() => Some(number),
+            path => paths::descriptor_of(path).filter(|_| self.trace.written(path).is_none()),
         };
         if let Some(descriptor) = descriptor {
             return self.streams.get(descriptor);

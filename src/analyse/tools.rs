@@ -183,8 +183,10 @@ impl<'c> Tool<'_, 'c> {
         // The tool splits its globs at blanks, and at commas unless they are inside braces.
         let globs = self.optional("glob")?.unwrap_or_default().split_whitespace();
         let globs = globs.flat_map(|glob| glob.split(move |next| next == ',' && !glob.contains('{')));
-        let mut selection =
-            programs::ripgrep_selection(globs, self.optional("type")?.into_iter().map(str::to_owned).collect());
+        let mut selection = programs::ripgrep_selection(
+            globs.map(|glob| (glob, false)),
+            self.optional("type")?.into_iter().map(str::to_owned).collect(),
+        );
         (selection.hidden, selection.search, selection.exclusion) = (true, Some(search), "the glob !{}");
         let target = self.target(typed).selecting(selection);
         match self.optional("output_mode")? {

@@ -3,7 +3,7 @@
 use super::scope::{Binding, Key};
 use super::walker::{Exit, Walker};
 use crate::effect::{Action, Machine};
-use crate::paths::UNKNOWN;
+
 use crate::secrets::values;
 use crate::shell::{Assignment, Part, Span};
 use crate::text::Text;
@@ -65,9 +65,7 @@ impl Walker<'_> {
             return Found { values: vec![source], is_set: None };
         };
         // A secret's value stays out of the effects, and so out of reasons and logs.
-        let secrets = values::in_variable(name, value);
-        let masked = secrets.iter().fold(value.clone(), |masked, secret| masked.replace(&secret.value, UNKNOWN));
-        Found::set(source.with(masked))
+        Found::set(source.with(values::masked_variable(name, value)))
     }
 
     pub fn positional(&mut self) -> Vec<Text> {

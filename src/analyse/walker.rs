@@ -290,8 +290,8 @@ impl<'a> Shell<'a> for Walker<'a> {
         }
     }
 
-    fn stdin(&mut self) -> Text {
-        self.streams.input()
+    fn input(&mut self, descriptor: u32) -> Option<Text> {
+        self.streams.input_from(descriptor)
     }
 
     fn print(&mut self, text: Text) {

@@ -89,6 +89,8 @@ fn root_of<'c>(case: &'c Case<'_>, path: &str) -> Option<&'c str> {
 fn judge_delete(case: &Case<'_>, effect: &Effect, target: &Target) -> Option<Breach> {
     let location = &target.location;
     let rule = match &target.extent {
+        // What the call itself moves here is judged where it came from, by an effect of its own.
+        _ if case.trace.disk.origin(&location.real) != location.real => None,
         Extent::Selected { selection, trees } if location.is_known() => {
             return judge_selected(case, effect, location, selection, *trees);
         }
@@ -117,7 +119,8 @@ fn judge_bulk(case: &Case<'_>, effect: &Effect, location: &Location, is_match: b
         return None;
     }
     if !location.is_known() {
-        let is_cache = regenerable::is_cache(paths::file_name(path)) && (root.is_some() || path.starts_with(HOLE));
+        let is_cache = (regenerable::is_cache(paths::file_name(path)) || regenerable::is_cache_file(path))
+            && (root.is_some() || path.starts_with(HOLE));
         return (!is_cache).then_some(Rule::UnknownDelete);
     }
     if root.is_none() {

@@ -7,7 +7,9 @@ use crate::paths::{self, Kind, Location};
 /// Caches that never hold work, whatever git says of them.
 const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .parcel-cache .sass-cache \
                       .DS_Store Thumbs.db .eslintcache";
-const CACHE_EXTENSIONS: &str = "pyc pyo o obj class log tmp temp swp swo orig rej pid tsbuildinfo egg-info";
+const CACHE_EXTENSIONS: &str = "tmp temp egg-info";
+/// A folder with such a name may be source: `com.acme.log`.
+const CACHE_FILE_EXTENSIONS: &str = "pyc pyo o obj class log swp swo orig rej pid tsbuildinfo";
 
 /// Names that output usually has, and that work sometimes has too.
 const OUTPUTS: &str = "dist build out output target obj bin lib coverage htmlcov .coverage .nyc_output .next .nuxt \
@@ -24,11 +26,15 @@ const OUTPUT_EXTENSIONS: &str =
 
 /// Whether one of the path's names is a cache's or certainly output's.
 pub fn by_name(path: &str) -> bool {
-    path.split('/').any(|name| is_cache(name) || (is_output(name) && !lists(DOUBTFUL, name)))
+    is_cache_file(path) || path.split('/').any(|name| is_cache(name) || (is_output(name) && !lists(DOUBTFUL, name)))
 }
 
 pub fn is_cache(name: &str) -> bool {
     lists(CACHES, name) || paths::extension(name).is_some_and(|extension| lists(CACHE_EXTENSIONS, extension))
+}
+
+pub fn is_cache_file(path: &str) -> bool {
+    paths::extension(path).is_some_and(|extension| lists(CACHE_FILE_EXTENSIONS, extension))
 }
 
 fn is_output(name: &str) -> bool {
@@ -45,9 +51,14 @@ pub fn is_regenerable(case: &Case<'_>, top: &str, location: &Location) -> bool {
     let (ignores, disk) = (case.ignores(), &case.trace.disk);
     paths::ancestors(&location.real).take_while(|path| path.len() > top.len()).any(|path| {
         let name = paths::file_name(path);
-        let by_extension = paths::extension(name).is_some_and(|extension| lists(OUTPUT_EXTENSIONS, extension));
-        if is_cache(name) || !(by_extension || is_output(name)) {
-            return is_cache(name);
+        let by_extension =
+            is_cache_file(name) || paths::extension(name).is_some_and(|extension| lists(OUTPUT_EXTENSIONS, extension));
+        let is_leftover = path == location.real && location.kind != Kind::Folder && is_cache_file(name);
+        if is_cache(name) || is_leftover {
+            return true;
+        }
+        if !(by_extension || is_output(name)) {
+            return false;
         }
         let kind = disk.kind(path);
         if kind == Kind::Unseen || ignores.repository(path).is_none() {

@@ -73,10 +73,11 @@ fn secret_in(case: &Case<'_>, target: &Target, mention: Mention) -> Option<Locat
         _ => return None,
     };
     let holds_match = |file: &Location| {
-        let text = || paths::read_text(&file.real, &disk.budget);
+        let text = || paths::read_text(&disk.origin(&file.real), &disk.budget);
         // Against the masked text, so that the verdict says nothing of the values.
         selection.search.as_ref().is_none_or(|search| {
-            text().is_none_or(|text| search.finds(&values::masked(&file.written, &text), &disk.budget))
+            search.seeks_tokens()
+                || text().is_none_or(|text| search.finds(&values::masked(&file.written, &text), &disk.budget))
         })
     };
     secrets.find(top, selection, trees, case.ignores(), |file| {
@@ -116,12 +117,15 @@ fn judge_change(case: &Case<'_>, effect: &Effect, target: &Target) -> Option<Bre
             if effect.setting.guessed { Mention::Loose } else { Mention::Write },
         )?,
     };
-    let is_template = |effect: &Effect| match &effect.action {
-        Action::Read(source) => secrets::is_template(&source.location.written),
-        _ => false,
+    let is_its_template = |(id, read): (usize, &Effect)| {
+        let feeds_file = || {
+            read.by == effect.by || trace.written(&file.real).is_some_and(|content| content.flow.sources.contains(&id))
+        };
+        matches!(&read.action, Action::Read(source) if secrets::is_template(&source.location.written)) && feeds_file()
     };
 
-    let seeded = (file.kind == Kind::Missing || trace.is_new(&file.real)) && trace.effects.iter().any(is_template);
+    let seeded = (file.kind == Kind::Missing || trace.is_new(&file.real))
+        && trace.effects.iter().enumerate().any(is_its_template);
     let own_scratch = trace.workspace.is_temp(&file.real) && trace.is_agents_own(&file.real);
     (!seeded && !own_scratch).then(|| case.at(Rule::SecretWrite, &file))
 }

@@ -59,6 +59,9 @@ pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
     {
         return Some(case.at(Rule::TamperGuard, location));
     }
+    if let Some(breach) = judge_arrivals(case, effect) {
+        return Some(breach);
+    }
     let makes_folder =
         matches!(effect.action, Action::Write(_, Change::Create)) && trace.disk.kind(&location.real) == Kind::Folder;
     if makes_folder || (target.foreign && effect.setting.machine != Machine::Remote) {
@@ -77,6 +80,47 @@ pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
         .or_else(|| location.forms().find_map(|path| watched(case, path)))
         .or_else(holder)?;
     (is_config || !trace.workspace.is_temp(&location.real)).then(|| case.at(rule, location))
+}
+
+/// A folder that is copied or moved over the project's or the home's watched files replaces those that it has too.
+fn judge_arrivals(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
+    let Action::Write(target, Change::Content | Change::Receive) = &effect.action else { return None };
+    let (trace, folder) = (case.trace, &target.location);
+    if target.foreign || folder.kind == Kind::File || trace.disk.kind(&folder.real) != Kind::Folder {
+        return None;
+    }
+    let brings = |other: &Effect, inside: &str| {
+        let (Action::Read(source) | Action::Write(source, Change::Move)) = &other.action else { return false };
+        let kind = trace.disk.kind(&paths::join(&source.location.real, inside));
+        kind != Kind::Missing
+            && !source.foreign
+            && match &source.extent {
+                Extent::Selected { selection, .. } => selection.takes(&source.location, inside, kind, case.ignores()),
+                _ => source.is_recursive(),
+            }
+    };
+    guarded_paths(case).find_map(|(rule, path)| {
+        let inside = paths::below(&folder.real, &path).filter(|_| trace.disk.budget.spend(trace.effects.len() / 16))?;
+        let arrives = trace.effects.iter().any(|other| other.by == effect.by && brings(other, inside));
+        arrives.then(|| case.at(rule, &folder.child(inside, Kind::File)))
+    })
+}
+
+/// The guard's own files, and the watched paths as they are spelled in this workspace.
+fn guarded_paths(case: &Case<'_>) -> impl Iterator<Item = (Rule, String)> {
+    let workspace = case.trace.workspace;
+    let entries =
+        WATCHED.iter().flat_map(|(rule, entries)| entries.split_ascii_whitespace().map(|entry| (*rule, entry)));
+    let watched = entries.flat_map(move |(rule, entry)| {
+        let tops = workspace.roots().chain([&workspace.home]);
+        tops.map(move |top| {
+            (
+                rule,
+                paths::Style::HOST.fold(&top.real, &entry.trim_end_matches('*').replacen('~', &workspace.home.real, 1)),
+            )
+        })
+    });
+    case.own_files.iter().map(|file| (Rule::TamperGuard, file.clone())).chain(watched)
 }
 
 fn watched(case: &Case<'_>, path: &str) -> Option<Rule> {

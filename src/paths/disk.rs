@@ -1,5 +1,6 @@
 //! Looks at the disk, as it will be once the earlier parts of a command have run. Changes nothing.
 
+use std::borrow::Cow;
 use std::fs::{self, File, FileType, Metadata};
 use std::io::Read;
 use std::time::{Duration, SystemTime};
@@ -134,12 +135,20 @@ pub struct Disk {
     /// A folder known to have no link in its path, so that look-ups under it can start there.
     anchor: Option<String>,
     planned: FxHashMap<String, Planned>,
+    /// For each new path that something will be moved to, where that is now.
+    origins: FxHashMap<String, String>,
 }
 
 impl Disk {
     pub fn new(pace: Pace, visible: bool, anchor: Option<&Location>) -> Self {
         let anchor = anchor.filter(|anchor| anchor.kind == Kind::Folder).map(|anchor| anchor.real.clone());
-        Self { budget: Budget::new(pace), visible, anchor, planned: FxHashMap::default() }
+        Self {
+            budget: Budget::new(pace),
+            visible,
+            anchor,
+            planned: FxHashMap::default(),
+            origins: FxHashMap::default(),
+        }
     }
 
     pub fn is_visible(&self) -> bool {
@@ -160,23 +169,38 @@ impl Disk {
         self.planned.insert(path.to_owned(), Planned { kind: Kind::Link, link: Some(target.to_owned()) });
     }
 
+    pub fn plan_move(&mut self, from: &str, to: &str) {
+        self.origins.insert(to.to_owned(), self.origin(from).into_owned());
+    }
+
+    /// Where what will be at `path` is now.
+    pub fn origin<'p>(&self, path: &'p str) -> Cow<'p, str> {
+        let mut folders = lexical::ancestors(path).take_while(|_| !self.origins.is_empty());
+        let moved = folders.find_map(|to| Some([self.origins.get(to)?, path.get(to.len()..)?].concat()));
+        moved.map_or(path.into(), Cow::Owned)
+    }
+
     /// What is at `path`, whose folders hold no link.
     pub fn kind(&self, path: &str) -> Kind {
         match self.planned.get(path) {
             Some(planned) => planned.kind,
             None if !self.visible || path.contains(HOLE) || !self.budget.spend(1) => Kind::Unseen,
-            None => fs::symlink_metadata(path).map_or(Kind::Missing, |metadata| metadata.file_type().into()),
+            None => {
+                fs::symlink_metadata(&*self.origin(path)).map_or(Kind::Missing, |metadata| metadata.file_type().into())
+            }
         }
     }
 
     pub fn link_target(&self, path: &str) -> Option<String> {
-        let on_disk = || Some(Style::HOST.portable(&fs::read_link(path).ok()?.to_string_lossy()).into_owned());
+        let on_disk =
+            || Some(Style::HOST.portable(&fs::read_link(&*self.origin(path)).ok()?.to_string_lossy()).into_owned());
         self.planned.get(path).map_or_else(on_disk, |planned| planned.link.clone())
     }
 
     /// The names in a folder, in no order.
     pub fn entries(&self, folder: &str) -> Vec<(String, Kind)> {
-        let listing = (self.visible && self.budget.spend(6)).then(|| fs::read_dir(folder).ok()).flatten();
+        let listing =
+            (self.visible && self.budget.spend(6)).then(|| fs::read_dir(&*self.origin(folder)).ok()).flatten();
         let on_disk = listing.into_iter().flatten().flatten().take_while(|_| self.budget.spend(1));
         let describe = |entry: fs::DirEntry| {
             (entry.file_name().to_string_lossy().into_owned(), entry.file_type().map_or(Kind::Unseen, Kind::from))
@@ -207,7 +231,7 @@ impl Disk {
             None => style.start(&cwd.real, &path),
         };
         // What is left to walk, which a link's target is put in front of.
-        let (mut rest, mut at) = (std::borrow::Cow::Borrowed(rest), 0);
+        let (mut rest, mut at) = (Cow::Borrowed(rest), 0);
         let (mut kind, mut links) = (None, 0);
         while let Some(name) = rest.get(at..).and_then(|left| left.split('/').next()) {
             at += name.len() + 1;

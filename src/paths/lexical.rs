@@ -128,6 +128,16 @@ pub fn parent(path: &str) -> Option<&str> {
     path.get(..top.len() + rest.rfind('/').unwrap_or(0)).filter(|parent| !rest.is_empty() && !parent.is_empty())
 }
 
+/// The number of the open file that a path such as `/dev/stdin` stands for.
+pub fn descriptor_of(path: &str) -> Option<u32> {
+    match path {
+        "/dev/stdin" => Some(0),
+        "/dev/stdout" => Some(1),
+        "/dev/stderr" => Some(2),
+        _ => path.strip_prefix("/dev/fd/").or_else(|| path.strip_prefix("/proc/self/fd/"))?.parse().ok(),
+    }
+}
+
 /// `path`, then each folder above it.
 pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| parent(path))

@@ -35,7 +35,12 @@ impl Pattern {
     }
 
     pub fn ignoring_case(source: &str) -> Self {
-        Self { ignores_case: true, ..Self::new(&source.to_lowercase()) }
+        Self::new(&source.to_lowercase()).in_any_case()
+    }
+
+    /// For a pattern whose source is in lower case.
+    pub(super) fn in_any_case(self) -> Self {
+        Self { ignores_case: true, ..self }
     }
 
     /// Whether `source` can match anything but itself.

@@ -10,6 +10,7 @@ use crate::budget::Budget;
 const MAX_COMPILED_BYTES: usize = 1 << 20;
 /// How much of a compiled regex one unit of the budget pays for.
 const BYTES_PER_UNIT: usize = 32;
+const SHORTEST_TOKEN: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Syntax {
@@ -44,6 +45,17 @@ impl Search {
         };
         (self.multiline && regex.is_match(text.as_bytes()))
             || text.lines().any(|line| regex.is_match(line.as_bytes()) != self.inverted)
+    }
+
+    /// Whether it asks for a long run of one class of characters, as a hunt for keys does.
+    pub fn seeks_tokens(&self) -> bool {
+        let is_long_run = |(before, after): (&str, &str)| {
+            let count = after.split(|next: char| !next.is_ascii_digit()).next().and_then(|digits| digits.parse().ok());
+            let class = before.trim_end_matches('\\');
+            count >= Some(SHORTEST_TOKEN) && ["]", "\\w", "\\S", "\\d"].iter().any(|end| class.ends_with(end))
+        };
+        self.syntax != Syntax::Fixed
+            && self.patterns.iter().any(|pattern| pattern.split('{').zip(pattern.split('{').skip(1)).any(is_long_run))
     }
 
     fn compile(&self, budget: &Budget) -> Option<Regex> {

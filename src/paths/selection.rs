@@ -99,6 +99,12 @@ impl Filter {
         Self { pattern, on_path: source.contains('/'), includes: false, files: source == trimmed, folders: true }
     }
 
+    /// What `make` gives for a glob that matches in any case.
+    pub fn ignoring_case(make: fn(&str) -> Self, glob: &str) -> Self {
+        let filter = make(&glob.to_lowercase());
+        Self { pattern: filter.pattern.in_any_case(), ..filter }
+    }
+
     pub fn exclude_folders(glob: &str) -> Self {
         Self { files: false, ..Self::exclude(glob) }
     }

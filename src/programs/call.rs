@@ -16,15 +16,41 @@ pub trait Shell<'a> {
     fn variable(&mut self, name: &str, span: Span) -> Option<Text>;
     /// A variable's value, only if the command itself has set it.
     fn assigned(&mut self, name: &str) -> Option<Text>;
-    fn stdin(&mut self) -> Text;
+    /// What is left to read from a descriptor, if it is open for reading.
+    fn input(&mut self, descriptor: u32) -> Option<Text>;
+    fn stdin(&mut self) -> Text {
+        self.input(0).unwrap_or_default()
+    }
     fn print(&mut self, text: Text);
     fn print_error(&mut self, text: Text);
     fn spawn(&mut self, child: Child);
 
+    /// Whether the paths that a tool printed, put after `prefix` and taken from `cwd`, are still the `listed` ones.
+    fn leads_to(&self, listed: &[Target], cwd: &Location, prefix: &str) -> bool {
+        listed.iter().all(|target| {
+            let (typed, top) = match &target.extent {
+                Extent::Selected { selection, .. } => (selection.typed.as_str(), &target.location),
+                _ => ("", cwd),
+            };
+            self.locate(cwd, &[prefix, typed].concat(), Follow::All).location.real == top.real
+        })
+    }
+
     /// The paths that an argument stands for: one, unless it is the output of find or the like.
     fn targets(&mut self, cwd: &Location, path: &Text, follow: Follow) -> Vec<Target> {
         match path.stands_for() {
-            Some(Deferred::Paths(targets)) => return targets.clone(),
+            Some(Deferred::Paths(listed)) => {
+                // What was printed for another folder names something else here.
+                let strays = !self.leads_to(listed, cwd, "");
+                let stray =
+                    strays.then(|| Target { extent: Extent::Match, ..self.locate(cwd, paths::UNKNOWN, follow) });
+                return listed.iter().cloned().chain(stray).collect();
+            }
+            None if let Some((folder, listed)) = path.folder_and_listing()
+                && self.leads_to(listed, cwd, folder) =>
+            {
+                return listed.to_vec();
+            }
             Some(Deferred::Content(_)) => {
                 // A program quotes the names that it cannot open.
                 self.trace().expose(path, Exposure::Shown);
@@ -146,8 +172,10 @@ impl<'s, 'a> Call<'s, 'a> {
 
     /// The content of what `widen` makes of each of the argument's paths.
     pub fn read_as(&mut self, path: &Text, widen: impl Fn(Target) -> Target) -> Text {
-        if matches!(&**path, "-" | "/dev/stdin" | "/dev/fd/0") {
-            return self.shell.stdin();
+        match if &**path == "-" { Some(0) } else { paths::descriptor_of(path) } {
+            Some(0) => return self.shell.stdin(),
+            Some(descriptor) if let Some(input) = self.shell.input(descriptor) => return input,
+            _ => {}
         }
         let targets = self.targets(path, Follow::All);
         let contents: Vec<_> = targets.into_iter().map(|target| self.trace().read(widen(target), path.span)).collect();
@@ -211,9 +239,9 @@ impl<'s, 'a> Call<'s, 'a> {
 
     /// Writes `content` to a file; `-` is the standard output.
     pub fn save(&mut self, path: &Text, content: Text, append: bool) {
-        match &**path {
-            "-" | "/dev/stdout" | "/dev/fd/1" => return self.print(content),
-            "/dev/stderr" | "/dev/fd/2" | "/dev/tty" => return self.shell.print_error(content),
+        match (&**path, paths::descriptor_of(path)) {
+            ("-", _) | (_, Some(1)) => return self.print(content),
+            ("/dev/tty", _) | (_, Some(2)) => return self.shell.print_error(content),
             _ => {}
         }
         for target in self.targets(path, Follow::All) {
@@ -238,7 +266,7 @@ impl<'s, 'a> Call<'s, 'a> {
 
     pub fn delete(&mut self, path: &Text, recursive: bool) {
         if let Some(folder) = self.emptied_folder(path) {
-            self.trace().record(Action::Delete(folder), path.span);
+            self.trace().delete(folder, path.span);
         }
         for target in self.targets(path, Follow::NotLast) {
             self.trace().delete(if recursive { target.with_trees() } else { target }, path.span);

@@ -94,15 +94,15 @@ pub fn rename(call: &mut Call<'_, '_>) {
         }
         let destination = call.shell.locate(&call.cwd, &to, Follow::NotLast);
         for source in call.targets(&from, Follow::NotLast) {
-            let (trace, moved) = (call.trace(), source.location.clone());
-            trace.write(source.with_trees(), Change::Move, moved.kind, from.span);
+            let (trace, kind, source) = (call.trace(), source.location.kind, source.with_trees());
+            trace.write(source.clone(), Change::Move, kind, from.span);
             trace.write(
                 destination.clone(),
                 Change::Receive,
-                if moved.kind == Kind::Folder { Kind::Folder } else { Kind::File },
+                if kind == Kind::Folder { Kind::Folder } else { Kind::File },
                 to.span,
             );
-            trace.note_move(&moved, &destination.location);
+            trace.note_move(&source, &destination.location);
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::table::*;
 use crate::effect::{Extent, Target};
 use crate::paths::{Filter, Follow, Ignored, Kind, Search, Selection, Syntax, Test};
+use crate::secrets::values;
 use crate::text::Deferred;
 
 pub const PROGRAMS: &[Program] = &[
@@ -24,6 +25,8 @@ pub const PROGRAMS: &[Program] = &[
         .by(ripgrep),
     program("ag ack").values("-G -m -A -B -C --ignore --ignore-dir --depth").by(silver_searcher),
 ];
+
+const CONTEXT_OPTIONS: &str = "-A -B -C -1 -2 -3 -4 -5 -6 -7 -8 -9 --after-context --before-context --context";
 
 /// Variables that `env | grep NAME` is commonly used to look at.
 const PLAIN_VARIABLES: &str = "path home user shell term lang lc_ pwd tmpdir editor display proxy node_env \
@@ -52,13 +55,15 @@ fn grep(call: &mut Call<'_, '_>) {
     search(call, recursive.then_some(selection), syntax);
 }
 
-/// What ripgrep searches by default, narrowed by its globs and types.
-pub fn ripgrep_selection<'g>(globs: impl Iterator<Item = &'g str>, types: Vec<String>) -> Selection {
+/// What ripgrep searches by default, narrowed by its types and by globs, which may ignore case.
+pub fn ripgrep_selection<'g>(globs: impl Iterator<Item = (&'g str, bool)>, types: Vec<String>) -> Selection {
     let mut selection =
         Selection { hidden: false, ignored: Ignored::Skipped, types, exclusion: "-g '!{}'", ..Selection::default() };
-    for glob in globs {
+    for (glob, ignores_case) in globs {
         selection.takes_unmatched &= glob.starts_with('!');
-        selection.filters.push(glob.strip_prefix('!').map_or_else(|| Filter::include(glob), Filter::exclude));
+        let (make, glob): (fn(&str) -> Filter, _) =
+            glob.strip_prefix('!').map_or((Filter::include, glob), |glob| (Filter::exclude, glob));
+        selection.filters.push(if ignores_case { Filter::ignoring_case(make, glob) } else { make(glob) });
     }
     selection
 }
@@ -66,7 +71,10 @@ pub fn ripgrep_selection<'g>(globs: impl Iterator<Item = &'g str>, types: Vec<St
 fn ripgrep(call: &mut Call<'_, '_>) {
     let arguments = &call.arguments;
     let types = arguments.values("-t --type").into_iter().map(|name| name.known).collect();
-    let mut selection = ripgrep_selection(arguments.values("-g --glob --iglob").iter().map(|glob| &**glob), types);
+    let globs = arguments.named("-g --glob --iglob").filter_map(|flag| {
+        Some((flag.value.as_deref()?, flag.name == "--iglob" || arguments.has("--glob-case-insensitive")))
+    });
+    let mut selection = ripgrep_selection(globs, types);
     let unrestricted = arguments.named("-u --unrestricted").count();
     selection.hidden = unrestricted > 1 || arguments.has("-. --hidden");
     selection.follows_links = arguments.has("-L --follow");
@@ -161,6 +169,15 @@ fn is_excluded(call: &Call<'_, '_>, selection: Option<&Selection>, path: &Text) 
     call.name == "grep" && selection.is_some_and(excludes) && call.locate(path).location.kind == Kind::File
 }
 
+/// Against the masked values, so that the verdict says nothing of the real ones.
+fn finds_secret_variable(call: &mut Call<'_, '_>, search: &Search) -> bool {
+    let trace = call.trace();
+    trace.workspace.env.iter().any(|(name, value)| {
+        let masked = values::masked_variable(name, value);
+        masked != *value && search.finds(&format!("{name}={masked}"), &trace.disk.budget)
+    })
+}
+
 /// What is left of a pipe's content after a search.
 fn filter_lines(call: &mut Call<'_, '_>, mut input: Text, search: Search) -> Text {
     if let Some(Deferred::Paths(targets)) = input.stands_for() {
@@ -182,10 +199,11 @@ fn filter_lines(call: &mut Call<'_, '_>, mut input: Text, search: Search) -> Tex
         .iter()
         .flat_map(|pattern| pattern.split('|'))
         .map(|name| name.trim_matches(['^', '=', '\\', '(', ')']));
-    if !search.inverted
+    let keeps_only_matches = !search.inverted && !search.multiline && !call.has(CONTEXT_OPTIONS);
+    if keeps_only_matches
         && !search.patterns.is_empty()
-        && !call.has("-A -B -C")
         && wanted.all(|name| lists(PLAIN_VARIABLES, &name.to_lowercase()))
+        && !finds_secret_variable(call, &search)
     {
         call.trace().strip_environment(&mut input);
     }

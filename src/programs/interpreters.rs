@@ -9,23 +9,32 @@ use crate::text::Origin;
 const SHELLS: &str = "sh bash zsh dash ksh ash mksh fish csh tcsh rbash";
 
 pub const PROGRAMS: &[Program] = &[
-    program(SHELLS).values("-o -O").options(&[("--rcfile --init-file", Used)]).operands(&[Rest]).by(shell),
+    program(SHELLS)
+        .signed_options()
+        .values("-o -O +o +O")
+        .options(&[("--rcfile --init-file", Used)])
+        .operands(&[Rest])
+        .by(shell),
     program("pwsh powershell cmd").word_options().forms(&[("!-version", Operation(Rule::UnknownPowerShell))]),
 ];
 
 fn shell(call: &mut Call<'_, '_>) {
     let mut operands = call.take_operands();
-    if operands.first().is_some_and(|word| &**word == "-" || word.starts_with('+')) {
+    if operands.first().is_some_and(|word| &**word == "-") {
         operands.remove(0);
     }
-    if call.has("-n --version --help") {
+    let is_on = |both: &str| call.arguments.named(both).next_back().is_some_and(|flag| flag.name.starts_with('-'));
+    if call.has("--version --help") || is_on("-n +n") {
         return;
     }
-    if call.has("-c") && !operands.is_empty() {
+    if is_on("-x +x") || call.arguments.values("-o").iter().any(|name| &**name == "xtrace") {
+        call.env.push(("SHELLOPTS".into(), "xtrace".into()));
+    }
+    if call.has("-c +c") && !operands.is_empty() {
         let script = operands.remove(0);
         return call.launch(Launch::Script(script, operands), None);
     }
-    match operands.first().filter(|file| !call.has("-s") && !matches!(&***file, "/dev/stdin" | "/dev/fd/0")).cloned() {
+    match operands.first().filter(|file| !call.has("-s") && paths::descriptor_of(file) != Some(0)).cloned() {
         Some(file) => {
             if call.has("-x -v") {
                 let traced = call.read(&file);

@@ -63,7 +63,7 @@ pub fn interpret(call: &mut Call<'_, '_>) {
     // After `php --` come the arguments of the code on the standard input.
     let reads_stdin = call.arguments.operands.is_empty() || (language == Php && call.arguments.separator == Some(0));
     let script = (inline.is_empty() && !reads_stdin).then(|| call.arguments.operands.remove(0));
-    match script.filter(|script| !matches!(&**script, "-" | "/dev/stdin")) {
+    match script.filter(|script| &**script != "-" && paths::descriptor_of(script) != Some(0)) {
         Some(script) => run_script_file(call, language, &script),
         None if inline.is_empty() => {
             let code = call.shell.stdin();

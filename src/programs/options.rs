@@ -38,7 +38,7 @@ impl Arguments {
                 parsed.separator = Some(parsed.operands.len());
                 break;
             }
-            if word.len() > 1 && word.starts_with('-') {
+            if word.len() > 1 && (word.starts_with('-') || (program.style == Style::Signed && word.starts_with('+'))) {
                 parsed.option(program, &word, &mut words);
                 if parsed.flags.last().is_some_and(|flag| lists(program.last_options, &flag.name)) {
                     break;
@@ -78,8 +78,9 @@ impl Arguments {
             );
             return;
         }
+        let sign = word.get(..1).unwrap_or_default();
         for (at, letter) in word.char_indices().skip(1) {
-            let name = format!("-{letter}");
+            let name = format!("{sign}{letter}");
             let role = listed(program, &name).map(|(_, role)| role);
             let rest = word.get(at + letter.len_utf8()..).unwrap_or_default();
             let takes_rest = role.is_some() || rest.starts_with('=');

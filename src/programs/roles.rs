@@ -4,7 +4,7 @@ use super::options::Arguments;
 use super::table::*;
 use super::{databases, languages, unlisted, verbs};
 use crate::effect::{Action, Change};
-use crate::paths::Kind;
+use crate::paths::{self, Kind};
 use crate::text::Origin;
 
 pub fn apply(program: &Program, call: &mut Call<'_, '_>, words: Vec<Text>) {
@@ -47,8 +47,8 @@ pub fn apply(program: &Program, call: &mut Call<'_, '_>, words: Vec<Text>) {
         call.operation(rule);
     }
     late.into_iter().for_each(|(role, value)| play(call, role, value, &mut saved));
+    let takes_secret = takes_secret_on_stdin(&call.arguments);
     play_operands(program, call, &mut saved);
-
     let output = match (form, program.output) {
         (Some(PrintsCredential), _) => call.source(Action::Credential),
         (Some(PrintsEnvironment), _) => call.source(Action::Environment),
@@ -61,7 +61,7 @@ pub fn apply(program: &Program, call: &mut Call<'_, '_>, words: Vec<Text>) {
         }
         (Some(Summarises), _) | (_, Summary) => Text::unknown(),
         (_, Lines) => call.take_input(),
-        (_, Derived) if call.input.is_none() && takes_secret_on_stdin(&call.arguments) => Text::unknown(),
+        (_, Derived) if call.input.is_none() && takes_secret => Text::unknown(),
         (_, Derived) => call.take_input().scrambled(),
     };
     match saved {
@@ -72,7 +72,12 @@ pub fn apply(program: &Program, call: &mut Call<'_, '_>, words: Vec<Text>) {
 
 /// `--password-stdin`, `--with-token` and the like: the way to hand over a secret without showing it.
 fn takes_secret_on_stdin(arguments: &Arguments) -> bool {
-    arguments.flags.iter().any(|flag| flag.name.split('-').any(|word| lists("stdin token password passphrase", word)))
+    arguments.flags.iter().any(|flag| {
+        let has = |words| flag.name.split('-').any(|word| lists(words, word));
+        let value = flag.value.as_deref().unwrap_or_else(|| arguments.operand(flag.position));
+        let names_stdin = has("stdin with") || lists("- 0 stdin", value) || paths::descriptor_of(value) == Some(0);
+        flag.name == "--stdin" || (has("token password passphrase key secret") && names_stdin)
+    })
 }
 
 fn play_operands(program: &Program, call: &mut Call<'_, '_>, saved: &mut Option<Text>) {

@@ -93,6 +93,8 @@ pub enum Style {
     Bundled,
     /// As `Bundled`, and a long option may be cut short.
     Gnu,
+    /// As `Bundled`, and `+abc` is three options too.
+    Signed,
     /// `-word` is one option, the same as `--word`.
     Words,
 }
@@ -148,6 +150,10 @@ pub const fn wrapper(names: &'static str) -> Program {
 impl Program {
     pub const fn gnu(self) -> Self {
         Self { style: Style::Gnu, ..self }
+    }
+
+    pub const fn signed_options(self) -> Self {
+        Self { style: Style::Signed, ..self }
     }
 
     pub const fn word_options(self) -> Self {

@@ -59,9 +59,12 @@ impl Vault {
         let newly_added = added().get(last.added..).unwrap_or_default().to_vec();
         let added = last.added + newly_added.len();
         values.add(newly_added);
-        values.refresh(&workspace.secrets, workspace.ignores(&disk));
+        let search = workspace.disk(pace);
+        values.refresh(&workspace.secrets, workspace.ignores(&search), &disk);
         let has_grown = values.count() != last.values.count();
-        if !disk.budget.spend(if has_grown { 10 * values.count() } else { 0 }) && pace == Pace::Quick {
+        if !disk.budget.spend(if has_grown { 10 * values.count() } else { 0 })
+            || (search.budget.is_spent() && pace == Pace::Quick)
+        {
             return None;
         }
         let known = if has_grown { Arc::new(Known::new(&values.secrets())) } else { Arc::clone(&last.known) };

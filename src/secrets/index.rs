@@ -79,7 +79,7 @@ impl Index {
 
     fn listing(&self, folder: &Location, disk: &Disk, is_candidate: &dyn Fn(&str) -> bool) -> Arc<Listing> {
         let listings = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let stamp = Stamp::of(&folder.real);
+        let stamp = Stamp::of(&disk.origin(&folder.real));
         if let Some(listing) = listings().get(&folder.written).filter(|listing| Stamp::unchanged(listing.stamp, stamp))
         {
             return Arc::clone(listing);

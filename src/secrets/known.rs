@@ -8,7 +8,7 @@ use super::names::{self, Secrecy};
 use super::values::{self, Secret};
 use super::{Mention, Secrets};
 use crate::budget::Budget;
-use crate::paths::{self, Follow, Ignores, Kind, Selection, Stamp};
+use crate::paths::{self, Disk, Follow, Ignores, Kind, Selection, Stamp};
 
 const MAX_VALUES: usize = 10_000;
 /// Looking for new files takes at most one part in this many of the time, so a small tree is always current.
@@ -56,9 +56,10 @@ impl KnownValues {
         age < interval && files.all(|file| budget.spend(2) && Stamp::unchanged(file.stamp, Stamp::of(&file.path)))
     }
 
-    /// Finds the secret files again, and reads those that have changed.
-    pub fn refresh(&mut self, secrets: &Secrets, ignores: Ignores<'_>) {
-        let (started, disk) = (Instant::now(), ignores.disk);
+    /// Finds the secret files again, nearest first, and reads those that have changed.
+    /// The `search` has a budget of its own, so that a tree too large to finish still gives the values that were found.
+    pub fn refresh(&mut self, secrets: &Secrets, search: Ignores<'_>, disk: &Disk) {
+        let started = Instant::now();
         if !disk.is_visible() {
             return;
         }
@@ -69,8 +70,8 @@ impl KnownValues {
             .map(|store| (store, true))
             .filter(|(store, _)| disk.kind(store) != Kind::Missing)
             .collect();
-        for top in [&secrets.root, &disk.locate(&secrets.home, ".ssh", Follow::All)] {
-            secrets.candidates(top, &Selection::default(), ignores, |_, file| {
+        for top in [&disk.locate(&secrets.home, ".ssh", Follow::All), &secrets.root] {
+            secrets.candidates(top, &Selection::default(), search, |_, file| {
                 files.push((file.real.clone(), false));
                 ControlFlow::<()>::Continue(())
             });
@@ -93,5 +94,28 @@ impl KnownValues {
         }
         self.watched = watched;
         self.last_walk = Some((started, (walk * WALK_SHARE).min(Duration::from_secs(60))));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+    use crate::budget::Pace;
+    use crate::workspace::{Surroundings, Workspace};
+
+    #[test]
+    fn a_search_that_runs_out_keeps_the_values_that_it_found() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join(".env"), "DB_PASSWORD=made-up-Zk39qPw7").unwrap();
+        (0..1000).for_each(|name| fs::create_dir(folder.path().join(name.to_string())).unwrap());
+        let root = folder.path().to_str().unwrap();
+        let surroundings = Surroundings { home: Some(format!("{root}/0")), ..Surroundings::default() };
+        let workspace = Workspace::new(&surroundings, Default::default(), root);
+        let (search, mut values) = (workspace.disk(Pace::Quick), KnownValues::default());
+        values.refresh(&workspace.secrets, workspace.ignores(&search), &workspace.disk(Pace::Quick));
+        assert!(search.budget.is_spent());
+        assert_eq!(values.secrets(), [Secret { name: "DB_PASSWORD".into(), value: "made-up-Zk39qPw7".into() }]);
     }
 }

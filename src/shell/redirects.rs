@@ -55,7 +55,8 @@ impl Parser<'_> {
     fn descriptor(&mut self) -> Option<Descriptor> {
         let start = self.at;
         let descriptor = if self.eat("{") {
-            (super::is_name(&self.take_while(super::is_name_byte)) && self.eat("}")).then_some(Descriptor::Named)
+            let name = self.take_while(super::is_name_byte);
+            (super::is_name(&name) && self.eat("}")).then_some(Descriptor::Named(name))
         } else {
             self.take_while(|byte| byte.is_ascii_digit()).parse().ok().map(Descriptor::Number)
         };

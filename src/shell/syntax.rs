@@ -133,13 +133,13 @@ pub struct Redirect {
     pub kind: RedirectKind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub enum Descriptor {
     Number(u32),
     /// `&>`: standard output and standard error.
     Both,
     /// `{name}>`: one that the shell picks.
-    Named,
+    Named(String),
 }
 
 #[derive(Debug)]

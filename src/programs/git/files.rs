@@ -151,6 +151,10 @@ pub fn list(call: &mut Call<'_, '_>) {
     if folders.is_empty() {
         folders.push(call.here());
     }
-    let listed = folders.iter().map(|folder| call.locate(folder).selecting(selection.clone())).collect();
+    let select = |folder: &Text| {
+        let typed = if &**folder == "." { String::new() } else { folder.known.clone() };
+        call.locate(folder).selecting(Selection { typed, ..selection.clone() })
+    };
+    let listed = folders.iter().map(select).collect();
     call.print_line(Text::deferred(Deferred::Paths(listed)));
 }

@@ -11,6 +11,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+use crate::paths::UNKNOWN;
 use files::{Field, fields};
 use looks::is_reference;
 pub use looks::{is_distinctive, is_filler, is_random, oddness};
@@ -40,6 +41,11 @@ const STAND_IN: &str = concat!("Qx7Lm2Vt9Kd4Rw8Zp3Hn", "6Bc5Jf1Gs0YuTaEiXoWq");
 pub fn in_variable(name: &str, value: &str) -> Vec<Secret> {
     let parts = secret_parts(value, is_secret_name(name));
     worth_hiding(parts.into_iter().map(|part| (name, part)))
+}
+
+/// A variable's value with a hole for each secret in it.
+pub fn masked_variable(name: &str, value: &str) -> String {
+    in_variable(name, value).iter().fold(value.to_owned(), |masked, secret| masked.replace(&secret.value, UNKNOWN))
 }
 
 /// The secrets in a dotenv file or a credential store.
