@@ -1,6 +1,7 @@
 // Under a limit a command is judged to its end. Past it comes a refusal that names the limit, never a pass or a crash.
+
+import { createGuard } from 'hookwall';
 import { afterAll, describe, expect, test } from 'vitest';
-import { createGuard } from '../dist/index.js';
 import { reasonsUnderCaps } from './support/bounded.mjs';
 import { makeWorkspace } from './support/workspace.mjs';
 

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 
-const JUDGE = fileURLToPath(new URL('bounded-judge.mjs', import.meta.url));
+const JUDGE = fileURLToPath(new URL('../fixtures/bounded-judge.mjs', import.meta.url));
 const MEMORY_KB = 1 << 20;
 const KILL_AFTER_MS = 100_000;
 
