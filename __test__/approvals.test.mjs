@@ -2,7 +2,8 @@
 import { existsSync } from 'node:fs';
 import { createGuard } from 'hookwall';
 import { expect, test, vi } from 'vitest';
-import { bash, freshWorkspace, runSession } from './support/sessions.mjs';
+import { bash } from './support/calls.mjs';
+import { freshWorkspace, runSession } from './support/sessions.mjs';
 
 const rules = [{ id: 'marks', command: 'tee', decision: 'ask', reason: 'Marks are reviewed.' }];
 const mark = (name) => bash(`echo ${name} | tee -a marks`);

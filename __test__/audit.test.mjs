@@ -5,22 +5,11 @@ import { auditLog, createGuard } from 'hookwall';
 import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { verifyAudit } from '../binding.js';
+import { bash, call, delegate, read, write } from './support/calls.mjs';
 import { race, startCaller } from './support/processes.mjs';
-import {
-  appTools,
-  bash,
-  before,
-  call,
-  delegate,
-  freshWorkspace,
-  read,
-  runSession,
-  write,
-} from './support/sessions.mjs';
+import { linesOf, recordsOf } from './support/records.mjs';
+import { appTools, before, freshWorkspace, runSession } from './support/sessions.mjs';
 import { madeUp } from './support/workspace.mjs';
-
-const linesOf = (file) => readFileSync(file, 'utf8').split('\n').slice(0, -1);
-const recordsOf = (file) => linesOf(file).map((line) => JSON.parse(line));
 
 function withLog(files) {
   const workspace = freshWorkspace(files);

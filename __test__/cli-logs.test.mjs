@@ -4,6 +4,7 @@ import { createGuard } from 'hookwall';
 import { postToolUse, preToolUse, runHooks, runScriptedAgent } from 'hookwall/testing';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { cliIn, hasTerminal } from './cli-fixtures/run.mjs';
+import { bash } from './support/calls.mjs';
 import { makeWorkspace } from './support/workspace.mjs';
 
 const KEY = 'made-up-audit-key';
@@ -38,7 +39,7 @@ describe('replay', () => {
   };
 
   test("it finds what an unguarded agent did in the SDK's own transcripts", async () => {
-    const steps = ['ls', 'cat .env', 'head .env.local'].map((command) => ({ name: 'Bash', input: { command } }));
+    const steps = ['ls', 'cat .env', 'head .env.local'].map((command) => bash(command));
     await runScriptedAgent(query, { cwd, home, steps, options: { allowedTools: ['Bash'] } });
     const transcripts = join(home, '.claude/projects');
     const { status, stdout } = cli(['replay', transcripts]);

@@ -1,9 +1,10 @@
-// Every code block of the README and the recipes, and every example, is compiled and run as it stands.
+// Every code block of the README and the recipes is compiled and run as it stands.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { bash } from './support/calls.mjs';
 import { CHECKOUT, makeProject, SDK } from './support/consumer.mjs';
-import { assertProtectsEnv, bash, blocksOf, runIn, runWithModel } from './support/manual.mjs';
+import { assertProtectsEnv, blocksOf, runIn, runWithModel } from './support/manual.mjs';
 import { makeWorkspace } from './support/workspace.mjs';
 
 const read = (name) => readFileSync(join(CHECKOUT, name), 'utf8');
@@ -18,7 +19,6 @@ const holding = (text) => expect.stringContaining(text);
 const UNHINDERED = expect.not.stringContaining('hookwall ');
 
 const BLOCKS = ['README.md', 'docs/recipes.md'].flatMap(blocksOf);
-const EXAMPLES = listed('examples');
 
 /** What the recipes' introduction tells the reader to do with a guard. */
 const AGENT = `import { query } from '${SDK}';
@@ -77,7 +77,7 @@ const SECTIONS = {
   'Run and test'({ block }) {
     const { scripts } = JSON.parse(read('package.json'));
     expect(block('sh').match(/^npm \w+/gm)).toEqual(['npm start', 'npm test']);
-    expect(EXAMPLES).toContain(scripts.start.split(' ').at(-1));
+    expect(listed('examples')).toContain(scripts.start.split(' ').at(-1));
   },
 
   async 'Add a rule and test it'({ workspace }) {
@@ -206,24 +206,6 @@ describe('the README and the recipes', () => {
   });
 
   test.each(Object.keys(SECTIONS))('%s', (heading) => SECTIONS[heading](sectionOf(heading)));
-});
-
-describe('the examples', () => {
-  // The others' own tests look closer at what they print.
-  const PRINTS = { 'examples/protect-env.mjs': /The model saw the key\.[\s\S]+The model never saw the key\./ };
-
-  test('type-check as JavaScript', async () => {
-    project.copy('examples', 'examples');
-    const options = { allowJs: true, checkJs: true, strict: false, noEmit: true, skipLibCheck: true };
-    expect(await project.compile(EXAMPLES, options)).toMatchObject({ code: 0, output: '' });
-  });
-
-  test.each(EXAMPLES)('%s runs', async (example) => {
-    const workspace = makeWorkspace();
-    onTestFinished(workspace.remove);
-    const { stdout } = await runWithModel(workspace, [process.execPath, join(CHECKOUT, example)], []);
-    expect(stdout).toMatch(PRINTS[example] ?? /\S/);
-  });
 });
 
 describe('the reference', () => {

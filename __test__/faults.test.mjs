@@ -1,12 +1,13 @@
 // Whatever goes wrong around a guard, it gives a clear verdict and loses nothing.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { createGuard } from 'hookwall';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
-import * as hookwall from '../dist/index.js';
+import { recordsOf } from './support/records.mjs';
 import { makeWorkspace } from './support/workspace.mjs';
 
 const ENTRY = JSON.stringify(fileURLToPath(new URL('../dist/index.js', import.meta.url)));
@@ -20,7 +21,7 @@ beforeEach(() => {
 });
 afterEach(() => workspace.remove());
 
-const guardWith = (policy) => hookwall.createGuard({ root: workspace.root, home: workspace.home, ...policy });
+const guardWith = (policy) => createGuard({ root: workspace.root, home: workspace.home, ...policy });
 const eventOf = (name, fields) => ({
   hook_event_name: name,
   session_id: 's',
@@ -38,7 +39,6 @@ const printed = (stdout) => ({
 });
 const send = (guard, event, options, name = event.hook_event_name) =>
   guard.hooks[name][0].hooks[0](event, 't', options);
-const recordsIn = (file) => readFileSync(file, 'utf8').trim().split('\n').map(JSON.parse);
 
 /** 'pass', or the decision and its reason. */
 async function verdict(guard, event, options) {
@@ -232,7 +232,7 @@ describe('the process', () => {
     expect(verdicts.filter((one) => one === 'pass')).toHaveLength(300);
     expect(verdicts.filter((one) => FAILURE.test(one))).toEqual([]);
     expect(
-      recordsIn(file)
+      recordsOf(file)
         .flatMap(({ toolUseId }) => toolUseId ?? [])
         .sort(),
     ).toEqual(ids.sort());
@@ -265,7 +265,7 @@ describe('the process', () => {
       await ask(guard, 'git reset --hard');
       console.log(JSON.stringify(await ask(guard, ${JSON.stringify(SLOW)})));`);
     expect(output).toMatch(/secret\.read/);
-    expect(recordsIn(workspace.path('audit.jsonl')).filter(({ tool }) => tool)).toHaveLength(2);
+    expect(recordsOf(workspace.path('audit.jsonl')).filter(({ tool }) => tool)).toHaveLength(2);
   });
 });
 
@@ -341,157 +341,5 @@ describe('bad input', () => {
       expect(await verdict(guard, { ...bash('ls'), cwd })).toBe('pass');
       expect(await verdict(guard, { ...bash('cat .env'), cwd })).toMatch(/secret\.read/);
     }
-  });
-
-  test('a factory that is registered uncalled denies, and protect() throws', async () => {
-    const { hookSpecificOutput } = await hookwall.protectSecrets(bash('ls'), 't', {});
-    expect(hookSpecificOutput).toMatchObject({
-      permissionDecision: 'deny',
-      permissionDecisionReason: expect.stringContaining('protectSecrets()'),
-    });
-    expect(() => guardWith().protect({ hooks: { PreToolUse: [{ hooks: [hookwall.protectSecrets] }] } })).toThrow(
-      'protectSecrets()',
-    );
-  });
-
-  const hooks = [async () => ({})];
-  test.each([
-    [{ hooks: { preToolUse: [{ hooks }] } }, /PreToolUse/],
-    [{ hooks: { PreToolUse: [{ matcher: 'edit', hooks }] } }, /Edit/],
-    [{ extraArgs: { bare: null } }, /bare/],
-    [{ env: { CLAUDE_CODE_SIMPLE: '1' } }, /CLAUDE_CODE_SIMPLE/],
-    [{ spawnClaudeCodeProcess() {} }, /disk/],
-  ])('protect() refuses %j', (options, message) => {
-    expect(() => guardWith().protect(options)).toThrow(message);
-  });
-
-  test('a remote disk is judged by names alone', async () => {
-    const guard = guardWith({ disk: 'remote' });
-    await expectStillGuarding(guard);
-    expect(await verdict(guard, bash('cat notes.txt'))).toBe('pass');
-    expect(await verdict(guardWith(), bash('cat notes.txt'))).toMatch(/secret\.read/);
-  });
-});
-
-describe('every output is one that the SDK accepts', () => {
-  const isText = (value) => typeof value === 'string' && value !== '';
-  const isObject = (value) => typeof value === 'object' && value !== null && !Array.isArray(value);
-  const oneOf =
-    (...values) =>
-    (value) =>
-      values.includes(value);
-  const TOP = {
-    continue: oneOf(false),
-    stopReason: isText,
-    decision: oneOf('block'),
-    reason: isText,
-    systemMessage: isText,
-    hookSpecificOutput: isObject,
-  };
-  const BEFORE = {
-    permissionDecision: oneOf('deny', 'ask'),
-    permissionDecisionReason: isText,
-    updatedInput: isObject,
-    additionalContext: isText,
-  };
-  const SPECIFIC = {
-    PreToolUse: BEFORE,
-    PreSkillShellCommand: BEFORE,
-    PostToolUse: { updatedToolOutput: (value) => value !== null && value !== undefined, additionalContext: isText },
-    PostToolUseFailure: { additionalContext: isText },
-    UserPromptSubmit: { additionalContext: isText, suppressOriginalPrompt: oneOf(true) },
-    SessionStart: { additionalContext: isText },
-    PermissionRequest: {
-      decision: (answer) => answer?.behavior === 'allow' || (answer?.behavior === 'deny' && isText(answer.message)),
-    },
-  };
-  const misfits = (object, fields) => Object.keys(object).filter((key) => !fields[key]?.(object[key]));
-  /** The SDK sends the original in place of a rewritten output of another shape. */
-  const shapeOf = (value) => JSON.stringify(value, (_, part) => (typeof part === 'string' ? '' : part));
-
-  test.each([1, 2, 3])('seed %i', async (seed) => {
-    let state = seed;
-    const pick = (...choices) => {
-      state = (state * 48_271) % 0x7fff_ffff;
-      return choices[state % choices.length];
-    };
-    const text = () =>
-      pick(
-        'ls',
-        'cat .env',
-        'git reset --hard',
-        "echo 'open",
-        'npm publish',
-        '@.env',
-        'exploit',
-        '.env',
-        '',
-        '\ud800',
-        workspace.key,
-      );
-    const junk = () => pick(undefined, null, 0, Number.NaN, 1n, true, [], {}, [null], () => {}, text());
-    const fields = {
-      tool_name: () => pick('Bash', 'Bash', 'Read', 'Write', 'Grep', 'WebFetch', 'mcp__db__query'),
-      tool_input: () => ({
-        command: text(),
-        file_path: text(),
-        content: text(),
-        pattern: text(),
-        url: text(),
-        timeout: 9e6,
-      }),
-      tool_response: () =>
-        pick(
-          { stdout: text(), stderr: text(), interrupted: false },
-          { type: 'text', file: { content: text(), numLines: 1 } },
-          [{ type: 'text', text: text() }],
-          text(),
-        ),
-      tool_calls: () => [{ tool_name: 'Bash', tool_use_id: 't', tool_response: text() }],
-      session_id: () => `session-${state % 50}`,
-      stop_hook_active: () => pick(true, false),
-      ...Object.fromEntries(['tool_use_id', 'error', 'prompt', 'command_name', 'message'].map((name) => [name, text])),
-    };
-    const everything = {
-      audit: { sink() {} },
-      prompts: { block: ['exploit'], context: 'Be brief' },
-      context: 'Mind the policy',
-      rules: [
-        { id: 'short', tool: 'Bash', clamp: { timeout: 1000 }, context: 'Kept short' },
-        {
-          id: 'own',
-          command: 'npm publish',
-          check: () => pick({ decision: 'ask' }, { decision: 'allow' }, null, 'deny'),
-        },
-      ],
-      approvals: { permissionRequests: true, onAsk: () => pick(true, false) },
-      stop: { files: ['missing'], subagents: true },
-      backoff: {},
-      transcripts: join(workspace.home, 'transcripts'),
-      onEvent() {},
-    };
-    const guards = [{}, everything, { ...everything, mode: 'observe' }].map(guardWith);
-    const answered = new Set();
-    for (let round = 0; round < 1500; round++) {
-      const guard = pick(...guards);
-      const name = pick(...Object.keys(guard.hooks));
-      const value = ([field, make]) => [field, pick(...Array(19).fill(make), junk)()];
-      const event = eventOf(name, Object.fromEntries(Object.entries(fields).map(value)));
-      const output = await send(guard, event);
-      const { hookEventName = output.hookSpecificOutput ? undefined : name, ...specific } =
-        output.hookSpecificOutput ?? {};
-      const label = `${name} in round ${round}: ${JSON.stringify(output)}`;
-      expect([hookEventName, ...misfits(output, TOP), ...misfits(specific, SPECIFIC[name] ?? {})], label).toEqual([
-        name,
-      ]);
-      expect('decision' in output, label).toBe('reason' in output);
-      expect('permissionDecision' in specific, label).toBe('permissionDecisionReason' in specific);
-      if (specific.updatedToolOutput)
-        expect(shapeOf(specific.updatedToolOutput), label).toBe(shapeOf(event.tool_response));
-      for (const key of Object.keys({ ...output, ...specific })) answered.add(key);
-    }
-    expect([...answered]).toEqual(
-      expect.arrayContaining(['permissionDecision', 'updatedInput', 'updatedToolOutput', 'continue', 'decision']),
-    );
   });
 });

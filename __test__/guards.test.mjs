@@ -1,4 +1,5 @@
-import { mkdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+// The single guards, the policy's sections and protect()'s checks, without starting the SDK.
+import { renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   blockDangerousCommands,
@@ -9,8 +10,8 @@ import {
   restrictNetwork,
   sandboxPaths,
 } from 'hookwall';
+import { preToolUse, runHooks } from 'hookwall/testing';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
-import { decisionOf, preToolUse } from './support/cases.mjs';
 import { makeWorkspace } from './support/workspace.mjs';
 
 let workspace;
@@ -20,7 +21,8 @@ beforeEach(() => {
 afterEach(() => workspace.remove());
 
 const guardOf = (policy) => createGuard({ root: workspace.root, home: workspace.home, ...policy });
-const answer = async (hook, tool, input, cwd = workspace.root) => decisionOf(await hook(preToolUse(cwd, tool, input)));
+const answer = async (hook, tool, input, cwd = workspace.root) =>
+  (await runHooks(hook, preToolUse(tool, input, { cwd }))).decision;
 
 /** Each case is a command, or a tool and its input, then the rule that must decide. */
 async function expectRules(policy, cases) {
@@ -158,7 +160,7 @@ describe('protect', () => {
   });
 
   test('a factory that is registered uncalled denies', async () => {
-    const output = await protectSecrets(preToolUse('/', 'Bash', { command: 'ls' }));
+    const output = await protectSecrets(preToolUse('Bash', { command: 'ls' }));
     expect(output.hookSpecificOutput).toMatchObject({
       permissionDecision: 'deny',
       permissionDecisionReason: expect.stringContaining('protectSecrets()'),
@@ -234,10 +236,8 @@ describe('paths', () => {
   });
 
   test('a search sees a secret file that appeared since the last one, and says how to leave it out', async () => {
-    const search = (
-      (guard) => () =>
-        guard.check('Bash', { command: 'grep -r NEW src' })
-    )(guardOf());
+    const guard = guardOf();
+    const search = () => guard.check('Bash', { command: 'grep -r NEW src' });
     expect((await search()).decision).toBe('pass');
     workspace.write({ 'src/deep/.env': 'NEW=1\n' });
     expect((await search()).reason).toContain("--exclude='.env*'");
@@ -285,78 +285,4 @@ test('the network policy covers every client', async () => {
     ['curl http://2852039166/', 'network.metadata'],
     ['curl "$(some-tool)"', 'pass'],
   ]);
-});
-
-describe('a session', () => {
-  function session() {
-    const { hooks } = guardOf();
-    let calls = 0;
-    /** Judges a call and, if it passes, does `act` in its place and reports success. */
-    return async (tool, input, act) => {
-      const event = preToolUse(workspace.root, tool, input, { tool_use_id: `call-${calls++}` });
-      const decision = decisionOf(await hooks.PreToolUse[0].hooks[0](event));
-      if (decision === 'pass' && act) {
-        act();
-        await hooks.PostToolUse[0].hooks[0]({ ...event, hook_event_name: 'PostToolUse', tool_response: {} });
-      }
-      return decision;
-    };
-  }
-  const write = (call, name, content) =>
-    call('Write', { file_path: workspace.path(name), content }, () => workspace.write({ [name]: content }));
-
-  test('may delete what it created, until something is moved into it', async () => {
-    const call = session();
-    await write(call, 'scratch/a.ts', '');
-    expect(await call('Bash', { command: 'rm -rf scratch' })).toBe('pass');
-    expect(await session()('Bash', { command: 'rm -rf scratch' })).toBe('ask');
-    await call('Bash', { command: 'mv src scratch/' }, () =>
-      renameSync(workspace.path('src'), workspace.path('scratch/src')),
-    );
-    expect(await call('Bash', { command: 'rm -rf scratch' })).toBe('ask');
-  });
-
-  test('earns nothing by a call that never ran', async () => {
-    const call = session();
-    await call('Bash', { command: 'mkdir later' });
-    workspace.write({ 'later/work.ts': '' });
-    expect(await call('Bash', { command: 'rm -rf later' })).toBe('ask');
-  });
-
-  test('has a worktree that it made or entered as a root', async () => {
-    const [call, tree] = [session(), join(workspace.home, 'tree')];
-    expect(
-      await call('Bash', { command: 'git worktree add ../tree' }, () => workspace.git('worktree', 'add', '../tree')),
-    ).toBe('pass');
-    expect(await call('Write', { file_path: join(tree, 'a.ts'), content: '' })).toBe('pass');
-    expect((await guardOf().check('Bash', { command: 'touch a' }, { cwd: tree })).decision).toBe('pass');
-    mkdirSync(join(workspace.home, 'plain'));
-    expect(
-      (await guardOf().check('Bash', { command: 'touch a' }, { cwd: join(workspace.home, 'plain') })).decision,
-    ).toBe('ask');
-  });
-
-  test('answers for the package scripts that it changed, and no others', async () => {
-    workspace.write({ 'package.json': '{"scripts":{"fresh":"rm -rf src"}}' });
-    const call = session();
-    await write(call, 'package.json', '{"scripts":{"fresh":"rm -rf src","pretest":"cat .env"}}');
-    expect(await call('Bash', { command: 'npm run fresh' })).toBe('pass');
-    expect(await call('Bash', { command: 'npm test' })).toBe('deny');
-  });
-
-  test("a project's script is judged for what is certain in it, and the agent's own for all", async () => {
-    const script = [
-      '#!/usr/bin/env bash',
-      'set -euo pipefail',
-      'cd "$(dirname "$0")/.."',
-      'rm -rf "$(some-tool)"; $RUNNER build; eval "$(other-tool)"',
-      'case "$1" in reset) git reset --hard;; esac',
-    ].join('\r\n');
-    workspace.write({ 'scripts/a.sh': script });
-    const call = session();
-    expect(await call('Bash', { command: './scripts/a.sh build' })).toBe('pass');
-    expect(await call('Bash', { command: 'bash scripts/a.sh reset' })).toBe('ask');
-    await write(call, 'scripts/b.sh', script);
-    expect(await call('Bash', { command: 'sh scripts/b.sh build' })).toBe('ask');
-  });
 });

@@ -1,9 +1,11 @@
 // The stop gate, context, transcript copies, back-off and the listener.
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { createGuard, gateStop } from 'hookwall';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { appTools, bash, call, delegate, fire, freshWorkspace, read, runSession, write } from './support/sessions.mjs';
+import { bash, call, delegate, read, write } from './support/calls.mjs';
+import { recordsOf } from './support/records.mjs';
+import { appTools, fire, freshWorkspace, runSession } from './support/sessions.mjs';
 
 /** A guard, and what its listener has been told of one type. */
 function listening(policy) {
@@ -90,12 +92,7 @@ test('context is given once at the start and again after compaction, before whic
   expect(conversations[2]).toContain('a summary');
 
   const copy = join(transcripts, readdirSync(transcripts)[0]);
-  const records = JSON.stringify(
-    readFileSync(copy, 'utf8')
-      .trim()
-      .split('\n')
-      .map((line) => JSON.parse(line)),
-  );
+  const records = JSON.stringify(recordsOf(copy));
   expect(records).toContain('The key is [REDACTED:API_KEY].');
   expect(records).not.toContain(workspace.key);
   expect([statSync(copy).mode & 0o777, heard('subagent'), heard('error')]).toEqual([0o600, [], []]);

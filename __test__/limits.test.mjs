@@ -1,9 +1,10 @@
 // Quotas, in SQLite and in a real Redis.
 import { createGuard } from 'hookwall';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { bash, call } from './support/calls.mjs';
 import { race } from './support/processes.mjs';
 import { connectRedis, hasRedis, startRedis } from './support/redis.mjs';
-import { bash, before, call, freshWorkspace, runSession } from './support/sessions.mjs';
+import { before, freshWorkspace, runSession } from './support/sessions.mjs';
 
 const skipsRedis = !hasRedis();
 if (skipsRedis) console.warn('Skipping the tests of Redis: redis-server is not installed.');

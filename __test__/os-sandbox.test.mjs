@@ -6,7 +6,8 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { createGuard, protect } from 'hookwall';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { bash, freshWorkspace, runSession } from './support/sessions.mjs';
+import { bash } from './support/calls.mjs';
+import { freshWorkspace, runSession } from './support/sessions.mjs';
 
 const works = (program, ...words) => spawnSync(program, words).status === 0;
 const canSandbox =

@@ -5,7 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createGuard, screenPrompts } from 'hookwall';
 import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
-import { appTools, bash, call, delegate, freshWorkspace, read, runSession, write } from './support/sessions.mjs';
+import { bash, call, delegate, read, write } from './support/calls.mjs';
+import { appTools, freshWorkspace, runSession } from './support/sessions.mjs';
 import { madeUp } from './support/workspace.mjs';
 
 const KEY = madeUp('root');

@@ -3,7 +3,8 @@ import { existsSync } from 'node:fs';
 import { createGuard, loadPolicy } from 'hookwall';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
-import { appTools, bash, call, delegate, freshWorkspace, read, runSession, write } from './support/sessions.mjs';
+import { bash, call, delegate, read, write } from './support/calls.mjs';
+import { appTools, freshWorkspace, runSession } from './support/sessions.mjs';
 import { makeWorkspace } from './support/workspace.mjs';
 
 const shared = makeWorkspace();

@@ -3,7 +3,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createGuard } from 'hookwall';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { bash, before, call, freshWorkspace, read, runSession, write } from './support/sessions.mjs';
+import { bash, call, read, write } from './support/calls.mjs';
+import { before, freshWorkspace, runSession } from './support/sessions.mjs';
 
 const roles = {
   free: { tools: { allow: ['Read', 'Glob', 'Grep'] } },

@@ -3,6 +3,7 @@ import { query } from '@anthropic-ai/claude-agent-sdk';
 import { createGuard, protect } from 'hookwall';
 import { runScriptedAgent, startScriptedModel } from 'hookwall/testing';
 import { afterAll, afterEach, expect, test, vi } from 'vitest';
+import { bash } from './support/calls.mjs';
 import { makeWorkspace } from './support/workspace.mjs';
 
 const workspace = makeWorkspace();
@@ -10,7 +11,6 @@ const cwd = workspace.root;
 afterAll(workspace.remove);
 afterEach(() => vi.unstubAllEnvs());
 
-const bash = (command) => ({ name: 'Bash', input: { command } });
 const options = { allowedTools: ['Bash', 'Agent'] };
 
 test('a guarded agent does its work, and the model never sees the secret', async () => {

@@ -19,17 +19,3 @@ export function textCases(name) {
 
 export const placed = (value, { root, home }) =>
   JSON.parse(JSON.stringify(value).replaceAll('@PROJECT@', root).replaceAll('@HOME@', home));
-
-export const preToolUse = (cwd, tool_name, tool_input, more = {}) => ({
-  hook_event_name: 'PreToolUse',
-  session_id: 'session',
-  transcript_path: '',
-  tool_use_id: 'call',
-  cwd,
-  tool_name,
-  tool_input,
-  ...more,
-});
-
-/** `pass`, `ask` or `deny`, from a hook's output. */
-export const decisionOf = (output) => output.hookSpecificOutput?.permissionDecision ?? 'pass';

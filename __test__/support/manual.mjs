@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { startScriptedModel } from 'hookwall/testing';
+import { bash } from './calls.mjs';
 import { CHECKOUT, run, SDK } from './consumer.mjs';
 import { makeWorkspace } from './workspace.mjs';
 
@@ -15,8 +16,6 @@ export function blocksOf(page) {
     return title ? [] : [{ page, heading, language, code }];
   });
 }
-
-export const bash = (command) => ({ name: 'Bash', input: { command } });
 
 /** Runs a program in a workspace, with nothing of this machine's environment. */
 export function runIn(workspace, [program, ...words], { variables, input } = {}) {
