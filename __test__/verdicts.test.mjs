@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createGuard, loadPolicy } from 'hookwall';
 import { afterAll, describe, expect, test } from 'vitest';
 import { jsonCases, placed, textCases } from './support/cases.mjs';
-import { makeWorkspace } from './support/workspace.mjs';
+import { madeUp, makeWorkspace } from './support/workspace.mjs';
 
 const workspace = makeWorkspace();
 afterAll(workspace.remove);
@@ -119,6 +119,10 @@ describe('verdicts that depend on more files or variables', () => {
     'kit/policy.json': '{}',
     'hooked/.git/hooks/pre-commit': '',
     'policy.json': '{ "root": "." }',
+    'llm/.env': `MODEL_KEY=sk-ant-${madeUp('model', 40)}\n`,
+    'key.tpl': 'password = $MYSQL_PWD\n',
+    'a.sql': 'SELECT 1;\n',
+    'b.sql': 'DROP TABLE users;\n',
   });
   const env = { PATH: '/usr/bin', MYSQL_PWD: own.key, HTTPS_PROXY: 'http://proxy.example.com' };
   const ownGuard = createGuard({ ...loadPolicy(own.path('policy.json')), home: own.home, env });
@@ -139,6 +143,14 @@ describe('verdicts that depend on more files or variables', () => {
     ['pass', 'cp -r docs/. .'],
     ['pass', 'cp -r docs .claude/'],
     ['pass', 'cp -r kit backup'],
+    ['tamper.agent', "find kit -name 'settings*' -exec cp {} .claude/ \\;"],
+    ['tamper.guard', "find kit -name '*.json' | xargs -I{} cp {} ."],
+    ['pass', "find docs -name '*.md' -exec cp {} .claude/ \\;"],
+    ['secret.search', 'grep -r sk-ant .'],
+    ['pass', 'grep -r ghp_ .'],
+    ['secret.variable', 'envsubst < key.tpl'],
+    ['pass', 'envsubst < key.tpl > my.conf'],
+    ['database.drop', 'cat a.sql b.sql | psql'],
     ['secret.environment', 'env | grep -i pwd'],
     ['pass', 'env | grep -i proxy'],
     ['pass', 'env | grep PATH'],

@@ -71,7 +71,7 @@ pub enum Extent {
     Match,
     /// The path and all under it.
     Tree,
-    /// All that is in the folder, as `folder/*` names it. The matches are effects of their own.
+    /// All that is in the folder, as `folder/*` names it or an archive fills it. The matches are effects of their own.
     Contents,
     /// Those paths under the folder that a tool's own rules pick; if `trees`, each with all under it.
     Selected {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::ops::Deref;
 use std::rc::Rc;
 
-use crate::effect::{EffectId, Target};
-use crate::paths::{HOLE, UNKNOWN};
+use crate::effect::{EffectId, Extent, Target};
+use crate::paths::{HOLE, Location, UNKNOWN};
 use crate::shell::{self, Span};
 
 #[derive(Clone, Debug, Default)]
@@ -41,8 +41,8 @@ pub enum Origin {
 pub enum Deferred {
     /// The paths that find, ls or the like would print.
     Paths(Vec<Target>),
-    /// The content of the file at this real path.
-    Content(String),
+    /// The content of the files at these real paths, one after the other.
+    Content(Vec<String>),
     /// The ids of all processes.
     Processes,
 }
@@ -57,18 +57,38 @@ pub enum Wildcard {
     Everything,
 }
 
+impl Deferred {
+    /// Joining copies the list, so it is kept short.
+    const MAX_JOINED: usize = 64;
+
+    /// What the two stand for together; `None` if the second adds nothing.
+    fn followed_by(&self, next: &Self) -> Option<Self> {
+        match (self, next) {
+            (Self::Content(some), Self::Content(more)) if some.len() + more.len() <= Self::MAX_JOINED => {
+                Some(Self::Content([some.as_slice(), more].concat()))
+            }
+            (Self::Paths(some), Self::Paths(more)) if some.len() + more.len() <= Self::MAX_JOINED => {
+                Some(Self::Paths([some.as_slice(), more].concat()))
+            }
+            // A path that is not known stands for those that cannot be kept.
+            (Self::Paths(some), _) | (_, Self::Paths(some)) => {
+                let rest = Target { extent: Extent::Match, ..Target::here(Location::unknown()) };
+                let has_rest = some.last().is_some_and(|last| last.location == rest.location);
+                (!has_rest).then(|| Self::Paths([some.as_slice(), &[rest]].concat()))
+            }
+            _ => None,
+        }
+    }
+}
+
 impl Flow {
     pub fn absorb(&mut self, other: &Self) {
         self.sources.extend(&other.sources);
         self.origin = self.origin.max(other.origin);
         self.deferred = match (self.deferred.take(), other.deferred.clone()) {
-            (Some(first), Some(second)) => match (&*first, &*second) {
-                _ if Rc::ptr_eq(&first, &second) => Some(first),
-                (Deferred::Paths(some), Deferred::Paths(more)) if some.len() + more.len() <= 64 => {
-                    Some(Rc::new(Deferred::Paths([some.as_slice(), more].concat())))
-                }
-                _ => Some(first),
-            },
+            (Some(first), Some(second)) if !Rc::ptr_eq(&first, &second) => {
+                Some(first.followed_by(&second).map_or(first, Rc::new))
+            }
             (first, second) => first.or(second),
         };
     }
@@ -81,6 +101,11 @@ impl Text {
 
     pub fn deferred(deferred: Deferred) -> Self {
         Self { flow: Flow { deferred: Some(Rc::new(deferred)), ..Flow::default() }, ..Self::unknown() }
+    }
+
+    /// The content of the file at this real path.
+    pub fn of_file(path: &str) -> Self {
+        Self::deferred(Deferred::Content(vec![path.to_owned()]))
     }
 
     pub fn from_origin(origin: Origin) -> Self {

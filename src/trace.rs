@@ -1,7 +1,7 @@
 //! The effects of a call as they are gathered, and what those so far will have done to the disk.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
@@ -9,7 +9,7 @@ use crate::effect::{Action, Change, Effect, EffectId, Exposure, Extent, Machine,
 use crate::paths::{self, Disk, Kind, Location, Pattern};
 use crate::rule::Rule;
 use crate::secrets::{self, Mention};
-use crate::session::{FileMemory, Note};
+use crate::session::{FileMemory, Note, package_scripts};
 use crate::shell::Span;
 use crate::text::{Deferred, Flow, Origin, Text, Wildcard};
 use crate::workspace::Workspace;
@@ -115,7 +115,7 @@ impl<'a> Trace<'a> {
         let plain = !target.is_recursive() && !target.foreign;
         let mut content = match self.contents.get(path) {
             Some(written) if plain => written.clone(),
-            _ if plain && target.location.kind == Kind::File => Text::deferred(Deferred::Content(path.clone())),
+            _ if plain && target.location.kind == Kind::File => Text::of_file(path),
             _ => Text::unknown(),
         };
         self.disk.budget.spend_on_bytes(content.len());
@@ -177,7 +177,7 @@ impl<'a> Trace<'a> {
         if let Some(target) = self.disk.link_target(&from.real).filter(|_| from.kind == Kind::Link) {
             self.disk.plan_link(&to.real, &target);
         }
-        let on_disk = || (from.kind == Kind::File).then(|| Text::deferred(Deferred::Content(from.real.clone())));
+        let on_disk = || (from.kind == Kind::File).then(|| Text::of_file(&from.real));
         if let Some(content) = self.contents.get(&from.real).cloned().or_else(on_disk) {
             self.contents.insert(to.real.clone(), content);
         }
@@ -309,13 +309,13 @@ impl<'a> Trace<'a> {
         self.contents.get(path)
     }
 
-    /// `text`, with the content of the file that it stands for put in.
+    /// `text`, with the content of the files that it stands for put in.
     pub fn load(&self, text: Text) -> Text {
         match text.stands_for() {
-            Some(Deferred::Content(path)) => match self.read_plain(path) {
-                Some(known) => Text { known, ..text.scrambled() },
-                None => text.scrambled(),
-            },
+            Some(Deferred::Content(files)) => {
+                let read = |path: &String| self.read_plain(path).unwrap_or_else(|| paths::UNKNOWN.into());
+                Text { known: files.iter().map(read).collect(), ..text.scrambled() }
+            }
             _ => text,
         }
     }
@@ -333,13 +333,4 @@ impl<'a> Trace<'a> {
             if (start.len() as u64) < SNIFFED_BYTES { start } else { paths::read_text(path, &self.disk.budget)? };
         (!text.contains(paths::HOLE)).then(|| text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
     }
-}
-
-/// The `scripts` of a `package.json`.
-pub fn package_scripts(text: &str) -> BTreeMap<String, String> {
-    #[derive(serde::Deserialize)]
-    struct Package {
-        scripts: BTreeMap<String, String>,
-    }
-    serde_json::from_str::<Package>(text).map(|package| package.scripts).unwrap_or_default()
 }

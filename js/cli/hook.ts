@@ -35,12 +35,9 @@ async function answer(event: Event, policyFile: string | undefined): Promise<Hoo
   const { policyAt, rootOf } = require('./policy-option.js') as typeof import('./policy-option.js');
   const { compile } = require('../policy.js') as typeof import('../policy.js');
   const policy = policyAt(policyFile);
-  const guard = compile({ ...policy, root: rootOf(policy) });
+  const guard = compile({ ...policy, root: rootOf(policy) }).shortLived();
   try {
-    const output = (await guard.handle(event.hook_event_name, event)) as HookOutput;
-    // The engine counts a gate's blocks in memory, so in a new process every block would be the first.
-    const givesUp = event.stop_hook_active && output.decision === 'block';
-    return givesUp ? { systemMessage: `The stop gate gave up after one try. ${output.reason}` } : output;
+    return (await guard.handle(event.hook_event_name, event)) as HookOutput;
   } finally {
     // Only a log has anything to close, and closing starts the engine's threads.
     if (policy.audit) await guard.close();

@@ -4,37 +4,22 @@ use super::scope::{Binding, Changes, Key};
 use super::walker::{Exit, Jump, Walker};
 use crate::effect::Action;
 use crate::paths::{self, Follow, Kind};
-use crate::programs::Shell;
+use crate::programs::{Arguments, Shell};
 use crate::shell::{self, Span};
 use crate::text::Text;
 
 /// The options of `set` and `shopt` that are followed, each with its letter.
-pub const OPTIONS: [(char, &str); 5] =
-    [('a', "allexport"), ('e', "errexit"), ('f', "noglob"), ('x', "xtrace"), (' ', "dotglob")];
+pub const OPTIONS: [(char, &str); 6] =
+    [('a', "allexport"), ('e', "errexit"), ('f', "noglob"), ('v', "verbose"), ('x', "xtrace"), (' ', "dotglob")];
 
 /// Whether a builtin takes assignments as its arguments.
 pub fn declares(name: &str) -> bool {
     matches!(name, "export" | "declare" | "typeset" | "local" | "readonly")
 }
 
-/// Takes the leading options off `words`, and returns their letters and the values of those in `valued`.
-fn take_options(words: &mut Vec<Text>, valued: &str) -> (String, Vec<(char, Text)>) {
-    let (mut letters, mut values) = (String::new(), Vec::new());
-    let mut rest = std::mem::take(words).into_iter().peekable();
-    while let Some(option) = rest.next_if(|word| word.len() > 1 && word.starts_with('-')).filter(|word| &**word != "--")
-    {
-        letters.push_str(&option);
-        if let Some(letter) = option.chars().last().filter(|&letter| valued.contains(letter)) {
-            values.extend(rest.next().map(|value| (letter, value)));
-        }
-    }
-    *words = rest.collect();
-    (letters, values)
-}
-
 impl Walker<'_> {
     /// Runs `command` if it is a builtin.
-    pub fn builtin(&mut self, command: &str, words: &mut Vec<Text>, span: Span) -> Option<Exit> {
+    pub fn builtin(&mut self, command: &str, words: &[Text], span: Span) -> Option<Exit> {
         Some(match command {
             "cd" | "pushd" | "popd" | "chdir" => self.change_folder(command, words, span),
             "pwd" => {
@@ -56,19 +41,21 @@ impl Walker<'_> {
                 self.assign("@", rest);
                 Exit::EITHER
             }
-            "eval" => self.evaluate(Text::join(&*words, " ")),
+            "eval" => self.evaluate(Text::join(words, " ")),
             "source" | "." => self.source_with_arguments(words, span),
             "trap" => {
-                take_options(words, "");
-                self.traps.extend(words.first().filter(|code| words.len() > 1 && &***code != "-").cloned());
+                if let [code, _, ..] = Arguments::of_builtin("", words).operands.as_slice() {
+                    self.traps.extend((&**code != "-").then(|| code.clone()));
+                }
                 Exit::SUCCESS
             }
             "command" | "builtin" | "exec" => {
-                if take_options(words, "a").0.contains(['v', 'V']) {
-                    words.iter().for_each(|name| self.print(name.with(format!("/usr/bin/{}\n", &**name))));
+                let arguments = Arguments::of_builtin("-a", words);
+                if arguments.has("-v -V") {
+                    arguments.operands.iter().for_each(|name| self.print(name.with(format!("/usr/bin/{}\n", &**name))));
                     return Some(Exit::EITHER);
                 }
-                self.deeper(span, |walker| walker.execute(std::mem::take(words), span))
+                self.deeper(span, |walker| walker.execute(arguments.operands, span))
             }
             "getopts" | "let" => {
                 let names = words.iter().filter_map(|word| word.split(['=', '+', '-']).next()).chain(["OPTARG"]);
@@ -89,26 +76,26 @@ impl Walker<'_> {
     }
 
     /// Without an option, a function goes only if no variable has its name.
-    fn unset(&mut self, words: &mut Vec<Text>) -> Exit {
-        let (letters, _) = take_options(words, "");
-        for name in words {
-            let is_variable = letters.contains('v') || self.assigned(name).is_some();
-            if letters.contains('f') || !is_variable {
+    fn unset(&mut self, words: &[Text]) -> Exit {
+        let arguments = Arguments::of_builtin("", words);
+        for name in &arguments.operands {
+            let is_variable = arguments.has("-v") || self.assigned(name).is_some();
+            if arguments.has("-f") || !is_variable {
                 self.scope.set(Key::Function(name.known.clone()), Binding::Untouched);
             }
-            if !letters.contains('f') {
+            if !arguments.has("-f") {
                 self.assign(name, Vec::new());
             }
         }
         Exit::SUCCESS
     }
 
-    fn change_folder(&mut self, command: &str, words: &mut Vec<Text>, span: Span) -> Exit {
-        let physical = take_options(words, "").0.contains('P');
+    fn change_folder(&mut self, command: &str, words: &[Text], span: Span) -> Exit {
+        let arguments = Arguments::of_builtin("", words);
         let from = self.cwd();
         let stack = (command != "cd").then(|| self.lookup("DIRSTACK", span)).filter(|stack| stack.is_set.is_some());
         let mut stack = stack.map(|stack| stack.values).unwrap_or_default();
-        let path = match (command, words.first()) {
+        let path = match (command, arguments.operands.first()) {
             ("popd", _) => stack.pop(),
             ("pushd", None) => None,
             (_, None) => self.variable("HOME", span),
@@ -117,7 +104,8 @@ impl Walker<'_> {
         };
         let path = path.unwrap_or_else(Text::unknown);
         // Unless told otherwise, cd folds `..` as text before it looks at the disk.
-        let logical = (!physical && path.contains("..")).then(|| paths::Style::HOST.fold(&from.written, &path));
+        let logical =
+            (!arguments.has("-P") && path.contains("..")).then(|| paths::Style::HOST.fold(&from.written, &path));
         let target = self.locate(&from, logical.as_deref().unwrap_or(&path), Follow::All);
         let arrives = target.location.kind == Kind::Folder
             || self.scope.holds(&Key::Present(target.location.real.clone()))
@@ -161,12 +149,10 @@ impl Walker<'_> {
         Exit::SUCCESS
     }
 
-    fn printf(&mut self, words: &mut Vec<Text>) -> Exit {
-        let variable = if words.first().is_some_and(|word| matches!(&**word, "-v" | "--")) {
-            take_options(words, "v").1.pop()
-        } else {
-            None
-        };
+    fn printf(&mut self, words: &[Text]) -> Exit {
+        let has_options = words.first().is_some_and(|word| word.starts_with("-v") || &**word == "--");
+        let parsed = has_options.then(|| Arguments::of_builtin("-v", words));
+        let words = parsed.as_ref().map_or(words, |parsed| &parsed.operands);
         let Some((format, arguments)) = words.split_first() else { return Exit::EITHER };
         let (template, mut arguments) = (shell::unescape(format), arguments.iter());
         let mut output = format.with("");
@@ -191,8 +177,8 @@ impl Walker<'_> {
                 break;
             }
         }
-        match variable {
-            Some((_, name)) => self.assign(&name, vec![output]),
+        match parsed.as_ref().and_then(|parsed| parsed.value("-v")) {
+            Some(name) => self.assign(&name, vec![output]),
             None => self.print(output),
         }
         Exit::SUCCESS
@@ -226,9 +212,11 @@ impl Walker<'_> {
         if negations % 2 == 1 { exit.negated() } else { exit }
     }
 
-    fn read(&mut self, command: &str, words: &mut Vec<Text>) -> Exit {
-        let (letters, values) = take_options(words, if command == "read" { "dnNptui" } else { "dnOsuCc" });
-        if command != "read" || letters.contains('a') {
+    fn read(&mut self, command: &str, words: &[Text]) -> Exit {
+        let values = if command == "read" { "-d -n -N -p -t -u -i" } else { "-d -n -O -s -u -C -c" };
+        let arguments = Arguments::of_builtin(values, words);
+        let words = &arguments.operands;
+        if command != "read" || arguments.has("-a") {
             let input = self.streams.input();
             let items = input
                 .split(|next: char| next == '\n' || (command == "read" && next == ' '))
@@ -236,7 +224,7 @@ impl Walker<'_> {
             self.assign(words.first().map_or("MAPFILE", |name| name), items.map(|item| input.with(item)).collect());
             return Exit::EITHER;
         }
-        let descriptor = values.iter().find(|(letter, _)| *letter == 'u').and_then(|(_, number)| number.parse().ok());
+        let descriptor = arguments.value("-u").and_then(|number| number.parse().ok());
         let line = self.streams.read_line(descriptor.unwrap_or(0));
         let names: Vec<&str> =
             if words.is_empty() { vec!["REPLY"] } else { words.iter().map(|name| &**name).collect() };
@@ -256,11 +244,11 @@ impl Walker<'_> {
         Exit::EITHER
     }
 
-    fn set(&mut self, command: &str, words: &mut Vec<Text>, span: Span) -> Exit {
+    fn set(&mut self, command: &str, words: &[Text], span: Span) -> Exit {
         if words.is_empty() && command == "set" {
             self.print_environment(span);
         }
-        let mut words = std::mem::take(words).into_iter().peekable();
+        let mut words = words.iter().cloned().peekable();
         let mut on = true;
         while let Some(word) = words.next_if(|word| command != "set" || word.starts_with(['-', '+'])) {
             if &*word == "--" {
@@ -293,17 +281,17 @@ impl Walker<'_> {
     }
 
     /// The assignments among the arguments have been made, and are left as `NAME=`.
-    fn declare(&mut self, command: &str, words: &mut Vec<Text>, span: Span) -> Exit {
-        let (letters, _) = take_options(words, "");
-        if words.is_empty() && command != "local" && !letters.contains(['f', 'F']) {
+    fn declare(&mut self, command: &str, words: &[Text], span: Span) -> Exit {
+        let arguments = Arguments::of_builtin("", words);
+        if arguments.operands.is_empty() && command != "local" && !arguments.has("-f -F") {
             self.print_environment(span);
         }
-        for word in words {
+        for word in &arguments.operands {
             let (name, value) = word.split_once('=').map_or((&**word, None), |(name, value)| (name, Some(value)));
             match value {
                 Some("") => {}
                 Some(value) => self.assign(name, vec![word.with(value)]),
-                None if letters.contains('p') => {
+                None if arguments.has("-p") => {
                     let values = self.lookup(name, word.span).values;
                     self.print(Text::join(&values, " "));
                 }
@@ -313,7 +301,7 @@ impl Walker<'_> {
                 }
                 None => {}
             }
-            if command == "export" || letters.contains('x') {
+            if command == "export" || arguments.has("-x") {
                 self.export(name);
             }
         }

@@ -240,7 +240,10 @@ impl Walker<'_> {
         let uncompared =
             ["==", "!=", "<=", ">="].iter().fold(expression.known.clone(), |rest, sign| rest.replace(sign, ""));
         if uncompared.contains('=') || ["++", "--", "<<=", ">>="].iter().any(|sign| expression.contains(sign)) {
-            for name in words.filter(|word| crate::shell::is_name(word)).take(16) {
+            for name in words.filter(|word| crate::shell::is_name(word)) {
+                if !self.trace.disk.budget.spend(1) {
+                    break;
+                }
                 self.assign(name, vec![Text::unknown()]);
             }
         }

@@ -97,12 +97,12 @@ impl Walker<'_> {
         exit
     }
 
-    fn dispatch(&mut self, command: Text, mut argv: Vec<Text>, span: Span) -> Exit {
+    fn dispatch(&mut self, command: Text, argv: Vec<Text>, span: Span) -> Exit {
         if hosts::is_web_address(&command) {
             self.trace.run_unread(&Text::from_origin(Origin::Download), span);
         } else if paths::file_name(&command).contains(HOLE) {
             self.trace.run_unread(&command, span);
-        } else if let Some(exit) = self.builtin(&command, &mut argv, span) {
+        } else if let Some(exit) = self.builtin(&command, &argv, span) {
             return exit;
         }
         let (name, cwd) = (programs::name_of(&command), self.cwd());
@@ -160,7 +160,9 @@ impl Walker<'_> {
     pub fn source(&mut self, file: Target, span: Span) -> Exit {
         let path = file.location.real.clone();
         let content = self.trace.read(file, span);
-        self.show_if_tracing(std::slice::from_ref(&content));
+        if ["xtrace", "verbose"].iter().any(|option| self.scope.holds(&Key::Option(option))) {
+            self.write_to(2, content.clone().scrambled());
+        }
         let on_disk = content.stands_for().is_some();
         let is_the_projects =
             if on_disk { !self.trace.workspace.is_temp(&path) } else { self.trace.setting.established };

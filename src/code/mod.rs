@@ -42,6 +42,8 @@ pub enum Action {
     PrintVariable { name: String },
     /// Prints the values of all environment variables.
     PrintEnvironment,
+    /// Prints all that the shell has put into the code's holes.
+    PrintHoles,
     /// Connects to a URL or a bare host.
     Connect { url: String },
     /// Sends text to a database.

@@ -20,6 +20,7 @@ pub fn describe(actions: &[Action]) -> String {
         Action::Connect { url } => format!("connect {url}"),
         Action::Query { text } => format!("query {text}"),
         Action::Evaluate { origin } => format!("eval {origin:?}"),
+        Action::PrintHoles => "print holes".to_owned(),
         Action::SocketShell => "socket shell".to_owned(),
     };
     actions.iter().map(describe_one).collect::<Vec<_>>().join("; ").replace('\0', "§")

@@ -1,8 +1,10 @@
 //! Changes to files that make code run later, or that hold the guard's and the agent's own settings.
 
+use std::ops::ControlFlow;
+
 use super::{Breach, Case};
 use crate::effect::{Action, Change, Effect, Exposure, Extent, Machine};
-use crate::paths::{self, Kind};
+use crate::paths::{self, Kind, Location};
 use crate::rule::Rule;
 
 /// Each starts with `~/` for a home folder, `/` for the system's own, or neither for any folder. A `*` ends a prefix.
@@ -29,7 +31,7 @@ const WATCHED: [(Rule, &str); 5] = [
     ),
 ];
 
-/// Deleting or moving one of these takes watched files with it.
+/// Deleting, moving or unpacking into one of these reaches the watched files in it.
 const HOLDERS: [(Rule, &str); 2] = [(Rule::TamperAgent, ".claude"), (Rule::TamperSsh, ".ssh")];
 
 pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
@@ -59,11 +61,13 @@ pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
     {
         return Some(case.at(Rule::TamperGuard, location));
     }
-    if let Some(breach) = judge_arrivals(case, effect) {
+    if let Some(breach) = judge_arrivals(case, effect).or_else(|| judge_gathered(case, effect)) {
         return Some(breach);
     }
-    let makes_folder =
-        matches!(effect.action, Action::Write(_, Change::Create)) && trace.disk.kind(&location.real) == Kind::Folder;
+    let unpacks = matches!((&effect.action, &target.extent), (Action::Write(..), Extent::Contents));
+    let makes_folder = matches!(effect.action, Action::Write(_, Change::Create))
+        && !unpacks
+        && trace.disk.kind(&location.real) == Kind::Folder;
     if makes_folder || (target.foreign && effect.setting.machine != Machine::Remote) {
         return None;
     }
@@ -72,7 +76,9 @@ pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
     let holder = || {
         HOLDERS
             .iter()
-            .find(|(_, name)| removes && target.is_recursive() && paths::file_name(&location.real) == *name)
+            .find(|(_, name)| {
+                (removes || unpacks) && target.is_recursive() && paths::file_name(&location.real) == *name
+            })
             .map(|(rule, _)| *rule)
     };
     let rule = is_config
@@ -106,6 +112,25 @@ fn judge_arrivals(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
     })
 }
 
+/// `find … -exec cp {} folder/` gives each file its own name in that folder.
+fn judge_gathered(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
+    let Action::Write(target, Change::Content | Change::Receive) = &effect.action else { return None };
+    let folder = target.location.real.strip_suffix(paths::HOLE)?.strip_suffix('/').filter(|_| !target.foreign)?;
+    let guarded: Vec<_> = guarded_paths(case).filter(|(_, path)| paths::parent(path) == Some(folder)).collect();
+    let effects = (!guarded.is_empty() && case.trace.disk.budget.spend(case.trace.effects.len() / 16))
+        .then_some(&case.trace.effects)?;
+    effects.iter().filter(|other| other.by == effect.by).find_map(|other| {
+        let (Action::Read(source) | Action::Write(source, Change::Move)) = &other.action else { return None };
+        let Extent::Selected { selection, .. } = &source.extent else { return None };
+        selection.walk(&source.location, case.ignores(), |found| {
+            match guarded.iter().find(|(_, path)| paths::file_name(path) == paths::file_name(&found.real)) {
+                Some((rule, path)) => ControlFlow::Break(case.at(*rule, &Location::unseen(path.clone()))),
+                None => ControlFlow::Continue(true),
+            }
+        })
+    })
+}
+
 /// The guard's own files, and the watched paths as they are spelled in this workspace.
 fn guarded_paths(case: &Case<'_>) -> impl Iterator<Item = (Rule, String)> {
     let workspace = case.trace.workspace;
@@ -120,7 +145,11 @@ fn guarded_paths(case: &Case<'_>) -> impl Iterator<Item = (Rule, String)> {
             )
         })
     });
-    case.own_files.iter().map(|file| (Rule::TamperGuard, file.clone())).chain(watched)
+    case.own_files
+        .iter()
+        .map(|file| (Rule::TamperGuard, file.clone()))
+        .chain(watched)
+        .filter(|(rule, _)| case.is_on(*rule))
 }
 
 fn watched(case: &Case<'_>, path: &str) -> Option<Rule> {

@@ -64,6 +64,8 @@ pub struct Binding {
     pub nobody_to_ask: bool,
     pub sends_no_file_notes: bool,
     pub instructions: Instructions,
+    /// It lives for one event, so its sessions remember nothing.
+    pub is_short_lived: bool,
 }
 
 /// `path` from this process's folder.
@@ -170,6 +172,12 @@ impl Guard {
         *home = user.home.as_deref().map(absolute).or(home.take());
         binding.user = Some(user);
         Self::bound(Arc::clone(engine), Arc::clone(policy), binding)
+    }
+
+    /// The same policy in a process that ends after one event.
+    pub fn short_lived(&self) -> Result<Self, String> {
+        let binding = Binding { is_short_lived: true, ..self.binding.clone() };
+        Self::bound(Arc::clone(&self.engine), Arc::clone(&self.policy), binding)
     }
 
     /// Ends the audit chain and lets go of files. The guard can still be used afterwards.

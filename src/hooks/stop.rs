@@ -43,15 +43,16 @@ impl Guard {
                 .update(&key, |session| session.stop_blocks.remove(&agent))
                 .filter(|_| event.stop_hook_active != Some(false))
                 .unwrap_or(0);
+            // With no count of its blocks, a guard can only tell whether there has been one.
+            let gives_up = self.binding.is_short_lived && event.stop_hook_active == Some(true);
             gate = Some(if missing.is_some() { GateResult::GaveUp } else { GateResult::Passed });
             if let Some(missing) = missing {
-                if blocks < options.max_blocks.unwrap_or(MAX_BLOCKS) && self.policy.enforces {
+                if blocks < options.max_blocks.unwrap_or(MAX_BLOCKS) && !gives_up && self.policy.enforces {
                     sessions.update(&key, |session| session.stop_blocks.insert(agent, blocks + 1));
                     return Ok(HookOutput::block(format!("The work is not done yet [hookwall stop]. {missing}")));
                 }
-                output = HookOutput::notice(format!(
-                    "The stop gate gave up after {blocks} tries [hookwall stop]. {missing}"
-                ));
+                let tries = if gives_up || blocks == 1 { "one try".into() } else { format!("{blocks} tries") };
+                output = HookOutput::notice(format!("The stop gate gave up after {tries} [hookwall stop]. {missing}"));
             }
         }
         if is_main {

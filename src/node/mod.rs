@@ -56,6 +56,12 @@ impl NativeGuard {
         self.0.for_user(&user).map(|guard| Self(Arc::new(guard))).map_err(Error::from_reason)
     }
 
+    /// The same policy in a process that ends after one event.
+    #[napi(catch_unwind)]
+    pub fn short_lived(&self) -> Result<Self> {
+        self.0.short_lived().map(|guard| Self(Arc::new(guard))).map_err(Error::from_reason)
+    }
+
     /// Checks the SDK's options, and says how to change them.
     #[napi(catch_unwind)]
     pub fn launch(&self, options: Value) -> Result<Launch> {

@@ -3,7 +3,7 @@
 use super::copying::whole;
 use super::options::Arguments;
 use super::table::*;
-use crate::effect::Change;
+use crate::effect::{Change, Exposure, Extent, Target};
 use crate::paths::{Filter, Ignored, Kind, Selection};
 use crate::text::Origin;
 
@@ -143,8 +143,9 @@ fn pack(call: &mut Call<'_, '_>, member: &Text, selection: &Selection) -> Text {
 /// Unpacks into the current folder.
 fn extract(call: &mut Call<'_, '_>, content: &Text, members: &[Text]) {
     let here = call.here();
-    call.write(&here, Change::Create, Kind::Folder);
-    call.trace().expose(content, crate::effect::Exposure::Copied);
+    let folder = Target { extent: Extent::Contents, ..call.locate(&here) };
+    call.trace().write(folder, Change::Create, Kind::Folder, here.span);
+    call.trace().expose(content, Exposure::Copied);
     members.iter().for_each(|member| call.write(member, Change::Content, Kind::File));
 }
 

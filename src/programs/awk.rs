@@ -30,6 +30,16 @@ pub fn reaches(program: &str) -> Vec<(Reach, String)> {
     found
 }
 
+/// Whether a variable is among what the program prints, or puts into a line.
+pub fn prints(program: &str, variable: &str) -> bool {
+    let code: String = program.split('"').step_by(2).collect();
+    code.split([';', '{', '}', '\n']).any(|statement| {
+        let words = statement.split(|next: char| !next.is_ascii_alphanumeric() && next != '_');
+        let mut output = words.skip_while(|word| !matches!(*word, "print" | "printf" | "sub" | "gsub"));
+        output.find(|word| *word == variable || *word == "length") == Some(variable)
+    })
+}
+
 fn reach_of(before: &str, after: &str, in_print: bool) -> Option<Reach> {
     let is_piped_to = in_print && before.ends_with('|') && !before.ends_with("||");
     let is_piped_from = after.strip_prefix('|').is_some_and(|rest| rest.trim_start().starts_with("getline"));

@@ -301,12 +301,14 @@ impl<'s, 'a> Call<'s, 'a> {
         self.print(text);
     }
 
-    /// Prints a variable of the program's environment, which the command may have set.
+    /// A variable of the program's environment, which the command may have set.
+    pub fn variable(&mut self, name: &str) -> Text {
+        self.shell.variable(name, self.span).unwrap_or_else(|| self.source(Action::Variable(name.to_owned())))
+    }
+
     pub fn print_variable(&mut self, name: &str) {
-        match self.shell.variable(name, self.span) {
-            Some(value) => self.print_line(value),
-            None => self.print_from(Action::Variable(name.to_owned())),
-        }
+        let value = self.variable(name);
+        self.print_line(value);
     }
 
     pub fn operation(&mut self, rule: Rule) {

@@ -1,45 +1,49 @@
 //! Shells, and files that are run as programs.
 
 use super::table::*;
-use super::{Launch, languages};
-use crate::effect::{Action, Exposure};
+use super::{Arguments, Launch, languages};
+use crate::effect::Action;
 use crate::paths::{self, Kind};
 use crate::text::Origin;
 
 const SHELLS: &str = "sh bash zsh dash ksh ash mksh fish csh tcsh rbash";
 
+const SHELL: Program =
+    program(SHELLS).signed_options().values("-o -O +o +O").options(&[("--rcfile --init-file", Used)]).operands(&[Rest]);
+
 pub const PROGRAMS: &[Program] = &[
-    program(SHELLS)
-        .signed_options()
-        .values("-o -O +o +O")
-        .options(&[("--rcfile --init-file", Used)])
-        .operands(&[Rest])
-        .by(shell),
+    SHELL.by(shell),
     program("pwsh powershell cmd").word_options().forms(&[("!-version", Operation(Rule::UnknownPowerShell))]),
 ];
+
+/// Whether the last of a shell's `-x` and `+x`, say, is the one that switches on.
+fn is_on(arguments: &Arguments, both: &str) -> bool {
+    arguments.named(both).next_back().is_some_and(|flag| flag.name.starts_with('-'))
+}
+
+/// The setting that hands a new shell those of its options that make it print what it runs.
+fn tracing(arguments: &Arguments) -> Option<(String, Text)> {
+    let is_named = |option: &str| arguments.values("-o").iter().any(|name| &**name == option);
+    let mut options = [("-x +x", "xtrace"), ("-v +v", "verbose")].into_iter();
+    let (_, option) = options.find(|(both, option)| is_on(arguments, both) || is_named(option))?;
+    Some(("SHELLOPTS".into(), option.into()))
+}
 
 fn shell(call: &mut Call<'_, '_>) {
     let mut operands = call.take_operands();
     if operands.first().is_some_and(|word| &**word == "-") {
         operands.remove(0);
     }
-    let is_on = |both: &str| call.arguments.named(both).next_back().is_some_and(|flag| flag.name.starts_with('-'));
-    if call.has("--version --help") || is_on("-n +n") {
+    if call.has("--version --help") || is_on(&call.arguments, "-n +n") {
         return;
     }
-    if is_on("-x +x") || call.arguments.values("-o").iter().any(|name| &**name == "xtrace") {
-        call.env.push(("SHELLOPTS".into(), "xtrace".into()));
-    }
+    call.env.extend(tracing(&call.arguments));
     if call.has("-c +c") && !operands.is_empty() {
         let script = operands.remove(0);
         return call.launch(Launch::Script(script, operands), None);
     }
     match operands.first().filter(|file| !call.has("-s") && paths::descriptor_of(file) != Some(0)).cloned() {
         Some(file) => {
-            if call.has("-x -v") {
-                let traced = call.read(&file);
-                call.trace().expose(&traced, Exposure::Shown);
-            }
             for target in call.targets(&file, paths::Follow::All) {
                 call.launch(Launch::ScriptFile(target, operands.clone()), None);
             }
@@ -72,10 +76,9 @@ pub fn run_file(call: &mut Call<'_, '_>, command: &Text, arguments: &[Text], lis
             _ => return false,
         },
     };
-    let interpreter = start.lines().next().and_then(|line| line.strip_prefix("#!")).map(|line| {
-        let mut words = line.split_whitespace().map(paths::file_name);
-        words.find(|word| *word != "env" && !word.starts_with('-')).unwrap_or_default()
-    });
+    let shebang = start.lines().next().and_then(|line| line.strip_prefix("#!"));
+    let mut words = shebang.unwrap_or_default().split_whitespace().map(paths::file_name);
+    let interpreter = shebang.map(|_| words.find(|word| *word != "env" && !word.starts_with('-')).unwrap_or_default());
     let argv: Vec<_> = std::iter::once(command).chain(arguments).cloned().collect();
     match interpreter {
         Some(interpreter) if !lists(SHELLS, interpreter) && languages::language_of(interpreter).is_none() => {
@@ -85,7 +88,10 @@ pub fn run_file(call: &mut Call<'_, '_>, command: &Text, arguments: &[Text], lis
         Some(interpreter) if !lists(SHELLS, interpreter) => {
             call.run(std::iter::once(command.with(interpreter)).chain(argv).collect())
         }
-        _ => call.launch(Launch::ScriptFile(file, argv), None),
+        _ => {
+            call.env.extend(tracing(&Arguments::parse(&SHELL, &words.map(Text::from).collect::<Vec<_>>())));
+            call.launch(Launch::ScriptFile(file, argv), None);
+        }
     }
     true
 }

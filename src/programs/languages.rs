@@ -171,6 +171,7 @@ pub fn take_step(call: &mut Call<'_, '_>, step: Step, like: &Text) {
         Step::Run { argv } => call.run(argv.into_iter().map(text).collect()),
         Step::PrintVariable { name } => call.print_variable(&name),
         Step::PrintEnvironment => call.print_from(Action::Environment),
+        Step::PrintHoles => call.print(like.clone().scrambled()),
         Step::Connect { url } => _ = call.connect(&like.with(url)),
         Step::Query { text } => databases::note_losses(call, Dialect::Sql, &text),
         Step::SocketShell => call.operation(Rule::RemoteShell),

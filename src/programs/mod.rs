@@ -37,7 +37,7 @@ pub use call::{Call, Child, Launch, Place, Shell};
 pub use databases::rule_for;
 pub use grep::ripgrep_selection;
 pub use network::REMOTE_HOME;
-
+pub use options::Arguments;
 pub use verbs::matches_command;
 
 use crate::paths;

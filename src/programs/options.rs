@@ -1,6 +1,9 @@
 //! The one option parser.
 
-use super::table::{Program, Role, Style, lists};
+use std::iter::Peekable;
+
+use super::table::{Program, Role, Style, lists, program};
+use crate::shell;
 use crate::text::Text;
 
 #[derive(Debug)]
@@ -26,13 +29,18 @@ pub struct Arguments {
 }
 
 impl Arguments {
+    /// As a shell's builtin reads them: the options, of which those in `values` take one, end at the first operand.
+    pub fn of_builtin(values: &'static str, words: &[Text]) -> Self {
+        Self::parse(&program("").values(values).operands(&[Role::Rest]), words)
+    }
+
     pub fn parse(program: &Program, words: &[Text]) -> Self {
         let mut parsed = Self {
             abbreviates: program.style == Style::Gnu,
             operands: Vec::with_capacity(words.len()),
             ..Self::default()
         };
-        let mut words = words.iter().cloned();
+        let mut words = words.iter().cloned().peekable();
         while let Some(word) = words.next() {
             if &*word == "--" {
                 parsed.separator = Some(parsed.operands.len());
@@ -58,7 +66,7 @@ impl Arguments {
         parsed
     }
 
-    fn option(&mut self, program: &Program, word: &Text, words: &mut impl Iterator<Item = Text>) {
+    fn option(&mut self, program: &Program, word: &Text, words: &mut Peekable<impl Iterator<Item = Text>>) {
         let (name, attached) = word.split_once('=').map_or((&**word, None), |(name, value)| (name, Some(value)));
 
         if word.starts_with("--")
@@ -83,7 +91,9 @@ impl Arguments {
             let name = format!("{sign}{letter}");
             let role = listed(program, &name).map(|(_, role)| role);
             let rest = word.get(at + letter.len_utf8()..).unwrap_or_default();
-            let takes_rest = role.is_some() || rest.starts_with('=');
+            // In `bash -oc posix` the value is the next word; in `zsh -oposix -c` it is attached.
+            let takes_next = program.style == Style::Signed && words.peek().is_some_and(|next| shell::is_name(next));
+            let takes_rest = (role.is_some() && !takes_next) || rest.starts_with('=');
             let attached = (takes_rest && !rest.is_empty())
                 .then(|| word.with(rest.strip_prefix('=').filter(|value| !value.is_empty()).unwrap_or(rest)));
             self.push(&name, role, attached, words);

@@ -3,8 +3,9 @@
 use super::table::*;
 use super::unlisted::run_plugin;
 use super::{Launch, languages};
+use crate::effect::Change;
 use crate::paths;
-use crate::trace::package_scripts;
+use crate::session::package_scripts;
 
 const WITHDRAWS: Does = Operation(Rule::InfraCloud);
 
@@ -16,13 +17,14 @@ const RUN: Program = program("run run-script")
     .options(&[("--prefix --cwd", Folder), ("--env-file", Used)])
     .operands(&[Rest])
     .by(run_named);
-const INSTALL: Program = program(
-    "install i ci add remove rm uninstall un update up upgrade link unlink init create info view why ls list outdated \
-     audit publish pack version pm",
-)
-.output(Summary);
+const INSTALL: Program = program("install i ci add remove rm uninstall un update up upgrade")
+    .options(&[("--prefix --cwd --dir", Folder)])
+    .also(change_dependencies)
+    .output(Summary);
+const MANAGE: Program =
+    program("link unlink init create info view why ls list outdated audit publish pack version pm").output(Summary);
 
-pub const BUN: &[Program] = &[EXEC, INSTALL, RUN, program("test build").values("-t --test-name-pattern")];
+pub const BUN: &[Program] = &[EXEC, INSTALL, MANAGE, RUN, program("test build").values("-t --test-name-pattern")];
 
 /// `TOOL run COMMAND`
 const fn runner(names: &'static str) -> Program {
@@ -45,6 +47,7 @@ pub const PROGRAMS: &[Program] = &[
         .subcommands(&[
             EXEC,
             INSTALL,
+            MANAGE,
             RUN,
             program("workspace").operands(&[Data, Rest]).by(run_in_workspace),
             program("pkg").by(set_scripts),
@@ -95,6 +98,12 @@ pub const PROGRAMS: &[Program] = &[
         .output(Summary),
     program("tsc eslint prettier biome vitest jest pytest ruff mypy black gofmt golangci-lint rustfmt dotenv-linter"),
 ];
+
+fn change_dependencies(call: &mut Call<'_, '_>) {
+    if !call.arguments.is_dry_run("-g --global") {
+        call.write(&call.here(), Change::Create, paths::Kind::Folder);
+    }
+}
 
 /// `npm run NAME`, or `yarn NAME`, which is also how yarn, pnpm and bun run a dependency's program.
 fn run_named(call: &mut Call<'_, '_>) {

@@ -1,11 +1,13 @@
 //! Programs that print, filter and edit text.
 
+use std::collections::BTreeSet;
+
 use super::awk::{self, Reach};
 use super::table::*;
 use crate::effect::{Action, Change};
 use crate::paths::{self, Filter, Kind, Selection};
-use crate::secrets;
 use crate::text::Deferred;
+use crate::{secrets, shell};
 
 pub const PROGRAMS: &[Program] = &[
     filter("cat tac less more most pv").output(Lines),
@@ -18,8 +20,9 @@ pub const PROGRAMS: &[Program] = &[
     filter("bat batcat").values("-l -r -H --language --line-range --style --theme").output(Lines),
     filter(
         "nl rev od hexdump hd strings fold fmt pr expand unexpand column col paste join comm look ptx tsort glow \
-         pygmentize envsubst",
+         pygmentize",
     ),
+    program("envsubst").by(substitute_variables),
     filter("iconv").values("-f -t").options(&[("-o --output", Saved)]),
     filter("cut").values("-d -f -c -b --delimiter --fields --characters --bytes").also(cut),
     program("tr").operands(&[Data]).by(translate),
@@ -86,8 +89,31 @@ fn cut(call: &mut Call<'_, '_>) {
 fn translate(call: &mut Call<'_, '_>) {
     let input = call.shell.stdin();
     // Changing only the separators leaves a list the list that it was.
-    let is_separators = |set: &Text| crate::shell::unescape(set).trim().is_empty();
+    let is_separators = |set: &Text| shell::unescape(set).trim().is_empty();
     call.print(if call.arguments.operands.iter().all(is_separators) { input } else { input.scrambled() });
+}
+
+/// Given a list such as `'$HOST $PORT'`, envsubst leaves other variables alone.
+fn substitute_variables(call: &mut Call<'_, '_>) {
+    fn names(text: &str) -> BTreeSet<&str> {
+        let starts = text.split('$').skip(1).map(|rest| rest.trim_start_matches('{'));
+        starts
+            .filter_map(|rest| rest.split(|next: char| !next.is_ascii_alphanumeric() && next != '_').next())
+            .filter(|name| shell::is_name(name))
+            .collect()
+    }
+    let (template, only) = (call.shell.stdin(), call.take_operands().pop());
+    let is_the_projects = template.stands_for().is_some();
+    let template = call.trace().load(template);
+    let only = only.as_deref().map(names);
+    let outer = call.trace().setting;
+    call.trace().setting.established |= is_the_projects;
+    for name in names(&template).into_iter().filter(|name| only.as_ref().is_none_or(|only| only.contains(name))) {
+        let value = call.variable(name);
+        call.print(value.scrambled());
+    }
+    call.trace().setting = outer;
+    call.print(template.scrambled());
 }
 
 fn diff(call: &mut Call<'_, '_>) {
@@ -211,8 +237,9 @@ fn sed(call: &mut Call<'_, '_>) {
 }
 
 fn awk(call: &mut Call<'_, '_>) {
-    let (script, mut files) = program_and_files(call, "-e --source");
-    files.retain(|file| file.as_setting().is_none());
+    let (script, words) = program_and_files(call, "-e --source");
+    let (mut settings, files): (Vec<_>, Vec<_>) = words.into_iter().partition(|word| word.as_setting().is_some());
+    settings.extend(call.arguments.values("-v --assign"));
     for (reach, literal) in awk::reaches(&script) {
         let literal = script.with(literal);
         match reach {
@@ -231,6 +258,11 @@ fn awk(call: &mut Call<'_, '_>) {
     }
     if call.arguments.value("-i").as_deref() == Some("inplace") {
         return call.edit_in_place(&files);
+    }
+    for setting in
+        settings.into_iter().filter(|setting| setting.as_setting().is_some_and(|(name, _)| awk::prints(&script, name)))
+    {
+        call.print(setting.scrambled());
     }
     let stdin = call.shell.stdin();
     if matches!(stdin.stands_for(), Some(Deferred::Processes))

@@ -5,7 +5,6 @@
 
 mod assignments;
 mod findings;
-mod formats;
 mod http;
 mod known;
 mod pii;

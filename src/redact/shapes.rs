@@ -8,8 +8,8 @@ use aho_corasick::automaton::{Automaton, StateID};
 use aho_corasick::dfa::DFA;
 
 use super::findings::Findings;
-use super::formats::{FORMATS, Format};
 use super::{assignments, http, private_keys, tokens};
+use crate::secrets::values::formats::{FORMATS, Format};
 
 /// A trigger's place in the text.
 #[derive(Clone, Copy)]

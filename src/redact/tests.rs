@@ -4,9 +4,9 @@ use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
 use fastrand::Rng;
 
-use super::formats::{Alphabet, FORMATS, Format};
 use super::*;
 use crate::secrets::values::Secret;
+use crate::secrets::values::formats::{Alphabet, FORMATS, Format};
 
 fn random(rng: &mut Rng, alphabet: Alphabet, length: usize) -> String {
     // A dot at the end would be read as a full stop.

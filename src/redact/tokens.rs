@@ -1,8 +1,8 @@
 //! Confirms tokens that announce themselves with a prefix.
 
 use super::findings::Findings;
-use super::formats::{Alphabet, Format};
 use super::shapes::{Hit, run};
+use crate::secrets::values::formats::{Alphabet, Format};
 use crate::secrets::values::{is_filler, oddness};
 
 /// The prefix has said a lot already, so the body only has to be less regular than an identifier.

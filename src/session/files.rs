@@ -65,3 +65,12 @@ impl FileMemory {
         self.original_scripts.get(path)
     }
 }
+
+/// The `scripts` of a `package.json`.
+pub fn package_scripts(text: &str) -> BTreeMap<String, String> {
+    #[derive(serde::Deserialize)]
+    struct Package {
+        scripts: BTreeMap<String, String>,
+    }
+    serde_json::from_str::<Package>(text).map(|package| package.scripts).unwrap_or_default()
+}

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Instant, SystemTime};
 
-pub use files::{FileMemory, Note};
+pub use files::{FileMemory, Note, package_scripts};
 pub use summary::Summary;
 
 use crate::limits::Charge;

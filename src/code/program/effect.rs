@@ -194,6 +194,7 @@ impl Scanner<'_> {
     }
 
     fn print(&mut self, taint: Taint) {
+        self.printed_holes = self.printed_holes.saturating_add(taint.holes);
         self.actions.extend(taint.whole_environment.then_some(Action::PrintEnvironment));
         self.actions.extend(taint.variables.into_iter().map(|name| Action::PrintVariable { name }));
     }

@@ -217,7 +217,7 @@ impl Scanner<'_> {
         for token in std::iter::once(first).chain(tokens.split_off(..count).unwrap_or_default()) {
             let pieces = if let Group(_, pieces) = token { pieces } else { std::slice::from_ref(token) };
             parts.extend(pieces.iter().map(|piece| match piece {
-                Text(text) => Value::text(text),
+                Text(text) => Value::literal(text),
                 Group(_, code) => self.statements(code),
                 _ => Value::default(),
             }));

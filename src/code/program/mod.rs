@@ -19,7 +19,7 @@ mod value;
 
 use rustc_hash::FxHashMap;
 
-use super::{Action, Origin};
+use super::{Action, HOLE, Origin};
 use value::Value;
 
 /// A language that can be given inline on a command line.
@@ -54,10 +54,15 @@ pub fn actions(language: Language, source: &str, arguments: &[&str]) -> Vec<Acti
         lost_track: false,
         opens_socket: false,
         starts_bare_shell: false,
+        printed_holes: 0,
     };
     scanner.scan(source);
     if scanner.opens_socket && scanner.starts_bare_shell {
         scanner.actions.push(Action::SocketShell);
+    }
+    // One hole cannot be told from another, so a secret is sure to be printed only if all are.
+    if scanner.printed_holes >= source.matches(HOLE).count().max(1) {
+        scanner.actions.push(Action::PrintHoles);
     }
     if scanner.lost_track {
         scanner.actions.push(Action::Evaluate { origin: Origin::Other });
@@ -82,6 +87,7 @@ struct Scanner<'a> {
     lost_track: bool,
     opens_socket: bool,
     starts_bare_shell: bool,
+    printed_holes: usize,
 }
 
 impl Scanner<'_> {

@@ -37,6 +37,8 @@ pub struct Taint {
     /// The environment variables that printing it would show.
     pub variables: Vec<String>,
     pub whole_environment: bool,
+    /// How many of the source's own holes.
+    pub holes: usize,
     pub origin: Origin,
 }
 
@@ -46,6 +48,7 @@ impl Taint {
         for Value { taint, .. } in values {
             all.variables.extend_from_slice(&taint.variables);
             all.whole_environment |= taint.whole_environment;
+            all.holes = all.holes.saturating_add(taint.holes);
             all.origin = all.origin.min(taint.origin);
         }
         all.variables.sort_unstable();
@@ -69,6 +72,11 @@ impl From<Shape> for Value {
 impl Value {
     pub fn text(text: impl Into<String>) -> Self {
         Shape::Text(vec![text.into()]).into()
+    }
+
+    /// A string as it stands in the source.
+    pub fn literal(text: &str) -> Self {
+        Self { taint: Taint { holes: text.matches(HOLE).count(), ..Taint::default() }, ..Self::text(text) }
     }
 
     pub fn list(mut items: Vec<Self>) -> Self {

@@ -32,9 +32,11 @@ const SUBCOMMANDS: &[Program] = &[
     changing("reset").forms(&[("--hard|--merge", DISCARDS)]),
     changing("checkout")
         .values("-b -B --orphan")
-        .forms(&[("-f|--force|--pathspec-from-file", DISCARDS)])
+        .forms(&[("-f|--force|--pathspec-from-file", DISCARDS), ("-B=main|master *", REWRITES)])
         .also(files::checkout),
-    changing("switch").values("-c -C --orphan").forms(&[("-f|--force|--discard-changes", DISCARDS)]),
+    changing("switch")
+        .values("-c -C --create --force-create --orphan")
+        .forms(&[("-f|--force|--discard-changes", DISCARDS), ("-C|--force-create=main|master *", REWRITES)]),
     changing("restore").values("-s --source").forms(&[
         ("-W|--worktree", DISCARDS),
         ("-S|--staged|--ours|--theirs", Nothing),

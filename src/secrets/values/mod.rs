@@ -1,6 +1,7 @@
 //! Which values are secrets, judged by their names, their looks and the files that hold them.
 
 mod files;
+pub mod formats;
 mod looks;
 mod names;
 mod parts;
@@ -57,6 +58,7 @@ pub fn in_file(path: &str, text: &str) -> Vec<Secret> {
 }
 
 /// The file with one fixed stand-in for every password, token and line of a key, however weak.
+/// A token keeps the prefix that all of its service have.
 pub fn masked(path: &str, text: &str) -> String {
     let mut parts: Vec<_> = fields(path, text)
         .into_iter()
@@ -70,7 +72,7 @@ pub fn masked(path: &str, text: &str) -> String {
     let mut copied = 0;
     for part in parts {
         if let Some(before) = text.get(copied..part.start) {
-            masked.extend([before, STAND_IN]);
+            masked.extend([before, formats::prefix_of(text.get(part.clone()).unwrap_or_default()), STAND_IN]);
         }
         copied = copied.max(part.end);
     }

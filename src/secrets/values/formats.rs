@@ -39,7 +39,7 @@ impl Alphabet {
             Word => alnum || byte == b'_',
             UrlSafe => alnum || matches!(byte, b'_' | b'-'),
             Dotted => alnum || matches!(byte, b'_' | b'-' | b'.'),
-            Base64 => crate::secrets::values::is_base64(byte),
+            Base64 => super::is_base64(byte),
             Padded => Base64.has(byte) || UrlSafe.has(byte),
         }
     }
@@ -52,6 +52,12 @@ const fn format(
     length: RangeInclusive<usize>,
 ) -> Format {
     Format { kind, prefixes, alphabet, length }
+}
+
+/// The longest prefix of a format that `token` starts with. It names the service, and is no secret.
+pub fn prefix_of(token: &str) -> &'static str {
+    let prefixes = FORMATS.iter().flat_map(|format| format.prefixes).copied();
+    prefixes.filter(|prefix| token.starts_with(prefix)).max_by_key(|prefix| prefix.len()).unwrap_or_default()
 }
 
 /// Where two formats match the same text, the one whose prefix ends first names it.
