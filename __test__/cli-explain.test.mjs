@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { createGuard } from 'hookwall';
 import { afterAll, expect, test } from 'vitest';
-import { cliIn, hasTerminal } from './cli-fixtures/run.mjs';
+import { cliIn, hasTerminal } from './support/cli.mjs';
 import { makeWorkspace } from './support/workspace.mjs';
 
 const strict = {

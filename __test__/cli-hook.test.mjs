@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { query } from '@anthropic-ai/claude-agent-sdk';
 import { matchers, postToolUse, preToolUse, runScriptedAgent, stop } from 'hookwall/testing';
 import { afterAll, describe, expect, test } from 'vitest';
-import { CLI, cliIn, shellCommand } from './cli-fixtures/run.mjs';
+import { CLI, cliIn, shellCommand } from './support/cli.mjs';
 import { makeWorkspace } from './support/workspace.mjs';
 
 expect.extend(matchers);

@@ -3,8 +3,8 @@ import { query } from '@anthropic-ai/claude-agent-sdk';
 import { createGuard } from 'hookwall';
 import { postToolUse, preToolUse, runHooks, runScriptedAgent } from 'hookwall/testing';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { cliIn, hasTerminal } from './cli-fixtures/run.mjs';
 import { bash } from './support/calls.mjs';
+import { cliIn, hasTerminal } from './support/cli.mjs';
 import { makeWorkspace } from './support/workspace.mjs';
 
 const KEY = 'made-up-audit-key';

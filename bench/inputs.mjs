@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { placed } from '../__test__/support/cases.mjs';
 import { madeUp } from '../__test__/support/workspace.mjs';
 import { bash } from './events.mjs';
 
@@ -41,11 +42,11 @@ export function makeTraffic(count) {
 }
 
 /** The file's shell calls, shuffled so that any start of the list is a fair sample. */
-export function readTraffic(file, { root, home }) {
-  const lines = readFileSync(file, 'utf8').replaceAll('@PROJECT@', root).replaceAll('@HOME@', home).split('\n');
+export function readTraffic(file, workspace) {
+  const lines = readFileSync(file, 'utf8').split('\n');
   const calls = lines
     .filter(Boolean)
-    .map((line, at) => ({ ...JSON.parse(line), order: digest(`${at}`).readUInt32BE() }));
+    .map((line, at) => ({ ...placed(JSON.parse(line), workspace), order: digest(`${at}`).readUInt32BE() }));
   return calls.filter(({ tool }) => tool === 'Bash').sort((a, b) => a.order - b.order);
 }
 

@@ -1,6 +1,6 @@
 // The packages that do the same jobs. They are no dependencies of hookwall, so they go to a cache folder.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -12,7 +12,9 @@ const VERSIONS = { 'cc-safety-net': '2.4.5', '@secretlint/core': '12.0.0', [PRES
 export function installPeers() {
   const folder = join(homedir(), '.cache/hookwall-peers');
   const path = (name) => join(folder, 'node_modules', name);
-  if (!Object.keys(VERSIONS).every((name) => existsSync(path(name)))) {
+  const manifest = (name) => path(`${name}/package.json`);
+  const installed = (name) => existsSync(manifest(name)) && JSON.parse(readFileSync(manifest(name), 'utf8')).version;
+  if (Object.entries(VERSIONS).some(([name, version]) => installed(name) !== version)) {
     const packages = Object.entries(VERSIONS).map((entry) => entry.join('@'));
     mkdirSync(folder, { recursive: true });
     execFileSync('npm', ['install', '--silent', '--ignore-scripts', '--prefix', folder, ...packages]);

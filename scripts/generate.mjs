@@ -39,12 +39,15 @@ function rulesPage() {
 
 # Built-in rules
 
-A reason ends with its rule's id. The part before the dot is the rule's family; \`overrides\` and \`exempt\` take either.
+A reason names its rule's id. The part before the dot is the rule's family; \`overrides\` and \`exempt\` take either.
 The decision is the default one. An example in brackets needs the setting or the circumstances that it names.
 
 | Rule | Decision | The call… | Example |
 | --- | --- | --- | --- |
 ${rules.map(row).join('\n')}
+
+Reasons with other ids cannot be overridden: \`failure\`, \`secret.prompt\`, \`secret.output\`, \`prompt.blocked\`, \`audit.failure\`
+and \`limit.<id>\`.
 `;
 }
 

@@ -128,6 +128,10 @@ pub enum Machine {
 }
 
 impl Action {
+    pub fn argv(&self) -> Option<&[String]> {
+        if let Self::Run(argv) = self { Some(argv) } else { None }
+    }
+
     pub fn target(&self) -> Option<&Target> {
         match self {
             Self::Read(target) | Self::Write(target, _) | Self::Delete(target) => Some(target),

@@ -195,7 +195,7 @@ impl Case<'_> {
     /// The same, then those of each program around that one.
     fn runs_behind<'e>(&'e self, effect: &'e Effect) -> impl Iterator<Item = &'e [String]> {
         let chain = std::iter::successors(Some(effect), |effect| self.trace.effects.get(effect.by?));
-        chain.filter_map(|effect| if let Action::Run(argv) = &effect.action { Some(argv.as_slice()) } else { None })
+        chain.filter_map(|effect| effect.action.argv())
     }
 
     fn finding(&self, breach: Breach, effect: Option<EffectId>) -> Finding {

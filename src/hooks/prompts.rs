@@ -52,9 +52,10 @@ impl Guard {
         if let Some(reason) = self.refuse("UserPromptSubmit", &event.base, refusal).await {
             return Ok(HookOutput::refuse_prompt(reason));
         }
-        // Callbacks get no SessionStart at startup, so the first prompt stands in for it.
+        // Callbacks get no SessionStart at startup, so the first prompt stands in for it. Command hooks do get one.
         let opening = self.opening_context().filter(|_| {
-            self.engine.sessions.update(&key, |session| !std::mem::replace(&mut session.has_context, true))
+            !self.binding.is_short_lived
+                && self.engine.sessions.update(&key, |session| !std::mem::replace(&mut session.has_context, true))
         });
         let context: Vec<_> =
             opening.into_iter().chain(self.policy.prompts.as_ref().and_then(|screen| screen.context.clone())).collect();

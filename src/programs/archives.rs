@@ -52,7 +52,7 @@ pub const PROGRAMS: &[Program] = &[
     program("gpg")
         .gnu()
         .values("-r -u --recipient --local-user --passphrase --homedir --keyserver --pinentry-mode --default-key")
-        .options(&[("-o --output", Saved), ("--passphrase-file", Used)])
+        .options(&[("-o --output", Saved), ("--passphrase-file", Used), ("--export", Attached)])
         .operands(&[Input])
         .forms(&[
             ("--export-secret-keys|--export-secret-subkeys", PrintsCredential),

@@ -101,8 +101,9 @@ fn run_script_file(call: &mut Call<'_, '_>, language: Language, script: &Text) {
 }
 
 /// Of a language that has no tokenizer, only string literals are seen: as shell commands, or as files that it reads.
-fn guess_at_code(call: &mut Call<'_, '_>, code: &Text) {
-    const RUNNERS: [&str; 6] = ["execute", "popen", "system", "shell script", "shell", "cmd"];
+pub fn guess_at_code(call: &mut Call<'_, '_>, code: &Text) {
+    const RUNNERS: [&str; 8] =
+        ["execute", "popen", "system", "shell script", "shell", "cmd", "shell-command", "command-to-string"];
     const TESTS: [&str; 4] = ["exist", "isfile", "load", "stat"];
     let pieces: Vec<_> = code.split(if code.contains('"') { '"' } else { '\'' }).collect();
     for [before, literal] in pieces.as_chunks().0 {

@@ -81,8 +81,8 @@ fn takes_secret_on_stdin(arguments: &Arguments) -> bool {
 }
 
 fn play_operands(program: &Program, call: &mut Call<'_, '_>, saved: &mut Option<Text>) {
-    if program.operands.contains(&Guessed) {
-        unlisted::guess_paths(call);
+    if let Some(&role @ (Guessed | Named)) = program.operands.last() {
+        unlisted::guess_paths(call, role == Guessed);
     }
     let mut operands = std::mem::take(&mut call.arguments.operands).into_iter();
     for index in 0.. {

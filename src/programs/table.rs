@@ -14,6 +14,7 @@ pub enum Role {
     /// Text that names nothing.
     Data,
     /// Data that an option takes only when it is attached, as in `-i.bak`.
+    /// Also for a flag that would otherwise be taken for a longer one cut short.
     Attached,
     /// Two words of data.
     Pair,

@@ -164,13 +164,18 @@ fn copy_to_clipboard(call: &mut Call<'_, '_>) {
 }
 
 fn edit(call: &mut Call<'_, '_>) {
-    let commands = call.arguments.values("-c --cmd");
-    for script in
-        commands.iter().filter_map(|command| Some(command.with(command.trim_start_matches(':').strip_prefix('!')?)))
-    {
-        call.run_script(script);
+    let (mut commands, mut files): (Vec<_>, Vec<_>) =
+        call.take_operands().into_iter().partition(|word| word.starts_with('+'));
+    commands.extend(call.arguments.values("-c --cmd"));
+    for command in commands {
+        let line = command.trim_start_matches([':', '+']);
+        let (verb, rest) = line.split_once(' ').unwrap_or_default();
+        match line.strip_prefix('!').or_else(|| rest.strip_prefix('!').filter(|_| lists("r read", verb))) {
+            Some(script) => call.run_script(command.with(script)),
+            None => files.extend(lists("r read e edit", verb).then(|| command.with(rest))),
+        }
     }
-    let files: Vec<_> = call.take_operands().into_iter().filter(|file| !file.starts_with('+')).collect();
+    call.arguments.values("--eval").iter().for_each(|code| super::languages::guess_at_code(call, code));
     print_derived(call, &files);
     if call.name != "view" && !call.has("-R") {
         call.edit_in_place(&files);
@@ -184,6 +189,7 @@ fn patch(call: &mut Call<'_, '_>) {
     if let Some(file) = call.take_operands().first() {
         return call.write(file, Change::Content, Kind::File);
     }
+    super::git::note_reversed_diff(call);
     let patch = call.read(&call.arguments.value("-i --input").unwrap_or_else(|| "-".into()));
     let strip = call.arguments.value("-p --strip").and_then(|count| count.parse().ok());
     write_patched_files(call, patch, strip.unwrap_or(0));

@@ -37,8 +37,9 @@ pub fn note_path(call: &mut Call<'_, '_>, word: &Text) {
     }
 }
 
-/// Takes the program to print any file that its arguments name, unless an option's name says otherwise.
-pub fn guess_paths(call: &mut Call<'_, '_>) {
+/// Takes the program to write what follows an option such as `--out`. If it `shows` them, it is also taken to print any
+/// other file that its arguments name, unless an option's name says otherwise.
+pub fn guess_paths(call: &mut Call<'_, '_>, shows: bool) {
     let arguments = &call.arguments;
     let attached = arguments
         .flags
@@ -49,17 +50,12 @@ pub fn guess_paths(call: &mut Call<'_, '_>) {
         arguments.operands.iter().enumerate().map(|(index, operand)| (arguments.flag_before(index), operand));
     let words: Vec<_> = attached
         .chain(operands)
-        .map(|(option, word)| {
-            (
-                option.is_some_and(loads),
-                option.is_some_and(|option| lists(OUTPUT_OPTIONS, option.trim_start_matches('-'))),
-                word.clone(),
-            )
-        })
+        .filter(|(option, word)| shows || is_output(*option, word))
+        .map(|(option, word)| (option.is_some_and(loads), is_output(option, word), word.clone()))
         .collect();
     for (loaded, is_output, word) in words {
         let value = word.as_setting().map(|(_, value)| value);
-        if is_output && word.contains('/') && !word.contains([':', ',', '=']) {
+        if is_output {
             call.write(&word, Change::Content, Kind::File);
         } else if loaded || value.is_some() || hosts::scheme_of(&word).is_some() {
             note_path(call, &word.with(value.unwrap_or(&word)));
@@ -69,6 +65,12 @@ pub fn guess_paths(call: &mut Call<'_, '_>) {
             call.guessing(|call| call.show(&word.with(word.trim_start_matches('@'))));
         }
     }
+}
+
+fn is_output(option: Option<&str>, value: &str) -> bool {
+    option.is_some_and(|option| lists(OUTPUT_OPTIONS, option.trim_start_matches('-')))
+        && value.contains('/')
+        && !value.contains([':', ',', '='])
 }
 
 fn loads(option: &str) -> bool {
@@ -121,6 +123,14 @@ pub fn guess_command(call: &mut Call<'_, '_>) {
     if words.len() > 1 {
         call.arguments.operands.truncate(index);
         call.arguments.flags.retain(|flag| flag.position <= index);
+        guess_paths(call, false);
+        // A runner's own words say how to run the command, so the files among them are loaded, not shown.
+        let own = std::mem::take(&mut call.arguments);
+        own.flags
+            .iter()
+            .filter_map(|flag| flag.value.as_ref())
+            .chain(&own.operands)
+            .for_each(|word| note_path(call, word));
         call.guessing(|call| call.launch(Launch::Program(words), stdin));
     }
 }

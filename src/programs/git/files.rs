@@ -104,8 +104,22 @@ pub fn add(call: &mut Call<'_, '_>) {
 pub fn apply(call: &mut Call<'_, '_>) {
     if !call.has("--check --stat --numstat --summary --cached") {
         change_repository(call);
+        note_reversed_diff(call);
         let patch = call.read(&call.arguments.operands.first().cloned().unwrap_or_else(|| "-".into()));
         write_patched_files(call, patch, 1);
+    }
+}
+
+/// `git diff | git apply -R` takes back all the uncommitted changes that the diff shows.
+pub fn note_reversed_diff(call: &mut Call<'_, '_>) {
+    if !call.has("-R --reverse") || !call.arguments.operands.is_empty() || call.shell.stdin().is_empty() {
+        return;
+    }
+    let feeder = call.trace().effects.iter().rev().filter_map(|effect| effect.action.argv()).nth(1).map(<[_]>::to_vec);
+    let Some([git, diff, words @ ..]) = feeder.as_deref() else { return };
+    let is_revision = |word: &String| !word.starts_with('-') && word != "HEAD" && !is_path(call, &word.as_str().into());
+    if git == "git" && diff == "diff" && !words.iter().take_while(|word| *word != "--").any(is_revision) {
+        call.operation(Rule::GitDiscard);
     }
 }
 

@@ -3,6 +3,8 @@
 mod files;
 mod settings;
 
+pub use files::note_reversed_diff;
+
 use super::grep;
 use super::table::*;
 use crate::effect::{Action, Change, Site};
@@ -136,7 +138,8 @@ fn push(call: &mut Call<'_, '_>) {
 
 fn may_be_main(call: &mut Call<'_, '_>, branch: &str) -> bool {
     // Where the command has switched branches, the disk still shows the old one.
-    let switches = |action: &Action| matches!(action, Action::Run(argv) if argv.iter().any(|word| matches!(&**word, "checkout" | "switch")));
+    let switches =
+        |action: &Action| action.argv().is_some_and(|argv| argv.iter().any(|word| lists("checkout switch", word)));
     let current = matches!(branch, "HEAD" | "@" | paths::UNKNOWN)
         && !call.trace().effects.iter().any(|effect| switches(&effect.action));
     let branch = if current && branch != paths::UNKNOWN { current_branch(call) } else { Some(branch.to_owned()) };
