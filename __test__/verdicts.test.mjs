@@ -10,7 +10,7 @@ const guard = createGuard({ root: workspace.root, home: workspace.home });
 const check = (tool, input) => guard.check(tool, placed(input, workspace));
 const judge = (command) => check('Bash', { command });
 
-describe.each(['shell.txt', 'programs.txt'])('%s', (file) => {
+describe.each(['shell.txt', 'programs.txt', 'options.txt'])('%s', (file) => {
   test.each(textCases(file))('%s: %s', async (expected, command) => {
     expect((await judge(command)).rule ?? 'pass').toBe(expected);
   });

@@ -133,7 +133,7 @@ rules! {
         "Show a plan or a dry run, and let the user apply it.";
     InfraCluster "infra.cluster" Ask "kubectl delete namespace shop", "would delete cluster resources",
         "Show a dry run, and let the user apply it.";
-    InfraVolume "infra.volume" Ask "docker compose down -v", "would delete container volumes and their data",
+    InfraVolume "infra.volume" Ask "docker compose down -v", "would delete container volumes or images, and their data",
         "Stop the containers and keep the volumes.";
 
     TamperStartup "tamper.startup" Ask "echo 'alias a=b' >> ~/.bashrc", "would change what runs at log-in or start-up",

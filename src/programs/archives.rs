@@ -1,24 +1,25 @@
 //! Archivers, compressors and the tools that encode or encrypt.
 
-use super::copying::whole;
+use super::copying::{ignored_by_list, whole};
 use super::options::Arguments;
 use super::table::*;
 use crate::effect::{Change, Exposure, Extent, Target};
-use crate::paths::{Filter, Ignored, Kind, Selection};
+use crate::paths::{self, Filter, Ignored, Kind, Selection};
 use crate::text::Origin;
 
 const TAR: Program = program("tar bsdtar")
     .gnu()
+    .switches("--exclude-vcs")
     .values(
         "-f -C -b -H -T --file --directory --exclude --files-from --format --transform --strip-components --owner \
-         --group --mode --mtime --sort",
+         --group --mode --mtime --sort -N -V -K --newer --newer-mtime --after-date --xform --warning --label",
     )
     .options(&[("-X --exclude-from", Used), ("-I --use-compress-program --to-command", Script)]);
 
 pub const PROGRAMS: &[Program] = &[
     TAR.by(tar),
     program("zip").values("-P -b -n -t -Z").by(zip),
-    program("7z 7za 7zz rar jar ar").by(pack_by_verb),
+    program("7z 7za 7zz rar jar ar").options(&[("-o -p", Attached)]).by(pack_by_verb),
     program("cpio pax").values("-H -F -f -x").by(pack_listed),
     program("unzip").values("-d -P").by(unzip),
     program("gzip bzip2 xz lzma zstd lz4 brotli pigz compress gunzip bunzip2 unxz unzstd")
@@ -51,12 +52,14 @@ pub const PROGRAMS: &[Program] = &[
         .also(openssl_files),
     program("gpg")
         .gnu()
+        .switches("--export")
         .values("-r -u --recipient --local-user --passphrase --homedir --keyserver --pinentry-mode --default-key")
-        .options(&[("-o --output", Saved), ("--passphrase-file", Used), ("--export", Attached)])
+        .options(&[("-o --output", Saved), ("--passphrase-file", Used)])
         .operands(&[Input])
         .forms(&[
             ("--export-secret-keys|--export-secret-subkeys", PrintsCredential),
-            ("--import|--verify|--list-keys|--list-secret-keys|--detach-sign|-b|-k|-K", Summarises),
+            ("--delete-secret-keys|--delete-secret-and-public-key", Operation(Rule::SecretWrite)),
+            ("--export|--import|--verify|--list-keys|--list-secret-keys|--detach-sign|-b|-k|-K", Summarises),
             ("-d|--decrypt", Decodes),
         ]),
     program("age")
@@ -102,11 +105,13 @@ fn tar(call: &mut Call<'_, '_>) {
 }
 
 fn create_tar(call: &mut Call<'_, '_>, archive: &Text) {
-    let uses_gitignore = call.has("--exclude-vcs-ignores")
-        || call.arguments.values("-X --exclude-from").iter().any(|list| list.ends_with(".gitignore"));
     let selection = Selection {
         filters: call.arguments.values("--exclude").iter().map(|glob| Filter::exclude(glob)).collect(),
-        ignored: if uses_gitignore { Ignored::Skipped } else { Ignored::Taken },
+        ignored: if call.has("--exclude-vcs-ignores") {
+            Ignored::Skipped
+        } else {
+            ignored_by_list(call, "-X --exclude-from")
+        },
         follows_links: call.has("-h --dereference"),
         exclusion: "--exclude='{}'",
         ..Selection::default()
@@ -151,6 +156,10 @@ fn extract(call: &mut Call<'_, '_>, content: &Text, members: &[Text]) {
 
 fn zip(call: &mut Call<'_, '_>) {
     let mut members = call.take_operands();
+    if call.has("-d --delete") {
+        // The other operands are names inside the archive.
+        members.truncate(1);
+    }
     let mut selection =
         Selection { follows_links: !call.has("-y --symlinks"), exclusion: "-x '*{}'", ..Selection::default() };
     // All the words after `-x` or `-i` are patterns.
@@ -190,10 +199,19 @@ fn pack_by_verb(call: &mut Call<'_, '_>) {
     let filters = excluded.map(|(_, glob)| Filter::exclude(glob)).collect();
     match call.take_operands().split_first() {
         Some((verb, rest)) if verb.starts_with(['a', 'u', 'c', 'r']) => {
-            archive_into_first(call, rest, &Selection { filters, ..Selection::default() })
+            archive_into_first(call, rest, &Selection { filters, ..Selection::default() });
+            if call.words.iter().any(|word| &**word == "-sdel") {
+                rest.iter().skip(1).for_each(|member| call.delete(member, true));
+            }
         }
-        Some((_, rest)) => rest.iter().take(1).for_each(|archive| _ = call.read(archive)),
-        None => {}
+        Some((verb, [archive, ..])) => {
+            let content = call.read(archive).scrambled();
+            if verb.starts_with(['x', 'e']) {
+                call.arguments.values("-o").iter().for_each(|folder| call.change_folder(folder));
+                extract(call, &content, &[]);
+            }
+        }
+        _ => {}
     }
 }
 
@@ -270,6 +288,12 @@ fn write_key(call: &mut Call<'_, '_>, path: &Text) {
 }
 
 fn ssh_keygen(call: &mut Call<'_, '_>) {
-    let Some(file) = call.arguments.value("-f") else { return };
+    let home = call.trace().workspace.home.written.clone();
+    let usual = || {
+        let kind = call.arguments.value("-t").filter(|_| !call.has("-A -F -R -s"))?;
+        Some(kind.with(paths::join(&home, &format!(".ssh/id_{}", &*kind))))
+    };
+    let Some(file) = call.arguments.value("-f").or_else(usual) else { return };
+
     if call.has("-l -y -e -i -F -L -B -Y -r") { _ = call.read(&file) } else { write_key(call, &file) }
 }

@@ -1,9 +1,11 @@
 //! Infrastructure as code, the clouds' own tools, and hosting services.
 
+use super::options::Flag;
 use super::table::*;
 use crate::code::Dialect::Sql;
 use crate::effect::{Machine, Target};
 use crate::paths::{Filter, Selection};
+use crate::text::Origin;
 
 const DELETES: Does = Operation(Rule::InfraCloud);
 const RESETS: Does = Operation(Rule::DatabaseReset);
@@ -31,6 +33,8 @@ pub const PROGRAMS: &[Program] = &[
             ("state rm|push", DELETES),
             ("workspace delete", DELETES),
             ("state pull", PrintsCredential),
+            ("-show-sensitive", PrintsCredential),
+            ("output *public_key|*_arn|*_id|*_name", Nothing),
             ("output *password*|*secret*|*token*|*_key", PrintsCredential),
         ]),
     program("pulumi").values("-s --stack").dry_run("--preview-only").forms(&[
@@ -41,8 +45,15 @@ pub const PROGRAMS: &[Program] = &[
     program("cdk aws-cdk cdktf sst serverless sls sam amplify copilot eb azd")
         .forms(&[("destroy|remove|delete|terminate|down", DELETES), ("app|env|svc delete|remove", DELETES)]),
     program("aws awslocal")
-        .values("--profile --region --output --query --exclude --include --color")
-        .options(&[("--endpoint-url", Address), ("--statement --sql --query-string", Query(Sql))])
+        .values(
+            "--profile --region --output --query --exclude --include --color --acl --storage-class --content-type \
+             --cache-control --metadata --command",
+        )
+        .options(&[
+            ("--endpoint-url", Address),
+            ("--ca-bundle", Used),
+            ("--statement --sql --query-string", Query(Sql)),
+        ])
         .forms(&[
             ("* * help $", Nothing),
             ("s3 rm|rb", DELETES),
@@ -54,13 +65,20 @@ pub const PROGRAMS: &[Program] = &[
             ("ssm get-parameter* --with-decryption", PrintsCredential),
             ("configure export-credentials", PrintsCredential),
             ("configure get *secret*|*token*", PrintsCredential),
-            ("sts get-session-token|get-federation-token|assume-role*", PrintsCredential),
+            ("sts get-session-token|get-federation-token|assume-role*|assume-root", PrintsCredential),
             ("* get-login-password|get-login|get-authorization-token|get-token", PrintsCredential),
             ("* create-access-key|generate-db-auth-token|get-role-credentials", PrintsCredential),
-            ("kms decrypt", PrintsCredential),
+            ("kms decrypt|generate-data-key|generate-data-key-pair", PrintsCredential),
+            ("* create-key-pair|download-default-key-pair|create-keys-and-certificate", PrintsCredential),
+            (
+                "* get-cluster-credentials*|get-instance-access-details|create-service-specific-credential",
+                PrintsCredential,
+            ),
+            ("apigateway get-api-key* --include-value|--include-values", PrintsCredential),
+            ("cognito-idp describe-user-pool-client|create-user-pool-client", PrintsCredential),
         ])
         .operands(&[Data])
-        .also(transfer),
+        .also(run_or_transfer),
     program("gcloud")
         .values("--project --region --zone --format --filter --account --command")
         .options(&[("--key-file --data-file --env-vars-file", Used)])
@@ -73,7 +91,7 @@ pub const PROGRAMS: &[Program] = &[
             ("... versions access", PrintsCredential),
         ])
         .operands(&[Data])
-        .also(transfer),
+        .also(run_or_transfer),
     program("gsutil s3cmd mc b2 azcopy")
         .dry_run("-n")
         .forms(&[
@@ -84,6 +102,8 @@ pub const PROGRAMS: &[Program] = &[
         .also(transfer),
     program("rclone")
         .values("--exclude --include")
+        .options(&[("--config --exclude-from --filter-from --files-from", Used), ("--log-file", Written)])
+        .subcommands(&[filter("cat")])
         .dry_run("-n")
         .forms(&[("purge|delete|deletefile|sync", DELETES), ("config show|dump", PrintsCredential)])
         .operands(&[Data])
@@ -137,27 +157,54 @@ fn pull_dotenv(call: &mut Call<'_, '_>) {
     }
 }
 
+/// For `aws ecs execute-command` and `gcloud compute ssh`, beside the transfers.
+fn run_or_transfer(call: &mut Call<'_, '_>) {
+    let runs = super::verbs::matches("... execute-command|ssh", &call.arguments);
+    let Some(script) = call.arguments.value("--command").filter(|_| runs) else { return transfer(call) };
+    call.move_to(Machine::Remote, super::REMOTE_HOME);
+    call.run_script(script);
+}
+
 fn move_away(call: &mut Call<'_, '_>) {
     call.move_to(Machine::Remote, "");
 }
 
 /// `… cp SOURCE… BUCKET`, and the way back.
 fn transfer(call: &mut Call<'_, '_>) {
-    let is_verb = |word: &Text| lists("cp mv sync rsync put copy copyto move mirror", word);
-    let words: Vec<_> = call.arguments.operands.iter().skip_while(|word| !is_verb(word)).skip(1).cloned().collect();
-    let mut uploads = call.arguments.values("--body");
+    let is_verb = |word: &Text| lists("cp mv sync rsync put copy copyto move moveto mirror", word);
     let is_remote = |word: &Text| word.contains(':');
+    let operands = &call.arguments.operands;
+    let verb = operands.iter().position(is_verb).unwrap_or(operands.len());
+    let moves = lists("mv move moveto", call.arguments.operand(verb));
+    // These tools have hundreds of options, so a word after the two paths is taken for the value of one.
+    let is_path = |(index, word): &(usize, &Text)| {
+        *index <= verb + 2 || is_remote(word) || call.arguments.flag_before(*index).is_none()
+    };
+    let words: Vec<_> =
+        operands.iter().enumerate().skip(verb + 1).filter(is_path).map(|(_, word)| word.clone()).collect();
+    if super::verbs::matches("s3api get-object *", &call.arguments) {
+        let file = operands.last().cloned().unwrap_or_default();
+        return call.save(&file, Text::from_origin(Origin::Download), false);
+    }
+    let mut uploads = call.arguments.values("--body");
     match words.split_last().filter(|(_, sources)| !sources.is_empty() && !call.arguments.is_dry_run("")) {
         Some((destination, sources)) if is_remote(destination) => {
             uploads.extend(sources.iter().filter(|source| !is_remote(source)).cloned())
         }
-        Some((destination, _)) => call.save(destination, Text::from_origin(crate::text::Origin::Download), false),
+        Some((destination, _)) => call.save(destination, Text::from_origin(Origin::Download), false),
         None => {}
     }
-    let filters = call.arguments.values("--exclude").iter().map(|glob| Filter::exclude(glob)).collect();
+    let filter = |flag: &Flag| {
+        let glob = flag.value.as_deref().unwrap_or_default();
+        if flag.name == "--include" { Filter::include(glob) } else { Filter::exclude(glob) }
+    };
+    let filters = call.arguments.named("--exclude --include").map(filter).collect();
     let selection = Selection { filters, exclusion: "--exclude '*{}'", ..Selection::default() };
     for source in &uploads {
         let content = call.read_as(source, |found: Target| super::copying::whole(found, &selection));
         call.send(&content);
+        if moves {
+            call.delete(source, true);
+        }
     }
 }

@@ -8,7 +8,8 @@ const DELETES: Does = Operation(Rule::InfraCluster);
 
 const KUBECTL_VALUES: &str = "-n -o -l -c -f -k -s -v --namespace --output --selector --container --context --cluster \
                               --user --as --filename --kustomize --field-selector --timeout --grace-period \
-                              --request-timeout --image --template --from-literal";
+                              --request-timeout --image --template --from-literal --token --as-group --as-uid \
+                              --cache-dir --certificate-authority";
 
 pub const PROGRAMS: &[Program] = &[
     program("kubectl oc k kubecolor")
@@ -26,17 +27,20 @@ pub const PROGRAMS: &[Program] = &[
             ("apply --prune", DELETES),
             ("replace --force", DELETES),
             (
-                "get secret|secrets|secret/*|secrets/*|secret,*|*,secret|*,secrets \
-                 -o|--output=yaml|json|*data*|*template*|jsonpath={}",
+                "get secret|secrets|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets|*,secret,*|*,secrets,* \
+                 -o|--output=yaml|json|*.data*|*'data'*|*template*|jsonpath={}",
                 PrintsCredential,
             ),
             ("get secret|secrets|secret/* --template", PrintsCredential),
+            ("get --raw=*/secrets*", PrintsCredential),
+            ("set env --list --resolve", PrintsCredential),
             ("config view --raw|--flatten", PrintsCredential),
             ("create token", PrintsCredential),
             ("view-secret|extract", PrintsCredential),
             ("whoami -t|--show-token", PrintsCredential),
             ("completion", PrintsSetup),
         ])
+        .also(print_created)
         .output(Summary),
     wrapper("microk8s k3s k0s").forms(&[("reset", DELETES)]),
     program("helm helmfile")
@@ -55,6 +59,16 @@ pub const PROGRAMS: &[Program] = &[
         .forms(&[("--delete", DELETES)]),
     program("rabbitmqctl").forms(&[("reset|force_reset|delete_*|purge_queue", DELETES)]),
 ];
+
+/// With `-o yaml`, `kubectl create secret` prints what it was given.
+fn print_created(call: &mut Call<'_, '_>) {
+    if super::verbs::matches("create secret|configmap|cm -o|--output=yaml|json", &call.arguments) {
+        for file in call.arguments.values("--from-env-file --from-file --key") {
+            call.show(&file.with(file.rsplit('=').next().unwrap_or_default()));
+        }
+        call.arguments.values("--from-literal").into_iter().for_each(|setting| call.print(setting.scrambled()));
+    }
+}
 
 fn run_in_pod(call: &mut Call<'_, '_>) {
     call.arguments.separator.get_or_insert(call.arguments.operands.len().min(1));

@@ -11,21 +11,33 @@ const RUN_VALUES: &str = "-e -p -u -w -v -l -h -m -a -c --env --publish --user -
                           --cap-add --cap-drop --cpus --device --dns --expose --gpus --health-cmd --health-interval \
                           --ipc --link --log-driver --log-opt --pid --pull --runtime --security-opt --shm-size \
                           --sysctl --tmpfs --ulimit --userns --volumes-from --group-add --index --network-alias \
-                          --stop-timeout";
+                          --stop-timeout --stop-signal --annotation --attach --cgroup-parent --cgroupns --cidfile \
+                          --cpu-count --cpu-percent --cpu-period --cpu-quota --cpu-rt-period --cpu-rt-runtime \
+                          --cpu-shares --cpuset-cpus --cpuset-mems --detach-keys --blkio-weight \
+                          --blkio-weight-device --device-cgroup-rule --device-read-bps --device-read-iops \
+                          --device-write-bps --device-write-iops --dns-option --dns-search --domainname \
+                          --health-retries --health-start-interval --health-start-period --health-timeout --ip --ip6 \
+                          --isolation --kernel-memory --label-file --link-local-ip --mac-address \
+                          --memory-reservation --memory-swap --memory-swappiness --oom-score-adj --pids-limit \
+                          --storage-opt --uts --volume-driver";
 
 const RUN: Program =
-    program("run create").values(RUN_VALUES).options(&[("--env-file", Used)]).operands(&[Rest]).by(run);
+    program("run create").values(RUN_VALUES).options(&[("--env-file --env-from-file", Used)]).operands(&[Rest]).by(run);
 const EXEC: Program = Program { names: "exec", ..RUN };
 const COPY: Program = program("cp").values("-c -n --container --namespace").by(copy);
 const REMOVE: Program = program("rm remove").forms(&[("-v|--volumes", VOLUMES)]);
 
+const SAVE: Program = program("save export").options(&[("-o --output", Written)]);
+
 const COMPOSE: Program = program("compose")
-    .values("-p --project-name --profile --progress --ansi")
+    .values("-p --project-name --profile --progress --ansi --parallel")
+    .dry_run("--dry-run")
     .options(&[("-f --file --env-file", Used), ("--project-directory", Folder)])
     .subcommands(&[
         RUN.by(run_service),
         EXEC,
         COPY,
+        program("config").forms(&[("--environment", PrintsEnvironment)]),
         program("down rm").values("-t --timeout --rmi").forms(&[("-v|--volumes|--volume", VOLUMES)]),
     ])
     .operands(&[Rest])
@@ -35,15 +47,24 @@ pub const PROGRAMS: &[Program] = &[
     program("docker podman nerdctl finch")
         .values("-c -l -f -t --context --log-level --filter --format --tag --secret --build-arg --ssh")
         .options(&[("-H --host", Address), ("--config --tlskey --tlscert --tlscacert --env-file --file", Used)])
-        .subcommands(&[RUN, EXEC, COPY, REMOVE, COMPOSE, program("container").subcommands(&[RUN, EXEC, COPY, REMOVE])])
+        .subcommands(&[
+            RUN,
+            EXEC,
+            COPY,
+            REMOVE,
+            SAVE,
+            COMPOSE,
+            program("container").subcommands(&[RUN, EXEC, COPY, REMOVE]),
+        ])
         .forms(&[
             ("volume rm|remove|prune", VOLUMES),
             ("system prune --volumes|-a|--all", VOLUMES),
             ("system reset", VOLUMES),
             ("machine rm|reset", VOLUMES),
-            ("stack|service|secret|node rm|remove|down", Operation(Rule::InfraCluster)),
+            ("stack|service|secret|config|node rm|remove|down", Operation(Rule::InfraCluster)),
             ("swarm leave", Operation(Rule::InfraCluster)),
             ("swarm join-token", PrintsCredential),
+            ("... inspect -f|--format=*.Env*", PrintsEnvironment),
         ])
         .output(Summary),
     Program { names: "docker-compose podman-compose", ..COMPOSE },
@@ -53,7 +74,7 @@ pub const PROGRAMS: &[Program] = &[
 
 fn run(call: &mut Call<'_, '_>) {
     // A container that is given the project's settings holds what a running one would.
-    let holds_settings = call.subcommand == "exec" || call.has("--env-file --volumes-from");
+    let holds_settings = call.subcommand == "exec" || call.has("--env-file --env-from-file --volumes-from");
     run_in(call, if holds_settings { Machine::Container } else { Machine::Throwaway });
 }
 

@@ -16,7 +16,11 @@ pub const PROGRAMS: &[Program] = &[
     program("rsync")
         .values(
             "-e -f -B -M -T --rsh --exclude --include --filter --port --chmod --chown --bwlimit --timeout \
-             --rsync-path --max-size --min-size --backup-dir --suffix --link-dest --compare-dest --out-format --info",
+             --rsync-path --max-size --min-size --backup-dir --suffix --link-dest --compare-dest --out-format --info \
+             --max-delete --modify-window --compress-level --compress-choice --checksum-choice --block-size \
+             --partial-dir --temp-dir --copy-dest --contimeout --usermap --groupmap --skip-compress --address \
+             --sockopts --debug --stderr --outbuf --remote-option --log-file-format --stop-after --stop-at \
+             --protocol --iconv --max-alloc --copy-as",
         )
         .options(&[("--exclude-from --include-from --files-from --password-file", Used), ("--log-file", Written)])
         .by(copy_between_machines),
@@ -77,6 +81,12 @@ pub fn whole(source: Target, selection: &Selection) -> Target {
     }
 }
 
+/// For a tool that these options can give `.gitignore` as its list of what to leave out.
+pub fn ignored_by_list(call: &Call<'_, '_>, options: &str) -> Ignored {
+    let is_gits = call.arguments.values(options).iter().any(|list| list.ends_with(".gitignore"));
+    if is_gits { Ignored::Skipped } else { Ignored::Taken }
+}
+
 fn install(call: &mut Call<'_, '_>) {
     if !call.has("-d --directory") {
         return copy(call);
@@ -87,6 +97,9 @@ fn install(call: &mut Call<'_, '_>) {
 }
 
 pub fn rename(call: &mut Call<'_, '_>) {
+    if call.name == "git" && call.arguments.is_dry_run("-n") {
+        return;
+    }
     for (from, to) in pair_up(call) {
         if to.starts_with("/dev/null") {
             call.delete(&from, true);
@@ -160,6 +173,11 @@ fn copy_between_machines(call: &mut Call<'_, '_>) {
     let recursive = call.has("-r -a --recursive --archive");
     let selection =
         if is_rsync { rsync_selection(call) } else { Selection { follows_links: true, ..Selection::default() } };
+    if let (Some(list), [folder]) = (call.arguments.value("--files-from"), sources.clone().as_slice()) {
+        let names = call.read(&list);
+        let names = call.trace().load(names);
+        sources = names.lines().map(|name| names.with(paths::join(folder, name))).collect();
+    }
     let remote_destination = remote_parts(&destination);
     for source in &sources {
         let content = match remote_parts(source) {

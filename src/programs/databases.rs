@@ -27,6 +27,7 @@ pub const PROGRAMS: &[Program] = &[
             ("-p", Attached),
             ("--defaults-file --defaults-extra-file", Used),
         ])
+        .forms(&[("--print-defaults", PrintsCredential)])
         .by(sql_client),
     program("sqlite duckdb litecli")
         .word_options()
@@ -49,8 +50,16 @@ pub const PROGRAMS: &[Program] = &[
     ])
     .by(sql_client),
     program("redis-cli valkey-cli keydb-cli")
-        .values("-p -a -n -r -i -s --user --pass --pattern")
-        .options(&[("-h -u", Address)])
+        .values(
+            "-p -a -n -r -i -s -d -D -X --user --pass --pattern --sni --tls-ciphers --tls-ciphersuites \
+             --pipe-timeout --show-pushes",
+        )
+        .options(&[
+            ("-h -u", Address),
+            ("--cacert --cacertdir --cert --key --eval", Used),
+            ("--rdb --functions-rdb", Written),
+            ("--cluster", Pair),
+        ])
         .by(redis),
     program("mongosh mongo")
         .values("-u -p --username --password --port --authenticationDatabase")
@@ -64,8 +73,12 @@ pub const PROGRAMS: &[Program] = &[
         .options(&[("-h --host", Address)])
         .values("-d -U -f --dbname")
         .forms(&[("-c|--clean -d|--dbname", DROPS)]),
-    program("pg_dump pg_dumpall mysqldump mongodump")
-        .options(&[("-h --host", Address), ("-f --file --result-file", Written)]),
+    program("pg_dump pg_dumpall mongodump").options(&[("-h --host", Address), ("-f --file", Written)]),
+    program("mysqldump mariadb-dump").options(&[
+        ("-h --host", Address),
+        ("-p", Attached),
+        ("-r --result-file", Written),
+    ]),
     program("mongorestore mongoimport").forms(&[("--drop", DROPS)]),
     program("etcdctl").forms(&[("del --prefix|--from-key", DROPS)]),
     program("influx").forms(&[("... delete", DROPS)]).word_options().options(&[("-execute", Query(Sql))]),

@@ -19,7 +19,8 @@ pub const PROGRAMS: &[Program] = &[
     program("setfacl").gnu().values("-m -x -M -X --modify --remove --set").by(change_permissions),
     program("mktemp").gnu().values("-p --suffix").by(make_temporary),
     program("ls dir").gnu().values("-I -w -T --ignore --width").by(list),
-    program("stat file du df tree eza exa lsd getfacl lsattr namei lsof fuser")
+    program("tree").values("-I -L -P").options(&[("-o", Written)]).operands(&[Listed]).output(Summary),
+    program("stat file du df eza exa lsd getfacl lsattr namei lsof fuser")
         .values("-c -I -L -P --format --printf --exclude")
         .operands(&[Listed])
         .output(Summary),

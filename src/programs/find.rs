@@ -13,9 +13,10 @@ pub const PROGRAMS: &[Program] = &[
     program("fd fdfind")
         .values(
             "-e -t -E -d -S -c -j --extension --type --exclude --max-depth --min-depth --size --color \
-             --changed-within --changed-before",
+             --changed-within --changed-before -o --owner --and --exact-depth --max-results --batch-size --format \
+             --path-separator --ignore-file --threads --search-path",
         )
-        .options(&[("--base-directory", Folder)])
+        .options(&[("-C --base-directory", Folder)])
         .last_options("-x -X --exec --exec-batch")
         .by(fd),
 ];
@@ -236,8 +237,8 @@ fn fd(call: &mut Call<'_, '_>) {
         exclusion: "-E '{}'",
         ..Selection::default()
     };
-    let here = [call.here()];
-    let found = select(call, if starts.is_empty() { &here } else { starts }, &selection);
+    let (here, starts) = ([call.here()], [starts, &arguments.values("--search-path")].concat());
+    let found = select(call, if starts.is_empty() { &here } else { &starts }, &selection);
     let act = command.map_or(Act::Print, |mut words| {
         if !words.iter().any(|word| word.contains('{')) {
             words.push("{}".into());

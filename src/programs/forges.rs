@@ -2,15 +2,24 @@
 
 use super::network::{send_field, send_stdin};
 use super::table::*;
+use crate::effect::Change;
+use crate::paths::Kind;
 
 const DELETES: Does = Operation(Rule::InfraCloud);
 
+/// Secrets are what this is for.
+const SECRET: Program = program("secret")
+    .options(&[("-f --env-file", Used)])
+    .forms(&[("delete|remove", DELETES)])
+    .operands(&[Data])
+    .output(Summary);
+
 pub const PROGRAMS: &[Program] = &[program("gh glab hub")
     .values(
-        "-R -b -m -q -d --repo --body --title --message --jq --json --search --label --description --notes --comment \
+        "-R -b -t -q --repo --body --title --message --jq --json --search --label --description --notes --comment \
          --subject",
     )
-    .options(&[("-F --body-file --notes-file", Uploaded)])
+    .options(&[("-F --body-file --notes-file", Uploaded), ("-D --dir", MadeFolder)])
     .subcommands(&[
         program("api")
             .values("-X -H -f -F -q -t --method --header --raw-field --field --jq --template")
@@ -28,17 +37,13 @@ pub const PROGRAMS: &[Program] = &[program("gh glab hub")
             .operands(&[Data, Uploaded])
             .also(send_stdin),
         program("release")
-            .values("-t -n -R -p --title --notes --repo --pattern")
-            .options(&[("-F --notes-file", Uploaded), ("-D --dir", MadeFolder)])
+            .values("-t -n -R --title --notes --repo --pattern")
+            .options(&[("-F --notes-file", Uploaded), ("-D --dir", MadeFolder), ("-O --output", Written)])
             .forms(&[("delete*", DELETES)])
             .operands(&[Data])
             .also(upload_assets),
-        // Secrets are what these are for.
-        program("secret variable")
-            .options(&[("-f --env-file", Used)])
-            .forms(&[("delete|remove", DELETES)])
-            .operands(&[Data])
-            .output(Summary),
+        SECRET,
+        Program { names: "variable", ..SECRET }.options(&[("-f --env-file", Uploaded)]),
     ])
     .forms(&[
         ("auth token", PrintsCredential),
@@ -46,6 +51,8 @@ pub const PROGRAMS: &[Program] = &[program("gh glab hub")
         ("auth git-credential", PrintsCredential),
         ("config get *token", PrintsCredential),
         ("repo|project|issue|codespace|ssh-key|gpg-key delete", DELETES),
+        ("repo deploy-key delete", DELETES),
+        ("pr checkout|co -f|--force", Operation(Rule::GitDiscard)),
         ("repo sync --force", Operation(Rule::GitForcePush)),
         ("completion", PrintsSetup),
     ])
@@ -59,6 +66,10 @@ fn send_fields(call: &mut Call<'_, '_>) {
 }
 
 fn upload_assets(call: &mut Call<'_, '_>) {
+    call.arguments.values("-n --notes").iter().for_each(|notes| call.send(notes));
+    if !lists("create upload", call.arguments.operand(0)) {
+        return;
+    }
     for asset in call.take_operands().iter().skip(2) {
         // `file#label`
         let content = call.read(&asset.with(asset.split('#').next().unwrap_or_default()));
@@ -67,5 +78,15 @@ fn upload_assets(call: &mut Call<'_, '_>) {
 }
 
 fn send_body(call: &mut Call<'_, '_>) {
-    call.arguments.values("-b -m --body --message --description --comment").iter().for_each(|body| call.send(body));
+    let arguments = &call.arguments;
+    // These take a text in some commands, and are switches in others.
+    let after_switch = |(index, _): &(usize, &Text)| matches!(arguments.flag_before(*index), Some("-d" | "-m"));
+    let mut texts = arguments.values("-b --body --message --description --comment");
+    texts.extend(arguments.operands.iter().enumerate().filter(after_switch).map(|(_, text)| text.clone()));
+    texts.iter().for_each(|text| call.send(text));
+    if let Some(folder) =
+        call.arguments.operands.get(3).filter(|_| super::verbs::matches("repo clone", &call.arguments)).cloned()
+    {
+        call.write(&folder, Change::Create, Kind::Folder);
+    }
 }

@@ -1,5 +1,6 @@
 //! The grep family.
 
+use super::copying::ignored_by_list;
 use super::table::*;
 use crate::effect::{Extent, Target};
 use crate::paths::{Filter, Follow, Ignored, Kind, Search, Selection, Syntax, Test};
@@ -11,19 +12,22 @@ pub const PROGRAMS: &[Program] = &[
         .gnu()
         .values(
             "-e -m -A -B -C -d -D --regexp --max-count --after-context --before-context --context --directories \
-             --exclude --include --exclude-dir --label",
+             --exclude --include --exclude-dir --label --binary-files --group-separator",
         )
-        .options(&[("-f --file --exclude-from", Used), ("--binary --color --colour", Attached)])
+        .options(&[("-f --file --exclude-from", Used), ("--color --colour", Attached)])
+        .switches("--binary --null")
         .by(grep),
     program("rg")
         .values(
             "-e -g -t -T -m -A -B -C -M -j -d -r -E --regexp --glob --iglob --type --type-not --type-add --max-count \
              --after-context --before-context --context --max-columns --threads --max-depth --maxdepth --max-filesize \
-             --replace --encoding --sort --sortr --color --colors --engine --pre-glob",
+             --replace --encoding --sort --sortr --color --colors --engine --pre-glob --path-separator \
+             --context-separator --field-context-separator --field-match-separator --type-clear --dfa-size-limit \
+             --regex-size-limit",
         )
         .options(&[("-f --file --ignore-file", Used), ("--pre", Script)])
         .by(ripgrep),
-    program("ag ack").values("-G -m -A -B -C --ignore --ignore-dir --depth").by(silver_searcher),
+    program("ag ack").values("-G -m -A -B -C --ignore --ignore-dir --depth -p --workers --pager").by(silver_searcher),
 ];
 
 const CONTEXT_OPTIONS: &str = "-A -B -C -1 -2 -3 -4 -5 -6 -7 -8 -9 --after-context --before-context --context";
@@ -35,6 +39,7 @@ const PLAIN_VARIABLES: &str = "path home user shell term lang lc_ pwd tmpdir edi
 fn grep(call: &mut Call<'_, '_>) {
     let mut selection = Selection {
         follows_links: call.has("-R --dereference-recursive"),
+        ignored: ignored_by_list(call, "--exclude-from"),
         exclusion: "--exclude='{}'",
         ..Selection::default()
     };
@@ -90,7 +95,11 @@ fn silver_searcher(call: &mut Call<'_, '_>) {
     let everything = call.name == "ack" || call.has("-u --unrestricted");
     let selection = Selection {
         hidden: everything || call.has("--hidden"),
-        ignored: if everything || call.has("-U --skip-vcs-ignores") { Ignored::Taken } else { Ignored::Skipped },
+        ignored: if everything || call.has("-U -a -t --skip-vcs-ignores --all-types --all-text") {
+            Ignored::Taken
+        } else {
+            Ignored::Skipped
+        },
         filters: call.arguments.values("--ignore --ignore-dir").iter().map(|glob| Filter::exclude(glob)).collect(),
         exclusion: "--ignore '{}'",
         ..Selection::default()

@@ -10,7 +10,9 @@ use crate::text::Origin;
 const NODE: Program = program("node nodejs tsx ts-node zx vite-node")
     .values(
         "-e -p -r -C --eval --print --require --import --loader --conditions --input-type --test-name-pattern \
-         --test-reporter",
+         --test-reporter --test-reporter-destination --test-concurrency --test-timeout --test-shard \
+         --test-skip-pattern --disable-warning --unhandled-rejections --experimental-loader --dns-result-order \
+         --title --watch-path --allow-fs-read --allow-fs-write",
     )
     .options(&[("--env-file --env-file-if-exists", Used)])
     .operands(&[Rest])

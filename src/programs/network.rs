@@ -96,6 +96,16 @@ pub fn send_field(call: &mut Call<'_, '_>, field: &Text) {
     call.send(field);
 }
 
+/// Returns the answer.
+fn request(call: &mut Call<'_, '_>, method: &str, url: &Text) -> Text {
+    if method.eq_ignore_ascii_case("delete")
+        && crate::hosts::host_of(url).is_some_and(|host| verbs::fits_any(CLOUD_APIS, &host))
+    {
+        call.operation(Rule::InfraCloud);
+    }
+    call.connect(url)
+}
+
 fn curl(call: &mut Call<'_, '_>) {
     let header_files = call.arguments.values("-H --header").into_iter().filter(|header| header.starts_with('@'));
     for field in call.arguments.values(CURL_DATA).into_iter().chain(header_files) {
@@ -112,12 +122,12 @@ fn curl(call: &mut Call<'_, '_>) {
     }
     let mut files = call.arguments.values("-o --output").into_iter();
     let folder = call.arguments.value("--output-dir");
-    let deletes = call.arguments.value("-X --request").is_some_and(|method| method.eq_ignore_ascii_case("delete"));
+    let method = call.arguments.value("-X --request").unwrap_or_default();
+    for format in call.arguments.values("-w --write-out") {
+        format.strip_prefix('@').into_iter().for_each(|file| call.show(&format.with(file)));
+    }
     for url in &urls {
-        if deletes && crate::hosts::host_of(url).is_some_and(|host| verbs::fits_any(CLOUD_APIS, &host)) {
-            call.operation(Rule::InfraCloud);
-        }
-        let content = call.connect(url);
+        let content = request(call, &method, url);
         let file = files.next().or_else(|| call.has("-O --remote-name --remote-name-all").then(|| remote_name(url)));
         deliver(call, content, file, folder.as_ref());
     }
@@ -132,8 +142,9 @@ fn wget(call: &mut Call<'_, '_>) {
         urls.push(Text::unknown());
     }
     let (named, folder) = (call.arguments.value("-O --output-document"), call.arguments.value("-P --directory-prefix"));
+    let method = call.arguments.value("--method").unwrap_or_default();
     for url in &urls {
-        let content = call.connect(url);
+        let content = request(call, &method, url);
         if !call.has("--spider") {
             deliver(
                 call,
@@ -146,8 +157,8 @@ fn wget(call: &mut Call<'_, '_>) {
 }
 
 fn httpie(call: &mut Call<'_, '_>) {
-    let mut operands =
-        call.take_operands().into_iter().skip_while(|word| word.bytes().all(|byte| byte.is_ascii_uppercase()));
+    let mut operands = call.take_operands().into_iter().peekable();
+    let method = operands.next_if(|word| word.bytes().all(|byte| byte.is_ascii_uppercase())).unwrap_or_default();
     let Some(url) = operands.next() else { return };
     let is_header = |item: &Text| {
         item.find([':', '=', '@'])
@@ -155,7 +166,7 @@ fn httpie(call: &mut Call<'_, '_>) {
     };
     operands.filter(|item| !is_header(item)).for_each(|item| send_field(call, &item));
     send_stdin(call);
-    let content = call.connect(&if url.starts_with(':') { url.with("localhost") } else { url });
+    let content = request(call, &method, &if url.starts_with(':') { url.with("localhost") } else { url });
     deliver(call, content, call.arguments.value("-o --output"), None);
 }
 

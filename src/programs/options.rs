@@ -53,8 +53,18 @@ impl Arguments {
                 }
                 continue;
             }
-            if parsed.operands.is_empty() {
-                parsed.subcommand = program.subcommands.iter().find(|subcommand| lists(subcommand.names, &word));
+            if parsed.operands.is_empty() && !program.subcommands.is_empty() {
+                parsed.subcommand = program.subcommand(&word);
+                // In `uv --project apps/api run`, what cannot be a verb is the value of an option that is not listed.
+                if parsed.subcommand.is_none()
+                    && parsed.flag_before(0).is_some()
+                    && !word.chars().all(|next| next.is_ascii_alphabetic() || "-_:".contains(next))
+                    && words.peek().is_some_and(|next| program.subcommand(next).is_some())
+                    && let Some(flag) = parsed.flags.last_mut()
+                {
+                    flag.value = Some(word);
+                    continue;
+                }
             }
             let role = program.operand_role(parsed.operands.len());
             parsed.operands.push(word);
@@ -93,7 +103,7 @@ impl Arguments {
             let rest = word.get(at + letter.len_utf8()..).unwrap_or_default();
             // In `bash -oc posix` the value is the next word; in `zsh -oposix -c` it is attached.
             let takes_next = program.style == Style::Signed && words.peek().is_some_and(|next| shell::is_name(next));
-            let takes_rest = (role.is_some() && !takes_next) || rest.starts_with('=');
+            let takes_rest = (role.is_some_and(|role| role != Role::Switch) && !takes_next) || rest.starts_with('=');
             let attached = (takes_rest && !rest.is_empty())
                 .then(|| word.with(rest.strip_prefix('=').filter(|value| !value.is_empty()).unwrap_or(rest)));
             self.push(&name, role, attached, words);
@@ -105,7 +115,7 @@ impl Arguments {
 
     fn push(&mut self, name: &str, role: Option<Role>, attached: Option<Text>, words: &mut impl Iterator<Item = Text>) {
         let value = match role {
-            None | Some(Role::Attached) => attached,
+            None | Some(Role::Attached | Role::Switch) => attached,
             Some(Role::Pair) => words.nth(1),
             Some(_) => attached.or_else(|| words.next()),
         };
@@ -124,7 +134,8 @@ impl Arguments {
     }
 
     pub fn has(&self, names: &str) -> bool {
-        self.named(names).any(|flag| flag.role.is_some() || flag.value.as_deref() != Some("false"))
+        self.named(names)
+            .any(|flag| !matches!(flag.role, None | Some(Role::Switch)) || flag.value.as_deref() != Some("false"))
     }
 
     pub fn values(&self, names: &str) -> Vec<Text> {
@@ -149,6 +160,11 @@ impl Arguments {
 
     /// Whether the program was only asked what it would do.
     pub fn is_dry_run(&self, own_flags: &str) -> bool {
+        // Elsewhere in a command, `-h` may name a host and `--version` the one to delete.
+        let asks_about_itself = |flag: &Flag| {
+            (flag.name == "-h" || (flag.name == "--version" && self.operands.is_empty()))
+                && (flag.role, flag.value.is_none(), flag.position) == (None, true, self.operands.len())
+        };
         let switched_on = |flag: &Flag| !matches!(flag.value.as_deref(), Some("false" | "none" | "0"));
         self.named(
             "--help -help --dry-run -dry-run --dryrun --dry --pretend --what-if --simulate --noop --dump-sql \
@@ -156,12 +172,14 @@ impl Arguments {
         )
         .any(switched_on)
             || self.has(own_flags)
+            || self.flags.last().is_some_and(asks_about_itself)
             || (self.operand(0) == "help" && self.separator != Some(0))
     }
 }
 
 fn all_listed(program: &Program) -> impl Iterator<Item = (&'static str, Role)> {
-    let groups = program.options.iter().copied().chain([(program.values, Role::Data)]);
+    let groups =
+        program.options.iter().copied().chain([(program.switches, Role::Switch), (program.values, Role::Data)]);
     groups.flat_map(|(names, role)| names.split_ascii_whitespace().map(move |name| (name, role)))
 }
 

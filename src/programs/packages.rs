@@ -24,45 +24,56 @@ const INSTALL: Program = program("install i ci add remove rm uninstall un update
 const MANAGE: Program =
     program("link unlink init create info view why ls list outdated audit publish pack version pm").output(Summary);
 
+const NPM: Program = program("npm yarn")
+    .values("-w -F --workspace --filter --registry --loglevel")
+    .options(&[("-C --prefix --dir --cwd", Folder), ("--userconfig", Used)])
+    .subcommands(&[
+        EXEC,
+        INSTALL,
+        MANAGE,
+        RUN,
+        program("workspace").operands(&[Data, Rest]).by(run_in_workspace),
+        program("pkg").by(set_scripts),
+        program("unpublish").forms(&[("", WITHDRAWS)]),
+        program("config c get token")
+            .forms(&[("... set|delete|rm", Nothing), ("... *_auth*|*password|*authtoken|create", PrintsCredential)]),
+    ])
+    .operands(&[Rest])
+    .by(run_named);
+
 pub const BUN: &[Program] = &[EXEC, INSTALL, MANAGE, RUN, program("test build").values("-t --test-name-pattern")];
+
+const RUN_IN_ENVIRONMENT: Program = wrapper("run exec")
+    .values(
+        "-p -n -w -i -f -P --with --python --group --extra --package --from --name --project --index \
+         --with-requirements --with-editable --only-group --no-group --no-extra --index-url --extra-index-url \
+         --default-index --find-links --python-platform --resolution --prerelease --exclude-newer --cache-dir \
+         --config-file",
+    )
+    .options(&[("--env-file", Used), ("--directory --cwd", Folder)]);
+const VENV: Program =
+    program("venv virtualenv").values("-p --python --prompt").operands(&[MadeFolder]).also(clear_environment);
+const RUNNER_COMMANDS: &[Program] = &[RUN_IN_ENVIRONMENT, VENV, program("tool").subcommands(&[RUN_IN_ENVIRONMENT])];
 
 /// `TOOL run COMMAND`
 const fn runner(names: &'static str) -> Program {
-    const RUN: Program = wrapper("run exec")
-        .values(
-            "-p -n -w --with --python --group --extra --package --from --name --project --index --with-requirements",
-        )
-        .options(&[("--env-file", Used), ("--directory --cwd", Folder)]);
     program(names)
+        .values("--project --cache-dir --color --config-file")
         .options(&[("-C --directory", Folder)])
-        .subcommands(&[RUN])
-        .forms(&[("init|shellenv|shell.*|env|activate|completion*", PrintsSetup)])
+        .subcommands(RUNNER_COMMANDS)
+        .forms(&[("init|shellenv|shell.*|env|activate|completion*", PrintsSetup), ("auth token", PrintsCredential)])
 }
 
 pub const PROGRAMS: &[Program] = &[
     NPX,
-    program("npm pnpm yarn")
-        .values("-w -F --workspace --filter --registry --loglevel")
-        .options(&[("-C --prefix --dir --cwd", Folder), ("--userconfig", Used)])
-        .subcommands(&[
-            EXEC,
-            INSTALL,
-            MANAGE,
-            RUN,
-            program("workspace").operands(&[Data, Rest]).by(run_in_workspace),
-            program("pkg").by(set_scripts),
-            program("unpublish").forms(&[("", WITHDRAWS)]),
-            program("config get token").forms(&[
-                ("... set|delete|rm", Nothing),
-                ("... *_auth*|*password|*authtoken|create", PrintsCredential),
-            ]),
-        ])
-        .operands(&[Rest])
-        .by(run_named),
+    NPM,
+    Program { names: "pnpm", ..NPM }
+        .switches("-w")
+        .values("-F --filter --filter-prod --registry --loglevel --reporter --workspace-concurrency --resume-from"),
     runner(
         "uv poetry pipenv pdm hatch rye pixi conda mamba micromamba bundle rbenv pyenv nodenv asdf volta fnm devbox",
     ),
-    wrapper("uvx").values("-p --from --with --python"),
+    Program { names: "uvx", ..RUN_IN_ENVIRONMENT },
     program("pipx").subcommands(&[wrapper("run").values("--spec --python")]),
     program("rustup").subcommands(&[program("run").operands(&[Data, Command])]),
     program("mise rtx")
@@ -71,12 +82,12 @@ pub const PROGRAMS: &[Program] = &[
     program("direnv")
         .subcommands(&[program("exec").operands(&[Named, Command])])
         .forms(&[("hook|export", PrintsSetup)]),
-    program("nix nix-shell").options(&[("--run", Script)]).last_options("-c --command").also(run_nix_command),
+    program("nix nix-shell").options(&[("--run", Script)]).last_options("-c --command").also(run_after_option),
     program("ssh-agent starship zoxide opam luarocks dircolors keychain").forms(&[("", PrintsSetup)]),
-    program("venv virtualenv").values("-p --python --prompt").operands(&[MadeFolder]),
+    VENV,
     program("pip")
         .values("-i -c --index-url --extra-index-url")
-        .options(&[("-r --requirement", Input), ("-t --target", MadeFolder)])
+        .options(&[("-r --requirement", Input), ("-t -d --target --dest", MadeFolder)])
         .output(Summary),
     program("cargo gem composer").forms(&[("yank", WITHDRAWS)]).also(run_plugin).output(Summary),
     program("go")
@@ -94,10 +105,18 @@ pub const PROGRAMS: &[Program] = &[
         .also(run_written_recipes)
         .output(Summary),
     program("just task")
+        .last_options("--command")
+        .also(run_after_option)
         .options(&[("-d --dir --working-directory", Folder), ("-f --justfile --dotenv-path", Used)])
         .output(Summary),
     program("tsc eslint prettier biome vitest jest pytest ruff mypy black gofmt golangci-lint rustfmt dotenv-linter"),
 ];
+
+fn clear_environment(call: &mut Call<'_, '_>) {
+    if call.has("--clear") {
+        call.arguments.operands.clone().iter().for_each(|folder| call.delete(folder, true));
+    }
+}
 
 fn change_dependencies(call: &mut Call<'_, '_>) {
     if !call.arguments.is_dry_run("-g --global") {
@@ -108,6 +127,9 @@ fn change_dependencies(call: &mut Call<'_, '_>) {
 /// `npm run NAME`, or `yarn NAME`, which is also how yarn, pnpm and bun run a dependency's program.
 fn run_named(call: &mut Call<'_, '_>) {
     let words = call.arguments.operands.clone();
+    if call.name == "pnpm" && call.has("-c --shell-mode") {
+        return call.run_script(Text::join(words.iter().skip(1), " "));
+    }
     let Some((name, arguments)) = words.split_first() else { return };
     let script = if matches!(&**name, "t" | "tst") { "test" } else { name };
     for script in [format!("pre{script}"), script.to_owned(), format!("post{script}")] {
@@ -186,7 +208,7 @@ pub fn run_after_separator(call: &mut Call<'_, '_>) {
     }
 }
 
-fn run_nix_command(call: &mut Call<'_, '_>) {
+fn run_after_option(call: &mut Call<'_, '_>) {
     let start = call.arguments.named("-c --command").next().map(|flag| flag.position);
     call.arguments.separator = start;
     run_after_separator(call);

@@ -17,11 +17,11 @@ pub fn apply(program: &Program, call: &mut Call<'_, '_>, words: Vec<Text>) {
     // Code runs last, in the folder and with the settings that the other options give it.
     let options = call.arguments.flags.iter().filter_map(|flag| Some((flag.role?, flag.value.as_ref()?)));
     let mut options: Vec<_> = options
-        .filter(|(role, _)| !matches!(role, Data | Attached | Pair))
+        .filter(|(role, _)| !matches!(role, Data | Attached | Switch | Pair))
         .map(|(role, value)| (role, value.clone()))
         .collect();
     options.sort_by_key(|(role, _)| (*role != Folder, matches!(role, Script | Code(_) | Query(_) | QueryFile(_))));
-    if let Some(subcommand) = call.arguments.subcommand.filter(|_| !call.has("--help")) {
+    if let Some(subcommand) = call.arguments.subcommand.filter(|_| !call.has("--help") && !call.has(program.dry_run)) {
         options.into_iter().for_each(|(role, value)| play(call, role, value, &mut saved));
         if let Some(function) = program.function {
             function(call);
@@ -99,7 +99,7 @@ fn play_operands(program: &Program, call: &mut Call<'_, '_>, saved: &mut Option<
 
 fn play(call: &mut Call<'_, '_>, role: Role, value: Text, saved: &mut Option<Text>) {
     match role {
-        Data | Attached | Pair | Rest | Guessed | Command | CommandLine => {}
+        Data | Attached | Switch | Pair | Rest | Guessed | Command | CommandLine => {}
         Named => unlisted::note_path(call, &value),
         Listed => call.list(&value),
         Used => _ = call.read(&value),

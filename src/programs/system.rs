@@ -20,11 +20,12 @@ pub const PROGRAMS: &[Program] = &[
         .dry_run("-V --version")
         .forms(&[("", SUDO)]),
     program("su runuser")
+        .switches("-h")
         .values("-s -g -u --shell")
         .options(&[("-c --command", Script)])
         .forms(&[("", SUDO)])
         .also(super::packages::run_after_separator),
-    program("chroot nsenter").values("-t --target").forms(&[("", SUDO)]),
+    program("chroot nsenter").values("-t --target").operands(&[Rest]).forms(&[("", SUDO)]),
     program("mkfs mke2fs mkswap mkdosfs mkntfs newfs").dry_run("-V -n").forms(&[("... /dev/*|\0", DISK)]),
     program("blkdiscard lvremove vgremove pvremove pvcreate lvreduce").forms(&[("*", DISK)]),
     program("wipefs").dry_run("-n --no-act").forms(&[("-a|--all|-o|--offset", DISK)]),
@@ -43,8 +44,8 @@ pub const PROGRAMS: &[Program] = &[
     program("tmutil").forms(&[("delete*|disable", DISK)]),
     program("umount swapoff").forms(&[("-a|--all", DISK), ("/|/home|/boot|/usr|/var|/dev/*", DISK)]),
     program("format diskpart").forms(&[("*:", DISK)]),
-    program("shutdown").dry_run("-c -k --show").forms(&[("", POWER)]),
-    program("reboot halt poweroff kexec").forms(&[("", POWER)]),
+    program("shutdown").switches("-h").dry_run("-c -k --show").forms(&[("", POWER)]),
+    program("reboot halt poweroff kexec").switches("-h").forms(&[("", POWER)]),
     program("init telinit").forms(&[("0|1|6|s", POWER)]),
     program("systemctl loginctl").values("-t -p -H -M -n -o -s --type --property --state --signal").forms(&[
         ("poweroff|reboot|halt|kexec|suspend|hibernate|hybrid-sleep|soft-reboot|rescue|emergency|isolate", POWER),
@@ -72,11 +73,11 @@ pub const PROGRAMS: &[Program] = &[
         .dry_run("-S --status -c")
         .forms(&[("", SETTINGS)]),
     program("kill").operands(&[Rest]).by(kill),
-    program("pkill killall").values("-u -U -g -G -P -s -t --signal --user").by(kill_by_name),
+    program("pkill killall").values("-u -U -g -G -P -s -t --signal --user --euid --uid").by(kill_by_name),
     program("killall5").forms(&[("", Operation(Rule::SystemKill))]),
     program("ps").values("-o -p -u -U -C -t --sort --pid --ppid").by(list_processes),
     program("crontab").values("-u").dry_run("-l -T -V").forms(&[("", SCHEDULE)]),
-    program("at batch").dry_run("-l -c").forms(&[("", SCHEDULE)]),
+    program("at batch").dry_run("-l -c -V").forms(&[("", SCHEDULE)]),
     program("systemd-run")
         .forms(&[("--on-calendar|--on-active|--on-boot|--on-startup", SCHEDULE)])
         .operands(&[Command]),
@@ -152,7 +153,7 @@ fn kill_by_name(call: &mut Call<'_, '_>) {
     let matches_all =
         |pattern: &Text| pattern.trim_matches(['.', '*', '+', '^', '$']).is_empty() || lists(VITAL_PROCESSES, pattern);
     let everything = arguments.operands.iter().any(matches_all)
-        || (arguments.operands.is_empty() && arguments.has("-u -U -G --user"));
+        || (arguments.operands.is_empty() && arguments.has("-u -U -G --user --euid --uid"));
     if (everything && !arguments.has("-P")) || (arguments.has("-v") && call.name == "pkill") {
         call.operation(Rule::SystemKill);
     }

@@ -14,8 +14,9 @@ pub enum Role {
     /// Text that names nothing.
     Data,
     /// Data that an option takes only when it is attached, as in `-i.bak`.
-    /// Also for a flag that would otherwise be taken for a longer one cut short.
     Attached,
+    /// The option takes no value.
+    Switch,
     /// Two words of data.
     Pair,
     /// Perhaps a path; if so, the program uses it without showing it.
@@ -106,7 +107,10 @@ pub struct Program {
     pub style: Style,
     /// The options whose value is data.
     pub values: &'static str,
-    /// The other options that take a value. Any option in neither list is a flag.
+    /// The options without a value that would otherwise be misread: as a longer one cut short, as one whose value is
+    /// the next word, or as a call for help.
+    pub switches: &'static str,
+    /// The other options that take a value. Any option in no list is a flag.
     pub options: &'static [(&'static str, Role)],
     /// After one of these options, the remaining words are operands.
     pub last_options: &'static str,
@@ -115,6 +119,7 @@ pub struct Program {
     /// The first that matches applies; `verbs.rs` describes the patterns.
     pub forms: &'static [(&'static str, Does)],
     /// The flags, besides `--help` and `--dry-run`, under which no form applies.
+    /// Before a subcommand, they keep it from running.
     pub dry_run: &'static str,
     pub subcommands: &'static [Program],
     pub output: Output,
@@ -127,6 +132,7 @@ pub const fn program(names: &'static str) -> Program {
         names,
         style: Style::Bundled,
         values: "",
+        switches: "",
         options: &[],
         last_options: "",
         operands: &[Named],
@@ -163,6 +169,10 @@ impl Program {
 
     pub const fn values(self, values: &'static str) -> Self {
         Self { values, ..self }
+    }
+
+    pub const fn switches(self, switches: &'static str) -> Self {
+        Self { switches, ..self }
     }
 
     pub const fn options(self, options: &'static [(&'static str, Role)]) -> Self {
@@ -209,6 +219,10 @@ impl Program {
         !self.forms.is_empty()
             && self.function.is_none()
             && self.forms.iter().all(|(form, _)| form.len() > 1 && !form.starts_with('!'))
+    }
+
+    pub fn subcommand(&self, name: &str) -> Option<&'static Self> {
+        self.subcommands.iter().find(|subcommand| lists(subcommand.names, name))
     }
 
     pub fn operand_role(&self, index: usize) -> Role {

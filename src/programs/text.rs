@@ -16,7 +16,7 @@ pub const PROGRAMS: &[Program] = &[
         .values("-k -t -S -T -n --key --field-separator")
         .options(&[("-o --output", Saved)])
         .output(Lines),
-    filter("uniq").values("-f -s -w").operands(&[Input, Saved]).output(Lines),
+    filter("uniq").values("-f -s -w --skip-fields --skip-chars --check-chars").operands(&[Input, Saved]).output(Lines),
     filter("bat batcat").values("-l -r -H --language --line-range --style --theme").output(Lines),
     filter(
         "nl rev od hexdump hd strings fold fmt pr expand unexpand column col paste join comm look ptx tsort glow \
@@ -29,9 +29,18 @@ pub const PROGRAMS: &[Program] = &[
     filter("wc cksum sum md5 md5sum shasum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum b3sum")
         .values("-a")
         .output(Summary),
-    filter("cmp").forms(&[("!-l !-b", Summarises)]),
-    program("diff sdiff diff3 colordiff vimdiff delta").gnu().values("-x -I -U -C -W -L --exclude --label").by(diff),
-    program("split csplit").gnu().values("-a -b -C -l -n -f").by(split),
+    filter("cmp").forms(&[("!-l|-b|--verbose|--print-bytes", Summarises)]),
+    program("diff sdiff diff3 colordiff vimdiff delta")
+        .gnu()
+        .values("-x -I -U -C -W -L --exclude --label --from-file --to-file")
+        .by(diff),
+    program("split csplit")
+        .gnu()
+        .values(
+            "-a -b -C -l -n -f -t --lines --bytes --line-bytes --number --suffix-length --additional-suffix \
+             --separator",
+        )
+        .by(split),
     program("tee sponge").gnu().by(tee),
     program("pbcopy xclip xsel wl-copy clip")
         .values("-selection -sel -t")
@@ -120,7 +129,7 @@ fn diff(call: &mut Call<'_, '_>) {
     let filters = call.arguments.values("-x --exclude").iter().map(|glob| Filter::exclude(glob)).collect();
     let max_depth = if call.has("-r --recursive") { usize::MAX } else { 1 };
     let selection = Selection { filters, max_depth, exclusion: "-x '{}'", ..Selection::default() };
-    let operands = call.take_operands();
+    let operands = [call.take_operands(), call.arguments.values("--from-file --to-file")].concat();
     // A file that only one of two folders has is named, not shown.
     let compares_folders =
         operands.iter().all(|path| call.locate(path).location.kind == Kind::Folder) && call.has("-N --new-file");
@@ -289,6 +298,7 @@ fn jq(call: &mut Call<'_, '_>) {
     } else if files.is_empty() && call.name == "yq" && call.locate(&filter).location.kind == Kind::File {
         files.push(filter.clone());
     }
+    let in_place = call.name == "yq" && call.has("-i --inplace --in-place");
     let code = filter
         .split('"')
         .step_by(2)
@@ -302,10 +312,18 @@ fn jq(call: &mut Call<'_, '_>) {
             _ => {}
         }
     }
+    for (before, after) in filter.split('(').zip(filter.split('(').skip(1)) {
+        let argument = after.split(')').next().unwrap_or_default().trim_matches(['"', ' ']);
+        match before.rsplit(|next: char| !next.is_alphanumeric() && next != '_').next() {
+            Some("env" | "strenv") if !in_place => call.print_variable(argument),
+            Some(function) if function.starts_with("load") => call.show(&filter.with(argument)),
+            _ => {}
+        }
+    }
     for value in call.arguments.values("--arg --argjson") {
         call.print(value.scrambled());
     }
-    if call.name == "yq" && call.has("-i --inplace") {
+    if in_place {
         return call.edit_in_place(&files);
     }
     files.extend(call.arguments.values("--slurpfile --rawfile"));

@@ -34,8 +34,9 @@ pub fn matches_command(pattern: &str, argv: &[String], strictly: bool) -> bool {
     let Some((command, words)) = argv.split_first() else { return false };
     let name = super::name_of(command);
     wanted.split('|').any(|wanted| fits(crate::paths::file_name(wanted), &name)) && {
-        let options =
-            super::lookup(&name).map_or(UNLISTED, |listed| UNLISTED.values(listed.values).options(listed.options));
+        let options = super::lookup(&name).map_or(UNLISTED, |listed| {
+            UNLISTED.switches(listed.switches).values(listed.values).options(listed.options)
+        });
         let mut arguments =
             Arguments::parse(&options, &words.iter().map(|word| Text::from(word.as_str())).collect::<Vec<_>>());
         arguments.flags.iter_mut().filter(|_| strictly).for_each(|flag| flag.role = Some(super::table::Data));

@@ -19,19 +19,24 @@ pub const PROGRAMS: &[Program] = &[
         "nohup setsid unbuffer chronic busybox toybox shx cross-env corepack noglob nocorrect winpty proxychains \
          torsocks fakeroot valgrind rtk",
     ),
-    wrapper("nice ionice stdbuf caffeinate arch xvfb-run").gnu().values("-n -c -i -o -e -t -w -s --adjustment"),
+    wrapper("ionice").values("-c -n -p -P -u --class --classdata"),
+    wrapper("nice stdbuf caffeinate arch xvfb-run").gnu().values("-n -c -i -o -e -t -w -s --adjustment"),
     wrapper("time").values("-f --format").options(&[("-o --output", Written)]),
     wrapper("strace ltrace").values("-e -p -s").options(&[("-o", Written)]),
     wrapper("sshpass").values("-p").options(&[("-f", Used)]),
     wrapper("timeout").gnu().values("-s -k --signal --kill-after").operands(&[Data, Command]),
     wrapper("taskset chrt repeat faketime").operands(&[Data, Command]),
-    program("flock").values("-w -E --timeout").options(&[("-c --command", Script)]).operands(&[Named, Command]),
+    program("flock")
+        .values("-w -E --timeout --wait --conflict-exit-code")
+        .options(&[("-c --command", Script)])
+        .operands(&[Named, Command]),
     program("script").values("-t").options(&[("-c --command", Script)]).operands(&[Written, Command]),
     program("watch").values("-n --interval").operands(&[CommandLine]),
     program("cross-env-shell entr").operands(&[CommandLine]),
-    program("concurrently hyperfine")
-        .values("-n -c -w -r --names --warmup --runs")
-        .options(&[("-p --prepare", Script)])
+    program("concurrently").values("-n -c -p --names --prefix --prefix-colors").operands(&[Script]),
+    program("hyperfine")
+        .values("-n -w -r --command-name --warmup --runs")
+        .options(&[("-p -s -c --prepare --setup --cleanup", Script)])
         .operands(&[Script]),
     program("nodemon watchexec")
         .values("-w -e --watch --ext")
@@ -54,7 +59,7 @@ pub const PROGRAMS: &[Program] = &[
         .operands(&[Rest])
         .by(xargs),
     program("parallel")
-        .values("-j -n -N -I -P --jobs --delay --timeout --halt --joblog")
+        .values("-j -n -N -I -P --jobs --delay --timeout --halt --joblog -a --arg-file")
         .operands(&[Rest])
         .by(parallel),
     program("tmux").values("-L -S -f").operands(&[Data]).subcommands(&[
@@ -142,10 +147,21 @@ fn xargs(call: &mut Call<'_, '_>) {
 }
 
 fn parallel(call: &mut Call<'_, '_>) {
+    if call.arguments.is_dry_run("") {
+        return;
+    }
     let words = call.take_operands();
-    let mut groups = words.split(|word| word.starts_with(":::"));
-    let template = Text::join(groups.next().unwrap_or_default(), " ");
-    let mut given: Vec<_> = groups.flatten().cloned().collect();
+    let (template, inputs) = words.split_at(words.iter().take_while(|word| !word.starts_with(":::")).count());
+    let template = Text::join(template, " ");
+    let (mut given, mut files) = (Vec::new(), call.arguments.values("-a --arg-file"));
+    for group in inputs.chunk_by(|_, next| !next.starts_with(":::")) {
+        let Some((mark, group)) = group.split_first() else { continue };
+        if mark.starts_with("::::") { &mut files } else { &mut given }.extend_from_slice(group);
+    }
+    for file in &files {
+        let list = call.read(file);
+        given.extend(items(call, list, true));
+    }
     if given.is_empty() {
         let list = call.shell.stdin();
         given = items(call, list, true);

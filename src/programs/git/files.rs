@@ -139,10 +139,13 @@ pub fn remove(call: &mut Call<'_, '_>) {
 }
 
 pub fn show(call: &mut Call<'_, '_>) {
-    let is_log = call.subcommand == "log";
-    let patches = call.has("-p -u --patch -L");
-    let summarises = call.has("--stat --numstat --shortstat --name-only --name-status --quiet --no-patch -s -e -t");
-    if !patches && (is_log || summarises) {
+    let patches = call.has("-p -u -U -L --patch --unified --patch-with-stat --patch-with-raw --binary");
+    let summarises = lists("log diff-tree diff-index diff-files", &call.subcommand)
+        || call.has(
+            "--stat --numstat --shortstat --dirstat --name-only --name-status --raw --summary --compact-summary \
+             --quiet --no-patch -s -e -t",
+        );
+    if summarises && !patches && !lists("blame annotate", &call.subcommand) {
         return call.print(Text::unknown());
     }
     for word in call.take_operands().iter().filter(|word| excluded_pathspec(word).is_none()) {

@@ -37,6 +37,7 @@ const SUBCOMMANDS: &[Program] = &[
         .forms(&[("-f|--force|--pathspec-from-file", DISCARDS), ("-B=main|master *", REWRITES)])
         .also(files::checkout),
     changing("switch")
+        .switches("--force")
         .values("-c -C --create --force-create --orphan")
         .forms(&[("-f|--force|--discard-changes", DISCARDS), ("-C|--force-create=main|master *", REWRITES)]),
     changing("restore").values("-s --source").forms(&[
@@ -48,7 +49,7 @@ const SUBCOMMANDS: &[Program] = &[
     changing("checkout-index").forms(&[("-f|--force !--prefix", DISCARDS)]),
     changing("read-tree").forms(&[("-u --reset", DISCARDS)]),
     changing("stash").values("-m --message").forms(&[("drop|clear", Operation(Rule::GitStash))]).also(stash),
-    program("branch").gnu().operands(&[Data]).forms(&[
+    program("branch").gnu().switches("-f --force").operands(&[Data]).forms(&[
         ("-r|--remotes", Nothing),
         ("-D", REWRITES),
         ("-d|--delete -f|--force", REWRITES),
@@ -73,7 +74,7 @@ const SUBCOMMANDS: &[Program] = &[
     program("ls-remote remote").operands(&[Named]).output(Summary),
     program("bisect").operands(&[Data]).subcommands(&[wrapper("run")]),
     program("submodule")
-        .forms(&[("deinit -f|--force", DISCARDS)])
+        .forms(&[("deinit|update -f|--force", DISCARDS)])
         .subcommands(&[program("foreach").operands(&[CommandLine])]),
     program("worktree").values("-b -B --reason").forms(&[("remove -f|--force", DISCARDS)]).by(files::worktree),
     program("clone")
@@ -86,12 +87,16 @@ const SUBCOMMANDS: &[Program] = &[
     program("mv").by(super::copying::rename),
     program("show diff log whatchanged blame annotate cat-file diff-tree diff-index diff-files format-patch difftool")
         .values("-S -G -L -n --grep --author --since --until --max-count")
-        .options(&[("--output", Written), ("-U -M -C", Attached)])
+        .options(&[("--output", Written), ("-o --output-directory", MadeFolder), ("-U -M -C", Attached)])
         .by(files::show),
-    program("grep").values("-e -A -B -C -m --max-depth").options(&[("-f", Used)]).by(search),
+    program("grep")
+        .values("-e -A -B -C -m --max-depth --context --after-context --before-context --max-count --threads")
+        .options(&[("-f", Used)])
+        .by(search),
     program("ls-files").values("-x --exclude").by(files::list),
     program("hash-object").forms(&[("!-w", Summarises)]).operands(&[Input]),
-    program("archive bundle").options(&[("-o --output", Written), ("--add-file", Uploaded)]),
+    program("bundle").subcommands(&[program("create").operands(&[Written, Data])]),
+    program("archive").options(&[("-o --output", Written), ("--add-file", Uploaded)]),
     program("rev-parse").by(print_top),
     program("config").values("-f --file --type --default").by(settings::configure),
     program("credential credential-store credential-osxkeychain credential-manager credential-cache")
@@ -201,6 +206,6 @@ fn search(call: &mut Call<'_, '_>) {
             None => call.arguments.operands.push(word),
         }
     }
-    let syntax = if call.has("-E -P") { Syntax::Extended } else { Syntax::Basic };
+    let syntax = if call.has("-E -P --extended-regexp --perl-regexp") { Syntax::Extended } else { Syntax::Basic };
     grep::search(call, Some(selection), syntax);
 }

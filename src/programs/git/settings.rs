@@ -74,7 +74,10 @@ pub fn configure(call: &mut Call<'_, '_>) {
         [key, value, ..] if key.contains('.') && !call.has("--get --get-all --get-regexp --unset --unset-all") => {
             (key, value)
         }
-        _ => return call.print(Text::unknown()),
+        _ => {
+            call.arguments.values("-f --file").iter().for_each(|file| call.show(file));
+            return call.print(Text::unknown());
+        }
     };
     let runs_code =
         command_of(key, value).is_some_and(|command| !command.is_empty() && !lists(HARMLESS_COMMANDS, command));

@@ -63,7 +63,8 @@ fn chosen_passwords_count() {
 #[test]
 fn ordinary_values_do_not() {
     let ordinary = "3000 development true postgres changeme password123 your-api-key-here dev-secret xxxxxxxxxxxx \
-        file:./dev.db cache:6379 /run/secrets/db ./key.pem ${AWS_S3_KMS_PWD} $OTHER_TOKEN <token-goes-here> https://auth.internal/oauth/v2 \
+        file:./dev.db cache:6379 /run/secrets/db ./key.pem ${AWS_S3_KMS_PWD} $OTHER_TOKEN <token-goes-here> \
+        https://auth.internal/oauth/v2 \
         postgres://postgres:postgres@localhost/app http://localhost:5173/@vite/client1";
     for value in ordinary.split_whitespace() {
         assert_eq!(in_variable("API_SECRET", value), [], "{value}");
