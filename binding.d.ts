@@ -15,6 +15,8 @@ export declare class NativeGuard {
   constructor(policy: string, file: string | undefined, env: Record<string, string>, dispatch?: (request: { callback: number, argument: unknown, awaited: boolean }) => Promise<string>)
   /** The same policy for a user. */
   forUser(user: any): NativeGuard
+  /** The same policy in a process that ends after one event. */
+  shortLived(): NativeGuard
   /** Checks the SDK's options, and says how to change them. */
   launch(options: any): Launch
   /** The events to register for. */

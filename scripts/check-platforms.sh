@@ -15,7 +15,7 @@ if [ ! -x "$toolchain/bin/cargo" ]; then
   micromamba create --yes --quiet --prefix "$toolchain" --channel conda-forge "${packages[@]}"
 fi
 
-# SQLite is left out because its C source needs the target's own compiler.
+# SQLite and mimalloc are left out because their C source needs the target's own compiler.
 for target in "${targets[@]}"; do
   PATH="$toolchain/bin:$PATH" cargo check --locked --no-default-features --target "$target"
 done

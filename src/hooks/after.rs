@@ -1,5 +1,6 @@
 //! After a call: redact its output, learn from it, and stop what could not be redacted.
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -41,7 +42,7 @@ impl Guard {
                     guard.redact_value(&scanned.tool_response, known)
                 });
                 // The original stays in the transcript, from where the next prompt would send it.
-                super::background::catching(scan)
+                super::background::catching(pin!(scan))
                     .await
                     .flatten()
                     .inspect_err(|_| self.engine.sessions.taint(&self.session_key(base)))?
@@ -125,7 +126,7 @@ impl Guard {
                     .fold(scanned.error.clone(), |error, input| error.replace(input, ""));
                 guard.redact_text(&rest, known).is_some()
             });
-            if super::background::catching(leaks).await.flatten().unwrap_or(true) {
+            if super::background::catching(pin!(leaks)).await.flatten().unwrap_or(true) {
                 self.engine.sessions.taint(&self.session_key(base));
             }
         }

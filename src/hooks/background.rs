@@ -5,7 +5,7 @@
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::pin::{Pin, pin};
+use std::pin::Pin;
 use std::sync::LazyLock;
 use std::task::Poll;
 use std::time::Duration;
@@ -106,14 +106,14 @@ pub fn timed_out(timeout_ms: u64) -> String {
     format!("no answer came within {timeout_ms} ms")
 }
 
-/// Turns a panic in `work` into its message.
-pub async fn catching<T>(work: impl Future<Output = T>) -> Result<T, String> {
+/// Turns a panic in `work` into its message. It is taken pinned, since a future that is moved in is stored twice.
+pub async fn catching<T>(mut work: Pin<&mut impl Future<Output = T>>) -> Result<T, String> {
     let describe = |panic: Box<dyn Any + Send>| {
         let message =
             panic.downcast_ref::<&str>().copied().or_else(|| panic.downcast_ref::<String>().map(String::as_str));
         format!("it hit a bug of its own ({})", message.unwrap_or("no message"))
     };
-    let mut work = pin!(work);
+
     std::future::poll_fn(|context| match catch_unwind(AssertUnwindSafe(|| work.as_mut().poll(context))) {
         Ok(poll) => poll.map(Ok),
         Err(panic) => Poll::Ready(Err(describe(panic))),

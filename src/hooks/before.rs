@@ -1,5 +1,6 @@
 //! Before a call: judge it, put it to the user's rules and approver, charge it and log it.
 
+use std::pin::pin;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -90,14 +91,15 @@ impl Guard {
             to_reread,
             reports,
         };
-        let mut judgement =
-            background::catching(attempt(move |pace| hearing.judge(pace))).await.flatten().flatten().unwrap_or_else(
-                |cause| {
-                    let mut failed = Judgement::default();
-                    failed.verdict.deny("failure", super::output::failure_reason(&cause));
-                    failed
-                },
-            );
+        let mut judgement = background::catching(pin!(attempt(move |pace| hearing.judge(pace))))
+            .await
+            .flatten()
+            .flatten()
+            .unwrap_or_else(|cause| {
+                let mut failed = Judgement::default();
+                failed.verdict.deny("failure", super::output::failure_reason(&cause));
+                failed
+            });
         for index in std::mem::take(&mut judgement.checks) {
             if judgement.verdict.decision != Decision::Deny {
                 self.run_check(index, event, &mut judgement).await;

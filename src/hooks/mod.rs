@@ -28,15 +28,20 @@ mod tests;
 mod tool_inputs;
 mod trail;
 
+use std::pin::pin;
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
+use serde::de::value::MapDeserializer;
 use serde_json::Value;
 
 pub use background::{Host, Reply, catching, spawn};
 pub use engine::Guard;
 pub use events::fields_of;
 pub use output::HookOutput;
+
+/// The values of those of [`fields_of`] that an event has.
+pub type Fields = Vec<(&'static str, Value)>;
 
 impl Guard {
     /// The events that this guard's policy has a use for.
@@ -64,8 +69,8 @@ impl Guard {
     }
 
     /// Answers an event. It cannot fail: whatever goes wrong closes the guard.
-    pub async fn handle(self: Arc<Self>, name: String, event: Value) -> HookOutput {
-        match catching(self.dispatch(&name, event)).await {
+    pub async fn handle(self: Arc<Self>, name: String, event: Fields) -> HookOutput {
+        match catching(pin!(self.dispatch(&name, event))).await {
             Ok(Ok(output)) => output,
             Ok(Err(cause)) | Err(cause) => self.fail(&name, &cause),
         }
@@ -78,9 +83,10 @@ impl Guard {
         HookOutput::failure(event, cause, closes)
     }
 
-    async fn dispatch(self: &Arc<Self>, name: &str, event: Value) -> Result<HookOutput, String> {
-        fn read<T: DeserializeOwned>(event: Value) -> Result<Arc<T>, String> {
-            serde_path_to_error::deserialize(event).map_err(|error| format!("the event cannot be read: {error}"))
+    async fn dispatch(self: &Arc<Self>, name: &str, event: Fields) -> Result<HookOutput, String> {
+        fn read<T: DeserializeOwned>(event: Fields) -> Result<Arc<T>, String> {
+            serde_path_to_error::deserialize(MapDeserializer::new(event.into_iter()))
+                .map_err(|error| format!("the event cannot be read: {error}"))
         }
         match name {
             "PreToolUse" | "PreSkillShellCommand" => self.before_call(name, read(event)?).await,

@@ -4,7 +4,7 @@ use std::task::{Context, Poll, Waker};
 
 use serde_json::{Value, json};
 
-use super::{Guard, Host, Reply};
+use super::{Guard, Host, Reply, fields_of};
 
 struct PanickingHost;
 
@@ -18,7 +18,8 @@ impl Host for PanickingHost {
 
 fn answer_with_a_panic(policy: &Value, name: &str, event: Value) -> Value {
     let guard = Guard::new(policy, None, Default::default(), Some(Box::new(PanickingHost))).unwrap();
-    let output = pin!(Arc::new(guard).handle(name.into(), event));
+    let fields = fields_of(name).filter_map(|field| Some((field, event.get(field)?.clone()))).collect();
+    let output = pin!(Arc::new(guard).handle(name.into(), fields));
     let Poll::Ready(output) = output.poll(&mut Context::from_waker(Waker::noop())) else { panic!("it waited") };
     output.into_json()
 }

@@ -55,7 +55,8 @@ pub fn settle(
     env: &Env,
     work: impl Future<Output = std::result::Result<Value, String>> + Send + 'static,
 ) -> Result<Unknown<'_>> {
-    let mut work = Box::pin(async move { hooks::catching(work).await.flatten().map_err(Error::from_reason) });
+    let mut work = Box::pin(work);
+    let mut work = Box::pin(async move { hooks::catching(work.as_mut()).await.flatten().map_err(Error::from_reason) });
     if let Poll::Ready(result) = work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
         return result?.into_unknown(env);
     }

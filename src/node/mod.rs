@@ -10,10 +10,15 @@ use std::sync::Arc;
 use napi::bindgen_prelude::{Object, Unknown};
 use napi::{Env, Error, Result};
 use napi_derive::napi;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use crate::hooks::{self, Guard, HookOutput, Host};
 use bridge::{Dispatch, JsHost, settle, to_json};
+
+/// A decision makes many small allocations, and an output a few large ones that the system's allocator maps afresh each time.
+#[cfg(all(feature = "mimalloc", not(fuzzing)))]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// A compiled policy, bound to a user and a workspace.
 #[napi]
@@ -78,16 +83,16 @@ impl NativeGuard {
     /// The output for an event: at once where that is quick, else as a promise. Throws if the event cannot be read.
     #[napi(catch_unwind, ts_return_type = "unknown")]
     pub fn handle<'env>(&self, env: &'env Env, name: String, event: Object<'_>) -> Result<Unknown<'env>> {
-        let mut fields = Map::with_capacity(10);
+        let mut fields = Vec::with_capacity(10);
         for field in hooks::fields_of(&name) {
             let value = if field == "tool_response" {
                 event.get(field)?.map(json::response).transpose()?
             } else {
                 event.get(field)?
             };
-            fields.extend(value.map(|value| (field.to_owned(), value)));
+            fields.extend(value.map(|value| (field, value)));
         }
-        let output = Arc::clone(&self.0).handle(name, fields.into());
+        let output = Arc::clone(&self.0).handle(name, fields);
         settle(env, async move { Ok(output.await.into_json()) })
     }
 

@@ -1,11 +1,9 @@
-//! Finds secrets by their shape: one pass of an automaton over short triggers, each confirmed by its detector.
+//! Finds secrets by their shape: one pass that looks for short triggers, each confirmed by its detector.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::Anchored;
-use aho_corasick::automaton::{Automaton, StateID};
-use aho_corasick::dfa::DFA;
+use rustc_hash::FxHashMap;
 
 use super::findings::Findings;
 use super::{assignments, http, private_keys, tokens};
@@ -64,42 +62,66 @@ const OTHER_SHAPES: [(&[&str], Confirm); 6] = [
 
 /// Room for every trigger, so that a scan can keep its offsets on the stack.
 const MAX_TRIGGERS: usize = 320;
+/// The length of the shortest trigger.
+const HEAD: usize = 3;
+/// Few enough to stay in the first-level cache.
+const SLOTS: usize = 1 << 15;
+/// How many places are tested in one unrolled step.
+const BLOCK: usize = 8;
 
-/// Each step of a DFA waits for the one before it. Reading several stretches of the text in turn fills that wait.
-const LANES: usize = 4;
-
-struct Triggers {
-    dfa: DFA,
-    start: StateID,
-    detectors: Vec<Detector>,
+struct Trigger {
+    text: &'static str,
+    detector: Detector,
+    number: usize,
 }
 
-#[expect(clippy::expect_used, reason = "the triggers are constants, and every test of a shape builds them")]
-static TRIGGERS: LazyLock<Triggers> = LazyLock::new(|| Triggers::build().expect("the triggers fit in a DFA"));
+/// Each step of an automaton waits for the one before it. A sieve tests each place on its own, at twice the speed.
+struct Triggers {
+    /// Whether any trigger's head has this slot.
+    sieve: Box<[bool; SLOTS]>,
+    /// Shortest first.
+    by_head: FxHashMap<[u8; HEAD], Vec<Trigger>>,
+}
+
+static TRIGGERS: LazyLock<Triggers> = LazyLock::new(|| {
+    let mut triggers = Triggers { sieve: Box::new([false; SLOTS]), by_head: FxHashMap::default() };
+    let mut all: Vec<_> = all_triggers().collect();
+    all.sort_by_key(|(text, _)| text.len());
+    for (number, (text, detector)) in all.into_iter().enumerate() {
+        triggers.add(Trigger { text, detector, number });
+    }
+    triggers
+});
+
+fn all_triggers() -> impl Iterator<Item = (&'static str, Detector)> {
+    let tokens = FORMATS.iter().map(|format| (format.prefixes, Detector::Token(format)));
+    let others = OTHER_SHAPES.map(|(triggers, confirm)| (triggers, Detector::Other(confirm)));
+    tokens.chain(others).flat_map(|(triggers, detector)| triggers.iter().map(move |trigger| (*trigger, detector)))
+}
+
+/// Four bytes are one load. The multiplier's low byte is zero, which drops the fourth from the product.
+fn slot(bytes: [u8; HEAD + 1]) -> usize {
+    (u32::from_le_bytes(bytes).wrapping_mul(0x9e37_7900) >> (u32::BITS - SLOTS.ilog2())) as usize
+}
 
 impl Triggers {
-    fn build() -> Option<Self> {
-        let tokens = FORMATS.iter().map(|format| (format.prefixes, Detector::Token(format)));
-        let others = OTHER_SHAPES.map(|(triggers, confirm)| (triggers, Detector::Other(confirm)));
-        let (triggers, detectors): (Vec<&str>, Vec<_>) = tokens
-            .chain(others)
-            .flat_map(|(triggers, detector)| triggers.iter().map(move |trigger| (*trigger, detector)))
-            .unzip();
-        let dfa = DFA::builder().prefilter(false).build(triggers).ok()?;
-        let start = dfa.start_state(Anchored::No).ok()?;
-        (detectors.len() <= MAX_TRIGGERS).then_some(Self { dfa, start, detectors })
+    fn add(&mut self, trigger: Trigger) {
+        let Some(&[first, second, third]) = trigger.text.as_bytes().first_chunk() else { return };
+        self.sieve.get_mut(slot([first, second, third, 0])).into_iter().for_each(|is_taken| *is_taken = true);
+        self.by_head.entry([first, second, third]).or_default().push(trigger);
     }
 
-    /// Hands the triggers that `state` has matched, all ending at `end`, to their detectors.
+    /// Hands the triggers that are at `start` to their detectors.
     #[cold]
-    fn confirm(&self, state: StateID, text: &str, end: usize, resume_at: &mut [usize], findings: &mut Findings<'_>) {
-        for index in 0..self.dfa.match_len(state) {
-            let trigger = self.dfa.match_pattern(state, index);
-            let hit = Hit { text, start: end - self.dfa.pattern_len(trigger), end };
-            if let Some(detector) = self.detectors.get(trigger.as_usize())
-                && let Some(resume_at) = resume_at.get_mut(trigger.as_usize()).filter(|at| **at <= hit.start)
-            {
-                *resume_at = match detector {
+    fn confirm(&self, text: &str, start: usize, resume_at: &mut [usize], findings: &mut Findings<'_>) {
+        let rest = text.as_bytes().get(start..).unwrap_or_default();
+        let candidates = rest.first_chunk::<HEAD>().and_then(|head| self.by_head.get(head));
+        // The triggers are too short for a call of `memcmp` to pay.
+        let is_here = |trigger: &&Trigger| trigger.text.bytes().eq(rest.iter().copied().take(trigger.text.len()));
+        for trigger in candidates.into_iter().flatten().filter(is_here) {
+            let hit = Hit { text, start, end: start + trigger.text.len() };
+            if let Some(resume_at) = resume_at.get_mut(trigger.number).filter(|at| **at <= start) {
+                *resume_at = match trigger.detector {
                     Detector::Token(format) => tokens::confirm(format, hit, findings),
                     Detector::Other(confirm) => confirm(hit, findings),
                 };
@@ -109,20 +131,26 @@ impl Triggers {
 }
 
 pub fn scan(text: &str, findings: &mut Findings<'_>) {
-    let triggers = &*TRIGGERS;
-    let dfa = &triggers.dfa;
-    let mut resume_at = [[0; MAX_TRIGGERS]; LANES];
-    let mut states = [triggers.start; LANES];
-    let stretch = text.len() / LANES;
-    // Each lane runs on into the next, to finish a trigger that lies across the border.
-    for offset in 0..stretch + dfa.max_pattern_len() {
-        for (lane, (state, resume_at)) in states.iter_mut().zip(&mut resume_at).enumerate() {
-            let at = lane * stretch + offset;
-            let Some(&byte) = text.as_bytes().get(at) else { continue };
-            *state = dfa.next_state(Anchored::No, *state, byte);
-            if dfa.is_match(*state) {
-                triggers.confirm(*state, text, at + 1, resume_at, findings);
+    let (triggers, mut resume_at) = (&*TRIGGERS, [0; MAX_TRIGGERS]);
+    let (sieve, mut done) = (&*triggers.sieve, 0);
+    for block in text.as_bytes().array_windows::<{ BLOCK + HEAD }>().step_by(BLOCK) {
+        for (offset, bytes) in block.array_windows().enumerate() {
+            if sieve.get(slot(*bytes)) == Some(&true) {
+                triggers.confirm(text, done + offset, &mut resume_at, findings);
             }
         }
+        done += BLOCK;
+    }
+    (done..text.len()).for_each(|start| triggers.confirm(text, start, &mut resume_at, findings));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_trigger_has_a_head_and_an_offset() {
+        assert!(all_triggers().all(|(text, _)| text.len() >= HEAD));
+        assert!(all_triggers().count() <= MAX_TRIGGERS);
     }
 }
