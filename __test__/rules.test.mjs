@@ -27,6 +27,13 @@ describe('conditions', () => {
       ['npm publish', 'cd src && env A=1 npm publish --tag next', 'sh -c "/usr/bin/npm publish"', 'npm -w app publish'],
       ['git commit -m "npm publish"', 'echo npm publish', 'npm view publish-please', 'npm test # npm publish'],
     ],
+    [
+      { tool: ['mcp__a___*', 'mcp__*__drop'] },
+      [call('mcp__a___b', {}), call('mcp__db__drop', {})],
+      [call('mcp__a__b', {})],
+    ],
+    [{ command: 'npm|pnpm ... Deploy|ship' }, ['npm run deploy', 'pnpm -w SHIP'], ['npm run deploys', 'yarn ship']],
+    [{ command: 'make deploy*|ship' }, ['make deploy-all', 'make ship'], ['make test']],
     [{ command: ['git push --tags|--all', 'gh release'] }, ['git push origin --tags', 'gh release list'], ['git push']],
     [
       { path: 'docs/**' },

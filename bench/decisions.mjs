@@ -1,6 +1,7 @@
 // The time to judge a call.
 import { join } from 'node:path';
-import { bash, before, decisionOf, guardIn, hookOf } from './events.mjs';
+import { bash, before, decisionOf, hookOf } from './events.mjs';
+import { guardIn } from './guard.mjs';
 import { duration, median, quantile, ratio, size, table, timeEach, timeWithHold } from './measure.mjs';
 
 /** What tutorials teach. No hook can be faster. */

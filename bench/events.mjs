@@ -1,9 +1,6 @@
-// Events as the SDK sends them, and the guard that answers them.
-import { createGuard } from '../dist/index.js';
+// Events as the SDK sends them, and the hooks that answer them.
 
 let calls = 0;
-
-export const guardIn = ({ root, home }, policy) => createGuard({ root, home, ...policy });
 
 export const before = ({ root }, { tool, input }, session = 'bench') => ({
   hook_event_name: 'PreToolUse',

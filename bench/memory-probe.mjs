@@ -1,6 +1,7 @@
 // Runs in a fresh process in the project's folder, and prints what one measure of memory comes to.
-//   node --expose-gc memory-probe.mjs events|command|output AMOUNT
+//   node --expose-gc memory-probe.mjs floor|events|command|output AMOUNT
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { after, bash, before, hookOf } from './events.mjs';
 import { count } from './measure.mjs';
 
 const EVENTS_A_SESSION = 10;
@@ -14,8 +15,7 @@ async function resident() {
 }
 
 const empty = await resident();
-const { after, bash, before, guardIn, hookOf } = await import('./events.mjs');
-const hook = hookOf(guardIn(workspace));
+const hook = kind === 'floor' ? async () => ({}) : hookOf((await import('./guard.mjs')).guardIn(workspace));
 
 /** Two events. Each call makes a folder, which its session remembers. */
 async function call(at) {
@@ -26,7 +26,7 @@ async function call(at) {
 }
 
 async function overEvents() {
-  const rows = [['Import, a default guard and its first call', (await resident()) - empty]];
+  const rows = [['Import and the first call', (await resident()) - empty]];
   let calls = 1;
   for (const events of [0.01, 0.1, 0.5, 1].map((share) => Math.round(share * amount))) {
     while (2 * calls < events) await call(calls++);
@@ -56,4 +56,4 @@ async function peak() {
 }
 
 await call(0);
-console.log(JSON.stringify(await (kind === 'events' ? overEvents() : peak())));
+console.log(JSON.stringify(await (kind === 'floor' || kind === 'events' ? overEvents() : peak())));

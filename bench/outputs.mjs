@@ -1,5 +1,6 @@
 // The time to redact what a tool returns.
-import { after, bash, before, guardIn, hookOf } from './events.mjs';
+import { after, bash, before, hookOf } from './events.mjs';
+import { guardIn } from './guard.mjs';
 import { cut, makeOutputs } from './inputs.mjs';
 import { duration, median, ratio, size, table, timeEach, timeWithHold } from './measure.mjs';
 

@@ -2,7 +2,8 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { madeUp } from '../__test__/support/workspace.mjs';
-import { before, guardIn, hookOf } from './events.mjs';
+import { before, hookOf } from './events.mjs';
+import { guardIn } from './guard.mjs';
 import { count, duration, median, quantile, table, timeEach, timeOnce } from './measure.mjs';
 
 const nameOf = (at) => madeUp(`name ${at}`, 12).toLowerCase();

@@ -70,8 +70,13 @@ export function memory({ workspace, scaled }) {
   const flags = ['--expose-gc', '--max-semi-space-size=1'];
   const probe = (...words) =>
     JSON.parse(node(workspace, [...flags, fileURLToPath(urlOf('bench/memory-probe.mjs')), ...words.map(String)]));
-  const added = ([moment, bytes]) => [moment, megabytes(bytes)];
-  table('Resident memory added', ['After', 'Memory'], probe('events', scaled(1_000_000, 1000)).map(added));
+  const [floor, guarded] = ['floor', 'events'].map((kind) => probe(kind, scaled(1_000_000, 1000)));
+  const added = ([moment, bytes], at) => [moment, ...[floor[at][1], bytes, bytes - floor[at][1]].map(megabytes)];
+  table(
+    'Resident memory added',
+    ['After', 'An empty hook', 'A default guard', "The guard's share"],
+    guarded.map(added),
+  );
   const peaks = (kind, sizes) => sizes.map((bytes) => [kind, size(bytes), megabytes(probe(kind, bytes))]);
   const rows = [...peaks('command', [scaled(1e5), scaled(1e6)]), ...peaks('output', [scaled(1e7), scaled(1e8)])];
   table('Peak memory added by one call', ['Input', 'Size', 'Memory'], rows);

@@ -2,7 +2,8 @@
 import { linkSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { makeWorkspace } from '../__test__/support/workspace.mjs';
-import { bash, before, decisionOf, guardIn, hookOf } from './events.mjs';
+import { bash, before, decisionOf, hookOf } from './events.mjs';
+import { guardIn } from './guard.mjs';
 import { count, duration, median, table, timeWithHold } from './measure.mjs';
 
 const FILES_A_FOLDER = 20;

@@ -9,7 +9,7 @@ use super::{Case, Finding, reason};
 use crate::effect::{Action, Effect, EffectId, Exposure, Extent, Target};
 use crate::paths::{self, Filter, Kind, Location, Selection};
 use crate::policy::options::{Access, Objection};
-use crate::policy::{Cue, FieldTest, UserRule, names_rule};
+use crate::policy::{FieldTest, UserRule, names_rule};
 use crate::programs;
 use crate::rule::{Decision, Rule};
 
@@ -38,9 +38,9 @@ pub fn applying(case: &Case<'_>) -> Vec<Applied> {
     if rules.all.is_empty() {
         return Vec::new();
     }
-    let tools = [case.tool, case.call.name].map(|tool| Cue::Tool(tool.into()));
+
     let fitting: Vec<_> = rules
-        .candidates(effects.iter().flat_map(cues_of).chain(tools), matching_globs(case).into_iter())
+        .candidates([case.tool, case.call.name], effects, matching_globs(case).into_iter())
         .into_iter()
         .filter_map(|index| Some((index, rules.all.get(index)?)))
         .filter(|(_, rule)| case.trace.disk.budget.spend(1 + effects.len() / 4) && fits_call(case, rule))
@@ -63,17 +63,6 @@ pub fn applying(case: &Case<'_>) -> Vec<Applied> {
         Some((*index, cause))
     });
     applied.collect()
-}
-
-fn cues_of(effect: &Effect) -> Vec<Cue> {
-    match &effect.action {
-        Action::Run(argv) => argv.iter().take(1).map(|program| Cue::Program(programs::name_of(program))).collect(),
-        Action::Connect(Some(host)) => {
-            let domains = std::iter::successors(Some(host.as_str()), |name| Some(name.split_once('.')?.1));
-            domains.map(|name| Cue::Host(name.into())).collect()
-        }
-        _ => Vec::new(),
-    }
 }
 
 /// Which of all the rules' globs match a path of the call, found in one walk instead of one a rule.

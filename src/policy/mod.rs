@@ -11,7 +11,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 pub use matching::{BUILT_IN_TOOLS, Hosts, Names, check_tool_name};
-pub use rules::{Cue, FieldTest, Limit, PatternRule, UserRule, UserRules};
+pub use rules::{FieldTest, Limit, PatternRule, UserRule, UserRules};
 pub use values::{Callback, read, suggestion};
 
 use crate::paths::{PathSet, Style};

@@ -7,6 +7,7 @@ use regex::Regex;
 use super::matching::{Hosts, Names, Patterns, check_commands};
 use super::options::{Counted, LimitOptions, PatternOptions, Payer, RuleOptions};
 use super::values::{Matcher, OneOrMany};
+use crate::effect::{Action, Effect};
 use crate::limits::Period;
 use crate::paths::PathSet;
 use crate::programs;
@@ -29,11 +30,36 @@ pub struct UserRule {
 
 /// Something that a call must hold for a rule to apply to it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Cue {
+enum Cue {
     Program(String),
+    /// A program and one of its arguments, in lower case.
+    Verb(String, String),
     /// A host, or a domain that it is under.
     Host(String),
+    /// A tool's name, or `mcp__server__*`.
     Tool(String),
+}
+
+impl Cue {
+    fn of_tool(name: &str) -> impl Iterator<Item = Self> {
+        let servers =
+            name.match_indices('_').filter_map(|(at, _)| Some(format!("{}__*", name.get(..at)?.strip_suffix('_')?)));
+        servers.chain([name.to_owned()]).map(Self::Tool)
+    }
+
+    /// For a command pattern; `None` if a wildcard stands for its program.
+    fn of_pattern(pattern: &str) -> Option<Vec<Self>> {
+        let mut terms = pattern.split_whitespace();
+        let names = terms.next().filter(|names| !names.contains('*'))?.split('|').map(programs::name_of);
+        let is_plain =
+            |term: &&str| term.split('|').all(|verb| verb.starts_with(char::is_alphanumeric) && !verb.contains('*'));
+        Some(match terms.find(is_plain) {
+            Some(verbs) => names
+                .flat_map(|name| verbs.split('|').map(move |verb| Self::Verb(name.clone(), verb.to_ascii_lowercase())))
+                .collect(),
+            None => names.map(Self::Program).collect(),
+        })
+    }
 }
 
 /// Rules in their order, indexed so that thousands cost about what ten do.
@@ -41,6 +67,8 @@ pub enum Cue {
 pub struct UserRules {
     pub all: Vec<UserRule>,
     by_cue: HashMap<Cue, Vec<usize>>,
+    /// The programs that are in a [`Cue::Verb`].
+    with_verbs: HashSet<String>,
     /// The paths of the rules that have no cue, and the rule that each belongs to.
     pub globs: Option<PathSet>,
     glob_owners: Vec<usize>,
@@ -63,11 +91,17 @@ impl UserRule {
     /// The cues of which a call must hold one, if a condition names them outright.
     fn cues(&self) -> Option<Vec<Cue>> {
         fn all<'n>(names: impl Iterator<Item = &'n str>, cue: impl Fn(&str) -> Cue) -> Option<Vec<Cue>> {
-            names.map(|name| (!name.contains('*')).then(|| cue(name))).collect()
+            names.map(|name| (!name.strip_suffix("__*").unwrap_or(name).contains('*')).then(|| cue(name))).collect()
         }
         let programs = self.options.command.as_ref().and_then(|commands| {
-            let names = commands.as_slice().iter().filter_map(|command| command.split_whitespace().next());
-            all(names.flat_map(|names| names.split('|')), |name| Cue::Program(programs::name_of(name)))
+            Some(
+                commands
+                    .as_slice()
+                    .iter()
+                    .map(|command| Cue::of_pattern(command))
+                    .collect::<Option<Vec<_>>>()?
+                    .concat(),
+            )
         });
         let hosts = || {
             all(self.host.as_ref()?.patterns().iter().map(|host| host.trim_start_matches("*.")), |host| {
@@ -147,6 +181,8 @@ impl UserRules {
             }
             rules.all.push(rule);
         }
+        let with_verbs = |cue: &Cue| if let Cue::Verb(program, _) = cue { Some(program.clone()) } else { None };
+        rules.with_verbs = rules.by_cue.keys().filter_map(with_verbs).collect();
         // Globs too many for one automaton are tried rule by rule.
         rules.globs = PathSet::new(&globs).ok().filter(|_| !globs.is_empty());
         if rules.globs.is_none() {
@@ -155,8 +191,33 @@ impl UserRules {
         Ok(rules)
     }
 
-    /// The indexes of the rules that may apply to a call with these cues and matches of [`Self::globs`], in order.
-    pub fn candidates(&self, cues: impl Iterator<Item = Cue>, globs: impl Iterator<Item = usize>) -> BTreeSet<usize> {
+    fn cues_of(&self, action: &Action) -> Vec<Cue> {
+        match action {
+            Action::Run(argv) if let Some((program, words)) = argv.split_first() => {
+                let name = programs::name_of(program);
+                let words = if self.with_verbs.contains(&name) { words } else { &[] };
+                let verbs = words.iter().map(|word| Cue::Verb(name.clone(), word.to_ascii_lowercase()));
+                verbs.chain([Cue::Program(name.clone())]).collect()
+            }
+            Action::Connect(Some(host)) => {
+                let domains = std::iter::successors(Some(host.as_str()), |name| Some(name.split_once('.')?.1));
+                domains.map(|name| Cue::Host(name.into())).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The indexes of the rules that may apply to a call, in order. `globs` are its matches of [`Self::globs`].
+    pub fn candidates(
+        &self,
+        tools: [&str; 2],
+        effects: &[Effect],
+        globs: impl Iterator<Item = usize>,
+    ) -> BTreeSet<usize> {
+        let cues = effects
+            .iter()
+            .flat_map(|effect| self.cues_of(&effect.action))
+            .chain(tools.into_iter().flat_map(Cue::of_tool));
         let cued = cues.collect::<HashSet<_>>().into_iter().filter_map(|cue| self.by_cue.get(&cue)).flatten();
         cued.chain(globs.filter_map(|glob| self.glob_owners.get(glob))).chain(&self.general).copied().collect()
     }

@@ -112,7 +112,7 @@ pub fn placeholders(text: &str) -> impl Iterator<Item = &str> {
     placeholder_spans(text).filter_map(|span| text.get(span))
 }
 
-fn placeholder_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
+pub fn placeholder_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
     memchr::memmem::find_iter(text.as_bytes(), OPENING).filter_map(|start| {
         let name = text.as_bytes().get(start + OPENING.len()..)?;
         let length = name.iter().take(MAX_NAME).take_while(|&&byte| is_name_byte(byte)).count();

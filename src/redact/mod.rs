@@ -15,6 +15,8 @@ mod tests;
 mod tokens;
 mod vault;
 
+use std::ops::Range;
+
 use regex::Regex;
 
 use findings::Findings;
@@ -25,6 +27,8 @@ pub use vault::{Freshness, Vault};
 /// A placeholder can set off a secret that was glued to the one it replaced, so changed text is read again.
 /// The bound keeps a text built as a chain of such secrets from taking quadratic time.
 const MAX_PASSES: usize = 4;
+/// How far from a placeholder that is worth doing: twice the longest token.
+const REACH: usize = 8 << 10;
 
 /// What to redact besides secrets.
 #[derive(Debug, Default)]
@@ -60,7 +64,9 @@ impl Redactor {
     pub fn redact(&self, text: &str, known: &Known) -> Option<Redacted> {
         let mut redacted = self.pass(text, known)?;
         for _ in 1..MAX_PASSES {
-            let Some(again) = self.pass(&redacted.text, known) else { break };
+            let may_hold_more = surroundings(&redacted.text)
+                .is_none_or(|parts| parts.iter().any(|part| self.pass(part, known).is_some()));
+            let Some(again) = may_hold_more.then(|| self.pass(&redacted.text, known)).flatten() else { break };
             redacted = Redacted { text: again.text, count: redacted.count + again.count };
         }
         Some(redacted)
@@ -80,4 +86,14 @@ impl Redactor {
         }
         findings.apply(text)
     }
+}
+
+/// The parts of `text` that its placeholders can have changed the reading of; `None` if that is most of it.
+fn surroundings(text: &str) -> Option<Vec<&str>> {
+    let most = text.len() / (4 * REACH);
+    let around = |span: Range<usize>| {
+        text.get(text.floor_char_boundary(span.start.saturating_sub(REACH))..text.ceil_char_boundary(span.end + REACH))
+    };
+    let parts: Vec<_> = findings::placeholder_spans(text).take(most + 1).filter_map(around).collect();
+    (parts.len() <= most).then_some(parts)
 }

@@ -232,6 +232,10 @@ fn a_token_glued_to_a_known_value_goes_too() {
     let value = alnum(15, 20);
     let redacted = redact_with(Options::default(), &known(&value), &format!("{value}ghp_{}", alnum(16, 36)));
     assert_eq!(redacted, "[REDACTED:MINE][REDACTED:github-token]");
+
+    let prose = "déjà vu, ".repeat(REACH);
+    let text = format!("{prose}{value}ghp_{} {prose}", alnum(16, 36));
+    assert!(redact_with(Options::default(), &known(&value), &text) == format!("{prose}{redacted} {prose}"));
 }
 
 #[test]
