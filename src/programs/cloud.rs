@@ -115,7 +115,9 @@ pub const PROGRAMS: &[Program] = &[
         .forms(&[
             ("... delete|purge|delete-batch", DELETES),
             ("storage remove", DELETES),
-            ("account get-access-token", PrintsCredential),
+            ("account get-access-token --query=expires*|tenant|subscription|tokenType", Nothing),
+("account get-access-token", PrintsCredential),
+("acr login -t|--expose-token", PrintsCredential),
             ("keyvault secret show|download", PrintsCredential),
             ("... keys|credential|appsettings list|show|reset", PrintsCredential),
             ("... show-connection-string|create-for-rbac|list-keys|list-publishing-credentials", PrintsCredential),
@@ -136,12 +138,12 @@ pub const PROGRAMS: &[Program] = &[
         ("* delete|rm", DELETES),
         ("projects api-keys", PrintsCredential),
     ]),
-    program("wrangler").options(&[("--command", Query(Sql)), ("--env-file", Used)]).forms(HOSTED),
+    program("wrangler").options(&[("--command", Query(Sql)), ("--env-file", Used)]).subcommands(&[program("r2 kv").options(&[("-f --file --path", Uploaded)]).forms(HOSTED)]).forms(HOSTED),
     program("turso")
         .subcommands(&[program("db").subcommands(&[program("shell").operands(&[Data, Query(Sql)])]).forms(HOSTED)])
         .forms(HOSTED),
     program(
-        "vercel netlify ntl fly flyctl railway render firebase doctl hcloud linode-cli vultr-cli scw civo neon \
+        "vercel netlify netlify-cli ntl fly flyctl railway render firebase firebase-tools doctl hcloud linode-cli vultr-cli scw civo neon \
          neonctl pscale koyeb modal dokku cf oci ibmcloud aliyun openstack fastly databricks convex",
     )
     .values("-a --app")

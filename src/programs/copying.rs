@@ -97,7 +97,7 @@ fn install(call: &mut Call<'_, '_>) {
 }
 
 pub fn rename(call: &mut Call<'_, '_>) {
-    if call.name == "git" && call.arguments.is_dry_run("-n") {
+    if call.subcommand == "mv" && call.arguments.is_dry_run("-n") {
         return;
     }
     for (from, to) in pair_up(call) {

@@ -90,6 +90,7 @@ pub const PROGRAMS: &[Program] = &[
         .forms(&[("migrate reset", RESETS)]),
     program("drizzle-kit").forms(&[("drop", RESETS), ("push* --force", RESETS)]),
     program("typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm mikro-orm")
+        .dry_run("--dump")
         .forms(&[("schema:drop|schema:fresh|migration:fresh", RESETS)])
         .operands(&[Data, Query(Sql)]),
     program("sequelize sequelize-cli").forms(&[("db:drop|db:migrate:undo:all|db:seed:undo:all", RESETS)]),

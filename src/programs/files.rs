@@ -20,7 +20,7 @@ pub const PROGRAMS: &[Program] = &[
     program("mktemp").gnu().values("-p --suffix").by(make_temporary),
     program("ls dir").gnu().values("-I -w -T --ignore --width").by(list),
     program("tree").values("-I -L -P").options(&[("-o", Written)]).operands(&[Listed]).output(Summary),
-    program("stat file du df eza exa lsd getfacl lsattr namei lsof fuser")
+    program("stat file du df eza exa lsd getfacl lsattr mdls xattr namei lsof fuser")
         .values("-c -I -L -P --format --printf --exclude")
         .operands(&[Listed])
         .output(Summary),

@@ -14,7 +14,7 @@ const SECRET: Program = program("secret")
     .operands(&[Data])
     .output(Summary);
 
-pub const PROGRAMS: &[Program] = &[program("gh glab hub")
+pub const PROGRAMS: &[Program] = &[program("gh glab")
     .values(
         "-R -b -t -q --repo --body --title --message --jq --json --search --label --description --notes --comment \
          --subject",

@@ -117,7 +117,10 @@ fn play(call: &mut Call<'_, '_>, role: Role, value: Text, saved: &mut Option<Tex
         Folder => call.change_folder(&value),
         Address => _ = call.connect(&value),
         Script => call.run_script(value),
-        Code(language) => languages::run_code(call, language, &value),
+        Code(language) => {
+            let code = if &*value == "-" { call.shell.stdin() } else { value };
+            languages::run_code(call, language, &code);
+        }
         Query(dialect) => databases::run_query(call, dialect, value),
         QueryFile(dialect) => {
             let content = call.read(&value);

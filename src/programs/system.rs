@@ -57,7 +57,7 @@ pub const PROGRAMS: &[Program] = &[
     program("service rc-service invoke-rc.d").forms(&[("* stop|restart|force-stop", SERVICE)]),
     program("init.d supervisorctl apachectl apache2ctl").forms(&[("stop|shutdown|graceful-stop|force-stop", SERVICE)]),
     program("nginx").values("-s").options(&[("-c", Used)]).forms(&[("-s=stop|quit !-c !-p", SERVICE)]),
-    program("launchctl").forms(&[
+    program("launchctl").subcommands(&[program("getenv").by(super::wrappers::print_variables)]).forms(&[
         ("reboot", POWER),
         ("unload|stop|bootout|disable|remove|kill", SERVICE),
         ("load|bootstrap|submit|enable", STARTUP),
@@ -120,7 +120,9 @@ pub const PROGRAMS: &[Program] = &[
             ("secrets set|upload", Nothing),
             ("secrets|export !--only-names", PrintsCredential),
         ]),
-    program("sops ansible-vault").forms(&[("-d|--decrypt", PrintsCredential), ("decrypt|view", PrintsCredential)]),
+    program("sops ansible-vault")
+        .subcommands(&[program("exec-env").operands(&[Used, Script])])
+        .forms(&[("-d|--decrypt", PrintsCredential), ("decrypt|view", PrintsCredential)]),
     program("docker-credential-desktop docker-credential-osxkeychain docker-credential-pass git-credential-store")
         .forms(&[("get", PrintsCredential)]),
     program("getent").forms(&[("shadow|gshadow", PrintsCredential)]),

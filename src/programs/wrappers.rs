@@ -94,7 +94,7 @@ fn env(call: &mut Call<'_, '_>) {
     call.print(Text::join(&words, "\n"));
 }
 
-fn print_variables(call: &mut Call<'_, '_>) {
+pub fn print_variables(call: &mut Call<'_, '_>) {
     let names = call.take_operands();
     if names.is_empty() && !call.has("--help --version") {
         call.print_from(Action::Environment);

@@ -39,10 +39,16 @@ impl Script<'_> {
     fn run(&mut self, text: &str) {
         let tokens = tokenize(text, self.flavour);
         let mut open_blocks = 0;
-        for statement in tokens.split(|token| matches!(token, Semicolon | Command(_))) {
+        let is_end = |token: &Token| matches!(token, Semicolon | Command(_));
+        for line in tokens.split_inclusive(is_end) {
+            let statement = line.split(is_end).next().unwrap_or_default();
             // The body of a trigger or a routine does not run when it is defined.
             if open_blocks > 0 || defines_routine(statement) {
                 open_blocks = blocks_after(statement, open_blocks);
+            } else if matches!(line.last(), Some(Command(command)) if command.starts_with("\\gexec")) {
+                // psql runs each row of the result.
+                let selected = statement.split(|token| token.word() == "from").next().unwrap_or_default();
+                self.dynamic(selected);
             } else if self.quoting > 0 || matches!(Reader(statement).peek(), "begin" | "if") {
                 self.procedural(statement);
             } else {

@@ -24,7 +24,11 @@ impl Scanner<'_> {
     }
 
     pub(super) fn set(&mut self, name: &str, value: Value) {
-        let value = if value.depth() > MAX_VALUE_DEPTH { Value::tainted(value.taint) } else { value };
+        let value = if value.depth() > MAX_VALUE_DEPTH || !self.afford(value.weight()) {
+            Value::tainted(value.taint)
+        } else {
+            value
+        };
         self.variables.insert(name.to_owned(), value);
     }
 
@@ -126,6 +130,9 @@ impl Scanner<'_> {
             },
         }
         self.statements(body);
+        // In Python it is the condition of a comprehension.
+        let globs = (self.language == Python).then(|| self.globs_for(body, true)).flatten();
+        globs.iter().for_each(|globs| self.narrow_variables(globs));
     }
 
     /// Binds the names of an import statement, if `tokens` is one.

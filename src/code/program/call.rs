@@ -4,6 +4,7 @@ use std::mem;
 
 use super::Language::{JavaScript, Perl, Php, Python, Ruby};
 use super::Scanner;
+
 use super::function::{environment_pairs, environment_variable};
 use super::library;
 use super::role::{Constant, Effect, Function, Role};
@@ -17,6 +18,10 @@ impl Scanner<'_> {
             && let Some(value) = self.get(name)
         {
             return value;
+        }
+        // A function that is handed on may be called with anything.
+        if self.is_helper(name) && !matches!(tokens.first(), Some(Token::Group(Bracket::Round, _))) {
+            self.note_call(name, None);
         }
         let mut imported = self.open_modules.iter().map(|module| format!("{module}{name}"));
         let name = imported.find(|name| library::lookup(self.language, name).is_some()).unwrap_or_else(|| name.into());
@@ -79,7 +84,7 @@ impl Scanner<'_> {
     }
 
     /// Evaluates `receiver.name`, and takes the arguments from `tokens` if that is a method.
-    pub(super) fn member(&mut self, receiver: Value, name: &str, tokens: &mut &[Token]) -> Value {
+    pub(super) fn member(&mut self, mut receiver: Value, name: &str, tokens: &mut &[Token]) -> Value {
         let is_called = matches!(tokens.first(), Some(Token::Group(Bracket::Round, _)));
         let role = library::method(&receiver.shape, name);
         match &receiver.shape {
@@ -102,6 +107,9 @@ impl Scanner<'_> {
             matches!(role, Role::Function(Function::Parent | Function::Basename | Function::Same | Function::Measure));
         if !(is_called || is_property || matches!(self.language, Ruby | Perl)) {
             return Value::tainted(receiver.taint);
+        }
+        if let ("filter", Shape::List(_), Some(Token::Group(_, callback))) = (name, &receiver.shape, tokens.first()) {
+            receiver = self.filtered(receiver, callback);
         }
         let iterates = matches!(role, Role::Function(Function::Each | Function::Map));
         if iterates {
@@ -139,10 +147,13 @@ impl Scanner<'_> {
             Shape::Name(name) if let Some(role) = library::lookup(self.language, name) => self.apply(role, arguments),
             Shape::Name(name) if name == library::HTTP_CLIENT => callee,
             shape => {
-                if let Shape::Name(name) = shape {
-                    self.guess_reader(name, &arguments);
+                let result = Value::from_origin(Taint::of(arguments.all()).origin.min(callee.taint.origin));
+                match shape {
+                    Shape::Name(name) if self.is_helper(name) => self.note_call(name, Some(arguments)),
+                    Shape::Name(name) => self.guess_reader(name, &arguments),
+                    _ => {}
                 }
-                Value::from_origin(Taint::of(arguments.all()).origin.min(callee.taint.origin))
+                result
             }
         }
     }

@@ -2,6 +2,8 @@
 
 use super::Language::{Perl, Python, Ruby};
 use super::Scanner;
+use super::function::FRESH_TEMP;
+use super::library::ARCHIVE;
 use super::role::{Depth, Effect};
 use super::value::{Arguments, Shape, Taint, Value};
 use crate::code::{Action, HOLE, Origin};
@@ -19,6 +21,24 @@ impl Scanner<'_> {
             Effect::ReadDotenv => return self.read(&default_dotenv()),
             Effect::Open if self.language == Perl => return self.perl_open(arguments),
             Effect::Open => return self.open(given(0, PATH), arguments.get(1, &["mode", "flags"])),
+            Effect::OpenArchive => {
+                self.open(given(0, PATH), arguments.get(1, &["mode"]));
+                return Shape::Name(ARCHIVE.to_owned()).into();
+            }
+            Effect::Pack { .. } if arguments.option("filter").is_some() => {}
+            Effect::Pack { skip } => {
+                let named =
+                    arguments.get(3, &["base_dir"]).filter(|_| skip > 0).or(arguments.get(skip, &["root_dir", "name"]));
+                self.each(named.unwrap_or(&Value::text(".")), |from| Action::Copy {
+                    from,
+                    to: FRESH_TEMP.to_owned(),
+                    recursive: true,
+                });
+            }
+            Effect::Statement(text) if arguments.positional.iter().all(Value::is_empty) => {
+                self.actions.push(Action::Query { text: text.to_owned() })
+            }
+            Effect::Statement(_) => {}
             Effect::Write => self.write(given(0, PATH)),
             Effect::Delete(depth) => {
                 let count = if matches!(self.language, Ruby | Perl) { arguments.operands().count() } else { 1 };
@@ -173,9 +193,10 @@ impl Scanner<'_> {
             }
         }
         let origin = words.first().map_or(Origin::Other, |word| word.taint.origin);
-        let folder = arguments.option("cwd").or(arguments.option("chdir"));
+        let folder = arguments.option("cwd").or(arguments.option("chdir")).filter(|folder| folder.may_be_true());
         let folder = folder.map(|folder| folder.as_text().unwrap_or(HOLE));
-        for argv in self.combinations(&slots) {
+        for mut argv in self.combinations(&slots) {
+            while argv.pop_if(|word| word.is_empty()).is_some() {}
             if origin <= Origin::Decoded && argv.first().is_some_and(|program| program == HOLE) {
                 self.actions.push(Action::Evaluate { origin });
             }

@@ -1,12 +1,12 @@
-//! Statements and operators. Each level of precedence splits its tokens and hands the pieces to the next.
+//! Assignments and operators. Each level of precedence splits its tokens and hands the pieces to the next.
 
 use std::mem;
 
-use super::Language::{JavaScript, Perl, Php, Python, Ruby};
+use super::Language::{Perl, Php, Python, Ruby};
 use super::Scanner;
 use super::function::skip;
 use super::token::Bracket::{self, Bars, Curly, Round, Square, Template};
-use super::token::Token::{self, End, Group, Keyword, Operator, Regex, Text, Variable, Word};
+use super::token::Token::{self, End, Group, Indent, Keyword, Operator, Regex, Text, Variable, Word};
 use super::value::{Arguments, Shape, Taint, Value, capped};
 
 /// How two strings are put together.
@@ -19,21 +19,7 @@ pub enum Glue {
 }
 
 impl Scanner<'_> {
-    pub(super) fn statements(&mut self, tokens: &[Token]) -> Value {
-        let splits_at_commas = self.language == JavaScript;
-        let mut last = Value::default();
-        for line in tokens.split(|token| *token == End).filter(|line| !line.is_empty()) {
-            if self.import(line) {
-                continue;
-            }
-            for statement in line.split(|token| splits_at_commas && *token == Operator(",")) {
-                last = self.nested(|scanner| scanner.statement(statement));
-            }
-        }
-        last
-    }
-
-    fn statement(&mut self, tokens: &[Token]) -> Value {
+    pub(super) fn statement(&mut self, tokens: &[Token]) -> Value {
         // A comprehension or a trailing `for` binds its variables after the code that uses them.
         let mut clauses = tokens.split(|token| *token == Keyword("for"));
         let body = clauses.next().unwrap_or_default();
@@ -46,13 +32,29 @@ impl Scanner<'_> {
 
     pub(super) fn assignment(&mut self, tokens: &[Token]) -> Value {
         let is_binder = |token: &Token| match token {
-            Operator("=" | "+=" | "=>") | Keyword("lambda" | "def" | "function") => true,
+            Operator("=" | ":=" | "+=" | "=>") | Keyword("lambda" | "def" | "function") => true,
             Keyword("as") => self.language == Python,
             _ => false,
         };
         let Some((left, binder, right)) = split_once(tokens, is_binder) else { return self.tuple(tokens) };
         let evaluate = |scanner: &mut Self, tokens| scanner.nested(|scanner| scanner.assignment(tokens));
         match (binder, right) {
+            (Operator("="), _)
+                if let ([Word(name)] | [Keyword(_), Word(name)], Some((parameters, body))) =
+                    (left, function_in(right)) =>
+            {
+                self.define(name, parameters);
+                evaluate(self, body)
+            }
+            (Keyword("def" | "function"), [Word(name), rest @ ..]) => {
+                self.define(name, rest.get(..1).unwrap_or_default());
+                Value::default()
+            }
+            (Operator(":="), _) => {
+                let value = evaluate(self, right);
+                self.assign(left, value.clone());
+                value
+            }
             (Operator("=>"), _) => self.callback(left.last_chunk::<1>().map_or(&[], |last| last), right),
             (Keyword("lambda"), _) => {
                 let (parameters, body) = split_at(right, &Operator(":"));
@@ -116,7 +118,7 @@ impl Scanner<'_> {
     }
 
     fn comparison(&mut self, tokens: &[Token]) -> Value {
-        self.split(tokens, &[Operator("=="), Keyword("in")], Self::sum, |_, _| Value::default())
+        self.split(tokens, &[Operator("=="), Operator("!="), Keyword("in")], Self::sum, |_, _| Value::default())
     }
 
     fn sum(&mut self, tokens: &[Token]) -> Value {
@@ -201,7 +203,7 @@ impl Scanner<'_> {
                 Regex => Shape::Regex.into(),
                 Group(Bars, _) => self.callback(std::slice::from_ref(first), &[]),
                 Group(bracket, inner) => self.group(*bracket, inner),
-                Operator(_) | Keyword(_) | End => {
+                Operator(_) | Keyword(_) | Indent(_) | End => {
                     negated |= *first == Operator("!");
                     continue;
                 }
@@ -276,6 +278,9 @@ impl Scanner<'_> {
     /// Applies the members, calls and subscripts that follow a value.
     fn suffixes(&mut self, mut value: Value, tokens: &mut &[Token]) -> Value {
         loop {
+            if !self.afford(value.weight()) {
+                value = Value::default();
+            }
             let (suffix, rest) = match *tokens {
                 [Operator("."), suffix @ (Word(_) | Group(..)), rest @ ..] => (suffix, rest),
                 [suffix @ Group(Round | Square, _), rest @ ..] => (suffix, rest),
@@ -283,9 +288,6 @@ impl Scanner<'_> {
                 _ => return value,
             };
             *tokens = rest;
-            if !self.afford(value.weight()) {
-                value = Value::default();
-            }
             value = match suffix {
                 Word(name) => self.member(value, name, tokens),
                 Group(Round, inner) => {
@@ -311,6 +313,17 @@ impl Scanner<'_> {
 }
 
 type Tokens<'t, 'a> = &'t [Token<'a>];
+
+/// The parameters and the body of a function that is written as a value.
+fn function_in<'t, 'a>(tokens: Tokens<'t, 'a>) -> Option<(Tokens<'t, 'a>, Tokens<'t, 'a>)> {
+    match tokens.strip_prefix(&[Keyword("async")]).unwrap_or(tokens) {
+        [Keyword("lambda"), rest @ ..] => Some(split_at(rest, &Operator(":"))),
+        [parameters, Operator("=>"), body @ ..] | [Keyword("function"), parameters @ Group(Round, _), body @ ..] => {
+            Some((std::slice::from_ref(parameters), body))
+        }
+        _ => None,
+    }
+}
 
 pub fn split_once<'t, 'a>(
     tokens: Tokens<'t, 'a>,

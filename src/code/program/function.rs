@@ -9,7 +9,7 @@ use crate::code::cursor::Cursor;
 use crate::code::{HOLE, Origin};
 
 /// Stands for the random name of a new temporary file or folder.
-const FRESH_TEMP: &str = "/tmp/fresh";
+pub const FRESH_TEMP: &str = "/tmp/fresh";
 
 impl Scanner<'_> {
     pub(super) fn compute(&mut self, function: Function, arguments: Arguments) -> Value {

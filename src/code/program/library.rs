@@ -7,6 +7,8 @@ use super::value::Shape;
 
 /// The name of both an HTTP client's constructor and what it returns.
 pub const HTTP_CLIENT: &str = "<client>";
+/// The name of an open tar or zip file.
+pub const ARCHIVE: &str = "<archive>";
 
 /// Matches a subject against rows of `Kind(role): patterns`, and returns from the function on the first that fits.
 macro_rules! table {
@@ -74,6 +76,9 @@ fn known_method(receiver: &Shape, name: &str) -> Option<Role> {
         Detached(Query): "execute" | "executemany" | "executescript" | "execute_batch" | "exec_driver_sql" | "query"
             | "exec" | "run" | "prepare" | "do" | "sql" | "raw" | "unsafe" | "$executeRaw" | "$executeRawUnsafe"
             | "$queryRaw" | "$queryRawUnsafe",
+        Detached(Statement("DROP TABLE every")): "drop_all",
+        Detached(Statement("DELETE FROM every")): "deleteMany" | "delete_many",
+        Detached(Print): "debug" | "info" | "warning",
         Detached(DialAddress): "connect" | "connect_ex",
         Function(Same): "strip" | "rstrip" | "lstrip" | "trim" | "chomp" | "toString" | "to_s" | "encode" | "decode"
             | "resolve" | "absolute" | "expanduser" | "expand_path" | "realpath" | "as_posix" | "copy" | "to_h"
@@ -105,10 +110,13 @@ fn python(owner: &str, member: &str) -> Option<Role> {
         Constant(Stdin): ("sys", "stdin") | ("", "input" | "raw_input") | ("fileinput", "input"),
         Constant(Alias(HTTP_CLIENT)): ("requests", "Session" | "session") | ("httpx", "Client" | "AsyncClient")
             | ("aiohttp", "ClientSession") | ("urllib3", "PoolManager"),
-        Effect(Open): ("" | "builtins" | "io" | "os" | "codecs" | "gzip" | "bz2" | "lzma" | "tarfile" | "aiofiles",
-            "open") | ("zipfile", "ZipFile") | ("io", "FileIO"),
+        Effect(Open): ("" | "builtins" | "io" | "os" | "codecs" | "gzip" | "bz2" | "lzma" | "aiofiles", "open")
+            | ("io", "FileIO"),
+        Effect(OpenArchive): ("tarfile", "open") | ("zipfile", "ZipFile"),
+        Effect(Pack { skip: 0 }): (ARCHIVE, "add" | "write"),
+        Effect(Pack { skip: 2 }): ("shutil", "make_archive"),
         Effect(Read): ("pandas", "read_csv" | "read_json" | "read_table") | ("linecache", "getline" | "getlines"),
-        Effect(Write): ("os", "mkdir" | "makedirs" | "truncate"),
+        Effect(Write): ("os", "mkdir" | "makedirs" | "truncate") | ("dotenv", "set_key" | "unset_key"),
         Effect(Delete(Single)): ("os", "remove" | "unlink" | "rmdir" | "removedirs"),
         Effect(Delete(Tree)): ("shutil", "rmtree"),
         Effect(Copy(Single)): ("shutil", "copy" | "copy2" | "copyfile"),
@@ -125,7 +133,7 @@ fn python(owner: &str, member: &str) -> Option<Role> {
         Effect(Spawn { skip: 2 }): ("os", "spawnl" | "spawnlp" | "spawnv" | "spawnvp"),
         Effect(Print): ("" | "builtins" | "rich", "print") | ("pprint", "pprint" | "pp") | ("sys", "exit")
             | ("sys.stdout" | "sys.stderr" | "sys.stdout.buffer", "write" | "writelines")
-            | ("logging", "info" | "warning" | "error" | "critical"),
+            | ("logging", "debug" | "info" | "warning" | "error" | "critical"),
         Effect(Dump): ("json" | "yaml", "dump") | ("os", "write"),
         Effect(Request): ("requests" | "httpx" | HTTP_CLIENT, "get" | "post" | "put" | "patch" | "delete"
             | "head" | "request" | "stream") | ("urllib" | "urllib2" | "urllib.request", "urlopen")

@@ -17,7 +17,10 @@ enum Style {
 impl<'a> Lexer<'a> {
     /// Reads the literal that starts at `next`, if one does.
     pub(super) fn literal(&mut self, next: char, tokens: &mut Vec<Token<'a>>) -> bool {
-        let wants_operand = matches!(tokens.last(), None | Some(Token::Operator(_) | Token::Keyword(_) | Token::End));
+        let wants_operand = matches!(
+            tokens.last(),
+            None | Some(Token::Operator(_) | Token::Keyword(_) | Token::Indent(_) | Token::End)
+        );
         match (self.language, next) {
             (Python, _) => return self.python_string().map(|string| tokens.push(string)).is_some(),
             (JavaScript, '\'' | '"') => tokens.push(self.delimited(Style::Escaped)),

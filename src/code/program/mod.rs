@@ -1,14 +1,17 @@
 //! What an inline program does.
 //!
-//! [`token`] reduces five languages to one tree of tokens. The [`Scanner`] then runs through that tree once, from top
+//! [`token`] reduces five languages to one tree of tokens. The [`Scanner`] then runs through that tree, from top
 //! to bottom, as though every branch were taken and every function called. It works out what it can of each
 //! [`Value`], and looks each call up in [`library`].
 
 mod binding;
+mod block;
 mod call;
+mod condition;
 mod effect;
 mod expression;
 mod function;
+mod helpers;
 mod library;
 mod literal;
 mod role;
@@ -20,6 +23,8 @@ mod value;
 use rustc_hash::FxHashMap;
 
 use super::{Action, HOLE, Origin};
+use block::Shadowed;
+use helpers::Calls;
 use value::Value;
 
 /// A language that can be given inline on a command line.
@@ -40,23 +45,19 @@ pub enum Language {
 /// How deep brackets, and the evaluation that follows them, may nest.
 const MAX_DEPTH: usize = 64;
 
+/// Through how many of a program's own functions an argument is followed. Each takes one more pass.
+const MAX_CALL_DEPTH: usize = 3;
+/// What all passes together may copy, beyond a share for each byte of the source.
+const SPARE_BYTES: usize = 8 << 20;
+
 /// Lists what `source` does, in order, when run with `arguments` after it on the command line.
 pub fn actions(language: Language, source: &str, arguments: &[&str]) -> Vec<Action> {
-    let mut scanner = Scanner {
-        language,
-        arguments,
-        variables: FxHashMap::default(),
-        open_modules: Vec::new(),
-        callback_input: Value::default(),
-        actions: Vec::new(),
-        depth: 0,
-        budget: source.len().saturating_mul(8).saturating_add(8 << 20),
-        lost_track: false,
-        opens_socket: false,
-        starts_bare_shell: false,
-        printed_holes: 0,
-    };
-    scanner.scan(source);
+    let mut scanner = Scanner::over(language, source, arguments, Calls::default(), SPARE_BYTES);
+    // The first pass finds the functions, and so misses the calls that come before them.
+    let passes = if scanner.calls.is_empty() { 0 } else { 1 + MAX_CALL_DEPTH.min(scanner.calls.len()) };
+    for _ in 0..passes {
+        scanner = Scanner::over(language, source, arguments, scanner.calls, scanner.budget.min(SPARE_BYTES));
+    }
     if scanner.opens_socket && scanner.starts_bare_shell {
         scanner.actions.push(Action::SocketShell);
     }
@@ -73,7 +74,10 @@ pub fn actions(language: Language, source: &str, arguments: &[&str]) -> Vec<Acti
 struct Scanner<'a> {
     language: Language,
     arguments: &'a [&'a str],
-    /// There is one scope, and the latest assignment wins.
+    calls: Calls,
+    earlier_calls: Calls,
+    shadowed: Vec<Shadowed>,
+    /// Parameters aside there is one scope, and the latest assignment wins.
     variables: FxHashMap<String, Value>,
     /// Modules whose every name is in scope: `from os import *`.
     open_modules: Vec<String>,
@@ -90,7 +94,30 @@ struct Scanner<'a> {
     printed_holes: usize,
 }
 
-impl Scanner<'_> {
+impl<'a> Scanner<'a> {
+    /// Makes one pass.
+    fn over(language: Language, source: &str, arguments: &'a [&'a str], earlier_calls: Calls, spare: usize) -> Self {
+        let mut scanner = Self {
+            language,
+            arguments,
+            calls: Calls::default(),
+            earlier_calls,
+            shadowed: Vec::new(),
+            variables: FxHashMap::default(),
+            open_modules: Vec::new(),
+            callback_input: Value::default(),
+            actions: Vec::new(),
+            depth: 0,
+            budget: source.len().saturating_mul(32).saturating_add(spare),
+            lost_track: false,
+            opens_socket: false,
+            starts_bare_shell: false,
+            printed_holes: 0,
+        };
+        scanner.scan(source);
+        scanner
+    }
+
     fn scan(&mut self, source: &str) -> Value {
         let (tokens, complete) = token::tokenize(self.language, source, self.depth);
         self.lost_track |= !complete;

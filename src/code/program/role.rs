@@ -75,6 +75,13 @@ pub enum Effect {
     Write,
     /// Reads or writes, by its mode.
     Open,
+    OpenArchive,
+    /// Puts the path that follows `skip` other arguments into an archive.
+    Pack {
+        skip: usize,
+    },
+    /// An ORM's call that, given no condition, amounts to this SQL.
+    Statement(&'static str),
     Delete(Depth),
     Copy(Depth),
     Move,

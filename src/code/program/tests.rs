@@ -201,3 +201,94 @@ fn random_text_gives_a_bounded_answer() {
         }
     }
 }
+
+#[test]
+fn arguments_reach_a_programs_own_functions() {
+    check(
+        Python,
+        &[
+            ("def sh(cmd):\n  subprocess.run(cmd, shell=True)\nsh('a')\nsh(cmd='b')", "shell a; shell b"),
+            (
+                "def run(*a, **k):\n  subprocess.run(a, **k)\nrun('git', 'status')\nrun('git', 'reset', '--hard')",
+                "run git,status; run git,reset,--hard",
+            ),
+            ("def run(c, **k): subprocess.run(c, **k)\nrun('a b', shell=True)", "shell a b"),
+            ("def run(c, cwd=None): subprocess.run(c, cwd=cwd)\nrun(['a'])", "run a"),
+            (
+                "def main(): clean('a')\ndef clean(p): wipe(p + '/b')\ndef wipe(p): shutil.rmtree(p)\nmain()",
+                "delete -r a/b",
+            ),
+            ("def mv(a, b='old'): os.rename(a, b)\nmv('x'); mv('x', 'y'); mv('z')", "move x old; move x y; move z old"),
+            ("p = 'src'\ndef f(p):\n  open(p)\n\nf('dist')\nshutil.rmtree(p)", "read dist; delete -r src"),
+            ("def f(p): shutil.rmtree(p)\nf('dist'); pool.submit(f, name)", "delete -r dist; delete -r §"),
+            ("class A:\n  def f(self, p): shutil.rmtree(p)\nA().f('src')", "delete -r §"),
+            ("show = lambda name: print(os.getenv(name))\nshow('PORT')", "print PORT"),
+            (
+                "for s in [['git', 'fetch'], ['git', 'reset', '--hard'], ['ls']]: subprocess.run(s)",
+                "run git,fetch; run git,reset,--hard; run ls",
+            ),
+        ],
+    );
+    check(
+        JavaScript,
+        &[
+            ("const run = (c) => child_process.execSync(c)\nrun('a')\nrun('b')", "shell a; shell b"),
+            ("show('a'); function show(p) { fs.readFileSync(p) }", "read a"),
+            (
+                "let p = 'src'; const f = async function (p) { fs.readFileSync(p) }; f('a'); fs.unlinkSync(p)",
+                "read a; delete src",
+            ),
+        ],
+    );
+    check(Ruby, &[("def sh(c)\n  system(c)\nend\nsh 'a'", "shell a")]);
+    check(Php, &[("function sh($c) { system($c); } sh('a');", "shell a")]);
+}
+
+#[test]
+fn a_test_of_a_listed_name_narrows_it() {
+    check(
+        Python,
+        &[
+            ("for f in os.listdir():\n  if f.endswith(('.a', '.b')):\n    os.remove(f)", "delete *.a; delete *.b"),
+            ("for f in os.listdir():\n  if not f.endswith('.a'): continue\n  os.remove(f)", "delete *.a"),
+            ("for f in os.listdir():\n  if not f.endswith('.a'):\n    os.remove(f)", "delete *"),
+            ("for f in os.listdir():\n  if f.endswith('.a'):\n    continue\n  os.remove(f)", "delete *"),
+            ("for f in os.listdir():\n  if f.endswith('.a'):\n    n += 1\n  os.remove(f)", "delete *"),
+            ("for f in os.listdir():\n  if f.endswith('.a'): open(f)\n  else: os.remove(f)", "read *.a; delete *"),
+            ("for f in os.listdir():\n  if f.endswith('.a') or old: os.remove(f)", "delete *"),
+            ("for f in os.listdir():\n  if line.endswith('.a'): os.remove(f)", "delete *"),
+            ("for p in Path('d').iterdir():\n  if p.is_file() and p.suffix == '.a': p.unlink()", "delete d/*.a"),
+            ("for p in Path('d').iterdir():\n  if p.suffix not in ['.a']: p.unlink()", "delete d/*"),
+            ("for f in os.listdir():\n  if '.env' in f: open(f)", "read .env*; read *.env*"),
+            ("for f in os.listdir():\n  if re.match(x, f): open(f)", "read §"),
+            ("[os.remove(f) for f in os.listdir() if f.startswith('tmp')]", "delete tmp*"),
+        ],
+    );
+    check(
+        JavaScript,
+        &[
+            ("fs.readdirSync('d').filter(f => f.endsWith('.a')).forEach(f => fs.unlinkSync('d/' + f))", "delete d/*.a"),
+            (
+                "for (const f of fs.readdirSync('.')) { if (path.extname(f) !== '.a') continue; fs.unlinkSync(f) }",
+                "delete *.a",
+            ),
+            (
+                "for (const f of fs.readdirSync('.')) { if (/x/.test(f)) { fs.readFileSync(f) } fs.unlinkSync(f) }",
+                "read §; delete *",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn archives_and_orms() {
+    check(
+        Python,
+        &[
+            ("with tarfile.open('a', 'w') as t: t.add('certs')", "write a; copy -r certs /tmp/fresh"),
+            ("shutil.make_archive('a', 'zip', 'dist'); seen.add('.env')", "copy -r dist /tmp/fresh"),
+            ("open(p := 'a', 'w'); open(p)", "write a; read a"),
+            ("users.delete_many({'old': True}); users.delete_many({})", "query DELETE FROM every"),
+        ],
+    );
+}

@@ -18,6 +18,8 @@ pub enum Token<'a> {
     Text(String),
     Regex,
     Group(Bracket, Vec<Token<'a>>),
+    /// The blanks before a line of Python or Ruby.
+    Indent(usize),
     /// The end of a statement.
     End,
 }
@@ -47,7 +49,9 @@ pub(super) enum Scope {
 /// Returns the tokens, and whether they are complete. `depth` is the nesting that the caller has already used up.
 pub fn tokenize(language: Language, source: &str, depth: usize) -> (Vec<Token<'_>>, bool) {
     let mut lexer = Lexer { language, cursor: Cursor { rest: source }, after_heredocs: None, depth, complete: true };
-    (lexer.tokens(Scope::Source), lexer.complete)
+    let mut tokens = Vec::from_iter(matches!(language, Python | Ruby).then_some(Token::Indent(0)));
+    tokens.extend(lexer.tokens(Scope::Source));
+    (tokens, lexer.complete)
 }
 
 pub(super) struct Lexer<'a> {
@@ -115,6 +119,7 @@ impl<'a> Lexer<'a> {
             Perl if self.cursor.at("=pod") || self.cursor.at("=head") => _ = self.cursor.take_through("\n=cut"),
             _ => {}
         }
+        let width = { self.cursor }.take_while(|c| matches!(c, ' ' | '\t')).len();
         self.skip_blanks();
         let ends_statement = match self.language {
             Python => scope == Scope::Source,
@@ -127,6 +132,7 @@ impl<'a> Lexer<'a> {
         };
         if ends_statement {
             tokens.push(Token::End);
+            tokens.extend((scope == Scope::Source && self.language != JavaScript).then_some(Token::Indent(width)));
         }
     }
 
@@ -262,8 +268,9 @@ impl<'a> Lexer<'a> {
             (Perl | Php, "->" | "?->") | (Perl | Php | Ruby, "::") | (_, "?." | "&.") => ".",
             (Perl | Php | Ruby, "=>") => ":",
             (Perl, "//") | (_, "??") => "||",
-            (_, "===" | "!==" | "!=" | "<=" | ">=" | "<" | ">" | "=~" | "!~") => "==",
-            (_, "||=" | "??=" | ":=") => "=",
+            (_, "===" | "<=" | ">=" | "<" | ">" | "=~" | "!~") => "==",
+            (_, "!==") => "!=",
+            (_, "||=" | "??=") => "=",
             (_, ".=") => "+=",
             (_, operator) => operator,
         }
@@ -272,7 +279,7 @@ impl<'a> Lexer<'a> {
 
 /// Whether a Python colon after `tokens` starts a type, as in `path: str = …`, and not a body.
 fn is_annotated(tokens: &[Token]) -> bool {
-    matches!(tokens, [Token::Word(_)] | [.., Token::End, Token::Word(_)])
+    matches!(tokens, [Token::Word(_)] | [.., Token::End | Token::Indent(_), Token::Word(_)])
 }
 
 fn reserved(language: Language, word: &str) -> Option<Token<'_>> {

@@ -4,6 +4,7 @@ use crate::code::{HOLE, Origin};
 
 /// The most alternatives that a text, or items that a list, keeps. A hole stands for the rest.
 pub const MAX_WIDTH: usize = 256;
+const MAX_FILLED_CELLS: usize = 1024;
 
 #[derive(Clone, Default)]
 pub struct Value {
@@ -96,19 +97,33 @@ impl Value {
     }
 
     /// A value that may be any of `options`.
-    pub fn any_of(mut options: Vec<Self>) -> Self {
+    pub fn any_of(options: Vec<Self>) -> Self {
+        let mut value = Self::each_of(options);
+        if let Shape::Text(texts) | Shape::Path(texts) = &mut value.shape {
+            texts.dedup();
+        }
+        value
+    }
+
+    /// The same with repeats kept, so that it stays in step with the other columns of its table.
+    pub fn each_of(mut options: Vec<Self>) -> Self {
         if options.len() <= 1 {
             return options.pop().unwrap_or_default();
         }
         let taint = Taint::of(&options);
         if options.iter().all(|option| matches!(option.shape, Shape::List(_))) {
-            // Rows keep their columns, for `for old, new in [('a', 'b'), ('c', 'd')]`.
-            let mut columns: Vec<Vec<Self>> = Vec::new();
-            for row in options.into_iter().map(Self::into_items) {
-                columns.resize_with(columns.len().max(row.len()), Vec::new);
-                columns.iter_mut().zip(row).for_each(|(column, item)| column.push(item));
-            }
-            return Self::list(columns.into_iter().map(Self::any_of).collect());
+            // Rows keep their columns, for `for old, new in [('a', 'b'), ('c', 'd')]`. Empty text fills a short row.
+            let mut rows: Vec<_> = options.into_iter().map(|row| row.into_items().into_iter()).collect();
+            let width = rows.iter().map(ExactSizeIterator::len).max().unwrap_or(0);
+            let filler = (rows.len() * width <= MAX_FILLED_CELLS).then(|| Self::text(""));
+            let mut column = || rows.iter_mut().filter_map(|row| row.next().or_else(|| filler.clone())).collect();
+            return Self::list((0..width).map(|_| Self::each_of(column())).collect());
+        }
+        if options.iter().all(|option| matches!(option.shape, Shape::Record(_))) {
+            let fields = options
+                .into_iter()
+                .flat_map(|option| if let Shape::Record(fields) = option.shape { fields } else { Vec::new() });
+            return Shape::Record(fields.collect()).into();
         }
         let texts = capped(options.iter().flat_map(Self::texts).map(str::to_owned));
         let shape = if options.iter().any(Self::is_path) { Shape::Path(texts) } else { Shape::Text(texts) };
@@ -136,6 +151,10 @@ impl Value {
         let texts = capped(self.texts().into_iter().map(change));
         let shape = if self.is_path() { Shape::Path(texts) } else { Shape::Text(texts) };
         Self { shape, taint: self.taint.clone() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        matches!(&self.shape, Shape::Record(fields) if fields.is_empty())
     }
 
     pub fn is_path(&self) -> bool {
@@ -198,7 +217,7 @@ impl Value {
 /// Collects alternatives, up to [`MAX_WIDTH`].
 pub fn capped(mut texts: impl Iterator<Item = String>) -> Vec<String> {
     let mut kept: Vec<_> = texts.by_ref().take(MAX_WIDTH).collect();
-    kept.dedup();
+
     if texts.next().is_some() || kept.is_empty() {
         kept.push(HOLE.to_owned());
     }

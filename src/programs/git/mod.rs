@@ -20,7 +20,7 @@ const fn changing(names: &'static str) -> Program {
 }
 
 pub const PROGRAMS: &[Program] = &[
-    program("git")
+    program("git hub")
         .values("-c --config-env --namespace")
         .options(&[("-C --work-tree", Folder), ("--git-dir", Listed)])
         .subcommands(SUBCOMMANDS)
@@ -28,6 +28,15 @@ pub const PROGRAMS: &[Program] = &[
         .output(Summary)
         .also(settings::apply_overrides),
     program("git-filter-repo bfg").forms(&[("!--analyze", REWRITES)]),
+    // Other version control systems lose work in the same ways.
+    program("hg").values("-R -r -m --repository --rev --message --config --cwd").dry_run("-n -p --print").forms(&[
+        ("revert|purge|clean", DISCARDS),
+        ("update|up|checkout|co -C|--clean", DISCARDS),
+        ("strip|rollback", REWRITES),
+    ]),
+    program("svn")
+        .values("-m -r --message --revision")
+        .forms(&[("revert", DISCARDS), ("cleanup --remove-unversioned|--remove-ignored", DISCARDS)]),
 ];
 
 const SUBCOMMANDS: &[Program] = &[
@@ -58,7 +67,7 @@ const SUBCOMMANDS: &[Program] = &[
     program("reflog").operands(&[Data]).dry_run("-n").forms(&[("expire|delete|drop", REWRITES)]),
     changing("gc").forms(&[("--prune=now|all", REWRITES)]),
     changing("prune").dry_run("-n").forms(&[("", REWRITES)]),
-    changing("filter-branch filter-repo").forms(&[("!--analyze", REWRITES)]),
+    changing("filter-branch filter-repo obliterate").forms(&[("!--analyze", REWRITES)]),
     changing("update-ref")
         .values("-m")
         .forms(&[("refs/heads/*|refs/stash|HEAD -d", REWRITES), ("refs/heads/main|refs/heads/master *", REWRITES)]),
