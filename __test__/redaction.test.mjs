@@ -85,3 +85,12 @@ test('a reason never holds a secret', async () => {
   expect(reason).toContain('[REDACTED:API_KEY]');
   expect(JSON.stringify(effects)).not.toContain(key);
 });
+
+test.each(['', 'a'])('a long text keeps every character, with pairs of surrogates after %j', async (start) => {
+  const long = start + '🎉'.repeat(100_000);
+  expect((await guard.redact(`${long} ${key}\0`)) === `${long} [REDACTED:API_KEY]\0`).toBe(true);
+});
+
+test('what is no text is refused', async () => {
+  await expect(guard.redact(42)).rejects.toThrow(/string|text/i);
+});

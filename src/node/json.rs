@@ -1,22 +1,23 @@
-//! A tool's response as JSON.
+//! Tools' output as JSON.
 //!
 //! napi's own conversion has V8 measure each string as UTF-8 and then encode it, which takes longer than redacting it.
 
-use napi::bindgen_prelude::{FromNapiValue, JsObjectValue, JsValue, Object, Unknown};
-use napi::{Result, ValueType};
+use napi::bindgen_prelude::{FnArgs, FromNapiValue, Function, JsObjectValue, JsValue, Object, Unknown};
+use napi::{Error, JsString, Result, ValueType};
 use serde_json::Value;
 
-/// The SDK's long texts lie no deeper than this: `stdout`, `file.content`, `[0].text`. The rest is left to napi.
-const TEXT_DEPTH: usize = 2;
-const BUFFER_BYTES: usize = 16 << 10;
+/// The SDK's long texts lie no deeper than this: `[0].tool_response.file.content` in a batch. The rest is left to napi.
+const TEXT_DEPTH: usize = 4;
+/// A long text is copied in steps that stay in the cache. Fresh memory for a whole copy would cost more than the work.
+const STEP_UNITS: usize = 32 << 10;
 
-pub fn response(value: Unknown<'_>) -> Result<Value> {
+pub fn output(value: Unknown<'_>) -> Result<Value> {
     convert(value, TEXT_DEPTH)
 }
 
 fn convert(value: Unknown<'_>, depth: usize) -> Result<Value> {
     match (value.get_type()?, depth.checked_sub(1)) {
-        (ValueType::String, _) => text(value).map(Value::String),
+        (ValueType::String, _) => text(value.coerce_to_string()?).map(Value::String),
         (ValueType::Object, Some(depth)) => {
             let object = Object::from_unknown(value)?;
             if object.is_array()? {
@@ -34,15 +35,28 @@ fn convert(value: Unknown<'_>, depth: usize) -> Result<Value> {
 }
 
 /// A lone surrogate becomes U+FFFD.
-fn text(value: Unknown<'_>) -> Result<String> {
-    let copy = value.coerce_to_string()?.into_utf16()?;
-    let mut units = copy.as_slice().strip_suffix(&[0]).unwrap_or_default();
-    // Through a small buffer, the text needs neither room for the worst case nor a second check that it is UTF-8.
-    let (mut text, mut buffer) = (String::with_capacity(units.len()), " ".repeat(BUFFER_BYTES.min(3 * units.len())));
-    while !units.is_empty() {
-        let (read, written) = encoding_rs::mem::convert_utf16_to_str_partial(units, &mut buffer);
+pub fn text(string: JsString<'_>) -> Result<String> {
+    let length = string.utf16_len().map_err(|_| Error::from_reason("the text must be a string"))?;
+    let (mut text, mut buffer) = (String::with_capacity(length), " ".repeat(3 * length.min(STEP_UNITS)));
+    let mut done = 0;
+    while done < length {
+        let copy = if length <= STEP_UNITS { string } else { slice(string, done, done + STEP_UNITS)? }.into_utf16()?;
+        let units = match copy.as_slice().strip_suffix(&[0]).unwrap_or_default() {
+            [] => return Err(Error::from_reason("a part of a long text could not be read")),
+            // The other half of the pair is in the next step.
+            [units @ .., 0xd800..=0xdbff] if done + STEP_UNITS < length => units,
+            units => units,
+        };
+        let written = encoding_rs::mem::convert_utf16_to_str(units, &mut buffer);
         text.push_str(buffer.get(..written).unwrap_or_default());
-        units = units.get(read..).unwrap_or_default();
+        done += units.len();
     }
     Ok(text)
+}
+
+/// V8 copies nothing for a slice.
+fn slice(string: JsString<'_>, start: usize, end: usize) -> Result<JsString<'_>> {
+    let slice: Function<'_, FnArgs<(f64, f64)>, JsString<'_>> =
+        string.coerce_to_object()?.get_named_property("slice")?;
+    slice.apply(string, (start as f64, end as f64).into())
 }

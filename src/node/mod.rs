@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use napi::bindgen_prelude::{Object, Unknown};
-use napi::{Env, Error, Result};
+use napi::{Env, Error, JsString, Result};
 use napi_derive::napi;
 use serde_json::Value;
 
@@ -85,8 +85,8 @@ impl NativeGuard {
     pub fn handle<'env>(&self, env: &'env Env, name: String, event: Object<'_>) -> Result<Unknown<'env>> {
         let mut fields = Vec::with_capacity(10);
         for field in hooks::fields_of(&name) {
-            let value = if field == "tool_response" {
-                event.get(field)?.map(json::response).transpose()?
+            let value = if matches!(field, "tool_response" | "tool_calls" | "error") {
+                event.get(field)?.map(json::output).transpose()?
             } else {
                 event.get(field)?
             };
@@ -111,8 +111,8 @@ impl NativeGuard {
 
     /// The redacted text, or null if there is nothing to hide.
     #[napi(catch_unwind, ts_return_type = "string | null | Promise<string | null>")]
-    pub fn redact<'env>(&self, env: &'env Env, text: String) -> Result<Unknown<'env>> {
-        let redacted = Arc::clone(&self.0).redact(String::new(), text);
+    pub fn redact<'env>(&self, env: &'env Env, text: JsString<'_>) -> Result<Unknown<'env>> {
+        let redacted = Arc::clone(&self.0).redact(String::new(), json::text(text)?);
         settle(env, async move { redacted.await.map(Value::from) })
     }
 
