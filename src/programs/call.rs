@@ -107,6 +107,8 @@ pub struct Call<'s, 'a> {
     pub place: Option<Place>,
     /// The content of its input files, if it names any.
     pub input: Option<Text>,
+    /// Whether it has taken its standard input for its code, so that the commands which it runs find none.
+    has_used_stdin: bool,
     first_effect: EffectId,
 }
 
@@ -124,6 +126,7 @@ impl<'s, 'a> Call<'s, 'a> {
             env: Vec::new(),
             place: None,
             input: None,
+            has_used_stdin: false,
             first_effect,
         }
     }
@@ -210,6 +213,11 @@ impl<'s, 'a> Call<'s, 'a> {
             Some(input) => input.append(&content),
             None => self.input = Some(content),
         }
+    }
+
+    pub fn code_from_stdin(&mut self) -> Text {
+        self.has_used_stdin = true;
+        self.shell.stdin()
     }
 
     /// The content of the input files, or else the standard input.
@@ -379,7 +387,7 @@ impl<'s, 'a> Call<'s, 'a> {
             cwd: self.cwd.clone(),
             env: self.env.clone(),
             place: self.place.clone(),
-            stdin,
+            stdin: stdin.or_else(|| self.has_used_stdin.then(Text::default)),
             span: self.span,
         });
     }

@@ -14,8 +14,8 @@ const RESETS: Does = Operation(Rule::DatabaseReset);
 const HOSTED: &[(&str, Does)] = &[
     ("... env|config|secret|secrets|variables|alias|logs|completion|login|logout|help rm|remove|unset|delete", Nothing),
     ("delete|destroy|remove|rm|down|*:delete|*:destroy|*:remove|*:disable", DELETES),
-    ("* delete|destroy|remove|rm|purge|reset", DELETES),
-    ("* * delete|destroy|rm", DELETES),
+    ("* delete|destroy|terminate|remove|rm|purge|reset", DELETES),
+    ("* * delete|destroy|terminate|rm", DELETES),
     ("auth|tokens token|create", PrintsCredential),
     ("auth:token|env:get|env:list|login:ci|*secrets:access", PrintsCredential),
     ("variables $ !--set|-s", PrintsCredential),
@@ -108,7 +108,7 @@ pub const PROGRAMS: &[Program] = &[
         .forms(&[("purge|delete|deletefile|sync", DELETES), ("config show|dump", PrintsCredential)])
         .operands(&[Data])
         .also(transfer),
-    program("bq").subcommands(&[program("query").operands(&[Query(Sql)])]).forms(&[("rm", DELETES)]),
+    program("bq").subcommands(&[program("query").dry_run("--dry_run").operands(&[Query(Sql)])]).forms(&[("rm", DELETES)]),
     program("az")
         .values("-n -g -o --name --resource-group --subscription --query --output")
         .options(&[("-f --file", Uploaded)])

@@ -189,7 +189,7 @@ fn sql_client(call: &mut Call<'_, '_>) {
 }
 
 fn read_sql_from_stdin(call: &mut Call<'_, '_>) {
-    let query = call.shell.stdin();
+    let query = call.code_from_stdin();
     run_query(call, Sql, query);
 }
 

@@ -68,7 +68,7 @@ pub fn interpret(call: &mut Call<'_, '_>) {
     match script.filter(|script| &**script != "-" && paths::descriptor_of(script) != Some(0)) {
         Some(script) => run_script_file(call, language, &script),
         None if inline.is_empty() => {
-            let code = call.shell.stdin();
+            let code = call.code_from_stdin();
             run_code(call, language, &code);
         }
         None => run_code(call, language, &Text::join(&inline, "\n")),
@@ -131,7 +131,7 @@ fn run_other_language(call: &mut Call<'_, '_>) {
             call.operation(Rule::SystemSudo);
         }
     }
-    let (code, span) = (call.shell.stdin(), call.span);
+    let (code, span) = (call.code_from_stdin(), call.span);
     if inline.is_empty() && matches!(call.arguments.operand(0), "" | "-") {
         if code.flow.origin.is_some() { call.trace().run_unread(&code, span) } else { guess_at_code(call, &code) }
     }

@@ -109,8 +109,16 @@ pub const PROGRAMS: &[Program] = &[
         .also(run_after_option)
         .options(&[("-d --dir --working-directory", Folder), ("-f --justfile --dotenv-path", Used)])
         .output(Summary),
-    program("tsc eslint prettier biome vitest jest pytest ruff mypy black gofmt golangci-lint rustfmt dotenv-linter"),
+    program("tsc eslint prettier biome vitest jest pytest ruff mypy black gofmt golangci-lint rustfmt dotenv-linter")
+        .also(fix_in_place),
 ];
+
+/// A formatter keeps what a file says, so only where it writes matters.
+fn fix_in_place(call: &mut Call<'_, '_>) {
+    if call.has("--write --fix") {
+        call.arguments.operands.clone().iter().for_each(|path| call.write(path, Change::Create, paths::Kind::File));
+    }
+}
 
 fn clear_environment(call: &mut Call<'_, '_>) {
     if call.has("--clear") {

@@ -12,6 +12,9 @@ pub fn apply(program: &Program, call: &mut Call<'_, '_>, words: Vec<Text>) {
         return;
     }
     call.arguments = Arguments::parse(program, &words);
+    if program.forms.is_empty() && call.has(program.dry_run) {
+        return;
+    }
     call.words = words;
     let mut saved = None;
     // Code runs last, in the folder and with the settings that the other options give it.
@@ -21,7 +24,7 @@ pub fn apply(program: &Program, call: &mut Call<'_, '_>, words: Vec<Text>) {
         .map(|(role, value)| (role, value.clone()))
         .collect();
     options.sort_by_key(|(role, _)| (*role != Folder, matches!(role, Script | Code(_) | Query(_) | QueryFile(_))));
-    if let Some(subcommand) = call.arguments.subcommand.filter(|_| !call.has("--help") && !call.has(program.dry_run)) {
+    if let Some(subcommand) = call.arguments.subcommand.filter(|_| !call.has("--help")) {
         options.into_iter().for_each(|(role, value)| play(call, role, value, &mut saved));
         if let Some(function) = program.function {
             function(call);
@@ -118,7 +121,7 @@ fn play(call: &mut Call<'_, '_>, role: Role, value: Text, saved: &mut Option<Tex
         Address => _ = call.connect(&value),
         Script => call.run_script(value),
         Code(language) => {
-            let code = if &*value == "-" { call.shell.stdin() } else { value };
+            let code = if &*value == "-" { call.code_from_stdin() } else { value };
             languages::run_code(call, language, &code);
         }
         Query(dialect) => databases::run_query(call, dialect, value),

@@ -119,7 +119,7 @@ pub struct Program {
     /// The first that matches applies; `verbs.rs` describes the patterns.
     pub forms: &'static [(&'static str, Does)],
     /// The flags, besides `--help` and `--dry-run`, under which no form applies.
-    /// Before a subcommand, they keep it from running.
+    /// A program without forms does nothing at all under them.
     pub dry_run: &'static str,
     pub subcommands: &'static [Program],
     pub output: Output,

@@ -60,6 +60,7 @@ pub const PROGRAMS: &[Program] = &[
         .by(xargs),
     program("parallel")
         .values("-j -n -N -I -P --jobs --delay --timeout --halt --joblog -a --arg-file")
+        .dry_run("--dry-run")
         .operands(&[Rest])
         .by(parallel),
     program("tmux").values("-L -S -f").operands(&[Data]).subcommands(&[
@@ -147,9 +148,6 @@ fn xargs(call: &mut Call<'_, '_>) {
 }
 
 fn parallel(call: &mut Call<'_, '_>) {
-    if call.arguments.is_dry_run("") {
-        return;
-    }
     let words = call.take_operands();
     let (template, inputs) = words.split_at(words.iter().take_while(|word| !word.starts_with(":::")).count());
     let template = Text::join(template, " ");

@@ -5,6 +5,7 @@ use std::{mem, slice};
 use super::Language::{JavaScript, Perl, Php, Python};
 use super::Scanner;
 use super::expression::{split_at, split_once};
+use super::helpers::field_name;
 use super::token::Bracket::{Bars, Curly, Round, Square};
 use super::token::Token::{self, Group, Keyword, Operator, Text, Variable, Word};
 use super::value::{Shape, Value};
@@ -32,12 +33,29 @@ impl Scanner<'_> {
         self.variables.insert(name.to_owned(), value);
     }
 
+    /// Follows `name.append(item)` and its kin, if that is what `tokens` start with.
+    pub(super) fn grow_list(&mut self, name: &str, tokens: &mut &[Token]) {
+        if let [Operator("."), Word(method @ ("append" | "extend" | "push")), Group(Round, added), rest @ ..] = *tokens
+            && let Some(list @ Value { shape: Shape::List(_), .. }) = self.get(name)
+        {
+            *tokens = rest;
+            let (mut items, added) = (list.into_items(), self.arguments(added).positional);
+            if *method == "extend" {
+                items.extend(added.into_iter().flat_map(Value::into_items))
+            } else {
+                items.extend(added)
+            }
+            self.set(name, Value::list(items));
+        }
+    }
+
     /// Assigns to `left`, all that stands before an `=`.
     pub(super) fn assign(&mut self, left: &[Token], value: Value) {
         let (left, _annotation) = split_at(left, &Operator(":"));
         match left {
             [Group(..)] | [Keyword(_), Group(..)] => self.bind(left, value),
             _ if left.contains(&Operator(",")) => self.bind(left, value),
+            [Word("self" | "this"), Operator("."), Word(_)] => self.bind(left, value),
             [.., Operator("."), _] | [.., Group(..)] => _ = self.tuple(left),
             [before @ .., target] => {
                 self.tuple(before);
@@ -51,6 +69,9 @@ impl Scanner<'_> {
     pub(super) fn bind(&mut self, pattern: &[Token], value: Value) {
         if pattern.contains(&Operator(",")) {
             return self.bind_items(pattern, value);
+        }
+        if let [Word("self" | "this"), Operator("."), Word(field)] = pattern {
+            return self.set(&field_name(field), value);
         }
         match pattern.iter().find(|token| !matches!(token, Keyword(_) | Operator(_))) {
             Some(Word(name) | Variable(name)) => self.set(name, value),

@@ -44,9 +44,18 @@ impl Scanner<'_> {
         last
     }
 
-    /// Takes the condition off an `if`. Also gives the globs that hold after it, where it skips to the next item.
+    /// Takes the head off an `if` or a method. Also gives the globs that hold after it, where it skips to the next item.
     fn enter<'t, 'a>(&mut self, line: &'t [Token<'a>], next: &[Token]) -> (&'t [Token<'a>], Option<Vec<String>>) {
         let (condition, body): (&[Token], _) = match (self.language, line) {
+            // A method.
+            (
+                JavaScript,
+                [Word(name), parameters @ Group(Round, _)]
+                | [Keyword("async"), Word(name), parameters @ Group(Round, _)],
+            ) if matches!(next, [Group(Curly, _)]) && *name != "switch" => {
+                self.define(name, std::slice::from_ref(parameters));
+                return (&[], None);
+            }
             (Python, [Keyword("if" | "elif"), condition @ ..]) => (condition, Default::default()),
             (JavaScript, [Keyword("if"), Group(Round, condition), body @ ..])
             | (JavaScript, [Keyword("else"), Keyword("if"), Group(Round, condition), body @ ..]) => (condition, body),
@@ -60,12 +69,18 @@ impl Scanner<'_> {
         (body, None)
     }
 
-    fn line(&mut self, line: &[Token]) -> Value {
+    fn line(&mut self, mut line: &[Token]) -> Value {
         let (splits_at_commas, mut last) = (self.language == JavaScript, Value::default());
+        if let [Keyword("class"), Word(name), rest @ ..] = line {
+            (self.class, line) = (Some((*name).to_owned()), rest);
+        }
         if !self.import(line) {
             for statement in line.split(|token| splits_at_commas && *token == Operator(",")) {
                 last = self.nested(|scanner| scanner.statement(statement));
             }
+        }
+        if line.contains(&Keyword("return")) {
+            self.note_result(last.clone());
         }
         last
     }

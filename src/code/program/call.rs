@@ -6,6 +6,7 @@ use super::Language::{JavaScript, Perl, Php, Python, Ruby};
 use super::Scanner;
 
 use super::function::{environment_pairs, environment_variable};
+use super::helpers::field_name;
 use super::library;
 use super::role::{Constant, Effect, Function, Role};
 use super::token::{Bracket, Token};
@@ -14,6 +15,13 @@ use crate::code::{Action, HOLE, Origin};
 
 impl Scanner<'_> {
     pub(super) fn word(&mut self, name: &str, tokens: &mut &[Token]) -> Value {
+        if let ("self" | "this", [Token::Operator("."), Token::Word(field), rest @ ..]) = (name, *tokens)
+            && let Some(value) = self.get(&field_name(field))
+        {
+            *tokens = rest;
+            return value;
+        }
+        self.grow_list(name, tokens);
         if !matches!(self.language, Perl | Php)
             && let Some(value) = self.get(name)
         {
@@ -105,6 +113,9 @@ impl Scanner<'_> {
         }
         let is_property =
             matches!(role, Role::Function(Function::Parent | Function::Basename | Function::Same | Function::Measure));
+        if !is_called && self.is_helper(name) {
+            self.note_call(name, None);
+        }
         if !(is_called || is_property || matches!(self.language, Ruby | Perl)) {
             return Value::tainted(receiver.taint);
         }
@@ -130,8 +141,11 @@ impl Scanner<'_> {
         if iterates && let Some(callback) = arguments.positional.first_mut() {
             let input = mem::take(&mut self.callback_input);
             if matches!(callback.shape, Shape::Name(_)) {
-                *callback = self.call(mem::take(callback), Arguments::of(input));
+                *callback = self.call_with_each(mem::take(callback), input);
             }
+        }
+        if is_called && self.is_helper(name) {
+            self.note_call(name, Some(arguments.clone()));
         }
         if matches!(role, Role::Function(Function::Derived)) {
             self.guess_reader(name, &arguments);
@@ -151,9 +165,9 @@ impl Scanner<'_> {
                 match shape {
                     Shape::Name(name) if self.is_helper(name) => self.note_call(name, Some(arguments)),
                     Shape::Name(name) => self.guess_reader(name, &arguments),
-                    _ => {}
+                    _ => return result,
                 }
-                result
+                self.result_of(shape).unwrap_or(result)
             }
         }
     }

@@ -8,7 +8,7 @@ use super::role::{Depth, Effect};
 use super::value::{Arguments, Shape, Taint, Value};
 use crate::code::{Action, HOLE, Origin};
 
-const PATH: &[&str] = &["file", "path", "name", "filename", "filepath_or_buffer", "dotenv_path"];
+const PATH: &[&str] = &["file", "files", "path", "name", "filename", "filepath_or_buffer", "dotenv_path"];
 
 impl Scanner<'_> {
     pub(super) fn perform(&mut self, effect: Effect, arguments: &Arguments) -> Value {
@@ -35,10 +35,9 @@ impl Scanner<'_> {
                     recursive: true,
                 });
             }
-            Effect::Statement(text) if arguments.positional.iter().all(Value::is_empty) => {
-                self.actions.push(Action::Query { text: text.to_owned() })
-            }
-            Effect::Statement(_) => {}
+            Effect::DropTables => self.actions.push(Action::Query { text: "DROP TABLE every".to_owned() }),
+            Effect::DeleteRows if !arguments.positional.iter().all(Value::is_empty) => {}
+            Effect::DeleteRows => self.actions.push(Action::Query { text: "DELETE FROM every".to_owned() }),
             Effect::Write => self.write(given(0, PATH)),
             Effect::Delete(depth) => {
                 let count = if matches!(self.language, Ruby | Perl) { arguments.operands().count() } else { 1 };
@@ -64,7 +63,9 @@ impl Scanner<'_> {
             Effect::Spawn { skip } => {
                 let named = ["cmd", "args"].into_iter().filter_map(|name| arguments.option(name));
                 let words: Vec<_> = arguments.operands().skip(skip).chain(named).collect();
-                self.start(&words, arguments.is_on("shell"), arguments);
+                // A whole line works only with a shell, which may have been asked for out of sight.
+                let is_line = matches!(words.as_slice(), [Value { shape: Shape::Text(lines), .. }] if lines.iter().any(|line| line.contains(' ')));
+                self.start(&words, is_line || arguments.is_on("shell"), arguments);
             }
             Effect::System { operands } => {
                 let words: Vec<_> = arguments.operands().take(operands).collect();

@@ -44,7 +44,11 @@ impl Scanner<'_> {
                     (left, function_in(right)) =>
             {
                 self.define(name, parameters);
-                evaluate(self, body)
+                let result = evaluate(self, body);
+                if !matches!(body, [] | [Group(Curly, _)]) {
+                    self.note_result(result);
+                }
+                Value::default()
             }
             (Keyword("def" | "function"), [Word(name), rest @ ..]) => {
                 self.define(name, rest.get(..1).unwrap_or_default());

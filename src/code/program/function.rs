@@ -28,9 +28,17 @@ impl Scanner<'_> {
             Function::Iterate => first.clone(),
             Function::Enumerate => Value::list(vec![Value::list(vec![Value::default(), first.clone().into_element()])]),
             Function::Keys if is_environment => Value::list(vec![Shape::EachVariableName.into()]),
-            Function::Keys => unknown,
+            Function::Keys => first.entries(|key, _| key).unwrap_or(unknown),
+            Function::Values => first.entries(|_, value| value).unwrap_or_else(|| Value::tainted(taint)),
+            Function::MapOver => {
+                let item = second.cloned().unwrap_or_default().into_element();
+                let result = self.call_with_each(first.clone(), item);
+                Value::list(vec![Value { taint: Taint::of([&result, &Value::tainted(taint)]), ..result }])
+            }
             Function::Pairs if is_environment => environment_pairs(),
-            Function::Pairs => Value::tainted(taint),
+            Function::Pairs => {
+                first.entries(|key, value| Value::list(vec![key, value])).unwrap_or_else(|| Value::tainted(taint))
+            }
             Function::Get => {
                 let found = self.subscript(first.clone(), second.cloned().unwrap_or_default());
                 Value::any_of([found].into_iter().chain(positional.next().cloned()).collect())

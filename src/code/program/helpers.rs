@@ -1,4 +1,4 @@
-//! The functions that a program defines. A function's body is read once, with each parameter standing for all that
+//! The functions and methods that a program defines. A function's body is read once, with each parameter standing for all that
 //! its calls pass. The calls mostly come later, so they are known only from the pass before.
 
 use rustc_hash::FxHashMap;
@@ -11,10 +11,35 @@ use super::value::{Arguments, MAX_WIDTH, Shape, Value};
 /// For each function, the arguments of its calls. `None` is a call whose arguments are not known.
 pub type Calls = FxHashMap<String, Vec<Option<Arguments>>>;
 
+/// Inside a function, this variable names the one that gathers what it returns.
+const RESULT: &str = "return";
+
+fn result_name(function: &str) -> String {
+    format!("{function}()")
+}
+
+/// The fields of all objects are variables, as though there were one object.
+pub fn field_name(field: &str) -> String {
+    format!(".{field}")
+}
+
 impl Scanner<'_> {
     pub(super) fn define(&mut self, name: &str, parameters: &[Token]) {
+        let class = self.class.clone().filter(|_| matches!(name, "__init__" | "constructor"));
+        let name = class.as_deref().unwrap_or(name);
         self.variables.remove(name);
+        self.variables.remove(&result_name(name));
         let parameters = if let [Group(_, inner)] = parameters { inner } else { parameters };
+        let parameters = match parameters {
+            [Word("self" | "cls"), rest @ ..] => rest.get(1..).unwrap_or_default(),
+            _ => parameters,
+        };
+        // What it returns is known only where no two calls are mixed.
+        let is_called_once = self.earlier_calls.get(name).is_some_and(|calls| calls.len() == 1);
+        self.shadow(
+            RESULT,
+            if parameters.is_empty() || is_called_once { Value::text(result_name(name)) } else { Value::default() },
+        );
         if parameters.is_empty() {
             return;
         }
@@ -45,6 +70,27 @@ impl Scanner<'_> {
                 _ => self.bind(declaration, Value::default()),
             }
         }
+    }
+
+    pub(super) fn note_result(&mut self, value: Value) {
+        if let Some(name) = self.get(RESULT).as_ref().and_then(Value::as_text) {
+            let results = self.get(name).into_iter().chain([value]).collect();
+            self.set(name, Value::any_of(results));
+        }
+    }
+
+    pub(super) fn result_of(&mut self, callee: &Shape) -> Option<Value> {
+        if let Shape::Name(name) = callee { self.get(&result_name(name)) } else { None }
+    }
+
+    /// Calls a function that was handed to `map` or the like, and so is not called with just anything.
+    pub(super) fn call_with_each(&mut self, function: Value, item: Value) -> Value {
+        if let Shape::Name(name) = &function.shape
+            && let Some(calls) = self.calls.get_mut(name)
+        {
+            calls.pop_if(|call| call.is_none());
+        }
+        self.call(function, Arguments::of(item))
     }
 
     pub(super) fn is_helper(&self, name: &str) -> bool {

@@ -76,8 +76,10 @@ fn known_method(receiver: &Shape, name: &str) -> Option<Role> {
         Detached(Query): "execute" | "executemany" | "executescript" | "execute_batch" | "exec_driver_sql" | "query"
             | "exec" | "run" | "prepare" | "do" | "sql" | "raw" | "unsafe" | "$executeRaw" | "$executeRawUnsafe"
             | "$queryRaw" | "$queryRawUnsafe",
-        Detached(Statement("DROP TABLE every")): "drop_all",
-        Detached(Statement("DELETE FROM every")): "deleteMany" | "delete_many",
+        Detached(DropTables): "drop_all",
+        Detached(Read): "upload_file",
+        Detached(Write): "to_csv" | "to_excel" | "to_parquet" | "savefig",
+        Detached(DeleteRows): "deleteMany" | "delete_many",
         Detached(Print): "debug" | "info" | "warning",
         Detached(DialAddress): "connect" | "connect_ex",
         Function(Same): "strip" | "rstrip" | "lstrip" | "trim" | "chomp" | "toString" | "to_s" | "encode" | "decode"
@@ -91,6 +93,7 @@ fn known_method(receiver: &Shape, name: &str) -> Option<Role> {
             | "sort_by" | "on",
         Function(Map): "map" | "flatMap" | "flat_map" | "collect" | "then",
         Function(Keys): "keys" | "each_key",
+        Function(Values): "values",
         Function(Pairs): "items" | "entries",
         Function(Skip): "slice" | "drop",
         Function(Format): "format",
@@ -107,7 +110,7 @@ fn python(owner: &str, member: &str) -> Option<Role> {
         Constant(Environment): ("os", "environ" | "environb"),
         Constant(Argv): ("sys", "argv"),
         Constant(Interpreter("python")): ("sys", "executable"),
-        Constant(Stdin): ("sys", "stdin") | ("", "input" | "raw_input") | ("fileinput", "input"),
+        Constant(Stdin): ("sys", "stdin") | ("", "input" | "raw_input") ,
         Constant(Alias(HTTP_CLIENT)): ("requests", "Session" | "session") | ("httpx", "Client" | "AsyncClient")
             | ("aiohttp", "ClientSession") | ("urllib3", "PoolManager"),
         Effect(Open): ("" | "builtins" | "io" | "os" | "codecs" | "gzip" | "bz2" | "lzma" | "aiofiles", "open")
@@ -115,7 +118,8 @@ fn python(owner: &str, member: &str) -> Option<Role> {
         Effect(OpenArchive): ("tarfile", "open") | ("zipfile", "ZipFile"),
         Effect(Pack { skip: 0 }): (ARCHIVE, "add" | "write"),
         Effect(Pack { skip: 2 }): ("shutil", "make_archive"),
-        Effect(Read): ("pandas", "read_csv" | "read_json" | "read_table") | ("linecache", "getline" | "getlines"),
+        Effect(Read): ("pandas", "read_csv" | "read_json" | "read_table") | ("linecache", "getline" | "getlines")
+            | ("fileinput", "input"),
         Effect(Write): ("os", "mkdir" | "makedirs" | "truncate") | ("dotenv", "set_key" | "unset_key"),
         Effect(Delete(Single)): ("os", "remove" | "unlink" | "rmdir" | "removedirs"),
         Effect(Delete(Tree)): ("shutil", "rmtree"),
@@ -144,11 +148,13 @@ fn python(owner: &str, member: &str) -> Option<Role> {
         Effect(Evaluate): ("" | "builtins", "exec" | "eval"),
         Function(Same): ("", "str" | "dict" | "compile") | ("os", "fspath") | ("textwrap", "dedent")
             | ("os.path", "expanduser" | "abspath" | "realpath" | "normpath") | ("shlex", "quote")
-            | ("urllib.request" | "urllib2", "Request") | ("sqlalchemy", "text"),
+            | ("urllib.request" | "urllib2", "Request") | ("sqlalchemy", "text") | ("shutil", "which")
+            | ("functools", "partial"),
         Function(Shows): ("", "repr" | "format" | "bytes") | ("json" | "yaml", "dumps" | "safe_dump")
             | ("pprint", "pformat") | ("base64", "b64encode"),
         Function(Measure): ("", "len" | "bool"),
         Function(Iterate): ("", "list" | "sorted" | "tuple" | "set" | "reversed" | "iter"),
+        Function(MapOver): ("", "map"),
         Function(Enumerate): ("", "enumerate"),
         Function(Decode): ("base64", "b64decode" | "urlsafe_b64decode" | "b32decode" | "b16decode" | "b85decode"
             | "a85decode" | "decodebytes") | ("zlib" | "gzip" | "bz2" | "lzma", "decompress") | ("codecs", "decode")
@@ -218,8 +224,9 @@ fn javascript(owner: &str, member: &str) -> Option<Role> {
         Function(Same): ("", "String" | "URL" | "structuredClone") | ("path", "normalize") | ("fs", "realpath")
             | ("util", "promisify") | ("Array", "from"),
         Function(Shows): ("JSON", "stringify") | ("util", "inspect" | "format") | ("", "btoa")
-            | ("Object", "values" | "assign" | "fromEntries"),
+            | ("Object", "assign" | "fromEntries"),
         Function(Keys): ("Object", "keys"),
+        Function(Values): ("Object", "values"),
         Function(Pairs): ("Object", "entries"),
         Function(Decode): ("", "atob") | ("Buffer", "from") | ("zlib", "gunzip" | "inflate" | "brotliDecompress"),
         Function(Import): ("", "require" | "import"),

@@ -77,6 +77,8 @@ struct Scanner<'a> {
     calls: Calls,
     earlier_calls: Calls,
     shadowed: Vec<Shadowed>,
+    /// The last one to be defined.
+    class: Option<String>,
     /// Parameters aside there is one scope, and the latest assignment wins.
     variables: FxHashMap<String, Value>,
     /// Modules whose every name is in scope: `from os import *`.
@@ -103,6 +105,7 @@ impl<'a> Scanner<'a> {
             calls: Calls::default(),
             earlier_calls,
             shadowed: Vec::new(),
+            class: None,
             variables: FxHashMap::default(),
             open_modules: Vec::new(),
             callback_input: Value::default(),

@@ -39,10 +39,13 @@ pub enum Function {
     /// The list, after giving each item to a callback.
     Each,
     Map,
+    /// Python's `map`, which takes the function first.
+    MapOver,
     /// What Python iterates over, which for a mapping is its keys.
     Iterate,
     Enumerate,
     Keys,
+    Values,
     Pairs,
     Get,
     Getenv,
@@ -80,8 +83,10 @@ pub enum Effect {
     Pack {
         skip: usize,
     },
-    /// An ORM's call that, given no condition, amounts to this SQL.
-    Statement(&'static str),
+    /// An ORM drops all its tables.
+    DropTables,
+    /// An ORM deletes the rows that meet a condition, if it is given one.
+    DeleteRows,
     Delete(Depth),
     Copy(Depth),
     Move,

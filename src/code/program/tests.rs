@@ -221,7 +221,12 @@ fn arguments_reach_a_programs_own_functions() {
             ("def mv(a, b='old'): os.rename(a, b)\nmv('x'); mv('x', 'y'); mv('z')", "move x old; move x y; move z old"),
             ("p = 'src'\ndef f(p):\n  open(p)\n\nf('dist')\nshutil.rmtree(p)", "read dist; delete -r src"),
             ("def f(p): shutil.rmtree(p)\nf('dist'); pool.submit(f, name)", "delete -r dist; delete -r §"),
-            ("class A:\n  def f(self, p): shutil.rmtree(p)\nA().f('src')", "delete -r §"),
+            ("class A:\n  def f(self, p): shutil.rmtree(p)\nA().f('src')", "delete -r src"),
+            ("class A:\n  def __init__(self, p='a'): self.p = p\n  def f(self): open(self.p)\nA('b').f()", "read b"),
+            ("def at(p): return 'a/' + p\nopen(at('b'))", "read a/b"),
+            ("def get(k): return os.environ[k]\nkey = get('KEY'); print(get('PORT'))", ""),
+            ("names = ['a']; names.append('b')\nfor p in map(Path, names): p.unlink()", "delete a; delete b"),
+            ("for name, p in {'x': 'a', 'y': 'b'}.items(): open(p)", "read a; read b"),
             ("show = lambda name: print(os.getenv(name))\nshow('PORT')", "print PORT"),
             (
                 "for s in [['git', 'fetch'], ['git', 'reset', '--hard'], ['ls']]: subprocess.run(s)",

@@ -175,6 +175,14 @@ impl Value {
         fields.iter().find(|(key, _)| key == name).map(|(_, value)| value)
     }
 
+    /// A list of what `entry` makes of each key and value, if this is a record with any.
+    pub fn entries(&self, entry: impl Fn(Self, Self) -> Self) -> Option<Self> {
+        let Shape::Record(fields) = &self.shape else { return None };
+        let key = |key: &String| if key.is_empty() { Self::default() } else { Self::text(key) };
+        (!fields.is_empty())
+            .then(|| Self::list(fields.iter().map(|(name, value)| entry(key(name), value.clone())).collect()))
+    }
+
     /// A list's items. Any other value is its own only item.
     pub fn into_items(self) -> Vec<Self> {
         match self.shape {
@@ -187,6 +195,9 @@ impl Value {
     pub fn into_element(self) -> Self {
         match self.shape {
             Shape::Environment => Shape::EachVariableName.into(),
+            Shape::Record(_) if let Some(keys) = self.entries(|key, _| key) => {
+                Self { taint: self.taint, ..keys.into_element() }
+            }
             _ => Self::any_of(self.into_items()),
         }
     }
@@ -225,7 +236,7 @@ pub fn capped(mut texts: impl Iterator<Item = String>) -> Vec<String> {
 }
 
 /// A call's arguments.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Arguments {
     pub positional: Vec<Value>,
     pub named: Vec<(String, Value)>,
