@@ -50,10 +50,9 @@ impl Scanner<'_> {
             // A method.
             (
                 JavaScript,
-                [Word(name), parameters @ Group(Round, _)]
-                | [Keyword("async"), Word(name), parameters @ Group(Round, _)],
+                [Word(name), Group(Round, parameters)] | [Keyword("async"), Word(name), Group(Round, parameters)],
             ) if matches!(next, [Group(Curly, _)]) && *name != "switch" => {
-                self.define(name, std::slice::from_ref(parameters));
+                self.define_method(name, parameters);
                 return (&[], None);
             }
             (Python, [Keyword("if" | "elif"), condition @ ..]) => (condition, Default::default()),

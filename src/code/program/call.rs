@@ -113,8 +113,11 @@ impl Scanner<'_> {
         }
         let is_property =
             matches!(role, Role::Function(Function::Parent | Function::Basename | Function::Same | Function::Measure));
-        if !is_called && self.is_helper(name) {
-            self.note_call(name, None);
+        let is_module = matches!(&receiver.shape, Shape::Name(owner) if !matches!(&**owner, "self" | "this"));
+        let own_method =
+            self.class.as_ref().map(|_| field_name(name)).filter(|method| !is_module && self.is_helper(method));
+        if let Some(method) = own_method.as_ref().filter(|_| !is_called) {
+            self.note_call(method, None);
         }
         if !(is_called || is_property || matches!(self.language, Ruby | Perl)) {
             return Value::tainted(receiver.taint);
@@ -144,8 +147,8 @@ impl Scanner<'_> {
                 *callback = self.call_with_each(mem::take(callback), input);
             }
         }
-        if is_called && self.is_helper(name) {
-            self.note_call(name, Some(arguments.clone()));
+        if let Some(method) = own_method.as_ref().filter(|_| is_called) {
+            self.note_call(method, Some(arguments.clone()));
         }
         if matches!(role, Role::Function(Function::Derived)) {
             self.guess_reader(name, &arguments);

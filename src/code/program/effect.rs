@@ -193,6 +193,11 @@ impl Scanner<'_> {
                 _ => slots.push(word.texts()),
             }
         }
+        if let Some(script) = arguments.option("input")
+            && is_bare_shell(slots.iter().flatten().flat_map(|word| word.split_whitespace()))
+        {
+            return self.start(&[script], true, &Arguments::default());
+        }
         let origin = words.first().map_or(Origin::Other, |word| word.taint.origin);
         let folder = arguments.option("cwd").or(arguments.option("chdir")).filter(|folder| folder.may_be_true());
         let folder = folder.map(|folder| folder.as_text().unwrap_or(HOLE));

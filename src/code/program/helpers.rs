@@ -25,51 +25,53 @@ pub fn field_name(field: &str) -> String {
 
 impl Scanner<'_> {
     pub(super) fn define(&mut self, name: &str, parameters: &[Token]) {
+        match parameters {
+            [Group(_, inner)] if let [Word("self" | "cls"), rest @ ..] = inner.as_slice() => {
+                self.define_method(name, rest.get(1..).unwrap_or_default());
+            }
+            [Group(_, inner)] => self.define_as(name, inner),
+            _ => self.define_as(name, parameters),
+        }
+    }
+
+    /// A constructor is called by its class's name.
+    pub(super) fn define_method(&mut self, name: &str, parameters: &[Token]) {
         let class = self.class.clone().filter(|_| matches!(name, "__init__" | "constructor"));
-        let name = class.as_deref().unwrap_or(name);
+        self.define_as(&class.unwrap_or_else(|| field_name(name)), parameters);
+    }
+
+    fn define_as(&mut self, name: &str, parameters: &[Token]) {
         self.variables.remove(name);
         self.variables.remove(&result_name(name));
-        let parameters = if let [Group(_, inner)] = parameters { inner } else { parameters };
-        let parameters = match parameters {
-            [Word("self" | "cls"), rest @ ..] => rest.get(1..).unwrap_or_default(),
-            _ => parameters,
-        };
-        // What it returns is known only where no two calls are mixed.
-        let is_called_once = self.earlier_calls.get(name).is_some_and(|calls| calls.len() == 1);
-        self.shadow(
-            RESULT,
-            if parameters.is_empty() || is_called_once { Value::text(result_name(name)) } else { Value::default() },
-        );
-        if parameters.is_empty() {
-            return;
-        }
-        self.calls.entry(name.to_owned()).or_default();
         let calls = self.earlier_calls.get_mut(name).map(std::mem::take).unwrap_or_default();
-        for (position, parameter) in parameters.split(|token| *token == Operator(",")).enumerate() {
-            let (declaration, default) = split_at(parameter, &Operator("="));
-            let stars = declaration.iter().take_while(|token| matches!(token, Operator("*" | "..."))).count();
-            let default = self.statements(default);
-            match declaration.get(stars) {
-                Some(Word(name) | Variable(name)) => {
-                    let given: Vec<_> = calls
-                        .iter()
-                        .take_while(|_| self.afford(default.weight()))
-                        .map(|call| {
-                            call.as_ref().map_or(Some(Value::default()), |call| call.passed(position, name, stars))
-                        })
-                        .collect();
-                    let value = match given.iter().any(Option::is_some) {
-                        true => Value::each_of(
-                            given.into_iter().map(|value| value.unwrap_or_else(|| default.clone())).collect(),
-                        ),
-                        false if calls.is_empty() => Value::default(),
-                        false => default,
-                    };
-                    self.shadow(name, value);
-                }
-                _ => self.bind(declaration, Value::default()),
-            }
+        // What it returns is known only where no two calls are mixed.
+        let is_exact = parameters.is_empty() || calls.len() == 1;
+        self.shadow(RESULT, if is_exact { Value::text(result_name(name)) } else { Value::default() });
+        if !parameters.is_empty() {
+            self.calls.entry(name.to_owned()).or_default();
         }
+        for (position, parameter) in parameters.split(|token| *token == Operator(",")).enumerate() {
+            self.declare(parameter, position, &calls);
+        }
+    }
+
+    fn declare(&mut self, parameter: &[Token], position: usize, calls: &[Option<Arguments>]) {
+        let (declaration, default) = split_at(parameter, &Operator("="));
+        let stars = declaration.iter().take_while(|token| matches!(token, Operator("*" | "..."))).count();
+        let default = self.statements(default);
+        let Some(Word(name) | Variable(name)) = declaration.get(stars) else {
+            return self.bind(declaration, Value::default());
+        };
+        let passed = |call: &Option<Arguments>| match call {
+            Some(arguments) => arguments.passed(position, name, stars),
+            None => Some(Value::default()),
+        };
+        let value = match self.afford(default.weight().saturating_mul(calls.len())) && !calls.is_empty() {
+            true if calls.iter().all(|call| passed(call).is_none()) => default,
+            true => Value::each_of(calls.iter().map(|call| passed(call).unwrap_or_else(|| default.clone())).collect()),
+            false => Value::default(),
+        };
+        self.shadow(name, value);
     }
 
     pub(super) fn note_result(&mut self, value: Value) {
