@@ -9,9 +9,9 @@ const SIZES = [
   [1e3, 200],
   [1e4, 100],
   [1e5, 20],
-  [1e6, 5],
-  [1e7, 3],
-  [1e8, 1],
+  [1e6, 30],
+  [1e7, 10],
+  [1e8, 3],
 ];
 /** secretlint's time grows much faster than the count of its findings, so it gets the smaller texts only. */
 const peerBytes = (kind) => (kind.includes('secret') ? 1e5 : 1e6);
