@@ -43,6 +43,8 @@ pub enum Deferred {
     Paths(Vec<Target>),
     /// The content of the files at these real paths, one after the other.
     Content(Vec<String>),
+    /// A patch of the changes that are not committed.
+    Uncommitted,
     /// The ids of all processes.
     Processes,
 }

@@ -14,6 +14,7 @@ pub const PROGRAMS: &[Program] = &[
     program("dd dcfldd").by(dd),
     program("scp").values("-P -o -c -l -S").options(&[("-i -F", Used), ("-J", Address)]).by(copy_between_machines),
     program("rsync")
+        .switches("-h")
         .values(
             "-e -f -B -M -T --rsh --exclude --include --filter --port --chmod --chown --bwlimit --timeout \
              --rsync-path --max-size --min-size --backup-dir --suffix --link-dest --compare-dest --out-format --info \

@@ -26,6 +26,8 @@ pub struct Arguments {
     /// The subcommand that the first operand names. Its own arguments are the other operands, unparsed.
     pub subcommand: Option<&'static Program>,
     abbreviates: bool,
+    /// The words end in `-h`, or are only `--version`. Elsewhere these may name a host, a format or a release.
+    asks_about_itself: bool,
 }
 
 impl Arguments {
@@ -40,6 +42,7 @@ impl Arguments {
             operands: Vec::with_capacity(words.len()),
             ..Self::default()
         };
+        let closing = words.last().filter(|last| &***last == "-h" || (words.len() == 1 && &***last == "--version"));
         let mut words = words.iter().cloned().peekable();
         while let Some(word) = words.next() {
             if &*word == "--" {
@@ -73,6 +76,9 @@ impl Arguments {
             }
         }
         parsed.operands.extend(words);
+        parsed.asks_about_itself = closing.zip(parsed.flags.last()).is_some_and(|(closing, flag)| {
+            flag.name == closing.known && flag.role.is_none() && flag.position == parsed.operands.len()
+        });
         parsed
     }
 
@@ -160,11 +166,6 @@ impl Arguments {
 
     /// Whether the program was only asked what it would do.
     pub fn is_dry_run(&self, own_flags: &str) -> bool {
-        // Elsewhere in a command, `-h` may name a host and `--version` the one to delete.
-        let asks_about_itself = |flag: &Flag| {
-            (flag.name == "-h" || (flag.name == "--version" && self.operands.is_empty()))
-                && (flag.role, flag.value.is_none(), flag.position) == (None, true, self.operands.len())
-        };
         let switched_on = |flag: &Flag| !matches!(flag.value.as_deref(), Some("false" | "none" | "0"));
         self.named(
             "--help -help --dry-run -dry-run --dryrun --dry --pretend --what-if --simulate --noop --dump-sql \
@@ -172,7 +173,7 @@ impl Arguments {
         )
         .any(switched_on)
             || self.has(own_flags)
-            || self.flags.last().is_some_and(asks_about_itself)
+            || self.asks_about_itself
             || (self.operand(0) == "help" && self.separator != Some(0))
     }
 }

@@ -49,6 +49,18 @@ impl Scanner<'_> {
         }
     }
 
+    /// After `name[key] = item`, a list or a record may hold that as well as what it held.
+    fn add_item(&mut self, name: &str, key: Option<&str>, item: Value) {
+        let grown = match self.get(name) {
+            Some(record @ Value { shape: Shape::Record(_), .. }) => {
+                Value::any_of(vec![record, Shape::Record(vec![(key.unwrap_or_default().to_owned(), item)]).into()])
+            }
+            Some(Value { shape: Shape::List(items), .. }) => Value::list([items, vec![item]].concat()),
+            _ => return,
+        };
+        self.set(name, grown);
+    }
+
     /// Assigns to `left`, all that stands before an `=`.
     pub(super) fn assign(&mut self, left: &[Token], value: Value) {
         let (left, _annotation) = split_at(left, &Operator(":"));
@@ -56,6 +68,11 @@ impl Scanner<'_> {
             [Group(..)] | [Keyword(_), Group(..)] => self.bind(left, value),
             _ if left.contains(&Operator(",")) => self.bind(left, value),
             [Word("self" | "this"), Operator("."), Word(_)] => self.bind(left, value),
+            [Word(name), Operator("."), Word(key)] => self.add_item(name, Some(key), value),
+            [Word(name), Group(Square, key)] => {
+                let key = self.statements(key);
+                self.add_item(name, key.as_text(), value);
+            }
             [.., Operator("."), _] | [.., Group(..)] => _ = self.tuple(left),
             [before @ .., target] => {
                 self.tuple(before);
@@ -152,8 +169,8 @@ impl Scanner<'_> {
         }
         self.statements(body);
         // In Python it is the condition of a comprehension.
-        let globs = (self.language == Python).then(|| self.globs_for(body, true)).flatten();
-        globs.iter().for_each(|globs| self.narrow_variables(globs));
+        let narrowing = (self.language == Python).then(|| self.narrowing(body, true)).flatten();
+        narrowing.iter().for_each(|narrowing| self.narrow_variables(narrowing));
     }
 
     /// Binds the names of an import statement, if `tokens` is one.

@@ -2,6 +2,7 @@
 
 use super::Language::{JavaScript, Python, Ruby};
 use super::Scanner;
+use super::condition::Narrowing;
 use super::token::Bracket::{Curly, Round};
 use super::token::Token::{self, End, Group, Indent, Keyword, Operator, Word};
 use super::value::Value;
@@ -29,12 +30,12 @@ impl Scanner<'_> {
             };
             self.restore(outer, level);
             let own = self.shadowed.len();
-            let (body, globs_after) = self.enter(line, lines.peek().copied().unwrap_or_default());
+            let (body, narrowing_after) = self.enter(line, lines.peek().copied().unwrap_or_default());
             last = self.line(body);
             self.set_floor(own, level + 1);
-            if let Some(globs) = globs_after {
+            if let Some(narrowing) = narrowing_after {
                 let own = self.shadowed.len();
-                self.narrow_variables(&globs);
+                self.narrow_variables(&narrowing);
                 self.set_floor(own, level);
             }
         }
@@ -44,8 +45,8 @@ impl Scanner<'_> {
         last
     }
 
-    /// Takes the head off an `if` or a method. Also gives the globs that hold after it, where it skips to the next item.
-    fn enter<'t, 'a>(&mut self, line: &'t [Token<'a>], next: &[Token]) -> (&'t [Token<'a>], Option<Vec<String>>) {
+    /// Takes the head off an `if` or a method. Also gives what holds after it, where it skips to the next item.
+    fn enter<'t, 'a>(&mut self, line: &'t [Token<'a>], next: &[Token]) -> (&'t [Token<'a>], Option<Narrowing>) {
         let (condition, body): (&[Token], _) = match (self.language, line) {
             // A method.
             (
@@ -62,9 +63,9 @@ impl Scanner<'_> {
         };
         self.line(condition);
         if skips(if body.is_empty() { next } else { body }) {
-            return (body, self.globs_for(condition, false));
+            return (body, self.narrowing(condition, false));
         }
-        self.globs_for(condition, true).iter().for_each(|globs| self.narrow_variables(globs));
+        self.narrowing(condition, true).iter().for_each(|narrowing| self.narrow_variables(narrowing));
         (body, None)
     }
 

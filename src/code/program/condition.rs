@@ -16,14 +16,24 @@ enum Place {
     Whole,
 }
 
+/// The names from this listing match one of these globs.
+pub struct Narrowing {
+    listing: usize,
+    globs: Vec<String>,
+}
+
 impl Scanner<'_> {
-    /// The globs of which a name must match one for `condition` to come out as `outcome`.
-    pub(super) fn globs_for(&mut self, condition: &[Token], outcome: bool) -> Option<Vec<String>> {
+    /// What must hold of a name for `condition` to come out as `outcome`.
+    pub(super) fn narrowing(&mut self, condition: &[Token], outcome: bool) -> Option<Narrowing> {
         let (all, any) = if outcome { ("&&", "||") } else { ("||", "&&") };
         let options = condition.split(|token| *token == Operator(any)).map(|option| {
-            option.split(|token| *token == Operator(all)).find_map(|test| self.globs_for_test(test, outcome))
+            option
+                .split(|token| *token == Operator(all))
+                .find_map(|test| Some((self.listing_in(test)?, self.globs_for_test(test, outcome)?)))
         });
-        Some(options.collect::<Option<Vec<_>>>()?.concat())
+        let (listings, globs): (Vec<_>, Vec<_>) = options.collect::<Option<Vec<_>>>()?.into_iter().unzip();
+        let listing = listings.first().copied().filter(|first| listings.iter().all(|listing| listing == first))?;
+        Some(Narrowing { listing, globs: globs.concat() })
     }
 
     fn globs_for_test(&mut self, test: &[Token], outcome: bool) -> Option<Vec<String>> {
@@ -59,21 +69,27 @@ impl Scanner<'_> {
     }
 
     fn mentions_name(&self, tokens: &[Token]) -> bool {
-        tokens.iter().any(|token| match token {
-            Word(name) => self.variables.get(*name).is_some_and(is_any_name),
-            Group(_, inner) => self.mentions_name(inner),
-            _ => false,
-        })
+        self.listing_in(tokens).is_some()
     }
 
-    /// For the current block, the variables that stand for any name in a folder stand only for those that match.
-    pub(super) fn narrow_variables(&mut self, globs: &[String]) {
+    /// The latest listing that a variable among `tokens` stands for any name of.
+    fn listing_in(&self, tokens: &[Token]) -> Option<usize> {
+        let listing = |token: &Token| match token {
+            Word(name) => self.variables.get(*name).filter(|value| is_any_name(value)).map(|value| value.taint.listing),
+            Group(_, inner) => self.listing_in(inner),
+            _ => None,
+        };
+        tokens.iter().filter_map(listing).max()
+    }
+
+    /// For the current block, the variables that stand for any name of the listing stand only for those that match.
+    pub(super) fn narrow_variables(&mut self, narrowing: &Narrowing) {
         if !self.afford(self.variables.len() * size_of::<Value>()) {
             return;
         }
         let names = self.variables.iter().filter(|(_, value)| is_any_name(value));
         for (name, value) in names.map(|(name, value)| (name.clone(), value.clone())).collect::<Vec<_>>() {
-            let value = self.narrowed(value, globs);
+            let value = self.narrowed(value, narrowing);
             self.shadow(&name, value);
         }
     }
@@ -83,15 +99,15 @@ impl Scanner<'_> {
         let Some((parameters, _, test)) = split_once(callback, |token| *token == Operator("=>")) else { return list };
         self.callback_input = list.clone().into_element();
         self.bind_parameters(parameters);
-        match self.globs_for(test, true) {
-            Some(globs) => Value::list(vec![self.narrowed(list.into_element(), &globs)]),
+        match self.narrowing(test, true) {
+            Some(narrowing) => Value::list(vec![self.narrowed(list.into_element(), &narrowing)]),
             None => list,
         }
     }
 
-    fn narrowed(&mut self, value: Value, globs: &[String]) -> Value {
+    fn narrowed(&mut self, value: Value, Narrowing { listing, globs }: &Narrowing) -> Value {
         let copied = globs.iter().map(|glob| value.weight() + glob.len() * value.texts().len()).sum();
-        if !is_any_name(&value) || !self.afford(copied) {
+        if !is_any_name(&value) || value.taint.listing != *listing || !self.afford(copied) {
             return value;
         }
         let folders = value.texts().into_iter().map(|path| path.trim_end_matches('*'));

@@ -122,7 +122,9 @@ impl Scanner<'_> {
     }
 
     fn comparison(&mut self, tokens: &[Token]) -> Value {
-        self.split(tokens, &[Operator("=="), Operator("!="), Keyword("in")], Self::sum, |_, _| Value::default())
+        self.split(tokens, &[Operator("=="), Operator("!="), Operator("<"), Keyword("in")], Self::sum, |_, _| {
+            Value::default()
+        })
     }
 
     fn sum(&mut self, tokens: &[Token]) -> Value {

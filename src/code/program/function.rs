@@ -67,19 +67,20 @@ impl Scanner<'_> {
             Function::Basename => first.map_texts(|path| path.rsplit('/').next().unwrap_or(path).to_owned()),
             Function::Glob => {
                 let folder = arguments.option("root_dir").or(arguments.option("cwd"));
-                Value::list(vec![if folder.is_some() { Value::default() } else { first.clone() }])
+                self.listing(if folder.is_some() { Value::default() } else { first.clone() })
             }
             Function::Children(infix) => {
                 let pattern = second.cloned().unwrap_or_else(|| Value::text("*"));
                 let parts = [first.clone(), Value::text(infix), pattern];
-                Value::list(vec![self.concatenate(&parts, Glue::Slash).into_path()])
+                let paths = self.concatenate(&parts, Glue::Slash).into_path();
+                self.listing(paths)
             }
             Function::EntryNames if first.texts() == [HOLE] && !arguments.positional.is_empty() => unknown,
-            Function::EntryNames => Value::list(vec![Value::text("*")]),
+            Function::EntryNames => self.listing(Value::text("*")),
             Function::Walk => {
-                let names = Value::list(vec![Value::text("*")]);
+                let [folders, files] = ["*"; 2].map(|any| self.listing(Value::text(any)));
                 let folder = first.map_texts(|path| format!("{path}/**"));
-                Value::list(vec![Value::list(vec![folder, names.clone(), names])])
+                Value::list(vec![Value::list(vec![folder, folders, files])])
             }
             Function::Printf => self.format(&arguments, ('%', char::is_alphabetic)),
             Function::Format => self.format(&arguments, ('{', |c| c == '}')),
@@ -93,6 +94,13 @@ impl Scanner<'_> {
             // The shell's parser knows the quoting rules already.
             Function::ShellWords => Value::list(vec![Value::text("sh"), Value::text("-c"), first.clone()]),
         }
+    }
+
+    /// A list of the names that `glob` matches. It is numbered, so that a test of one name says nothing of another's.
+    fn listing(&mut self, mut glob: Value) -> Value {
+        self.listings += 1;
+        glob.taint.listing = self.listings;
+        Value::list(vec![glob])
     }
 
     /// Joins a list with a separator. The languages disagree on which comes first.

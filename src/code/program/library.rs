@@ -80,7 +80,7 @@ fn known_method(receiver: &Shape, name: &str) -> Option<Role> {
         Detached(Read): "upload_file",
         Detached(Write): "to_csv" | "to_excel" | "to_parquet" | "savefig",
         Detached(DeleteRows): "deleteMany" | "delete_many",
-        Detached(Print): "debug" | "info" | "warning",
+        Detached(Print): "debug" | "info" | "warn" | "warning" | "error" | "exception" | "critical",
         Detached(DialAddress): "connect" | "connect_ex",
         Function(Same): "strip" | "rstrip" | "lstrip" | "trim" | "chomp" | "toString" | "to_s" | "encode" | "decode"
             | "resolve" | "absolute" | "expanduser" | "expand_path" | "realpath" | "as_posix" | "copy" | "to_h"

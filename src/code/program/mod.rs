@@ -94,6 +94,7 @@ struct Scanner<'a> {
     opens_socket: bool,
     starts_bare_shell: bool,
     printed_holes: usize,
+    listings: usize,
 }
 
 impl<'a> Scanner<'a> {
@@ -116,6 +117,7 @@ impl<'a> Scanner<'a> {
             opens_socket: false,
             starts_bare_shell: false,
             printed_holes: 0,
+            listings: 0,
         };
         scanner.scan(source);
         scanner

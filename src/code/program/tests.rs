@@ -227,6 +227,8 @@ fn arguments_reach_a_programs_own_functions() {
             ("def get(k): return os.environ[k]\nkey = get('KEY'); print(get('PORT'))", ""),
             ("names = ['a']; names.append('b')\nfor p in map(Path, names): p.unlink()", "delete a; delete b"),
             ("for name, p in {'x': 'a', 'y': 'b'}.items(): open(p)", "read a; read b"),
+            ("for step in [{'p': 'a'}, {'p': 'b'}]: open(step['p'])", "read a; read b"),
+            ("d = {'x': 'a'}; d['y'] = 'b'\nfor p in d.values(): open(p)", "read a; read b"),
             ("show = lambda name: print(os.getenv(name))\nshow('PORT')", "print PORT"),
             (
                 "for s in [['git', 'fetch'], ['git', 'reset', '--hard'], ['ls']]: subprocess.run(s)",
@@ -262,6 +264,9 @@ fn a_test_of_a_listed_name_narrows_it() {
             ("for f in os.listdir():\n  if f.endswith('.a'): open(f)\n  else: os.remove(f)", "read *.a; delete *"),
             ("for f in os.listdir():\n  if f.endswith('.a') or old: os.remove(f)", "delete *"),
             ("for f in os.listdir():\n  if line.endswith('.a'): os.remove(f)", "delete *"),
+            ("for f in os.listdir():\n  if f > 'a.b': os.remove(f)", "delete *"),
+            ("for d in os.listdir():\n  for f in os.listdir(d):\n    if f.endswith('.a'): os.remove(d)", "delete *"),
+            ("for f in os.listdir():\n  p = 'd/' + f\n  if f.endswith('.a'): os.remove(p)", "delete d/*.a"),
             ("for p in Path('d').iterdir():\n  if p.is_file() and p.suffix == '.a': p.unlink()", "delete d/*.a"),
             ("for p in Path('d').iterdir():\n  if p.suffix not in ['.a']: p.unlink()", "delete d/*"),
             ("for f in os.listdir():\n  if '.env' in f: open(f)", "read .env*; read *.env*"),

@@ -1,5 +1,7 @@
 //! What is known of a value.
 
+use std::collections::BTreeMap;
+
 use crate::code::{HOLE, Origin};
 
 /// The most alternatives that a text, or items that a list, keeps. A hole stands for the rest.
@@ -40,6 +42,8 @@ pub struct Taint {
     pub whole_environment: bool,
     /// How many of the source's own holes.
     pub holes: usize,
+    /// The number of the latest folder listing that it takes a name from; 0 for none.
+    pub listing: usize,
     pub origin: Origin,
 }
 
@@ -50,6 +54,7 @@ impl Taint {
             all.variables.extend_from_slice(&taint.variables);
             all.whole_environment |= taint.whole_environment;
             all.holes = all.holes.saturating_add(taint.holes);
+            all.listing = all.listing.max(taint.listing);
             all.origin = all.origin.min(taint.origin);
         }
         all.variables.sort_unstable();
@@ -120,10 +125,13 @@ impl Value {
             return Self::list((0..width).map(|_| Self::each_of(column())).collect());
         }
         if options.iter().all(|option| matches!(option.shape, Shape::Record(_))) {
-            let fields = options
-                .into_iter()
-                .flat_map(|option| if let Shape::Record(fields) = option.shape { fields } else { Vec::new() });
-            return Shape::Record(fields.collect()).into();
+            let mut columns = BTreeMap::<_, Vec<_>>::new();
+            for option in options {
+                let Shape::Record(fields) = option.shape else { continue };
+                fields.into_iter().for_each(|(key, value)| columns.entry(key).or_default().push(value));
+            }
+            return Shape::Record(columns.into_iter().map(|(key, values)| (key, Self::each_of(values))).collect())
+                .into();
         }
         let texts = capped(options.iter().flat_map(Self::texts).map(str::to_owned));
         let shape = if options.iter().any(Self::is_path) { Shape::Path(texts) } else { Shape::Text(texts) };

@@ -112,13 +112,8 @@ pub fn apply(call: &mut Call<'_, '_>) {
 
 /// `git diff | git apply -R` takes back all the uncommitted changes that the diff shows.
 pub fn note_reversed_diff(call: &mut Call<'_, '_>) {
-    if !call.has("-R --reverse") || !call.arguments.operands.is_empty() || call.shell.stdin().is_empty() {
-        return;
-    }
-    let feeder = call.trace().effects.iter().rev().filter_map(|effect| effect.action.argv()).nth(1).map(<[_]>::to_vec);
-    let Some([git, diff, words @ ..]) = feeder.as_deref() else { return };
-    let is_revision = |word: &String| !word.starts_with('-') && word != "HEAD" && !is_path(call, &word.as_str().into());
-    if git == "git" && diff == "diff" && !words.iter().take_while(|word| *word != "--").any(is_revision) {
+    let reverses_stdin = call.has("-R --reverse") && call.arguments.operands.is_empty();
+    if reverses_stdin && matches!(call.shell.stdin().stands_for(), Some(Deferred::Uncommitted)) {
         call.operation(Rule::GitDiscard);
     }
 }
@@ -148,11 +143,13 @@ pub fn show(call: &mut Call<'_, '_>) {
     if summarises && !patches && !lists("blame annotate", &call.subcommand) {
         return call.print(Text::unknown());
     }
+    let mut before_paths = call.arguments.operands.iter().take(call.arguments.separator.unwrap_or(usize::MAX));
+    let is_uncommitted = call.subcommand == "diff" && before_paths.all(|word| &**word == "HEAD" || is_path(call, word));
     for word in call.take_operands().iter().filter(|word| excluded_pathspec(word).is_none()) {
         // `REV:path` is a file as it was.
         call.show(&word.with(word.rsplit(':').next().unwrap_or_default()));
     }
-    call.print(Text::unknown());
+    call.print(if is_uncommitted { Text::deferred(Deferred::Uncommitted) } else { Text::unknown() });
 }
 
 pub fn list(call: &mut Call<'_, '_>) {

@@ -20,7 +20,7 @@ const fn changing(names: &'static str) -> Program {
 }
 
 pub const PROGRAMS: &[Program] = &[
-    program("git hub")
+    program("git")
         .values("-c --config-env --namespace")
         .options(&[("-C --work-tree", Folder), ("--git-dir", Listed)])
         .subcommands(SUBCOMMANDS)
@@ -28,6 +28,7 @@ pub const PROGRAMS: &[Program] = &[
         .output(Summary)
         .also(settings::apply_overrides),
     program("git-filter-repo bfg").forms(&[("!--analyze", REWRITES)]),
+    program("hub").operands(&[Rest]).by(run_as_git_and_gh),
     // Other version control systems lose work in the same ways.
     program("hg").values("-R -r -m --repository --rev --message --config --cwd").dry_run("-n -p --print").forms(&[
         ("revert|purge|clean", DISCARDS),
@@ -111,6 +112,13 @@ const SUBCOMMANDS: &[Program] = &[
     program("credential credential-store credential-osxkeychain credential-manager credential-cache")
         .forms(&[("fill|get", PrintsCredential)]),
 ];
+
+/// hub has git's subcommands and its own, which are gh's.
+fn run_as_git_and_gh(call: &mut Call<'_, '_>) {
+    for name in ["git", "gh"] {
+        call.run(std::iter::once(name.into()).chain(call.words.clone()).collect());
+    }
+}
 
 fn change_repository(call: &mut Call<'_, '_>) {
     if !call.arguments.is_dry_run("") {
