@@ -3,7 +3,6 @@
 use super::scope::{Binding, Key};
 use super::walker::{Exit, Walker};
 use crate::effect::{Action, Machine};
-
 use crate::secrets::values;
 use crate::shell::{Assignment, Part, Span};
 use crate::text::Text;

@@ -108,7 +108,9 @@ pub const PROGRAMS: &[Program] = &[
         .forms(&[("purge|delete|deletefile|sync", DELETES), ("config show|dump", PrintsCredential)])
         .operands(&[Data])
         .also(transfer),
-    program("bq").subcommands(&[program("query").dry_run("--dry_run").operands(&[Query(Sql)])]).forms(&[("rm", DELETES)]),
+    program("bq")
+        .subcommands(&[program("query").dry_run("--dry_run").operands(&[Query(Sql)])])
+        .forms(&[("rm", DELETES)]),
     program("az")
         .values("-n -g -o --name --resource-group --subscription --query --output")
         .options(&[("-f --file", Uploaded)])
@@ -116,8 +118,8 @@ pub const PROGRAMS: &[Program] = &[
             ("... delete|purge|delete-batch", DELETES),
             ("storage remove", DELETES),
             ("account get-access-token --query=expires*|tenant|subscription|tokenType", Nothing),
-("account get-access-token", PrintsCredential),
-("acr login -t|--expose-token", PrintsCredential),
+            ("account get-access-token", PrintsCredential),
+            ("acr login -t|--expose-token", PrintsCredential),
             ("keyvault secret show|download", PrintsCredential),
             ("... keys|credential|appsettings list|show|reset", PrintsCredential),
             ("... show-connection-string|create-for-rbac|list-keys|list-publishing-credentials", PrintsCredential),
@@ -138,13 +140,17 @@ pub const PROGRAMS: &[Program] = &[
         ("* delete|rm", DELETES),
         ("projects api-keys", PrintsCredential),
     ]),
-    program("wrangler").options(&[("--command", Query(Sql)), ("--env-file", Used)]).subcommands(&[program("r2 kv").options(&[("-f --file --path", Uploaded)]).forms(HOSTED)]).forms(HOSTED),
+    program("wrangler")
+        .options(&[("--command", Query(Sql)), ("--env-file", Used)])
+        .subcommands(&[program("r2 kv").options(&[("-f --file --path", Uploaded)]).forms(HOSTED)])
+        .forms(HOSTED),
     program("turso")
         .subcommands(&[program("db").subcommands(&[program("shell").operands(&[Data, Query(Sql)])]).forms(HOSTED)])
         .forms(HOSTED),
     program(
-        "vercel netlify netlify-cli ntl fly flyctl railway render firebase firebase-tools doctl hcloud linode-cli vultr-cli scw civo neon \
-         neonctl pscale koyeb modal dokku cf oci ibmcloud aliyun openstack fastly databricks convex",
+        "vercel netlify netlify-cli ntl fly flyctl railway render firebase firebase-tools doctl hcloud linode-cli \
+         vultr-cli scw civo neon neonctl pscale koyeb modal dokku cf oci ibmcloud aliyun openstack fastly databricks \
+         convex",
     )
     .values("-a --app")
     .forms(HOSTED)
@@ -173,6 +179,10 @@ fn move_away(call: &mut Call<'_, '_>) {
 
 /// `… cp SOURCE… BUCKET`, and the way back.
 fn transfer(call: &mut Call<'_, '_>) {
+    if super::verbs::matches("s3api get-object *", &call.arguments) {
+        let file = call.arguments.operands.last().cloned().unwrap_or_default();
+        return call.save(&file, Text::from_origin(Origin::Download), false);
+    }
     let is_verb = |word: &Text| lists("cp mv sync rsync put copy copyto move moveto mirror", word);
     let is_remote = |word: &Text| word.contains(':');
     let operands = &call.arguments.operands;
@@ -184,10 +194,7 @@ fn transfer(call: &mut Call<'_, '_>) {
     };
     let words: Vec<_> =
         operands.iter().enumerate().skip(verb + 1).filter(is_path).map(|(_, word)| word.clone()).collect();
-    if super::verbs::matches("s3api get-object *", &call.arguments) {
-        let file = operands.last().cloned().unwrap_or_default();
-        return call.save(&file, Text::from_origin(Origin::Download), false);
-    }
+
     let mut uploads = call.arguments.values("--body");
     match words.split_last().filter(|(_, sources)| !sources.is_empty() && !call.arguments.is_dry_run("")) {
         Some((destination, sources)) if is_remote(destination) => {

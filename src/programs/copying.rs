@@ -98,9 +98,6 @@ fn install(call: &mut Call<'_, '_>) {
 }
 
 pub fn rename(call: &mut Call<'_, '_>) {
-    if call.subcommand == "mv" && call.arguments.is_dry_run("-n") {
-        return;
-    }
     for (from, to) in pair_up(call) {
         if to.starts_with("/dev/null") {
             call.delete(&from, true);

@@ -75,7 +75,7 @@ struct Trigger {
     number: usize,
 }
 
-/// Each step of an automaton waits for the one before it. A sieve tests each place on its own, at twice the speed.
+/// Each step of an automaton waits for the one before it. A sieve tests each place on its own, so they overlap.
 struct Triggers {
     /// Whether any trigger's head has this slot.
     sieve: Box<[bool; SLOTS]>,

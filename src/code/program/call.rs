@@ -4,7 +4,6 @@ use std::mem;
 
 use super::Language::{JavaScript, Perl, Php, Python, Ruby};
 use super::Scanner;
-
 use super::function::{environment_pairs, environment_variable};
 use super::helpers::field_name;
 use super::library;

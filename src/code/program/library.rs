@@ -110,7 +110,7 @@ fn python(owner: &str, member: &str) -> Option<Role> {
         Constant(Environment): ("os", "environ" | "environb"),
         Constant(Argv): ("sys", "argv"),
         Constant(Interpreter("python")): ("sys", "executable"),
-        Constant(Stdin): ("sys", "stdin") | ("", "input" | "raw_input") ,
+        Constant(Stdin): ("sys", "stdin") | ("", "input" | "raw_input"),
         Constant(Alias(HTTP_CLIENT)): ("requests", "Session" | "session") | ("httpx", "Client" | "AsyncClient")
             | ("aiohttp", "ClientSession") | ("urllib3", "PoolManager"),
         Effect(Open): ("" | "builtins" | "io" | "os" | "codecs" | "gzip" | "bz2" | "lzma" | "aiofiles", "open")

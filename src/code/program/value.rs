@@ -236,7 +236,6 @@ impl Value {
 /// Collects alternatives, up to [`MAX_WIDTH`].
 pub fn capped(mut texts: impl Iterator<Item = String>) -> Vec<String> {
     let mut kept: Vec<_> = texts.by_ref().take(MAX_WIDTH).collect();
-
     if texts.next().is_some() || kept.is_empty() {
         kept.push(HOLE.to_owned());
     }

@@ -94,7 +94,7 @@ const SUBCOMMANDS: &[Program] = &[
     program("add stage").gnu().by(files::add),
     program("update-index").values("--cacheinfo --chmod").by(files::update_index),
     program("rm").gnu().dry_run("-n --cached").forms(&[("-f|--force", DISCARDS)]).by(files::remove),
-    program("mv").by(super::copying::rename),
+    program("mv").dry_run("-n --dry-run --help -h").by(super::copying::rename),
     program("show diff log whatchanged blame annotate cat-file diff-tree diff-index diff-files format-patch difftool")
         .values("-S -G -L -n --grep --author --since --until --max-count")
         .options(&[("--output", Written), ("-o --output-directory", MadeFolder), ("-U -M -C", Attached)])
