@@ -35,7 +35,7 @@ function policySchema() {
 function rulesPage() {
   const row = ({ id, decision, harm, example }) =>
     `| \`${id}\` | ${decision} | ${harm} | ${example.replaceAll('|', '\\|').replace(/^(?!\().+/, '`$&`')} |`;
-  return `<!-- Generated from src/rule.rs by \`npm run generate\`. -->
+  return `<!-- Generated from src/model/rule.rs by \`npm run generate\`. -->
 
 # Built-in rules
 

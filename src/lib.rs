@@ -6,42 +6,43 @@
 //! event → tool call → effects → findings → verdict → hook output
 //! ```
 //!
-//! A module imports from its own group and those above it. `docs/architecture.md` gives the reasons for the design.
+//! A module imports only from those listed above it. `docs/architecture.md` gives the reasons for the design.
 
-// Helpers that know nothing of hookwall.
-mod budget;
-mod names;
-mod private;
-mod recent;
+mod support;
 
-// Languages and paths.
-mod code;
-mod hosts;
-mod paths;
+// Languages, paths and repositories.
 mod shell;
 
-// What a call can do.
-mod effect;
-mod rule;
-mod text;
+mod code;
 
-// Where it happens.
-mod limits;
+mod paths;
+
+mod git;
+
+// What a call can do, and where.
+mod model;
+
 mod secrets;
+
+mod audit;
+mod limits;
 mod session;
+
 mod workspace;
 
 // From a call to its effects.
-mod analyse;
 mod programs;
-mod trace;
+
+mod analyse;
 
 // From effects to an answer.
-mod audit;
-mod guards;
-mod hooks;
-mod policy;
 mod redact;
+
+mod policy;
+
+mod guards;
+
+mod hooks;
 
 #[cfg(fuzzing)]
 pub mod fuzzing;

@@ -2,11 +2,11 @@
 
 use super::scope::{Binding, Changes, Key};
 use super::walker::{Exit, Jump, Walker};
-use crate::effect::Action;
+use crate::model::effect::Action;
+use crate::model::text::Text;
 use crate::paths::{self, Follow, Kind};
 use crate::programs::{Arguments, Shell};
 use crate::shell::{self, Span};
-use crate::text::Text;
 
 /// The options of `set` and `shopt` that are followed, each with its letter.
 pub const OPTIONS: [(char, &str); 6] =

@@ -4,25 +4,25 @@ use super::braces::{self, Atom};
 use super::scope::Key;
 use super::streams::Stream;
 use super::walker::Walker;
+use crate::model::rule::Rule;
+use crate::model::text::{Flow, Text, Wildcard};
 use crate::paths::{self, HOLE, Pattern};
 use crate::programs::Shell;
-use crate::rule::Rule;
 use crate::shell::{CommandKind, List, Part, Redirect, RedirectKind, Script, Span, Word};
-use crate::text::{Flow, Text, Wildcard};
 
 pub const BLANKS: &str = " \t\n";
 
 /// The arguments that a word has given so far.
-pub struct Fields {
-    done: Vec<Field>,
-    current: Field,
+pub struct ExpandedWords {
+    done: Vec<ExpandedWord>,
+    current: ExpandedWord,
     span: Span,
     /// `IFS`, if the command has set it.
     separators: Option<String>,
 }
 
 #[derive(Default)]
-struct Field {
+struct ExpandedWord {
     text: Text,
     /// Where `text` has quoted characters that would otherwise be special in a glob.
     quoted: Vec<std::ops::Range<usize>>,
@@ -41,7 +41,7 @@ pub enum Mode {
     Quoted,
 }
 
-impl Field {
+impl ExpandedWord {
     fn pattern(&self) -> Text {
         let (mut pattern, mut at) = (String::new(), 0);
         for range in &self.quoted {
@@ -53,9 +53,9 @@ impl Field {
     }
 }
 
-impl Fields {
+impl ExpandedWords {
     fn new(span: Span) -> Self {
-        Self { done: Vec::new(), current: Field::default(), span, separators: None }
+        Self { done: Vec::new(), current: ExpandedWord::default(), span, separators: None }
     }
 
     fn push_str(&mut self, text: &str, mode: Mode) {
@@ -92,7 +92,7 @@ impl Fields {
         self.done.extend(field.exists.then_some(field));
     }
 
-    fn finish(mut self) -> Vec<Field> {
+    fn finish(mut self) -> Vec<ExpandedWord> {
         self.end_field();
         self.done
     }
@@ -104,7 +104,7 @@ impl Walker<'_> {
             return vec![Text { span: word.span, ..plain.into() }];
         }
         let separators = self.assigned("IFS").filter(Text::is_known).map(|separators| separators.known);
-        let mut fields = Fields { separators, ..Fields::new(word.span) };
+        let mut fields = ExpandedWords { separators, ..ExpandedWords::new(word.span) };
         if word.parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('{'))) {
             self.push_braced(&word.parts, &mut fields);
         } else {
@@ -133,16 +133,16 @@ impl Walker<'_> {
     }
 
     pub fn expand_pattern(&mut self, parts: &[Part], span: Span) -> Text {
-        Text::join(&self.expand_unsplit(parts, span).iter().map(Field::pattern).collect::<Vec<_>>(), " ")
+        Text::join(&self.expand_unsplit(parts, span).iter().map(ExpandedWord::pattern).collect::<Vec<_>>(), " ")
     }
 
-    fn expand_unsplit(&mut self, parts: &[Part], span: Span) -> Vec<Field> {
-        let mut fields = Fields::new(span);
+    fn expand_unsplit(&mut self, parts: &[Part], span: Span) -> Vec<ExpandedWord> {
+        let mut fields = ExpandedWords::new(span);
         self.push_parts(parts, &mut fields, Mode::Whole);
         fields.finish()
     }
 
-    fn push_braced(&mut self, parts: &[Part], fields: &mut Fields) {
+    fn push_braced(&mut self, parts: &[Part], fields: &mut ExpandedWords) {
         let size = parts.iter().map(|part| if let Part::Bare(text) = part { text.len() } else { 1 }).sum::<usize>();
         let Some(words) = self.trace.disk.budget.spend(size / 8).then(|| braces::expand(parts)).flatten() else {
             return self.unknown(
@@ -170,7 +170,7 @@ impl Walker<'_> {
         }
     }
 
-    pub fn push_parts(&mut self, parts: &[Part], fields: &mut Fields, mode: Mode) {
+    pub fn push_parts(&mut self, parts: &[Part], fields: &mut ExpandedWords, mode: Mode) {
         for (index, part) in parts.iter().enumerate() {
             match part {
                 Part::Bare(text) if mode != Mode::Quoted => {
@@ -183,7 +183,7 @@ impl Walker<'_> {
         }
     }
 
-    fn push_bare(&mut self, text: &str, at_start: bool, fields: &mut Fields) {
+    fn push_bare(&mut self, text: &str, at_start: bool, fields: &mut ExpandedWords) {
         let Some(named) = text.strip_prefix('~').filter(|_| at_start) else {
             return self.push_literal(text, fields, Mode::Whole);
         };
@@ -209,7 +209,7 @@ impl Walker<'_> {
         self.push_literal(rest, fields, Mode::Whole);
     }
 
-    fn push_literal(&mut self, text: &str, fields: &mut Fields, mode: Mode) {
+    fn push_literal(&mut self, text: &str, fields: &mut ExpandedWords, mode: Mode) {
         self.trace.disk.budget.spend_on_bytes(text.len());
         fields.push_str(text, mode);
         if text.contains(HOLE) {
@@ -217,7 +217,7 @@ impl Walker<'_> {
         }
     }
 
-    fn push_part(&mut self, part: &Part, fields: &mut Fields, mode: Mode) {
+    fn push_part(&mut self, part: &Part, fields: &mut ExpandedWords, mode: Mode) {
         let span = fields.span;
         match part {
             Part::Bare(text) | Part::Quoted(text) => self.push_literal(text, fields, Mode::Quoted),

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use super::scope::{Binding, Changes, Key};
 use super::streams::Stream;
 use super::walker::{Exit, Jump, Walker};
-use crate::effect::{Action, Site};
+use crate::model::effect::{Action, Site};
+use crate::model::rule::Rule;
+use crate::model::text::Text;
 use crate::paths::Pattern;
-use crate::rule::Rule;
-use crate::shell::{CaseArm, Chain, Command, CommandKind, Connector, List, MAX_NESTING, Pipeline, Span, Word};
-use crate::text::Text;
+use crate::shell::{AndOr, CaseArm, Command, CommandKind, Connector, List, MAX_NESTING, Pipeline, Span, Word};
 
 /// A function may be followed into itself this often.
 const MAX_RECURSION: usize = 2;
@@ -30,7 +30,7 @@ impl Walker<'_> {
         if reached { exit } else { Exit::NEVER }
     }
 
-    fn chain(&mut self, chain: &Chain) -> Exit {
+    fn chain(&mut self, chain: &AndOr) -> Exit {
         let mut exit = self.pipeline(&chain.first);
         for (connector, pipeline) in &chain.rest {
             let (mut entry, skipped) = match connector {

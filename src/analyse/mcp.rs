@@ -1,8 +1,8 @@
 //! What the argument of a tool that nobody has described probably means, going by the names.
 
 use super::tools::Meaning;
-use crate::hosts;
-use crate::names::lists;
+use crate::model::hosts;
+use crate::support::names::lists;
 
 /// The lower-case words of `snake_case`, `kebab-case` or `camelCase`.
 fn words(name: &str) -> Vec<String> {

@@ -1,18 +1,18 @@
 //! Parameter expansion.
 
-use super::expansion::{Fields, Mode};
+use super::expansion::{ExpandedWords, Mode};
 use super::variables::Found;
 use super::walker::Walker;
-use crate::effect::Action;
+use crate::model::effect::Action;
+use crate::model::text::Text;
 use crate::paths::{Pattern, UNKNOWN};
 use crate::shell::{IfUnset, Occurrence, Operator, Parameter, Part, Span};
-use crate::text::Text;
 
 /// Patterns are applied to values up to this long; the result for a longer one is unknown.
 const MAX_MATCHED_BYTES: usize = 512;
 
 impl Walker<'_> {
-    pub fn push_parameter(&mut self, parameter: &Parameter, fields: &mut Fields, mode: Mode, span: Span) {
+    pub fn push_parameter(&mut self, parameter: &Parameter, fields: &mut ExpandedWords, mode: Mode, span: Span) {
         let subscript = parameter.subscript.as_ref().map(|parts| self.expand_joined(parts, span));
         let takes_all = matches!(&*parameter.name, "@" | "*") || matches!(subscript.as_deref(), Some("@" | "*"));
         let mut found = self.parameter(&parameter.name, span);
@@ -90,7 +90,7 @@ impl Walker<'_> {
         found: &Found,
         then: IfUnset,
         word: &[Part],
-        fields: &mut Fields,
+        fields: &mut ExpandedWords,
         mode: Mode,
         span: Span,
     ) {

@@ -5,9 +5,9 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use crate::model::text::Text;
 use crate::paths::Location;
 use crate::shell::Command;
-use crate::text::Text;
 
 /// Past this many, further values of one variable are merged into an unknown one.
 const MAX_ALTERNATIVES: usize = 16;

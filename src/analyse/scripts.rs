@@ -3,13 +3,13 @@
 use super::scope::{Binding, Key};
 use super::streams::Stream;
 use super::walker::{Exit, Jump, Walker};
-use crate::effect::{Action, Target};
-use crate::hosts;
+use crate::model::effect::{Action, Target};
+use crate::model::hosts;
+use crate::model::rule::Rule;
+use crate::model::text::{Origin, Text};
 use crate::paths::{self, HOLE};
 use crate::programs::{self, Call, Child, Launch, Shell};
-use crate::rule::Rule;
-use crate::shell::{self, Command, Part, Problem, Script, Span, Word};
-use crate::text::{Origin, Text};
+use crate::shell::{self, Command, Part, Script, Span, SyntaxFault, Word};
 
 /// How many commands of a project's own scripts one call looks at. They are read to catch the obvious.
 pub const ESTABLISHED_COMMANDS: usize = 20_000;
@@ -203,11 +203,12 @@ impl Walker<'_> {
     pub fn script(&mut self, script: &Script) -> Exit {
         let exit = self.list(&script.list);
         if let Some(error) = &script.error {
-            let rule = if matches!(error.problem, Problem::TooDeep | Problem::TooLarge | Problem::TooAmbiguous) {
-                Rule::UnknownLimit
-            } else {
-                Rule::UnknownSyntax
-            };
+            let rule =
+                if matches!(error.problem, SyntaxFault::TooDeep | SyntaxFault::TooLarge | SyntaxFault::TooAmbiguous) {
+                    Rule::UnknownLimit
+                } else {
+                    Rule::UnknownSyntax
+                };
             self.unknown(rule, error.problem, error.span);
         }
         exit

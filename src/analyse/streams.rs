@@ -4,12 +4,12 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use super::walker::Walker;
-use crate::effect::{Action, Change, Exposure};
-use crate::hosts;
+use crate::model::effect::{Action, Change, Exposure};
+use crate::model::hosts;
+use crate::model::text::{Origin, Text};
 use crate::paths::{self, Follow, Kind};
 use crate::programs::Shell;
 use crate::shell::{Descriptor, Redirect, RedirectKind, Word};
-use crate::text::{Origin, Text};
 
 /// Where the numbers that bash picks for `{name}>file` start.
 const FIRST_NAMED: u32 = 10;

@@ -7,13 +7,14 @@ use serde_json::Value;
 
 use super::walker::Walker;
 use crate::code::{self, Dialect};
-use crate::effect::{Action, Change, Exposure, Site, Target};
-use crate::hosts;
+use crate::git::Repository;
+use crate::model::effect::{Action, Change, Exposure, Site, Target};
+use crate::model::hosts;
+use crate::model::rule::Rule;
 use crate::paths::{self, Kind, Location, Search};
 use crate::programs;
-use crate::rule::Rule;
 use crate::shell::{self, Span};
-use crate::trace::Trace;
+use crate::workspace::Trace;
 
 pub const MAX_COMMAND_BYTES: usize = 4 << 20;
 
@@ -78,8 +79,7 @@ fn entered_worktree(trace: &Trace<'_>, cwd: &Location) -> Option<String> {
     if trace.workspace.is_in_roots(&cwd.real) {
         return None;
     }
-    let top = trace.workspace.ignores(&trace.disk).repository(&cwd.real)?;
-    trace.read_plain(&paths::join(top, ".git"))?.contains("/worktrees/").then(|| top.to_owned())
+    Repository::holding(&cwd.real, &trace.disk).filter(Repository::is_linked).map(|linked| linked.top.to_owned())
 }
 
 struct Tool<'a, 'c> {

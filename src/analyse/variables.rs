@@ -2,10 +2,10 @@
 
 use super::scope::{Binding, Key};
 use super::walker::{Exit, Walker};
-use crate::effect::{Action, Machine};
+use crate::model::effect::{Action, Machine};
+use crate::model::text::Text;
 use crate::secrets::values;
 use crate::shell::{Assignment, Part, Span};
-use crate::text::Text;
 
 pub struct Found {
     pub values: Vec<Text>,

@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use super::scope::{Alternatives, Binding, Changes, Key, Mark, Scope};
 use super::streams::Streams;
-use crate::effect::{Action, Extent, Machine, Target};
-use crate::paths::{self, Follow, Kind, Location};
+use crate::model::effect::{Action, Extent, Machine, Target};
+use crate::model::rule::Rule;
+use crate::model::text::{Flow, Text};
+use crate::paths::{self, Disk, Follow, Kind, Location};
 use crate::programs::{Child, Place, Shell};
-use crate::rule::Rule;
 use crate::shell::{Command, Span};
-use crate::text::{Flow, Text};
-use crate::trace::Trace;
+use crate::workspace::Trace;
 
 /// How many combinations of its variables' values one command is judged under.
 const MAX_COMBINATIONS: usize = 64;
@@ -258,6 +258,10 @@ impl<'a> Walker<'a> {
 impl<'a> Shell<'a> for Walker<'a> {
     fn trace(&mut self) -> &mut Trace<'a> {
         &mut self.trace
+    }
+
+    fn disk(&self) -> &Disk {
+        &self.trace.disk
     }
 
     fn locate(&self, cwd: &Location, path: &str, follow: Follow) -> Target {

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::hash::Signer;
-use super::recent::Recent;
+use super::recent::Fingerprints;
 use super::record::{CLOSE, Entry, FORMAT, Record};
 
 /// JSON readers limit nesting (serde_json to 128), and a call must not be able to make its own record unreadable.
@@ -18,7 +18,7 @@ const MAX_INPUT_DEPTH: usize = 64;
 pub struct Chain {
     signer: Signer,
     policy_hash: String,
-    recent: Recent,
+    recent: Fingerprints,
     head: Head,
 }
 
@@ -42,7 +42,7 @@ impl Head {
 impl Chain {
     /// Starts a chain. With a key, only those who hold it can make or check its hashes.
     pub fn new(key: Option<&[u8]>, policy_hash: String) -> Self {
-        Self { signer: Signer::new(key), policy_hash, recent: Recent::default(), head: Head::new() }
+        Self { signer: Signer::new(key), policy_hash, recent: Fingerprints::default(), head: Head::new() }
     }
 
     /// The line for `entry`, without a line break, or `None` if the same event of the same call was sealed lately.

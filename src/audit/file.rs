@@ -26,7 +26,7 @@ impl SharedFile {
         if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
             return Err(io::Error::other("it is not a regular file"));
         }
-        let mut options = crate::private::options_in_folder(path)?;
+        let mut options = crate::support::private::options_in_folder(path)?;
         let file = options.read(true).append(true).create(true).open(path)?;
         let opened = file.metadata()?;
         Ok(Self { file, length: opened.len(), opened, wrote_last: false })

@@ -26,19 +26,19 @@ impl Log {
     }
 
     /// Records `entry` unless it is a duplicate. On return the system has the record, so it outlives the process.
-    pub fn append(&self, entry: &Entry, now: SystemTime) -> Result<(), Error> {
+    pub fn append(&self, entry: &Entry, now: SystemTime) -> Result<(), LogError> {
         self.store(&mut self.lock(), |chain| chain.seal(entry, now))
     }
 
     /// Writes the closing record and lets go of the file. A later entry starts a new chain.
-    pub fn close(&self) -> Result<(), Error> {
+    pub fn close(&self) -> Result<(), LogError> {
         let mut writer = self.lock();
         let stored = self.store(&mut writer, |chain| chain.close(SystemTime::now()));
         writer.file = None;
         stored
     }
 
-    fn store(&self, writer: &mut Writer, seal: impl FnOnce(&mut Chain) -> Option<String>) -> Result<(), Error> {
+    fn store(&self, writer: &mut Writer, seal: impl FnOnce(&mut Chain) -> Option<String>) -> Result<(), LogError> {
         let Writer { chain, file } = writer;
         if let Some(open) = file.take() {
             *file = open.refresh(&self.path);
@@ -50,7 +50,7 @@ impl Log {
         let open = file.take().map_or_else(|| SharedFile::open(&self.path), Ok);
         open.and_then(|open| file.insert(open).append(&line)).map_err(|cause| {
             chain.lose(&line);
-            Error { path: self.path.clone(), cause }
+            LogError { path: self.path.clone(), cause }
         })
     }
 
@@ -61,18 +61,18 @@ impl Log {
 
 /// A record could not be written.
 #[derive(Debug)]
-pub struct Error {
+pub struct LogError {
     path: PathBuf,
     cause: io::Error,
 }
 
-impl fmt::Display for Error {
+impl fmt::Display for LogError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "cannot write the audit log {}: {}", self.path.display(), self.cause)
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for LogError {}
 
 #[cfg(test)]
 mod tests {

@@ -9,12 +9,12 @@ const GENERATION: usize = 8192;
 
 /// Holds fingerprints, so its size does not depend on the ids. Their key is random, so nobody can pick a collision.
 #[derive(Default)]
-pub(super) struct Recent {
+pub(super) struct Fingerprints {
     key: RandomState,
-    seen: crate::recent::Recent<u64, (), GENERATION>,
+    seen: crate::support::recent::Recent<u64, (), GENERATION>,
 }
 
-impl Recent {
+impl Fingerprints {
     /// Whether `entry` is new. One that is not about a call always is.
     pub fn insert(&mut self, entry: &Entry) -> bool {
         let Some(fingerprint) = self.fingerprint(entry) else { return true };
@@ -43,7 +43,7 @@ mod tests {
 
     #[test]
     fn the_latest_entries_are_remembered_and_the_oldest_forgotten() {
-        let mut recent = Recent::default();
+        let mut recent = Fingerprints::default();
         assert!((0..=2 * GENERATION).all(|id| recent.insert(&call(id))));
         assert!(!recent.insert(&call(GENERATION)));
         assert!(recent.insert(&call(0)));

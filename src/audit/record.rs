@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::rule::Decision;
+use crate::model::rule::Decision;
 
 /// The format that this release writes, and the newest that it reads.
 pub(super) const FORMAT: u32 = 1;

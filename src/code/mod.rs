@@ -19,7 +19,7 @@ const HOLE: &str = "\0";
 /// A path may start with `~`, and is a glob pattern where the code takes it from a listing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "each variant's description covers its fields")]
-pub enum Action {
+pub enum Step {
     /// Reads a file's content.
     Read { path: String },
     /// Creates, overwrites, appends to or truncates a file, or makes a folder.
@@ -49,14 +49,14 @@ pub enum Action {
     /// Sends text to a database.
     Query { text: String },
     /// Runs code that cannot be read here: it is computed, or too large or too deeply nested to follow.
-    Evaluate { origin: Origin },
+    Evaluate { origin: Provenance },
     /// Wires a shell to a socket.
     SocketShell,
 }
 
 /// Where evaluated text came from, most alarming first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Origin {
+pub enum Provenance {
     /// The network.
     Download,
     /// Base64, hex, compression or the like.

@@ -1,27 +1,27 @@
 //! What the tests of both readers share.
 
-use super::Action;
+use super::Step;
 
 /// Spells actions briefly, with `§` for a hole.
-pub fn describe(actions: &[Action]) -> String {
+pub fn describe(actions: &[Step]) -> String {
     let flag = |recursive: &bool| if *recursive { " -r" } else { "" };
-    let describe_one = |action: &Action| match action {
-        Action::Read { path } => format!("read {path}"),
-        Action::Write { path } => format!("write {path}"),
-        Action::Delete { path, recursive } => format!("delete{} {path}", flag(recursive)),
-        Action::Copy { from, to, recursive } => format!("copy{} {from} {to}", flag(recursive)),
-        Action::Move { from, to } => format!("move {from} {to}"),
-        Action::ChangeFolder { path } => format!("cd {path}"),
-        Action::Shell { script } => format!("shell {script}"),
-        Action::Run { argv } => format!("run {}", argv.join(",")),
-        Action::LoadDotenv { path } => format!("dotenv {path}"),
-        Action::PrintVariable { name } => format!("print {name}"),
-        Action::PrintEnvironment => "print all".to_owned(),
-        Action::Connect { url } => format!("connect {url}"),
-        Action::Query { text } => format!("query {text}"),
-        Action::Evaluate { origin } => format!("eval {origin:?}"),
-        Action::PrintHoles => "print holes".to_owned(),
-        Action::SocketShell => "socket shell".to_owned(),
+    let describe_one = |action: &Step| match action {
+        Step::Read { path } => format!("read {path}"),
+        Step::Write { path } => format!("write {path}"),
+        Step::Delete { path, recursive } => format!("delete{} {path}", flag(recursive)),
+        Step::Copy { from, to, recursive } => format!("copy{} {from} {to}", flag(recursive)),
+        Step::Move { from, to } => format!("move {from} {to}"),
+        Step::ChangeFolder { path } => format!("cd {path}"),
+        Step::Shell { script } => format!("shell {script}"),
+        Step::Run { argv } => format!("run {}", argv.join(",")),
+        Step::LoadDotenv { path } => format!("dotenv {path}"),
+        Step::PrintVariable { name } => format!("print {name}"),
+        Step::PrintEnvironment => "print all".to_owned(),
+        Step::Connect { url } => format!("connect {url}"),
+        Step::Query { text } => format!("query {text}"),
+        Step::Evaluate { origin } => format!("eval {origin:?}"),
+        Step::PrintHoles => "print holes".to_owned(),
+        Step::SocketShell => "socket shell".to_owned(),
     };
     actions.iter().map(describe_one).collect::<Vec<_>>().join("; ").replace('\0', "§")
 }

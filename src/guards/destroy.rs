@@ -4,11 +4,11 @@ use std::ops::ControlFlow;
 
 use super::regenerable::{self, is_regenerable};
 use super::{Breach, Case};
-use crate::effect::{Action, Change, Effect, Extent, Machine, Site, Target};
+use crate::model::effect::{Action, Change, Effect, Extent, Machine, Site, Target};
 use crate::paths::{self, Filter, HOLE, Kind, Location, Selection};
 use crate::policy::options::Preset;
 
-use crate::rule::Rule;
+use crate::model::rule::Rule;
 use crate::workspace::is_temp_folder;
 
 pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
@@ -35,7 +35,7 @@ fn is_harmful(case: &Case<'_>, effect: &Effect, rule: Rule, site: &Site) -> bool
     let machine = effect.setting.machine;
     match (rule.family(), site) {
         (_, Site::Repository(folder)) => {
-            let top = case.ignores().repository(&folder.real).unwrap_or(&folder.real);
+            let top = paths::work_tree_of(&folder.real, &case.trace.disk).unwrap_or(&folder.real);
             // A clone that has lasted beyond one call may hold work, unless it is in a temp folder.
             let history = paths::join(top, ".git");
             !(case.trace.is_new(top) || (case.trace.is_agents_own(&history) && case.trace.workspace.is_temp(top)))

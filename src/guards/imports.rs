@@ -5,11 +5,11 @@ use std::collections::VecDeque;
 use super::sandbox::Bounds;
 use super::{Breach, Case};
 
-use crate::names::lists;
+use crate::model::rule::{Decision, Rule};
 use crate::paths::{self, Follow, Kind, Location};
 use crate::redact::Known;
-use crate::rule::{Decision, Rule};
 use crate::secrets::Mention;
+use crate::support::names::lists;
 
 /// The SDK follows imports this deep.
 const MAX_HOPS: usize = 5;

@@ -1,11 +1,11 @@
 //! The user's lists: of tools, of commands and of patterns.
 
 use super::{Breach, Case, Finding, reason, strings_in};
-use crate::effect::{Action, Effect};
-use crate::names::lists;
+use crate::model::effect::{Action, Effect};
+use crate::model::rule::{Decision, Rule};
 use crate::policy::PatternRule;
 use crate::programs;
-use crate::rule::{Decision, Rule};
+use crate::support::names::lists;
 
 /// What these do shows in effects of their own, so a list of commands need not name them.
 pub const HARMLESS_BUILTINS: &str = ": [ cd echo exit export false local popd printf pushd pwd read return set shift \

@@ -15,13 +15,13 @@ mod tamper;
 use std::collections::BTreeSet;
 
 use crate::analyse::ToolCall;
-use crate::effect::{Action, Effect, EffectId, Exposure};
-use crate::names::lists;
+use crate::model::effect::{Action, Effect, EffectId, Exposure};
+use crate::model::rule::{Decision, Rule};
 use crate::paths::{Ignores, Kind, Location};
 use crate::policy::{Compiled, Names};
 use crate::redact::Known;
-use crate::rule::{Decision, Rule};
-use crate::trace::Trace;
+use crate::support::names::lists;
+use crate::workspace::Trace;
 use sandbox::Bounds;
 
 const MAX_SUBJECT_CHARS: usize = 160;
@@ -74,10 +74,10 @@ impl Breach {
     }
 }
 
-type Guard = fn(&Case<'_>, &Effect) -> Option<Breach>;
+type Judge = fn(&Case<'_>, &Effect) -> Option<Breach>;
 
 /// Of equally strict findings the first gives the reason, so the more specific guards come first.
-const GUARDS: [Guard; 8] = [
+const GUARDS: [Judge; 8] = [
     secret::judge,
     destroy::judge,
     system::judge,

@@ -1,10 +1,10 @@
 //! Connections to hosts.
 
 use super::{Breach, Case};
-use crate::effect::{Action, Effect};
-use crate::hosts;
+use crate::model::effect::{Action, Effect};
+use crate::model::hosts;
+use crate::model::rule::Rule;
 use crate::policy::Gate;
-use crate::rule::Rule;
 
 pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
     let Action::Connect(host) = &effect.action else { return None };

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::lists::HARMLESS_BUILTINS;
 use super::{Breach, Case, strings_in};
-use crate::effect::{Action, Change, Effect};
-use crate::names::lists;
+use crate::model::effect::{Action, Change, Effect};
+use crate::model::rule::Rule;
+use crate::model::text::Text;
 use crate::paths::{self, Kind, Location};
 use crate::programs;
 use crate::redact;
-use crate::rule::Rule;
-use crate::text::Text;
+use crate::support::names::lists;
 
 pub const EDITING_TOOLS: &str = "Write Edit MultiEdit NotebookEdit";
 /// Programs that change no file, but through effects of their own.

@@ -1,8 +1,8 @@
 //! What a build or an install can make again.
 
 use super::Case;
-use crate::names::lists;
 use crate::paths::{self, Kind, Location};
+use crate::support::names::lists;
 
 /// Caches that never hold work, whatever git says of them.
 const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .parcel-cache .sass-cache \
@@ -61,7 +61,7 @@ pub fn is_regenerable(case: &Case<'_>, top: &str, location: &Location) -> bool {
             return false;
         }
         let kind = disk.kind(path);
-        if kind == Kind::Unseen || ignores.repository(path).is_none() {
+        if kind == Kind::Unseen || paths::work_tree_of(path, disk).is_none() {
             return !by_extension && !lists(DOUBTFUL, name);
         }
         if kind == Kind::Missing {

@@ -6,12 +6,12 @@ use std::ops::ControlFlow;
 use serde_json::Value;
 
 use super::{Case, Finding, reason};
-use crate::effect::{Action, Effect, EffectId, Exposure, Extent, Target};
+use crate::model::effect::{Action, Effect, EffectId, Exposure, Extent, Target};
+use crate::model::rule::{Decision, Rule};
 use crate::paths::{self, Filter, Kind, Location, Selection};
 use crate::policy::options::{Access, Objection};
 use crate::policy::{FieldTest, UserRule, names_rule};
 use crate::programs;
-use crate::rule::{Decision, Rule};
 
 /// The fields in which the file tools take their path.
 const PATH_FIELDS: [&str; 3] = ["file_path", "notebook_path", "path"];

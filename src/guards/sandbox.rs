@@ -3,10 +3,10 @@
 use std::ops::ControlFlow;
 
 use super::{Breach, Case};
-use crate::effect::{Action, Change, Effect, Extent, Target};
+use crate::model::effect::{Action, Change, Effect, Extent, Target};
+use crate::model::rule::Rule;
 use crate::paths::{self, Disk, HOLE, Kind, Location};
 use crate::policy::Compiled;
-use crate::rule::Rule;
 use crate::workspace::Workspace;
 
 const HARMLESS_DEVICES: &str = "/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty /dev/stdin \

@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 
 use super::{Breach, Case};
-use crate::effect::{Action, Change, Effect, Exposure, Extent, Machine, Target};
+use crate::model::effect::{Action, Change, Effect, Exposure, Extent, Machine, Target};
+use crate::model::rule::Rule;
 use crate::paths::{self, Kind, Location, Selection};
-use crate::rule::Rule;
 use crate::secrets::{self, Mention, values};
 
 pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {

@@ -1,10 +1,10 @@
 //! Writes that harm the machine itself.
 
 use super::{Breach, Case};
-use crate::effect::{Action, Change, Effect, Machine};
-use crate::names::lists;
+use crate::model::effect::{Action, Change, Effect, Machine};
+use crate::model::rule::Rule;
 use crate::paths;
-use crate::rule::Rule;
+use crate::support::names::lists;
 
 const DISKS: [&str; 14] =
     ["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "loop", "mem", "kmem"];

@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 
 use super::{Breach, Case};
-use crate::effect::{Action, Change, Effect, Exposure, Extent, Machine};
+use crate::model::effect::{Action, Change, Effect, Exposure, Extent, Machine};
+use crate::model::rule::Rule;
 use crate::paths::{self, Kind, Location};
-use crate::rule::Rule;
 
 /// Each starts with `~/` for a home folder, `/` for the system's own, or neither for any folder. A `*` ends a prefix.
 const WATCHED: [(Rule, &str); 5] = [

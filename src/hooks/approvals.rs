@@ -11,8 +11,8 @@ use super::judgement::Judgement;
 use super::output::{HookOutput, HookSpecificOutput, PermissionAnswer};
 use super::reports::{Call, Question};
 use crate::audit::digest;
+use crate::model::rule::Decision;
 use crate::policy::Callback;
-use crate::rule::Decision;
 use crate::session::Approval;
 
 const ASK_TIMEOUT_MS: u64 = 60_000;

@@ -14,8 +14,8 @@ use serde::Serialize;
 use serde_json::Value;
 use tokio::runtime::{Builder, Runtime};
 
-use crate::budget::Pace;
 use crate::policy::Callback;
+use crate::support::budget::Pace;
 
 const POOL_THREADS: usize = 8;
 /// As much as Node gives a worker thread.

@@ -13,7 +13,7 @@ use super::judgement::{Hearing, Judgement};
 use super::output::{CallOutput, HookOutput};
 use super::reports::{Call, Finding, Ruling, Verdict};
 use crate::guards::rules;
-use crate::rule::{Decision, Rule};
+use crate::model::rule::{Decision, Rule};
 
 const CHECK_TIMEOUT_MS: u64 = 5_000;
 

@@ -10,14 +10,14 @@ use super::events::BaseHookInput;
 use super::instructions::Instructions;
 use super::quotas::Store;
 use super::trail::Audit;
-use crate::budget::Pace;
+use crate::model::rule::{Decision, Rule};
 use crate::paths::{self, Disk, Follow, Location, Style};
 use crate::policy::options::{DiskKind, Policy, User};
 use crate::policy::{self, Callback, Compiled};
 use crate::redact::Vault;
-use crate::rule::{Decision, Rule};
 use crate::secrets::values::Secret;
 use crate::session::Sessions;
+use crate::support::budget::Pace;
 use crate::workspace::{Environment, Surroundings, Workspace};
 
 /// What all the guards made from one policy share.

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::engine::Guard;
-use crate::budget::Pace;
+use crate::model::rule::Rule;
 use crate::paths;
 use crate::redact::Freshness;
-use crate::rule::Rule;
+use crate::support::budget::Pace;
 
 /// What must be kept from loading.
 #[derive(Clone, Debug, Default)]

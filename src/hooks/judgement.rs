@@ -9,15 +9,15 @@ use super::engine::{Guard, Site};
 use super::events::PreToolUseHookInput;
 use super::reports::{Effect, Finding, Verdict};
 use crate::analyse::{ToolCall, Toolbox, analyse};
-use crate::budget::Pace;
-use crate::effect::Extent;
 use crate::guards::{self, Case, rules};
 use crate::limits::Charge;
+use crate::model::effect::Extent;
+use crate::support::budget::Pace;
 
+use crate::model::rule::Decision;
 use crate::redact::{Freshness, Known};
-use crate::rule::Decision;
 use crate::session::{FileMemory, OpenCall};
-use crate::trace::Trace;
+use crate::workspace::Trace;
 
 const MAX_REPORTED_EFFECTS: usize = 256;
 const MAX_FINDINGS: usize = 32;

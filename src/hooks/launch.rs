@@ -8,9 +8,9 @@ use serde_json::Value;
 
 use super::engine::{Binding, Guard, absolute};
 use super::{events, os_sandbox, tenants};
-use crate::names::lists;
 use crate::paths;
 use crate::policy::{self, Gate, check_tool_name};
+use crate::support::names::lists;
 use crate::workspace::Environment;
 
 /// The keys of a policy that are not also options of the SDK, which would pass over them in silence.

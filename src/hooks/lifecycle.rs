@@ -56,7 +56,8 @@ impl Guard {
         if !std::fs::metadata(from)?.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
-        let mut copy = BufWriter::new(crate::private::options_in_folder(to)?.write(true).create_new(true).open(to)?);
+        let mut copy =
+            BufWriter::new(crate::support::private::options_in_folder(to)?.write(true).create_new(true).open(to)?);
         for line in BufReader::new(File::open(from)?).lines() {
             let line = line?;
             // Redacting the strings, not the line, keeps it JSON.

@@ -5,12 +5,12 @@ use std::ops::ControlFlow;
 use serde_json::{Map, Value, json};
 
 use super::engine::Guard;
-use crate::budget::Pace;
+use crate::model::rule::{Decision, Rule};
 use crate::paths::{self, Disk, Follow, Kind, Selection};
 use crate::policy::options::SandboxOptions;
 use crate::policy::{Gate, Hosts};
-use crate::rule::{Decision, Rule};
 use crate::secrets::{COMMON_NAMES, Mention};
+use crate::support::budget::Pace;
 use crate::workspace::Workspace;
 
 /// What programs need in order to start. Not all of `/usr` or `/opt`, where services often keep their tenants.

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 use serde_with::skip_serializing_none;
 
-use crate::rule::Decision;
+use crate::model::rule::Decision;
 
 /// A hook's answer. `{}` is no objection.
 #[skip_serializing_none]

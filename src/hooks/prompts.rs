@@ -8,12 +8,12 @@ use super::events::{BaseHookInput, UserPromptExpansionHookInput, UserPromptSubmi
 use super::output::{HookOutput, HookSpecificOutput};
 use super::reports::Verdict;
 use super::shown_files::Holds;
-use crate::budget::Pace;
 use crate::guards::imports::{Imports, Leak};
 use crate::guards::sandbox::Bounds;
+use crate::model::rule::{Decision, Rule};
 use crate::paths::{Disk, Location};
 use crate::redact::{self, Freshness, Known};
-use crate::rule::{Decision, Rule};
+use crate::support::budget::Pace;
 
 /// A rule's id, and what is wrong in words for the user.
 type Refusal = (&'static str, String);

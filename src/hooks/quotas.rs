@@ -7,13 +7,13 @@ use super::background::{self, Reply, attempt};
 use super::engine::{Guard, absolute};
 use super::events::{BaseHookInput, PreToolUseHookInput};
 use super::judgement::Judgement;
-use crate::budget::Pace;
-use crate::effect::{Action, Effect, Exposure};
 use crate::guards::{Case, reason};
 use crate::limits::{self, Charge, Counters, Exceeded};
+use crate::model::effect::{Action, Effect, Exposure};
 use crate::paths;
 use crate::policy::options::{Counted, CounterOptions, Payer};
 use crate::policy::{Callback, Limit};
+use crate::support::budget::Pace;
 
 /// How long a store may take before the call is denied.
 const STORE_TIMEOUT_MS: u64 = 2_000;

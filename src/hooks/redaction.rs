@@ -6,10 +6,10 @@ use serde_json::Value;
 
 use super::background::attempt;
 use super::engine::{Guard, Site};
-use crate::budget::Pace;
 use crate::guards::strings_in;
 use crate::redact::{Freshness, Known, Redacted};
 use crate::secrets::values::Secret;
+use crate::support::budget::Pace;
 
 const MAX_OUTPUT_BYTES: usize = 256 << 20;
 /// More than this is scanned on the pool.

@@ -5,9 +5,9 @@ use serde_json::Value;
 use serde_with::skip_serializing_none;
 
 use crate::audit::User;
-use crate::effect::{self, Action, Exposure};
+use crate::model::effect::{self, Action, Exposure};
+use crate::model::rule::Decision;
 use crate::paths::HOLE;
-use crate::rule::Decision;
 use crate::session::Summary;
 
 macro_rules! reports {

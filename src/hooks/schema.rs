@@ -4,8 +4,8 @@ use schemars::generate::SchemaSettings;
 use serde_json::json;
 
 use super::{events, output, reports, tool_inputs};
+use crate::model::rule::Rule;
 use crate::policy::options;
-use crate::rule::Rule;
 
 #[test]
 fn every_public_type_has_a_schema() {

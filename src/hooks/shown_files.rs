@@ -8,11 +8,11 @@ use serde_json::Value;
 use super::engine::Guard;
 use super::events::{BaseHookInput, PostToolUseHookInput, PreToolUseHookInput};
 use super::judgement::Judgement;
-use crate::budget::{Budget, Pace};
 use crate::guards::reason;
+use crate::model::rule::Rule;
 use crate::paths;
-use crate::rule::Rule;
 use crate::session::Session;
+use crate::support::budget::{Budget, Pace};
 
 /// How sure it is that a file holds a secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

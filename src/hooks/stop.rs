@@ -13,8 +13,8 @@ use super::engine::Guard;
 use super::events::{BaseHookInput, StopFailureHookInput, StopHookInput};
 use super::output::HookOutput;
 use super::reports::{GateResult, News, StopRequest};
-use crate::budget::Pace;
 use crate::policy::options::StopOptions;
+use crate::support::budget::Pace;
 use crate::workspace::Workspace;
 
 const TIMEOUT_MS: u64 = 120_000;

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::engine::{Guard, absolute};
 use crate::audit::digest;
-use crate::budget::Pace;
 use crate::paths::{self, Disk, Follow, Location};
+use crate::support::budget::Pace;
 use crate::workspace::Environment;
 
 /// The starts of the names of the variables that a tenant's agent gets from the host.
@@ -34,7 +34,7 @@ impl Guard {
         let make = |(variable, inside): (&str, &str)| {
             let folder = format!("{home}{inside}");
             if !surroundings.remote {
-                crate::private::make_folder(Path::new(&folder))
+                crate::support::private::make_folder(Path::new(&folder))
                     .map_err(|error| format!("the tenant's folder {folder} cannot be made: {error}"))?;
             }
             Ok((variable.to_owned(), folder))

@@ -12,11 +12,11 @@ use super::judgement::Judgement;
 use super::reports::{Actor, Effect, GuardEvent, News, Verdict};
 use crate::audit::{self, Chain, Entry, Log, Subagent};
 use crate::guards::reason;
-use crate::names::lists;
 use crate::policy::Callback;
 use crate::policy::options::{AuditFailure, AuditOptions};
 use crate::redact::Known;
 use crate::shell;
+use crate::support::names::lists;
 
 pub const AUDIT_RULE: &str = "audit.failure";
 const SINK_TIMEOUT_MS: u64 = 10_000;

@@ -7,7 +7,7 @@ use std::{io, thread};
 
 use super::bill::Bill;
 use super::database::Database;
-use super::error::{Kind, busy, is_busy};
+use super::error::{Cause, busy, is_busy};
 use super::{Charge, Error, Exceeded};
 
 const CALLS_BETWEEN_TIDYING: u32 = 256;
@@ -47,7 +47,7 @@ impl Counters {
         }
         let bill = Bill::new(call_id, charges, now);
         retry_while_busy(wait, || self.attempt(&bill, !wait.is_zero()))
-            .map_err(|cause| Error(Kind::File { path: self.path.clone(), cause }))
+            .map_err(|cause| Error(Cause::File { path: self.path.clone(), cause }))
     }
 
     /// Lets go of the file. A later charge opens it again.

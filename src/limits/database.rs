@@ -130,7 +130,7 @@ fn create(path: &Path) -> io::Result<()> {
     static CREATING: Mutex<()> = Mutex::new(());
     let _alone = CREATING.lock().unwrap_or_else(PoisonError::into_inner);
 
-    let mut options = crate::private::options_in_folder(path)?;
+    let mut options = crate::support::private::options_in_folder(path)?;
     match options.write(true).create_new(true).open(path).map(drop) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
         created => created,

@@ -5,10 +5,10 @@ use std::{fmt, io};
 
 /// A store could not count a call, and charged it nothing.
 #[derive(Debug)]
-pub struct Error(pub(super) Kind);
+pub struct Error(pub(super) Cause);
 
 #[derive(Debug)]
-pub(super) enum Kind {
+pub(super) enum Cause {
     File { path: PathBuf, cause: io::Error },
     Reply(serde_json::Value),
 }
@@ -16,15 +16,15 @@ pub(super) enum Kind {
 impl Error {
     /// Whether the call could succeed if it were allowed to wait longer.
     pub fn is_busy(&self) -> bool {
-        matches!(&self.0, Kind::File { cause, .. } if is_busy(cause))
+        matches!(&self.0, Cause::File { cause, .. } if is_busy(cause))
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Kind::File { path, cause } => write!(f, "cannot use the counter file {}: {cause}", path.display()),
-            Kind::Reply(reply) => write!(f, "Redis gave an unexpected reply: {:.200}", reply.to_string()),
+            Cause::File { path, cause } => write!(f, "cannot use the counter file {}: {cause}", path.display()),
+            Cause::Reply(reply) => write!(f, "Redis gave an unexpected reply: {:.200}", reply.to_string()),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use serde_json::Value;
 
 use super::bill::{Bill, RECEIPT_LIFETIME};
-use super::error::Kind;
+use super::error::Cause;
 use super::{Charge, Error, Exceeded};
 
 /// The braces keep every key in one slot of a cluster, as a script needs. The number is the version of the format.
@@ -27,7 +27,7 @@ pub fn redis_command(call_id: &str, charges: &[Charge], now: SystemTime) -> Vec<
 
 /// Reads the reply to the [`redis_command`] for the same `charges` and `now`.
 pub fn redis_reply(reply: &Value, charges: &[Charge], now: SystemTime) -> Result<Option<Exceeded>, Error> {
-    let unexpected = || Error(Kind::Reply(reply.clone()));
+    let unexpected = || Error(Cause::Reply(reply.clone()));
     let numbers: Option<Vec<u64>> = reply.as_array().and_then(|items| items.iter().map(number).collect());
     match numbers.as_deref() {
         Some([0, 0]) => Ok(None),

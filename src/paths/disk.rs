@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::lexical::{self, Style};
 use super::{HOLE, UNKNOWN};
-use crate::budget::{Budget, Pace};
+use crate::support::budget::{Budget, Pace};
 
 /// Linux's own limit; past it the kernel refuses the path.
 const MAX_LINKS: usize = 40;

@@ -20,15 +20,15 @@ pub struct Ignores<'a> {
     pub disk: &'a Disk,
 }
 
-impl Ignores<'_> {
-    /// The top of the work tree that holds `path`.
-    pub fn repository(self, path: &str) -> Option<&str> {
-        ancestors(path).find(|folder| !matches!(self.disk.kind(&join(folder, ".git")), Kind::Missing | Kind::Unseen))
-    }
+/// The top of the work tree that holds `path`.
+pub fn work_tree_of<'p>(path: &'p str, disk: &Disk) -> Option<&'p str> {
+    ancestors(path).find(|folder| !matches!(disk.kind(&join(folder, ".git")), Kind::Missing | Kind::Unseen))
+}
 
+impl Ignores<'_> {
     /// Whether a rule names `path` itself. Outside a repository git's rules do not apply.
     pub fn names(self, path: &str, is_folder: bool) -> bool {
-        let Some(top) = self.repository(path) else { return false };
+        let Some(top) = work_tree_of(path, self.disk) else { return false };
         let nearest_first = ancestors(path).skip(1).take_while(|folder| folder.len() >= top.len());
         let files = nearest_first.map(|folder| (folder, ".gitignore")).chain([(top, ".git/info/exclude")]);
         let mut verdicts = files.filter_map(|(folder, name)| {
@@ -41,7 +41,7 @@ impl Ignores<'_> {
 
     /// Whether `path` or a folder above it is ignored.
     pub fn cover(self, path: &str, is_folder: bool) -> bool {
-        let Some(top) = self.repository(path) else { return false };
+        let Some(top) = work_tree_of(path, self.disk) else { return false };
         ancestors(path)
             .take_while(|above| above.len() > top.len())
             .any(|above| self.names(above, is_folder || above != path))

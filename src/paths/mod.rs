@@ -13,7 +13,7 @@ mod set;
 
 pub use disk::{Disk, Follow, Kind, Location, Stamp, read_start, read_text};
 pub use glob::expand_glob;
-pub use ignores::{IgnoreFiles, Ignores};
+pub use ignores::{IgnoreFiles, Ignores, work_tree_of};
 pub use lexical::{Style, ancestors, below, contains, descriptor_of, extension, file_name, join, parent};
 pub use pattern::Pattern;
 pub use search::{Search, Syntax};

@@ -12,17 +12,17 @@ const MAX_GROUP_NESTING: usize = 2;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pattern {
-    tokens: Vec<Token>,
+    tokens: Vec<Piece>,
     ignores_case: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Token {
+enum Piece {
     Literal(char),
     One,
     Any,
     Class { negated: bool, ranges: Vec<(char, char)> },
-    Group { operator: char, choices: Vec<Vec<Token>> },
+    Group { operator: char, choices: Vec<Vec<Piece>> },
 }
 
 /// Ascending byte offsets into the text being matched.
@@ -45,7 +45,7 @@ impl Pattern {
 
     /// Whether `source` can match anything but itself.
     pub fn is_magic(source: &str) -> bool {
-        let magic = |token: &Token| !matches!(token, Token::Literal(_));
+        let magic = |token: &Piece| !matches!(token, Piece::Literal(_));
         source.contains(['*', '?', '[', '(']) && Self::new(&source.replace(HOLE, "_")).tokens.iter().any(magic)
     }
 
@@ -63,7 +63,7 @@ impl Pattern {
     pub fn matches(&self, text: &str) -> bool {
         let lowered = self.ignores_case.then(|| text.to_lowercase());
         let text = lowered.as_deref().unwrap_or(text);
-        let wrong_end = matches!(self.tokens.last(), Some(&Token::Literal(last)) if !text.ends_with(last));
+        let wrong_end = matches!(self.tokens.last(), Some(&Piece::Literal(last)) if !text.ends_with(last));
         !wrong_end && self.prefix_lengths(text).last() == Some(&text.len())
     }
 
@@ -73,37 +73,37 @@ impl Pattern {
     }
 }
 
-fn tokens(chars: &mut Peekable<Chars<'_>>, depth: usize) -> Vec<Token> {
+fn tokens(chars: &mut Peekable<Chars<'_>>, depth: usize) -> Vec<Piece> {
     let mut tokens = Vec::new();
     while let Some(next) = chars.next_if(|next| depth == 0 || !matches!(next, '|' | ')')) {
         tokens.push(match next {
             '?' | '*' | '+' | '@' | '!' if chars.next_if_eq(&'(').is_some() => group(chars, next, depth),
-            '*' | HOLE if tokens.last() == Some(&Token::Any) => continue,
-            '*' | HOLE => Token::Any,
-            '?' => Token::One,
-            '[' => class(chars).unwrap_or(Token::Literal('[')),
-            '\\' => Token::Literal(chars.next().unwrap_or('\\')),
-            other => Token::Literal(other),
+            '*' | HOLE if tokens.last() == Some(&Piece::Any) => continue,
+            '*' | HOLE => Piece::Any,
+            '?' => Piece::One,
+            '[' => class(chars).unwrap_or(Piece::Literal('[')),
+            '\\' => Piece::Literal(chars.next().unwrap_or('\\')),
+            other => Piece::Literal(other),
         });
     }
     tokens
 }
 
-fn group(chars: &mut Peekable<Chars<'_>>, operator: char, depth: usize) -> Token {
+fn group(chars: &mut Peekable<Chars<'_>>, operator: char, depth: usize) -> Piece {
     if depth == MAX_GROUP_NESTING {
         // Each level multiplies the time, so a deeper group is taken to match anything.
         chars.find(|&next| next == ')');
-        return Token::Any;
+        return Piece::Any;
     }
     let mut choices = vec![tokens(chars, depth + 1)];
     while chars.next() == Some('|') {
         choices.push(tokens(chars, depth + 1));
     }
-    Token::Group { operator, choices }
+    Piece::Group { operator, choices }
 }
 
 /// The class after a `[`; `None`, with nothing read, if it is never closed.
-fn class(chars: &mut Peekable<Chars<'_>>) -> Option<Token> {
+fn class(chars: &mut Peekable<Chars<'_>>) -> Option<Piece> {
     const MAX_RANGES: usize = 256;
     let mut ahead = chars.clone();
     let negated = ahead.next_if(|next| matches!(next, '!' | '^')).is_some();
@@ -112,7 +112,7 @@ fn class(chars: &mut Peekable<Chars<'_>>) -> Option<Token> {
         let low = match ahead.next()? {
             ']' if !ranges.is_empty() => {
                 *chars = ahead;
-                return Some(Token::Class { negated, ranges });
+                return Some(Piece::Class { negated, ranges });
             }
             '[' if ahead.next_if_eq(&':').is_some() => {
                 let name: String = ahead.by_ref().take(8).take_while(|&next| next != ']').collect();
@@ -140,12 +140,12 @@ fn named_class(name: &str) -> &'static [(char, char)] {
     }
 }
 
-fn advance(tokens: &[Token], text: &str, mut positions: Positions) -> Positions {
+fn advance(tokens: &[Piece], text: &str, mut positions: Positions) -> Positions {
     for token in tokens {
         let Some(&first) = positions.first() else { break };
         match token {
-            Token::Any => positions = boundaries(text, first).collect(),
-            Token::Group { operator, choices } => positions = advance_group(*operator, choices, text, positions),
+            Piece::Any => positions = boundaries(text, first).collect(),
+            Piece::Group { operator, choices } => positions = advance_group(*operator, choices, text, positions),
             _ => positions.retain_mut(|at| {
                 let next = text.get(*at..).and_then(|rest| rest.chars().next()).filter(|&next| token.accepts(next));
                 next.map(|next| *at += next.len_utf8()).is_some()
@@ -155,7 +155,7 @@ fn advance(tokens: &[Token], text: &str, mut positions: Positions) -> Positions 
     positions
 }
 
-fn advance_group(operator: char, choices: &[Vec<Token>], text: &str, starts: Positions) -> Positions {
+fn advance_group(operator: char, choices: &[Vec<Piece>], text: &str, starts: Positions) -> Positions {
     let once =
         |starts: &[usize]| choices.iter().flat_map(|choice| advance(choice, text, starts.to_vec())).collect::<Vec<_>>();
     let mut ends = std::collections::BTreeSet::new();
@@ -182,7 +182,7 @@ fn boundaries(text: &str, from: usize) -> impl Iterator<Item = usize> {
     (from..=text.len()).filter(|&at| text.is_char_boundary(at))
 }
 
-impl Token {
+impl Piece {
     fn accepts(&self, next: char) -> bool {
         match self {
             Self::Literal(wanted) => next == *wanted,

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::HOLE;
-use crate::budget::Budget;
+use crate::support::budget::Budget;
 
 const MAX_COMPILED_BYTES: usize = 1 << 20;
 /// How much of a compiled regex one unit of the budget pays for.

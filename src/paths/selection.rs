@@ -110,10 +110,10 @@ impl Filter {
     }
 
     pub fn excludes_file(&self, typed: &str) -> bool {
-        !self.includes && self.matches(&Entry { typed, kind: Kind::File })
+        !self.includes && self.matches(&Candidate { typed, kind: Kind::File })
     }
 
-    fn matches(&self, entry: &Entry<'_>) -> bool {
+    fn matches(&self, entry: &Candidate<'_>) -> bool {
         let path = entry.typed.trim_start_matches("./");
         let mut tails = std::iter::successors(Some(path), |tail| Some(tail.split_once('/')?.1));
         (if entry.kind == Kind::Folder { self.folders } else { self.files })
@@ -125,7 +125,7 @@ impl Filter {
     }
 }
 
-struct Entry<'a> {
+struct Candidate<'a> {
     typed: &'a str,
     kind: Kind,
 }
@@ -189,7 +189,7 @@ impl Selection {
     fn choose(&self, top: &Location, relative: &str, kind: Kind, ignores: Ignores<'_>, ask_git: bool) -> Choice {
         let depth = if relative.is_empty() { 0 } else { relative.split('/').count() };
         let typed = if depth == 0 { self.typed.clone() } else { join(&self.typed, relative) };
-        let entry = Entry { typed: &typed, kind };
+        let entry = Candidate { typed: &typed, kind };
         let left_out = depth > self.max_depth
             || !ignores.disk.budget.spend(1 + self.filters.len() / 2)
             || (depth > 0
@@ -208,7 +208,7 @@ impl Selection {
         choice
     }
 
-    fn leaves_out(&self, entry: &Entry<'_>, is_ignored: impl FnOnce() -> bool) -> bool {
+    fn leaves_out(&self, entry: &Candidate<'_>, is_ignored: impl FnOnce() -> bool) -> bool {
         let name = file_name(entry.typed);
         if let Some(filter) = self.filters.iter().rfind(|filter| filter.matches(entry)) {
             return !filter.includes || (self.ignored == Ignored::Never && is_ignored());
@@ -246,7 +246,13 @@ impl Test {
     }
 
     /// `None` is "either". An action counts if it may be reached, and a prune only if it is `surely` reached.
-    fn evaluate(&self, entry: &Entry<'_>, mut surely: bool, choice: &mut Choice, ignores: Ignores<'_>) -> Option<bool> {
+    fn evaluate(
+        &self,
+        entry: &Candidate<'_>,
+        mut surely: bool,
+        choice: &mut Choice,
+        ignores: Ignores<'_>,
+    ) -> Option<bool> {
         let budget = &ignores.disk.budget;
         match self {
             Self::Name(pattern) => Some(budget.spend(1) && pattern.matches(file_name(entry.typed))),

@@ -4,7 +4,7 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use regex::Regex;
 
 use super::values::Matcher;
-use crate::hosts;
+use crate::model::hosts;
 use crate::paths::Pattern;
 
 /// Up to this many bytes of literals, a DFA's speed is worth its memory.

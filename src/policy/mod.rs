@@ -14,9 +14,9 @@ pub use matching::{BUILT_IN_TOOLS, Hosts, Names, check_tool_name};
 pub use rules::{FieldTest, Limit, PatternRule, UserRule, UserRules};
 pub use values::{Callback, read, suggestion};
 
+use crate::model::rule::{Decision, Rule};
 use crate::paths::{PathSet, Style};
 use crate::redact::{self, Redactor};
-use crate::rule::{Decision, Rule};
 use crate::secrets::SecretNames;
 use options::*;
 use prompts::PromptScreen;

@@ -200,7 +200,7 @@ options! {
         /// How long `check` may take. By default 5,000.
         pub timeout_ms: Option<u64>,
         /// What happens if `check` throws or takes too long. By default `deny`.
-        pub on_failure: Option<crate::rule::Decision>,
+        pub on_failure: Option<crate::model::rule::Decision>,
     }
 
     /// A quota. Windows are those of the calendar, in UTC.

@@ -7,8 +7,8 @@ use regex::Regex;
 use super::matching::{Hosts, Names, Patterns, check_commands};
 use super::options::{Counted, LimitOptions, PatternOptions, Payer, RuleOptions};
 use super::values::{Matcher, OneOrMany};
-use crate::effect::{Action, Effect};
 use crate::limits::Period;
+use crate::model::effect::{Action, Effect};
 use crate::paths::PathSet;
 use crate::programs;
 

@@ -1,74 +1,31 @@
-//! What programs do with their arguments, as data. One file a family.
+//! What programs do with their arguments, as data.
 //!
-//! To teach hookwall a program, add an entry to its family's table; `table.rs` has the vocabulary.
+//! To teach hookwall a program, add an entry to its family in `tables/`; `machinery/table.rs` has the vocabulary.
 
-mod archives;
-mod awk;
-mod call;
-mod cloud;
-mod clusters;
-mod containers;
-mod copying;
-mod databases;
-mod files;
-mod find;
-mod forges;
-mod git;
-mod grep;
-mod interpreters;
-mod languages;
-mod network;
-mod options;
-mod packages;
-mod roles;
-mod sed;
-mod system;
-mod table;
-mod text;
-mod unlisted;
-mod verbs;
-mod wrappers;
+mod machinery;
+mod tables;
 
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-pub use call::{Call, Child, Launch, Place, Shell};
-pub use databases::rule_for;
-pub use grep::ripgrep_selection;
-pub use network::REMOTE_HOME;
-pub use options::Arguments;
-pub use verbs::matches_command;
+pub use machinery::call::{Call, Child, Launch, Place, Shell};
+pub use machinery::options::Arguments;
+pub use machinery::verbs::matches_command;
+pub use tables::databases::rule_for;
+pub use tables::grep::ripgrep_selection;
+pub use tables::network::REMOTE_HOME;
 
+use crate::model::text::Text;
 use crate::paths;
-use crate::text::Text;
-use table::Program;
+use machinery::table::{self, Program};
+use machinery::{roles, unlisted};
+use tables::{FAMILIES, interpreters};
 
 static BY_NAME: LazyLock<FxHashMap<&str, &Program>> = LazyLock::new(|| {
     let entries = FAMILIES.iter().copied().flatten();
     entries.flat_map(|program| program.names.split_ascii_whitespace().map(move |name| (name, program))).collect()
 });
-
-const FAMILIES: &[&[Program]] = &[
-    archives::PROGRAMS,
-    cloud::PROGRAMS,
-    clusters::PROGRAMS,
-    containers::PROGRAMS,
-    copying::PROGRAMS,
-    databases::PROGRAMS,
-    files::PROGRAMS,
-    find::PROGRAMS,
-    forges::PROGRAMS,
-    git::PROGRAMS,
-    grep::PROGRAMS,
-    interpreters::PROGRAMS,
-    languages::PROGRAMS,
-    network::PROGRAMS,
-    packages::PROGRAMS,
-    system::PROGRAMS,
-    text::PROGRAMS,
-    wrappers::PROGRAMS,
-];
 
 /// The name that a program goes by, whatever path, case or package version it was given with.
 pub fn name_of(command: &str) -> String {
@@ -80,7 +37,7 @@ pub fn name_of(command: &str) -> String {
 fn lookup(name: &str) -> Option<&'static Program> {
     let unversioned = || name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.');
     // Homebrew installs GNU's programs with a `g` in front.
-    let gnu = || BY_NAME.get(name.strip_prefix('g')?).filter(|program| program.style == table::Style::Gnu);
+    let gnu = || BY_NAME.get(name.strip_prefix('g')?).filter(|program| program.style == table::OptionStyle::Gnu);
     let filesystem = || BY_NAME.get(name.split_once(['.', '_']).filter(|(tool, _)| tool.ends_with("fs"))?.0);
     BY_NAME.get(name).or_else(|| BY_NAME.get(unversioned())).or_else(gnu).or_else(filesystem).copied()
 }

@@ -24,7 +24,7 @@ pub struct Known {
     needles: Vec<Needle>,
     /// Sorted by their bytes.
     anchors: Vec<Anchor>,
-    filter: Filter,
+    filter: GramSet,
 }
 
 /// One way to write one value.
@@ -59,7 +59,7 @@ impl Known {
             }
         }
         anchors.sort_by_key(|anchor| anchor.bytes);
-        let filter = Filter::new(&anchors);
+        let filter = GramSet::new(&anchors);
         Self { names: secrets.iter().map(|secret| secret.name.clone()).collect(), needles, anchors, filter }
     }
 
@@ -156,12 +156,12 @@ fn hex_digits(byte: u8) -> [u8; 2] {
 
 /// A set of four-byte grams that errs only by saying yes.
 #[derive(Default)]
-struct Filter {
+struct GramSet {
     /// A power of two of them, about one for each gram.
     words: Box<[u64]>,
 }
 
-impl Filter {
+impl GramSet {
     /// 32 KiB, so that the set stays in the first-level cache.
     const MAX_WORDS: usize = 4096;
 

@@ -3,9 +3,9 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Known;
-use crate::budget::Pace;
 use crate::secrets::KnownValues;
 use crate::secrets::values::{self, Secret};
+use crate::support::budget::Pace;
 use crate::workspace::Workspace;
 
 #[derive(Default)]

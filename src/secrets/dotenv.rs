@@ -4,7 +4,7 @@ use std::ops::Range;
 
 /// One assignment.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Entry {
+pub struct Variable {
     /// The variable's name.
     pub name: String,
     /// The value, without its quotes and with its escapes undone.
@@ -18,12 +18,12 @@ const LINE_ENDS: [char; 2] = ['\n', '\r'];
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 /// Every assignment in `text`, in order.
-pub fn parse(text: &str) -> Vec<Entry> {
+pub fn parse(text: &str) -> Vec<Variable> {
     let mut entries = Vec::new();
     let mut rest = text.trim_start_matches('\u{feff}').trim_start();
     while !rest.is_empty() {
         if let Some((name, value)) = split_assignment(rest) {
-            let entry = Entry::read(name, text, text.len() - value.len());
+            let entry = Variable::read(name, text, text.len() - value.len());
             rest = text.get(entry.span.end..).unwrap_or_default();
             entries.push(entry);
         }
@@ -47,7 +47,7 @@ pub(super) fn is_name_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.')
 }
 
-impl Entry {
+impl Variable {
     /// Reads the value that follows the separator ending at `at`.
     pub(super) fn read(name: &str, text: &str, at: usize) -> Self {
         let padded = text.get(at..).unwrap_or_default();

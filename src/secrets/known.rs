@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use super::names::{self, Secrecy};
 use super::values::{self, Secret};
 use super::{Mention, Secrets};
-use crate::budget::Budget;
 use crate::paths::{self, Disk, Follow, Ignores, Kind, Selection, Stamp};
+use crate::support::budget::Budget;
 
 const MAX_VALUES: usize = 10_000;
 /// Looking for new files takes at most one part in this many of the time, so a small tree is always current.
@@ -102,7 +102,7 @@ mod tests {
     use std::fs;
 
     use super::*;
-    use crate::budget::Pace;
+    use crate::support::budget::Pace;
     use crate::workspace::{Surroundings, Workspace};
 
     #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::paths;
-use crate::recent::Recent;
+use crate::support::recent::Recent;
 
 const MAX_PATHS: usize = 2048;
 const MAX_WORKTREES: usize = 64;

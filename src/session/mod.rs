@@ -11,7 +11,7 @@ pub use files::{FileMemory, Note, package_scripts};
 pub use summary::Summary;
 
 use crate::limits::Charge;
-use crate::recent::Recent;
+use crate::support::recent::Recent;
 
 const MAX_SESSIONS: usize = 2048;
 const MAX_OPEN_CALLS: usize = 256;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::rule::Decision;
+use crate::model::rule::Decision;
 
 const MAX_TOOLS: usize = 1024;
 

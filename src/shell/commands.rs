@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use super::cursor::{Parsed, Parser, ends_word};
 use super::syntax::*;
-use super::words::Place;
+use super::words::Position;
 
 impl Parser<'_> {
     pub fn script(&mut self) -> Script {
         let mut list = Vec::new();
         let error = match self.chains(&mut list) {
-            Ok(()) => self.peek().map(|_| self.error(Problem::Unexpected)),
+            Ok(()) => self.peek().map(|_| self.error(SyntaxFault::Unexpected)),
             Err(error) => Some(error),
         };
         // A limit can be reached where no error can be returned, or hide behind the error that it causes.
@@ -56,8 +56,8 @@ impl Parser<'_> {
             || matches!(self.keyword(), Some("then" | "elif" | "else" | "fi" | "do" | "done" | "esac" | "}"))
     }
 
-    fn chain(&mut self) -> Parsed<Chain> {
-        let mut chain = Chain { first: self.pipeline()?, rest: Vec::new(), background: false };
+    fn chain(&mut self) -> Parsed<AndOr> {
+        let mut chain = AndOr { first: self.pipeline()?, rest: Vec::new(), background: false };
         loop {
             let connector = match self.peek() {
                 Some(b'&') if self.eat("&&") => Connector::And,
@@ -129,7 +129,7 @@ impl Parser<'_> {
             } else if !self.at_word() {
                 break;
             } else if words.is_empty() {
-                let word = self.word(Place::CommandStart)?;
+                let word = self.word(Position::CommandStart)?;
                 if word.value_at.is_some() { assignments.push(word) } else { words.push(word) }
             } else {
                 words.push(self.argument()?);
@@ -138,7 +138,7 @@ impl Parser<'_> {
             self.skip_blanks();
         }
         let kind = match words.as_slice() {
-            [] if assignments.is_empty() && redirects.is_empty() => return Err(self.error(Problem::Unexpected)),
+            [] if assignments.is_empty() && redirects.is_empty() => return Err(self.error(SyntaxFault::Unexpected)),
             [name] if assignments.is_empty() && self.eat("(") => {
                 self.skip_blanks();
                 self.expect(")")?;
@@ -179,7 +179,7 @@ impl Parser<'_> {
             "coproc" => self.coproc_clause()?,
             _ => {
                 self.at = unexpected;
-                return Err(self.error(Problem::Unexpected));
+                return Err(self.error(SyntaxFault::Unexpected));
             }
         }))
     }
@@ -191,7 +191,7 @@ impl Parser<'_> {
         }
         let list = self.list()?;
         if list.is_empty() {
-            return Err(self.error(Problem::Expected("a command")));
+            return Err(self.error(SyntaxFault::Expected("a command")));
         }
         self.expect(")")?;
         Ok(CommandKind::Subshell(list))
@@ -209,7 +209,7 @@ impl Parser<'_> {
 
     fn for_clause(&mut self) -> Parsed<CommandKind> {
         if self.eat("(") {
-            let header = self.arithmetic_in_parentheses()?.ok_or_else(|| self.error(Problem::Expected("((…))")))?;
+            let header = self.arithmetic_in_parentheses()?.ok_or_else(|| self.error(SyntaxFault::Expected("((…))")))?;
             return Ok(CommandKind::ArithmeticFor { header, body: self.loop_body()? });
         }
         let name = self.required_word()?.bare().unwrap_or_default().to_owned();
@@ -255,7 +255,7 @@ impl Parser<'_> {
             let body = self.list()?;
             let goes_on = self.eat(";;&") || self.eat(";&");
             if !goes_on && !self.eat(";;") && !self.sees_word("esac") {
-                return Err(self.error(Problem::Expected("esac")));
+                return Err(self.error(SyntaxFault::Expected("esac")));
             }
             arms.push(CaseArm { patterns, body, goes_on });
         }
@@ -270,14 +270,14 @@ impl Parser<'_> {
                 return Ok(CommandKind::Test(words));
             }
             let word = if words.last().and_then(Word::bare) == Some("=~") {
-                self.word(Place::Regex)?
+                self.word(Position::Regex)?
             } else if self.at_word() {
-                self.word(Place::Argument)?
+                self.word(Position::Argument)?
             } else if let Some(operator) = ["&&", "||", "(", ")", "<", ">"].into_iter().find(|token| self.eat(token)) {
                 self.grow(1)?;
                 Word { parts: vec![Part::Bare(operator.into())], span: self.span_from(start), value_at: None }
             } else {
-                return Err(self.error(Problem::Expected("]]")));
+                return Err(self.error(SyntaxFault::Expected("]]")));
             };
             words.push(word);
         }
@@ -319,9 +319,9 @@ impl Parser<'_> {
     pub fn required_word(&mut self) -> Parsed<Word> {
         self.skip_blanks();
         if !self.at_word() {
-            return Err(self.error(Problem::Expected("a word")));
+            return Err(self.error(SyntaxFault::Expected("a word")));
         }
-        let word = self.word(Place::Argument)?;
+        let word = self.word(Position::Argument)?;
         self.skip_blanks();
         Ok(word)
     }

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use super::redirects::PendingHeredoc;
-use super::syntax::{Problem, Span, SyntaxError};
+use super::syntax::{Span, SyntaxError, SyntaxFault};
 use super::{MAX_NESTING, MAX_PIECES};
 
 pub type Parsed<T> = Result<T, SyntaxError>;
@@ -75,7 +75,7 @@ impl<'a> Parser<'a> {
 
     pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth >= MAX_NESTING {
-            return Err(self.error(Problem::TooDeep));
+            return Err(self.error(SyntaxFault::TooDeep));
         }
         self.depth += 1;
         let parsed = parse(self);
@@ -99,8 +99,8 @@ impl<'a> Parser<'a> {
 
     pub fn within_limits(&self) -> Parsed<()> {
         let problem = match (self.allowance.pieces.get(), self.allowance.rereading.get()) {
-            (0, _) => Problem::TooLarge,
-            (_, 0) => Problem::TooAmbiguous,
+            (0, _) => SyntaxFault::TooLarge,
+            (_, 0) => SyntaxFault::TooAmbiguous,
             _ => return Ok(()),
         };
         Err(SyntaxError { problem, span: self.span_from(self.at) })
@@ -114,7 +114,7 @@ impl<'a> Parser<'a> {
         self.pinned.unwrap_or(Span { start: self.base + start, end: self.base + end })
     }
 
-    pub fn error(&self, problem: Problem) -> SyntaxError {
+    pub fn error(&self, problem: SyntaxFault) -> SyntaxError {
         let line = self.rest().lines().next().unwrap_or_default();
         SyntaxError { problem, span: self.span(self.at, self.at + line.len()) }
     }
@@ -187,11 +187,11 @@ impl<'a> Parser<'a> {
     }
 
     pub fn expect(&mut self, token: &'static str) -> Parsed<()> {
-        if self.eat(token) { Ok(()) } else { Err(self.error(Problem::Expected(token))) }
+        if self.eat(token) { Ok(()) } else { Err(self.error(SyntaxFault::Expected(token))) }
     }
 
     pub fn expect_word(&mut self, word: &'static str) -> Parsed<()> {
-        if self.eat_word(word) { Ok(()) } else { Err(self.error(Problem::Expected(word))) }
+        if self.eat_word(word) { Ok(()) } else { Err(self.error(SyntaxFault::Expected(word))) }
     }
 
     /// The ASCII bytes ahead that `wanted` accepts.

@@ -1,7 +1,7 @@
 //! `$name` and `${…}`.
 
 use super::cursor::{Parsed, Parser};
-use super::syntax::{IfUnset, Occurrence, Operator, Parameter, Problem};
+use super::syntax::{IfUnset, Occurrence, Operator, Parameter, SyntaxFault};
 use super::words::Quoting;
 
 fn is_special(byte: u8) -> bool {
@@ -34,7 +34,7 @@ impl Parser<'_> {
         let names_another = self.peek_second().is_some_and(|byte| super::is_name_byte(byte) || b"@*#".contains(&byte));
         let length = names_another && self.eat("#");
         let indirect = names_another && !length && self.eat("!");
-        let name = self.parameter_name().ok_or_else(|| self.error(Problem::BadSubstitution))?;
+        let name = self.parameter_name().ok_or_else(|| self.error(SyntaxFault::BadSubstitution))?;
         let mut subscript = self.eat("[").then(Vec::new);
         if let Some(subscript) = &mut subscript {
             self.balanced(subscript, "[", "]", Quoting::Loose)?;
@@ -55,7 +55,7 @@ impl Parser<'_> {
             return Ok(Operator::Slice(self.parts_until(b"}", Quoting::Loose)?));
         }
         let Some(sign) = ["#", "%", "^", ",", "/", "@", "*"].into_iter().find(|sign| self.eat(sign)) else {
-            return Err(self.error(Problem::BadSubstitution));
+            return Err(self.error(SyntaxFault::BadSubstitution));
         };
         let doubled = self.eat(sign);
         // A pattern is read as if unquoted, even inside double quotes.

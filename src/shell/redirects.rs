@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::cursor::{Parsed, Parser};
-use super::syntax::{Descriptor, Part, Problem, Redirect, RedirectKind, Word};
-use super::words::Place;
+use super::syntax::{Descriptor, Part, Redirect, RedirectKind, SyntaxFault, Word};
+use super::words::Position;
 
 /// A heredoc whose operator has been read and whose body starts on the next line.
 pub struct PendingHeredoc {
@@ -69,7 +69,7 @@ impl Parser<'_> {
 
     fn target(&mut self) -> Parsed<Word> {
         self.skip_blanks();
-        if self.at_word() { self.word(Place::Argument) } else { Err(self.error(Problem::Expected("a word"))) }
+        if self.at_word() { self.word(Position::Argument) } else { Err(self.error(SyntaxFault::Expected("a word"))) }
     }
 
     fn heredoc(&mut self) -> Parsed<RedirectKind> {
@@ -80,7 +80,7 @@ impl Parser<'_> {
         let written = self.since(start).replace("\\\n", "");
         let quoted = written.contains(['\'', '"', '\\']);
         let delimiter = literal_text(&word.parts).or_else(|| unexpanded(&written));
-        let delimiter = delimiter.ok_or_else(|| self.error(Problem::Expected("a plain heredoc delimiter")))?;
+        let delimiter = delimiter.ok_or_else(|| self.error(SyntaxFault::Expected("a plain heredoc delimiter")))?;
         let body = Rc::new(OnceCell::new());
         self.heredocs.push(PendingHeredoc { delimiter, quoted, strip_tabs, body: Rc::clone(&body) });
         Ok(RedirectKind::Heredoc(body))

@@ -13,12 +13,12 @@ pub struct Span {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SyntaxError {
-    pub problem: Problem,
+    pub problem: SyntaxFault,
     pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Problem {
+pub enum SyntaxFault {
     Expected(&'static str),
     Unexpected,
     BadSubstitution,
@@ -28,7 +28,7 @@ pub enum Problem {
     TooAmbiguous,
 }
 
-impl fmt::Display for Problem {
+impl fmt::Display for SyntaxFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Expected(what) => write!(f, "expected {what}"),
@@ -49,11 +49,11 @@ pub struct Script {
     pub error: Option<SyntaxError>,
 }
 
-pub type List = Vec<Chain>;
+pub type List = Vec<AndOr>;
 
 /// Pipelines joined by `&&` and `||`.
 #[derive(Debug)]
-pub struct Chain {
+pub struct AndOr {
     pub first: Pipeline,
     pub rest: Vec<(Connector, Pipeline)>,
     pub background: bool,

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 
 use fastrand::Rng;
 
-use super::{Problem, parse};
+use super::{SyntaxFault, parse};
 
 /// Stands for a mark until the marks are numbered.
 const MARK: char = '§';
@@ -106,19 +106,19 @@ fn reprint(script: &str, extglob: bool) -> (String, bool) {
 }
 
 #[derive(Debug, Default)]
-struct Tally {
+struct Score {
     valid: usize,
     refused: usize,
     commands: usize,
 }
 
 /// `None` without a bash that reprints substitutions, as 5.2 is the first to do.
-fn compare_with_bash(scripts: impl Iterator<Item = String>) -> Option<Tally> {
+fn compare_with_bash(scripts: impl Iterator<Item = String>) -> Option<Score> {
     if !reprint(": $(:;M0_;:)", false).0.contains(" M0_") {
         eprintln!("skipped: this needs bash 5.2 or later");
         return None;
     }
-    let (mut tally, mut losses) = (Tally::default(), Vec::new());
+    let (mut tally, mut losses) = (Score::default(), Vec::new());
     for (case, script) in scripts.enumerate() {
         let (script, names) = numbered(&script);
         let (printed, is_valid) = reprint(&script, case % 4 == 0);
@@ -228,7 +228,7 @@ fn spans_lie_in_the_script_and_cover_their_text() {
 fn nesting_is_bounded() {
     let nested = |depth: usize| parse(&format!("{}x{}", "$( ".repeat(depth), " )".repeat(depth))).error;
     assert_eq!(nested(63), None);
-    assert_eq!(nested(65).map(|error| error.problem), Some(Problem::TooDeep));
+    assert_eq!(nested(65).map(|error| error.problem), Some(SyntaxFault::TooDeep));
 }
 
 #[test]
@@ -236,11 +236,11 @@ fn what_would_take_too_much_time_or_memory_is_refused() {
     let problem = |script: String| parse(&script).error.map(|error| error.problem);
     assert_eq!(problem("x;".repeat(120_000)), None);
     for piece in ["x;", "x ", "$x", "x\\x", "{ }|", "!;", "`x`"] {
-        assert_eq!(problem(piece.repeat(260_000)), Some(Problem::TooLarge), "{piece}");
+        assert_eq!(problem(piece.repeat(260_000)), Some(SyntaxFault::TooLarge), "{piece}");
     }
     let subshells = |depth: usize| format!("{}x{}", "$((".repeat(depth), ") )".repeat(depth));
     assert_eq!(problem(subshells(8)), None);
-    assert_eq!(problem(subshells(30)), Some(Problem::TooAmbiguous));
+    assert_eq!(problem(subshells(30)), Some(SyntaxFault::TooAmbiguous));
     let heredocs = format!("$(x {}\n{})", "<<a ".repeat(5000), "a".repeat(5000));
-    assert_eq!(problem(heredocs), Some(Problem::TooAmbiguous));
+    assert_eq!(problem(heredocs), Some(SyntaxFault::TooAmbiguous));
 }

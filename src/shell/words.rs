@@ -1,11 +1,11 @@
 //! Words: quoting and substitutions.
 
 use super::cursor::{Parsed, Parser, ends_word};
-use super::syntax::{List, Part, Problem, Script, Word};
+use super::syntax::{List, Part, Script, SyntaxFault, Word};
 
 /// Where a word stands, which decides what ends it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Place {
+pub enum Position {
     /// Before the program's name, where `a[1 + 1]=x` is one word.
     CommandStart,
     Argument,
@@ -50,20 +50,20 @@ impl Parser<'_> {
     /// A word that is expanded as a glob, so that zsh would run the code in a qualifier such as `*(e:'…':)`.
     pub fn argument(&mut self) -> Parsed<Word> {
         let start = self.at;
-        let word = self.word(Place::Argument)?;
+        let word = self.word(Position::Argument)?;
         let ends_in_group = matches!(word.parts.last(), Some(Part::Bare(last)) if last.ends_with(')'));
         let qualifier = |(before, group): (&str, &str)| before.ends_with(['*', '?']) && !group.contains('|');
         if ends_in_group && self.since(start).split_once('(').is_some_and(qualifier) {
             self.at = start;
-            return Err(self.error(Problem::GlobQualifier));
+            return Err(self.error(SyntaxFault::GlobQualifier));
         }
         Ok(word)
     }
 
-    pub fn word(&mut self, place: Place) -> Parsed<Word> {
+    pub fn word(&mut self, place: Position) -> Parsed<Word> {
         let start = self.at;
         let (mut target, mut parts) = (Vec::new(), Vec::with_capacity(1));
-        let (mut may_assign, mut may_subscript) = (true, place == Place::CommandStart);
+        let (mut may_assign, mut may_subscript) = (true, place == Position::CommandStart);
         let mut end = start;
         while let Some(byte) = self.peek() {
             match (byte, parts.as_slice()) {
@@ -83,8 +83,8 @@ impl Parser<'_> {
                 (b'(', [.., Part::Bare(before)]) if before.ends_with(['?', '*', '+', '@', '!']) => {
                     self.bracketed(&mut parts, "(", ")")?;
                 }
-                (b'(', _) if place == Place::Regex => self.bracketed(&mut parts, "(", ")")?,
-                (b'|', _) if place == Place::Regex => self.piece(&mut parts, Quoting::None)?,
+                (b'(', _) if place == Position::Regex => self.bracketed(&mut parts, "(", ")")?,
+                (b'|', _) if place == Position::Regex => self.piece(&mut parts, Quoting::None)?,
                 _ if ends_word(byte) && !self.sees_process_substitution() => break,
                 _ => self.piece(&mut parts, Quoting::None)?,
             }
@@ -199,7 +199,7 @@ impl Parser<'_> {
         let mut command = String::new();
         loop {
             self.peek();
-            match self.raw_char().ok_or_else(|| self.error(Problem::Expected("a closing backquote")))? {
+            match self.raw_char().ok_or_else(|| self.error(SyntaxFault::Expected("a closing backquote")))? {
                 '`' => return Ok(Part::Command(Box::new(self.inner(&command, start).script()))),
                 '\\' => match self.raw_char() {
                     Some(next @ ('$' | '`' | '\\')) => command.push(next),
@@ -237,7 +237,7 @@ impl Parser<'_> {
     fn ansi_quoted(&mut self) -> Parsed<String> {
         let start = self.at;
         while !self.rest().starts_with('\'') {
-            if self.raw_char().ok_or_else(|| self.error(Problem::Expected("'")))? == '\\' {
+            if self.raw_char().ok_or_else(|| self.error(SyntaxFault::Expected("'")))? == '\\' {
                 self.raw_char();
             }
         }
@@ -255,7 +255,7 @@ impl Parser<'_> {
         let list = self.list()?;
         // Bash reads `<((` and `$((` by their brackets alone, so a heredoc in them takes no line that follows.
         if starts_with_subshell && !self.heredocs.is_empty() {
-            return Err(self.error(Problem::Expected("the heredoc's body")));
+            return Err(self.error(SyntaxFault::Expected("the heredoc's body")));
         }
         self.in_substitution = was_inside;
         let inner = std::mem::replace(&mut self.heredocs, outer);
@@ -285,7 +285,7 @@ impl Parser<'_> {
 
 impl<'a> Parser<'a> {
     fn single_quoted(&mut self) -> Parsed<&'a str> {
-        let (text, _) = self.rest().split_once('\'').ok_or_else(|| self.error(Problem::Expected("'")))?;
+        let (text, _) = self.rest().split_once('\'').ok_or_else(|| self.error(SyntaxFault::Expected("'")))?;
         self.at += text.len() + 1;
         Ok(text)
     }

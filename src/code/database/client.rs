@@ -1,11 +1,11 @@
 //! What psql, mysql and sqlite3 do on this machine, apart from sending statements.
 
-use super::token::{Flavour, Token, tokenize};
-use crate::code::Action;
+use super::token::{Flavour, Lexeme, tokenize};
+use crate::code::Step;
 use crate::code::cursor::Cursor;
 
 /// Lists the files and shell commands that a SQL client's own commands in `sql` use.
-pub fn client_actions(sql: &str) -> Vec<Action> {
+pub fn client_actions(sql: &str) -> Vec<Step> {
     let [mut actions, mut mysql] = [Vec::new(), Vec::new()];
     search(&tokenize(sql, Flavour::Standard), &mut actions);
     search(&tokenize(sql, Flavour::MySql), &mut mysql);
@@ -15,36 +15,36 @@ pub fn client_actions(sql: &str) -> Vec<Action> {
     actions
 }
 
-fn search(mut tokens: &[Token], actions: &mut Vec<Action>) {
+fn search(mut tokens: &[Lexeme], actions: &mut Vec<Step>) {
     while let Some(first) = tokens.split_off_first() {
         match (first, tokens.first()) {
-            (Token::Command(line), _) => command(line, actions),
-            (Token::Group(inner), _) => search(inner, actions),
-            (Token::Word(function), Some(Token::Group(arguments))) => {
-                if let Some(Token::Text(path) | Token::Quoted(path)) = arguments.first() {
+            (Lexeme::Command(line), _) => command(line, actions),
+            (Lexeme::Group(inner), _) => search(inner, actions),
+            (Lexeme::Word(function), Some(Lexeme::Group(arguments))) => {
+                if let Some(Lexeme::Text(path) | Lexeme::Quoted(path)) = arguments.first() {
                     actions.extend(file_access(function, path));
                 }
             }
-            (Token::Word(keyword), Some(Token::Text(path))) => actions.extend(file_access(keyword, path)),
+            (Lexeme::Word(keyword), Some(Lexeme::Text(path))) => actions.extend(file_access(keyword, path)),
             _ => {}
         }
     }
 }
 
-fn file_access(word: &str, path: &str) -> Option<Action> {
+fn file_access(word: &str, path: &str) -> Option<Step> {
     match word {
-        "readfile" | "load_file" | "read_text" | "read_csv" | "infile" => Some(Action::Read { path: path.to_owned() }),
-        "writefile" => Some(Action::Write { path: path.to_owned() }),
+        "readfile" | "load_file" | "read_text" | "read_csv" | "infile" => Some(Step::Read { path: path.to_owned() }),
+        "writefile" => Some(Step::Write { path: path.to_owned() }),
         _ => None,
     }
 }
 
-fn command(line: &str, actions: &mut Vec<Action>) {
+fn command(line: &str, actions: &mut Vec<Step>) {
     let mut cursor = Cursor { rest: line };
     let name = if cursor.eat("\\!") { "\\!" } else { cursor.take_while(|c| !c.is_whitespace()) };
     let rest = cursor.rest.trim();
-    let read = |path| Action::Read { path };
-    let write = |path| Action::Write { path };
+    let read = |path| Step::Read { path };
+    let write = |path| Step::Write { path };
     match name.to_ascii_lowercase().as_str() {
         "\\!" | ".shell" | ".system" | "system" => actions.push(shell(rest)),
         "\\i" | "\\ir" | "\\include" | "\\include_relative" | "\\." | "source" | ".read" | ".import" => {
@@ -53,7 +53,7 @@ fn command(line: &str, actions: &mut Vec<Action>) {
         "\\o" | "\\out" | "\\g" | "\\w" | "\\write" | "tee" | ".output" | ".once" | ".save" | ".backup" => {
             actions.extend(file_or_pipe(rest, write));
         }
-        "\\cd" | ".cd" => actions.extend(file_or_pipe(rest, |path| Action::ChangeFolder { path })),
+        "\\cd" | ".cd" => actions.extend(file_or_pipe(rest, |path| Step::ChangeFolder { path })),
         "\\copy" => actions.extend(copy(&tokenize(rest, Flavour::Standard), rest)),
         // psql runs what other commands have in backticks.
         _ if name.starts_with('\\') => actions.extend(rest.split('`').skip(1).step_by(2).map(shell)),
@@ -62,22 +62,22 @@ fn command(line: &str, actions: &mut Vec<Action>) {
 }
 
 /// Reads `TABLE FROM 'file'` or `(QUERY) TO PROGRAM 'command'`.
-fn copy(tokens: &[Token], line: &str) -> Option<Action> {
+fn copy(tokens: &[Lexeme], line: &str) -> Option<Step> {
     let mut rest = tokens.iter().skip_while(|token| !matches!(token.word(), "from" | "to"));
     let direction = rest.next()?.word();
     let path = match (rest.next()?, rest.next()) {
-        (Token::Word(word), Some(Token::Text(script))) if word == "program" => return Some(shell(script)),
-        (Token::Text(path), _) => path,
+        (Lexeme::Word(word), Some(Lexeme::Text(script))) if word == "program" => return Some(shell(script)),
+        (Lexeme::Text(path), _) => path,
         // A bare path does not survive tokenizing.
         _ => line.split_whitespace().rev().take_while(|word| !word.eq_ignore_ascii_case(direction)).last()?,
     };
     file_or_pipe(&format!("'{path}'"), |path| match direction {
-        "from" => Action::Read { path },
-        _ => Action::Write { path },
+        "from" => Step::Read { path },
+        _ => Step::Write { path },
     })
 }
 
-fn file_or_pipe(arguments: &str, action: impl Fn(String) -> Action) -> Option<Action> {
+fn file_or_pipe(arguments: &str, action: impl Fn(String) -> Step) -> Option<Step> {
     let mut cursor = Cursor { rest: arguments };
     while cursor.at("-") {
         let option = cursor.take_through(" ");
@@ -94,6 +94,6 @@ fn file_or_pipe(arguments: &str, action: impl Fn(String) -> Action) -> Option<Ac
     target.strip_prefix('|').map(shell).or_else(|| (!is_stream).then(|| action(target.to_owned())))
 }
 
-fn shell(script: &str) -> Action {
-    Action::Shell { script: script.trim().to_owned() }
+fn shell(script: &str) -> Step {
+    Step::Shell { script: script.trim().to_owned() }
 }

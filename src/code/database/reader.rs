@@ -1,19 +1,19 @@
 //! Reads a SQL statement word by word.
 
-use super::token::Token::{self, Quoted, Symbol, Text, Word};
+use super::token::Lexeme::{self, Quoted, Symbol, Text, Word};
 use crate::code::HOLE;
 
 /// The unread tokens of a statement.
 #[derive(Clone, Copy)]
-pub struct Reader<'a>(pub &'a [Token<'a>]);
+pub struct Reader<'a>(pub &'a [Lexeme<'a>]);
 
 impl<'a> Reader<'a> {
     pub fn peek(self) -> &'a str {
-        self.0.first().map_or("", Token::word)
+        self.0.first().map_or("", Lexeme::word)
     }
 
     pub fn next_word(&mut self) -> &'a str {
-        self.0.split_off_first().map_or("", Token::word)
+        self.0.split_off_first().map_or("", Lexeme::word)
     }
 
     pub fn eat(&mut self, words: &[&str]) -> bool {
@@ -33,7 +33,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Moves to the first of `words`, or to the end, and returns what it passed.
-    pub fn skip_to(&mut self, words: &[&str]) -> &'a [Token<'a>] {
+    pub fn skip_to(&mut self, words: &[&str]) -> &'a [Lexeme<'a>] {
         let count = self.0.iter().take_while(|token| !words.contains(&token.word())).count();
         self.0.split_off(..count).unwrap_or_default()
     }

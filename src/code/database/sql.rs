@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Loss;
 use super::reader::Reader;
-use super::token::Token::{self, Command, Group, Quoted, Semicolon, Symbol, Text, Word};
+use super::token::Lexeme::{self, Command, Group, Quoted, Semicolon, Symbol, Text, Word};
 use super::token::{Flavour, tokenize};
 use crate::code::HOLE;
 
@@ -22,12 +22,12 @@ pub fn losses(text: &str) -> Vec<Loss> {
     let mut found = Vec::new();
     // The server is not known, so what any would run counts.
     for flavour in [Flavour::Standard, Flavour::MySql] {
-        Script { flavour, created: FxHashSet::default(), quoting: 0, found: &mut found }.run(text);
+        Statements { flavour, created: FxHashSet::default(), quoting: 0, found: &mut found }.run(text);
     }
     found
 }
 
-struct Script<'a> {
+struct Statements<'a> {
     flavour: Flavour,
     /// The kind and name of what the script has made itself, and so is free to destroy.
     created: FxHashSet<(String, String)>,
@@ -35,11 +35,11 @@ struct Script<'a> {
     found: &'a mut Vec<Loss>,
 }
 
-impl Script<'_> {
+impl Statements<'_> {
     fn run(&mut self, text: &str) {
         let tokens = tokenize(text, self.flavour);
         let mut open_blocks = 0;
-        let is_end = |token: &Token| matches!(token, Semicolon | Command(_));
+        let is_end = |token: &Lexeme| matches!(token, Semicolon | Command(_));
         for line in tokens.split_inclusive(is_end) {
             let statement = line.split(is_end).next().unwrap_or_default();
             // The body of a trigger or a routine does not run when it is defined.
@@ -66,7 +66,7 @@ impl Script<'_> {
     }
 
     /// Judges the statement that follows `BEGIN`, `IF … THEN` or `LOOP`.
-    fn procedural(&mut self, tokens: &[Token]) {
+    fn procedural(&mut self, tokens: &[Lexeme]) {
         let mut reader = Reader(tokens);
         if reader.eat(&["begin", "declare", "if", "elsif", "else", "for", "foreach", "while", "loop", "exception"]) {
             reader.skip_to(&["drop", "truncate", "delete", "update", "alter", "execute", "create", "insert"]);
@@ -77,7 +77,7 @@ impl Script<'_> {
     fn statement(&mut self, mut reader: Reader) {
         const VERBS: &[&str] = &["select", "insert", "merge", "update", "delete"];
         if reader.eat(&["explain"]) {
-            let analyzes = |token: &Token| matches!(token.word(), "analyze" | "analyse");
+            let analyzes = |token: &Lexeme| matches!(token.word(), "analyze" | "analyse");
             match reader.0.first() {
                 Some(Group(options)) if options.iter().any(analyzes) => {}
                 Some(option) if analyzes(option) => {}
@@ -106,7 +106,7 @@ impl Script<'_> {
     }
 
     /// Follows `DO $$…$$`, `EXECUTE format('…')`, `EXECUTE '…' || name` and their kin.
-    fn dynamic(&mut self, tokens: &[Token]) -> Option<Loss> {
+    fn dynamic(&mut self, tokens: &[Lexeme]) -> Option<Loss> {
         let tokens = if let Some(Group(inner)) = tokens.last().filter(|_| is_wrapper(tokens)) { inner } else { tokens };
         let mut pieces = tokens.iter().skip_while(|token| !matches!(token, Text(_)));
         let mut text = String::new();
@@ -228,11 +228,11 @@ impl Script<'_> {
 }
 
 /// Whether the tokens after `EXECUTE` are `(…)` or `format(…)`.
-fn is_wrapper(tokens: &[Token]) -> bool {
+fn is_wrapper(tokens: &[Lexeme]) -> bool {
     tokens.len() == 1 || (tokens.len() == 2 && Reader(tokens).peek() == "format")
 }
 
-fn defines_routine(statement: &[Token]) -> bool {
+fn defines_routine(statement: &[Lexeme]) -> bool {
     let mut reader = Reader(statement);
     reader.eat(&["create"]) && {
         reader.skip_to(OBJECTS);
@@ -240,7 +240,7 @@ fn defines_routine(statement: &[Token]) -> bool {
     }
 }
 
-fn blocks_after(statement: &[Token], mut open: usize) -> usize {
+fn blocks_after(statement: &[Lexeme], mut open: usize) -> usize {
     let mut reader = Reader(statement);
     while !reader.0.is_empty() {
         match reader.next_word() {
@@ -260,8 +260,8 @@ fn is_filtered(mut reader: Reader) -> bool {
     reader.eat(&["where"]) && !is_always_true(reader.skip_to(&["returning", "order", "limit"]))
 }
 
-fn is_always_true(condition: &[Token]) -> bool {
-    let is_known = |token: &Token| {
+fn is_always_true(condition: &[Lexeme]) -> bool {
+    let is_known = |token: &Lexeme| {
         !matches!(token, Text(text) | Quoted(text) if text.contains(HOLE)) && !token.word().contains(HOLE)
     };
     let number = |word: &str| word.parse::<u64>().ok();

@@ -17,7 +17,7 @@ pub enum Flavour {
 }
 
 #[derive(PartialEq)]
-pub enum Token<'a> {
+pub enum Lexeme<'a> {
     /// A keyword, a name or a number, in lower case.
     Word(String),
     /// A quoted identifier.
@@ -25,20 +25,20 @@ pub enum Token<'a> {
     /// A string, with its escapes as written.
     Text(&'a str),
     Symbol(char),
-    Group(Vec<Token<'a>>),
+    Group(Vec<Lexeme<'a>>),
     /// A line for the client, not the server.
     Command(&'a str),
     Semicolon,
 }
 
-impl Token<'_> {
+impl Lexeme<'_> {
     /// The word that this is, or else nothing.
     pub fn word(&self) -> &str {
         if let Self::Word(word) = self { word } else { "" }
     }
 }
 
-pub fn tokenize(text: &str, flavour: Flavour) -> Vec<Token<'_>> {
+pub fn tokenize(text: &str, flavour: Flavour) -> Vec<Lexeme<'_>> {
     let mut cursor = Cursor { rest: text };
     let (mut tokens, mut outer) = (Vec::new(), Vec::new());
     let (mut delimiter, mut excess_depth) = (";", 0_usize);
@@ -46,16 +46,16 @@ pub fn tokenize(text: &str, flavour: Flavour) -> Vec<Token<'_>> {
         let starts_line = cursor.take_while(char::is_whitespace).contains('\n');
         let Some(next) = cursor.peek() else { break };
         let starts_statement =
-            outer.is_empty() && matches!(tokens.last(), None | Some(Token::Semicolon | Token::Command(_)));
+            outer.is_empty() && matches!(tokens.last(), None | Some(Lexeme::Semicolon | Lexeme::Command(_)));
         if skip_comment(&mut cursor, flavour) {
             continue;
         }
         let token = match next {
             _ if cursor.eat(delimiter) || cursor.eat(";") || cursor.eat("\\G") || cursor.eat("\\g\n") => {
-                Token::Semicolon
+                Lexeme::Semicolon
             }
             '\\' => client_line(&mut cursor),
-            '.' if starts_statement => Token::Command(cursor.take_line()),
+            '.' if starts_statement => Lexeme::Command(cursor.take_line()),
             '(' if outer.len() < MAX_DEPTH => {
                 cursor.bump();
                 outer.push(mem::take(&mut tokens));
@@ -65,7 +65,7 @@ pub fn tokenize(text: &str, flavour: Flavour) -> Vec<Token<'_>> {
                 && let Some(parent) = outer.pop() =>
             {
                 cursor.bump();
-                Token::Group(mem::replace(&mut tokens, parent))
+                Lexeme::Group(mem::replace(&mut tokens, parent))
             }
             '\'' | '"' | '`' => {
                 let escapes = next != '`'
@@ -73,19 +73,19 @@ pub fn tokenize(text: &str, flavour: Flavour) -> Vec<Token<'_>> {
                 let Some(text) = quoted(&mut cursor, escapes) else {
                     // The server refuses a statement with an unclosed string.
                     tokens = outer.into_iter().next().unwrap_or(tokens);
-                    tokens.truncate(tokens.iter().rposition(|token| *token == Token::Semicolon).unwrap_or(0));
+                    tokens.truncate(tokens.iter().rposition(|token| *token == Lexeme::Semicolon).unwrap_or(0));
                     return tokens;
                 };
-                if next == '\'' { Token::Text(text) } else { Token::Quoted(text) }
+                if next == '\'' { Lexeme::Text(text) } else { Lexeme::Quoted(text) }
             }
-            '[' if let Some(name) = bracketed(&mut cursor) => Token::Quoted(name),
-            '$' if let Some(body) = dollar_quoted(&mut cursor) => Token::Text(body),
+            '[' if let Some(name) = bracketed(&mut cursor) => Lexeme::Quoted(name),
+            '$' if let Some(body) = dollar_quoted(&mut cursor) => Lexeme::Text(body),
             _ if is_word(next) => {
                 let mut line = cursor;
                 let word = cursor.take_while(|c| is_word(c) || (c == '$' && delimiter == ";")).to_ascii_lowercase();
                 match word.as_str() {
                     "go" if starts_line && (cursor.rest.is_empty() || cursor.rest.starts_with(['\r', '\n'])) => {
-                        Token::Semicolon
+                        Lexeme::Semicolon
                     }
                     "delimiter" if starts_statement => {
                         let custom = cursor.take_line().split_whitespace().next();
@@ -96,21 +96,21 @@ pub fn tokenize(text: &str, flavour: Flavour) -> Vec<Token<'_>> {
                     "use" | "source" | "system" | "tee" if starts_statement => {
                         let command = line.take_while(|c| c != '\n' && (c != ';' || word == "system"));
                         cursor = line;
-                        Token::Command(command)
+                        Lexeme::Command(command)
                     }
-                    _ => Token::Word(word),
+                    _ => Lexeme::Word(word),
                 }
             }
             _ => {
                 cursor.bump();
                 excess_depth = (excess_depth + usize::from(next == '(')).saturating_sub(usize::from(next == ')'));
-                Token::Symbol(next)
+                Lexeme::Symbol(next)
             }
         };
         tokens.push(token);
     }
     while let Some(parent) = outer.pop() {
-        let unclosed = Token::Group(mem::replace(&mut tokens, parent));
+        let unclosed = Lexeme::Group(mem::replace(&mut tokens, parent));
         tokens.push(unclosed);
     }
     tokens
@@ -144,16 +144,16 @@ fn skip_comment(cursor: &mut Cursor, flavour: Flavour) -> bool {
 }
 
 /// Reads a backslash command. Unless it is for a shell, SQL may follow on its line, after `\\` or a semicolon.
-fn client_line<'a>(cursor: &mut Cursor<'a>) -> Token<'a> {
+fn client_line<'a>(cursor: &mut Cursor<'a>) -> Lexeme<'a> {
     if cursor.at("\\!") {
-        return Token::Command(cursor.take_line());
+        return Lexeme::Command(cursor.take_line());
     }
     let mut start = *cursor;
     if !cursor.eat("\\\\") {
         cursor.bump();
         cursor.take_while(|c| !matches!(c, '\n' | '\\' | ';'));
     }
-    Token::Command(start.take(start.rest.len() - cursor.rest.len()))
+    Lexeme::Command(start.take(start.rest.len() - cursor.rest.len()))
 }
 
 fn quoted<'a>(cursor: &mut Cursor<'a>, escapes: bool) -> Option<&'a str> {

@@ -7,10 +7,10 @@ use super::Scanner;
 use super::function::{environment_pairs, environment_variable};
 use super::helpers::field_name;
 use super::library;
-use super::role::{Constant, Effect, Function, Role};
+use super::role::{Constant, Function, Outcome, Purpose};
 use super::token::{Bracket, Token};
-use super::value::{Arguments, Shape, Taint, Value};
-use crate::code::{Action, HOLE, Origin};
+use super::value::{Passed, Shape, Taint, Value};
+use crate::code::{HOLE, Provenance, Step};
 
 impl Scanner<'_> {
     pub(super) fn word(&mut self, name: &str, tokens: &mut &[Token]) -> Value {
@@ -38,14 +38,14 @@ impl Scanner<'_> {
 
     pub(super) fn variable(&mut self, name: &str) -> Value {
         self.get(name).unwrap_or_else(|| match library::lookup(self.language, name) {
-            Some(Role::Constant(constant)) => self.constant(constant),
+            Some(Purpose::Constant(constant)) => self.constant(constant),
             _ => Value::default(),
         })
     }
 
     pub(super) fn named(&mut self, name: String) -> Value {
         match library::lookup(self.language, &name) {
-            Some(Role::Constant(constant)) => self.constant(constant),
+            Some(Purpose::Constant(constant)) => self.constant(constant),
             _ => Shape::Name(name).into(),
         }
     }
@@ -55,7 +55,7 @@ impl Scanner<'_> {
             Constant::Alias(name) => Shape::Name(name.to_owned()).into(),
             Constant::Interpreter(name) => Value::text(name),
             Constant::Environment => Shape::Environment.into(),
-            Constant::Stdin => Value::from_origin(Origin::Stdin),
+            Constant::Stdin => Value::from_origin(Provenance::Stdin),
             Constant::Argv if self.budget == 0 => Value::default(),
             Constant::Argv => {
                 let program = matches!(self.language, Python | JavaScript | Php).then_some(HOLE);
@@ -69,7 +69,7 @@ impl Scanner<'_> {
 
     pub(super) fn module(&mut self, name: &str) -> Value {
         if matches!(name, "dotenv/config" | "dotenv/load") {
-            self.actions.push(Action::LoadDotenv { path: ".env".to_owned() });
+            self.actions.push(Step::LoadDotenv { path: ".env".to_owned() });
         }
         self.named(name.trim_start_matches("node:").trim_end_matches("/promises").to_owned())
     }
@@ -80,11 +80,11 @@ impl Scanner<'_> {
         let (Ruby | Perl, Shape::Name(name)) = (self.language, &value.shape) else { return value };
         match (self.language, library::lookup(self.language, name)) {
             (Ruby, Some(_)) if !matches!(tokens.first(), Some(Token::Group(Bracket::Round | Bracket::Square, _))) => {
-                self.call(value, Arguments::default())
+                self.call(value, Passed::default())
             }
             (Perl, Some(_)) if !is_followed => {
                 let topic = self.variable("_");
-                self.call(value, Arguments::of(topic))
+                self.call(value, Passed::of(topic))
             }
             _ => value,
         }
@@ -110,8 +110,10 @@ impl Scanner<'_> {
             }
             _ => {}
         }
-        let is_property =
-            matches!(role, Role::Function(Function::Parent | Function::Basename | Function::Same | Function::Measure));
+        let is_property = matches!(
+            role,
+            Purpose::Function(Function::Parent | Function::Basename | Function::Same | Function::Measure)
+        );
         let is_module = matches!(&receiver.shape, Shape::Name(owner) if !matches!(&**owner, "self" | "this"));
         let own_method =
             self.class.as_ref().map(|_| field_name(name)).filter(|method| !is_module && self.is_helper(method));
@@ -124,7 +126,7 @@ impl Scanner<'_> {
         if let ("filter", Shape::List(_), Some(Token::Group(_, callback))) = (name, &receiver.shape, tokens.first()) {
             receiver = self.filtered(receiver, callback);
         }
-        let iterates = matches!(role, Role::Function(Function::Each | Function::Map));
+        let iterates = matches!(role, Purpose::Function(Function::Each | Function::Map));
         if iterates {
             self.callback_input = match receiver.shape {
                 Shape::Environment => environment_pairs(),
@@ -135,9 +137,9 @@ impl Scanner<'_> {
         let mut arguments = match tokens.split_first() {
             Some((Token::Group(bracket, inner), rest)) if is_called || (iterates && *bracket == Bracket::Curly) => {
                 *tokens = rest;
-                if is_called { self.arguments(inner) } else { Arguments::of(self.statements(inner)) }
+                if is_called { self.arguments(inner) } else { Passed::of(self.statements(inner)) }
             }
-            _ => Arguments::default(),
+            _ => Passed::default(),
         };
         // A function given by name, as in `files.forEach(fs.unlinkSync)`, has not taken its input yet.
         if iterates && let Some(callback) = arguments.positional.first_mut() {
@@ -149,16 +151,16 @@ impl Scanner<'_> {
         if let Some(method) = own_method.as_ref().filter(|_| is_called) {
             self.note_call(method, Some(arguments.clone()));
         }
-        if matches!(role, Role::Function(Function::Derived)) {
+        if matches!(role, Purpose::Function(Function::Derived)) {
             self.guess_reader(name, &arguments);
         }
-        if !matches!(role, Role::Detached(_)) {
+        if !matches!(role, Purpose::Detached(_)) {
             arguments.positional.insert(0, receiver);
         }
         self.apply(role, arguments)
     }
 
-    pub(super) fn call(&mut self, callee: Value, arguments: Arguments) -> Value {
+    pub(super) fn call(&mut self, callee: Value, arguments: Passed) -> Value {
         match &callee.shape {
             Shape::Name(name) if let Some(role) = library::lookup(self.language, name) => self.apply(role, arguments),
             Shape::Name(name) if name == library::HTTP_CLIENT => callee,
@@ -175,7 +177,7 @@ impl Scanner<'_> {
     }
 
     /// No table has every library, so a function that is named like a reader is taken to read the path that it is given.
-    fn guess_reader(&mut self, name: &str, arguments: &Arguments) {
+    fn guess_reader(&mut self, name: &str, arguments: &Passed) {
         let name = name.rsplit('.').next().unwrap_or(name).to_ascii_lowercase().replace('_', "");
         let reads = name.starts_with("read")
             || ["parse", "load", "from"].iter().any(|verb| name.starts_with(verb) && name.contains("file"));
@@ -185,18 +187,18 @@ impl Scanner<'_> {
                 || first.as_text().is_some_and(|text| text.contains(['.', '/']) && !text.contains('\n'))
         };
         if reads && !only_uses && arguments.positional.first().is_some_and(is_path) {
-            self.perform(Effect::Read, arguments);
+            self.perform(Outcome::Read, arguments);
         }
     }
 
-    fn apply(&mut self, role: Role, arguments: Arguments) -> Value {
+    fn apply(&mut self, role: Purpose, arguments: Passed) -> Value {
         if !self.afford(arguments.all().map(Value::weight).sum()) {
             return Value::default();
         }
         match role {
-            Role::Constant(constant) => self.constant(constant),
-            Role::Function(function) => self.compute(function, arguments),
-            Role::Effect(effect) | Role::Detached(effect) => self.perform(effect, &arguments),
+            Purpose::Constant(constant) => self.constant(constant),
+            Purpose::Function(function) => self.compute(function, arguments),
+            Purpose::Outcome(effect) | Purpose::Detached(effect) => self.perform(effect, &arguments),
         }
     }
 

@@ -9,7 +9,7 @@ use crate::code::HOLE;
 
 /// Where the text of a test must be in a name.
 #[derive(Clone, Copy)]
-enum Place {
+enum Whereabouts {
     Start,
     End,
     Anywhere,
@@ -41,22 +41,24 @@ impl Scanner<'_> {
         let is_extension = |token: &Token| matches!(token, Word("suffix" | "extname" | "splitext"));
         let (place, texts): (_, &[Token]) = match (test, split_once(test, is_comparison)) {
             (_, Some((left, _, right))) if left.iter().any(is_extension) && self.mentions_name(left) => {
-                (Place::End, right)
+                (Whereabouts::End, right)
             }
-            (_, Some((left, Keyword("in"), right))) if self.mentions_name(right) => (Place::Anywhere, left.get(..1)?),
+            (_, Some((left, Keyword("in"), right))) if self.mentions_name(right) => {
+                (Whereabouts::Anywhere, left.get(..1)?)
+            }
             (_, Some((left @ ([Word(_)] | [.., Word("name")]), _, right))) if self.mentions_name(left) => {
-                (Place::Whole, right)
+                (Whereabouts::Whole, right)
             }
             ([subject @ .., Word(method), Group(Round, arguments)], None) => {
                 match (*method, self.mentions_name(subject)) {
-                    ("endswith" | "endsWith", true) => (Place::End, arguments),
-                    ("startswith" | "startsWith", true) => (Place::Start, arguments),
-                    ("includes", true) => (Place::Anywhere, arguments),
+                    ("endswith" | "endsWith", true) => (Whereabouts::End, arguments),
+                    ("startswith" | "startsWith", true) => (Whereabouts::Start, arguments),
+                    ("includes", true) => (Whereabouts::Anywhere, arguments),
                     // A pattern or a set, of which nothing is known.
                     ("test" | "match" | "search" | "fullmatch" | "fnmatch" | "includes" | "has", _)
                         if self.mentions_name(test) =>
                     {
-                        (Place::Whole, &[])
+                        (Whereabouts::Whole, &[])
                     }
                     _ => return None,
                 }
@@ -116,13 +118,13 @@ impl Scanner<'_> {
     }
 }
 
-fn globs(place: Place, text: &str) -> Vec<String> {
+fn globs(place: Whereabouts, text: &str) -> Vec<String> {
     let (before, after) = match place {
         _ if text.contains(HOLE) || text.contains('/') => return vec![HOLE.to_owned()],
-        Place::Start => ("", "*"),
-        Place::End => ("*", ""),
-        Place::Anywhere => ("*", "*"),
-        Place::Whole => ("", ""),
+        Whereabouts::Start => ("", "*"),
+        Whereabouts::End => ("*", ""),
+        Whereabouts::Anywhere => ("*", "*"),
+        Whereabouts::Whole => ("", ""),
     };
     // A listing has the hidden files, which a glob's leading `*` leaves out.
     let hidden = (!before.is_empty() && text.starts_with(".env")).then(|| format!("{text}{after}"));

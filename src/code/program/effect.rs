@@ -4,111 +4,113 @@ use super::Language::{Perl, Python, Ruby};
 use super::Scanner;
 use super::function::FRESH_TEMP;
 use super::library::ARCHIVE;
-use super::role::{Depth, Effect};
-use super::value::{Arguments, Shape, Taint, Value};
-use crate::code::{Action, HOLE, Origin};
+use super::role::{Depth, Outcome};
+use super::value::{Passed, Shape, Taint, Value};
+use crate::code::{HOLE, Provenance, Step};
 
 const PATH: &[&str] = &["file", "files", "path", "name", "filename", "filepath_or_buffer", "dotenv_path"];
 
 impl Scanner<'_> {
-    pub(super) fn perform(&mut self, effect: Effect, arguments: &Arguments) -> Value {
+    pub(super) fn perform(&mut self, effect: Outcome, arguments: &Passed) -> Value {
         let unknown = Value::default();
         let given = |position, names| arguments.get(position, names).unwrap_or(&unknown);
         let default_dotenv = || arguments.get(0, PATH).cloned().unwrap_or_else(|| Value::text(".env"));
         let recursive = |depth| depth == Depth::Tree || (depth == Depth::ByOption && arguments.is_on("recursive"));
         match effect {
-            Effect::Read => return self.read(given(0, PATH)),
-            Effect::ReadDotenv => return self.read(&default_dotenv()),
-            Effect::Open if self.language == Perl => return self.perl_open(arguments),
-            Effect::Open => return self.open(given(0, PATH), arguments.get(1, &["mode", "flags"])),
-            Effect::OpenArchive => {
+            Outcome::Read => return self.read(given(0, PATH)),
+            Outcome::ReadDotenv => return self.read(&default_dotenv()),
+            Outcome::Open if self.language == Perl => return self.perl_open(arguments),
+            Outcome::Open => return self.open(given(0, PATH), arguments.get(1, &["mode", "flags"])),
+            Outcome::OpenArchive => {
                 self.open(given(0, PATH), arguments.get(1, &["mode"]));
                 return Shape::Name(ARCHIVE.to_owned()).into();
             }
-            Effect::Pack { .. } if arguments.option("filter").is_some() => {}
-            Effect::Pack { skip } => {
+            Outcome::Pack { .. } if arguments.option("filter").is_some() => {}
+            Outcome::Pack { skip } => {
                 let named =
                     arguments.get(3, &["base_dir"]).filter(|_| skip > 0).or(arguments.get(skip, &["root_dir", "name"]));
-                self.each(named.unwrap_or(&Value::text(".")), |from| Action::Copy {
+                self.each(named.unwrap_or(&Value::text(".")), |from| Step::Copy {
                     from,
                     to: FRESH_TEMP.to_owned(),
                     recursive: true,
                 });
             }
-            Effect::DropTables => self.actions.push(Action::Query { text: "DROP TABLE every".to_owned() }),
-            Effect::DeleteRows if !arguments.positional.iter().all(Value::is_empty) => {}
-            Effect::DeleteRows => self.actions.push(Action::Query { text: "DELETE FROM every".to_owned() }),
-            Effect::Write => self.write(given(0, PATH)),
-            Effect::Delete(depth) => {
+            Outcome::DropTables => self.actions.push(Step::Query { text: "DROP TABLE every".to_owned() }),
+            Outcome::DeleteRows if !arguments.positional.iter().all(Value::is_empty) => {}
+            Outcome::DeleteRows => self.actions.push(Step::Query { text: "DELETE FROM every".to_owned() }),
+            Outcome::Write => self.write(given(0, PATH)),
+            Outcome::Delete(depth) => {
                 let count = if matches!(self.language, Ruby | Perl) { arguments.operands().count() } else { 1 };
                 for paths in std::iter::once(given(0, PATH)).chain(arguments.operands().take(count).skip(1)) {
-                    self.each(paths, |path| Action::Delete { path, recursive: recursive(depth) });
+                    self.each(paths, |path| Step::Delete { path, recursive: recursive(depth) });
                 }
             }
-            Effect::Copy(depth) => {
+            Outcome::Copy(depth) => {
                 let recursive = recursive(depth);
-                self.each_pair(given(0, &["src"]), given(1, &["dst"]), |from, to| Action::Copy { from, to, recursive });
+                self.each_pair(given(0, &["src"]), given(1, &["dst"]), |from, to| Step::Copy { from, to, recursive });
             }
-            Effect::Move => {
-                self.each_pair(given(0, &["src"]), given(1, &["dst", "target"]), |from, to| Action::Move { from, to });
+            Outcome::Move => {
+                self.each_pair(given(0, &["src"]), given(1, &["dst", "target"]), |from, to| Step::Move { from, to });
             }
-            Effect::ChangeFolder => self.each(given(0, PATH), |path| Action::ChangeFolder { path }),
-            Effect::LoadDotenv => {
-                self.each(&default_dotenv(), |path| Action::LoadDotenv { path });
+            Outcome::ChangeFolder => self.each(given(0, PATH), |path| Step::ChangeFolder { path }),
+            Outcome::LoadDotenv => {
+                self.each(&default_dotenv(), |path| Step::LoadDotenv { path });
                 if self.language != Python {
                     return Shape::Record(vec![("parsed".to_owned(), Shape::Environment.into())]).into();
                 }
             }
-            Effect::Shell => self.start(&[given(0, &["cmd", "command"])], true, arguments),
-            Effect::Spawn { skip } => {
+            Outcome::Shell => self.start(&[given(0, &["cmd", "command"])], true, arguments),
+            Outcome::Spawn { skip } => {
                 let named = ["cmd", "args"].into_iter().filter_map(|name| arguments.option(name));
                 let words: Vec<_> = arguments.operands().skip(skip).chain(named).collect();
                 // A whole line works only with a shell, which may have been asked for out of sight.
                 let is_line = matches!(words.as_slice(), [Value { shape: Shape::Text(lines), .. }] if lines.iter().any(|line| line.contains(' ')));
                 self.start(&words, is_line || arguments.is_on("shell"), arguments);
             }
-            Effect::System { operands } => {
+            Outcome::System { operands } => {
                 let words: Vec<_> = arguments.operands().take(operands).collect();
                 let is_script = matches!(words.as_slice(), [only] if !matches!(only.shape, Shape::List(_)));
                 self.start(&words, is_script, arguments);
             }
-            Effect::Print if arguments.option("file").is_none_or(is_terminal) => self.print(Taint::of(arguments.all())),
-            Effect::Dump if arguments.all().any(is_terminal) => self.print(Taint::of(arguments.all())),
-            Effect::Print | Effect::Dump => {}
-            Effect::Request => return self.connect(arguments),
-            Effect::Download => {
+            Outcome::Print if arguments.option("file").is_none_or(is_terminal) => {
+                self.print(Taint::of(arguments.all()))
+            }
+            Outcome::Dump if arguments.all().any(is_terminal) => self.print(Taint::of(arguments.all())),
+            Outcome::Print | Outcome::Dump => {}
+            Outcome::Request => return self.connect(arguments),
+            Outcome::Download => {
                 self.connect(arguments);
                 arguments.get(1, &["filename"]).into_iter().for_each(|path| self.write(path));
             }
-            Effect::Socket => {
+            Outcome::Socket => {
                 self.opens_socket = true;
-                return Value::from_origin(Origin::Download);
+                return Value::from_origin(Provenance::Download);
             }
-            Effect::Dial => {
+            Outcome::Dial => {
                 self.opens_socket = true;
                 return self.connect(arguments);
             }
             // Methods called `run` or `connect` are everywhere, so these two go by their arguments as well.
-            Effect::DialAddress => {
+            Outcome::DialAddress => {
                 if let Some(Value { shape: Shape::List(_), .. }) = arguments.get(0, &[]) {
                     self.connect(arguments);
                 }
             }
-            Effect::Query => {
+            Outcome::Query => {
                 let statement = arguments.operands().find(|value| value.texts().iter().any(|text| text.contains(' ')));
-                statement.into_iter().for_each(|text| self.each(text, |text| Action::Query { text }));
+                statement.into_iter().for_each(|text| self.each(text, |text| Step::Query { text }));
             }
-            Effect::Evaluate => return arguments.positional.first().map_or(unknown, |code| self.evaluate(code)),
-            Effect::DefineFunction => return arguments.positional.last().map_or(unknown, |code| self.evaluate(code)),
+            Outcome::Evaluate => return arguments.positional.first().map_or(unknown, |code| self.evaluate(code)),
+            Outcome::DefineFunction => return arguments.positional.last().map_or(unknown, |code| self.evaluate(code)),
         }
         unknown
     }
 
-    fn each(&mut self, value: &Value, action: impl Fn(String) -> Action) {
+    fn each(&mut self, value: &Value, action: impl Fn(String) -> Step) {
         self.actions.extend(value.texts().into_iter().map(str::to_owned).map(action));
     }
 
-    fn each_pair(&mut self, sources: &Value, targets: &Value, action: impl Fn(String, String) -> Action) {
+    fn each_pair(&mut self, sources: &Value, targets: &Value, action: impl Fn(String, String) -> Step) {
         for pair in self.combinations(&[sources.texts(), targets.texts()]) {
             if let Ok([from, to]) = <[String; 2]>::try_from(pair) {
                 self.actions.push(action(from, to));
@@ -130,15 +132,15 @@ impl Scanner<'_> {
     }
 
     fn read(&mut self, paths: &Value) -> Value {
-        let mut origin = Origin::Other;
+        let mut origin = Provenance::Other;
         for path in paths.texts() {
-            if matches!(path, "0" | "-" | "/dev/stdin" | "php://stdin") || paths.taint.origin == Origin::Stdin {
-                origin = origin.min(Origin::Stdin);
+            if matches!(path, "0" | "-" | "/dev/stdin" | "php://stdin") || paths.taint.origin == Provenance::Stdin {
+                origin = origin.min(Provenance::Stdin);
             } else if ["http://", "https://", "ftp://"].iter().any(|scheme| path.starts_with(scheme)) {
-                origin = Origin::Download;
-                self.actions.push(Action::Connect { url: path.to_owned() });
+                origin = Provenance::Download;
+                self.actions.push(Step::Connect { url: path.to_owned() });
             } else {
-                self.actions.push(Action::Read { path: path.trim_start_matches("file://").to_owned() });
+                self.actions.push(Step::Read { path: path.trim_start_matches("file://").to_owned() });
             }
         }
         Value::from_origin(origin)
@@ -146,7 +148,7 @@ impl Scanner<'_> {
 
     fn write(&mut self, paths: &Value) {
         if !is_terminal(paths) {
-            self.each(paths, |path| Action::Write { path });
+            self.each(paths, |path| Step::Write { path });
         }
     }
 
@@ -165,7 +167,7 @@ impl Scanner<'_> {
     }
 
     /// Perl gives the mode before the path, in the same string or in one of its own.
-    fn perl_open(&mut self, arguments: &Arguments) -> Value {
+    fn perl_open(&mut self, arguments: &Passed) -> Value {
         let is_mode = |c: char| matches!(c, '<' | '>' | '+' | '|' | ' ');
         let Some(first) = arguments.positional.get(1) else { return Value::default() };
         let mode = first.texts().first().map_or("", |mode| mode.trim());
@@ -185,7 +187,7 @@ impl Scanner<'_> {
         Value::default()
     }
 
-    fn start(&mut self, words: &[&Value], through_shell: bool, arguments: &Arguments) {
+    fn start(&mut self, words: &[&Value], through_shell: bool, arguments: &Passed) {
         let mut slots = Vec::new();
         for word in words {
             match &word.shape {
@@ -196,23 +198,23 @@ impl Scanner<'_> {
         if let Some(script) = arguments.option("input")
             && is_bare_shell(slots.iter().flatten().flat_map(|word| word.split_whitespace()))
         {
-            return self.start(&[script], true, &Arguments::default());
+            return self.start(&[script], true, &Passed::default());
         }
-        let origin = words.first().map_or(Origin::Other, |word| word.taint.origin);
+        let origin = words.first().map_or(Provenance::Other, |word| word.taint.origin);
         let folder = arguments.option("cwd").or(arguments.option("chdir")).filter(|folder| folder.may_be_true());
         let folder = folder.map(|folder| folder.as_text().unwrap_or(HOLE));
         for mut argv in self.combinations(&slots) {
             while argv.pop_if(|word| word.is_empty()).is_some() {}
-            if origin <= Origin::Decoded && argv.first().is_some_and(|program| program == HOLE) {
-                self.actions.push(Action::Evaluate { origin });
+            if origin <= Provenance::Decoded && argv.first().is_some_and(|program| program == HOLE) {
+                self.actions.push(Step::Evaluate { origin });
             }
             self.starts_bare_shell |= is_bare_shell(argv.iter().flat_map(|word| word.split_whitespace()));
             let action = match folder {
-                None if through_shell => Action::Shell { script: argv.join(" ") },
-                None => Action::Run { argv },
+                None if through_shell => Step::Shell { script: argv.join(" ") },
+                None => Step::Run { argv },
                 Some(folder) if self.afford(folder.len()) => {
                     let argv = if through_shell { argv } else { argv.iter().map(|word| quoted(word)).collect() };
-                    Action::Shell { script: format!("cd {}; {}", quoted(folder), argv.join(" ")) }
+                    Step::Shell { script: format!("cd {}; {}", quoted(folder), argv.join(" ")) }
                 }
                 Some(_) => return,
             };
@@ -222,11 +224,11 @@ impl Scanner<'_> {
 
     fn print(&mut self, taint: Taint) {
         self.printed_holes = self.printed_holes.saturating_add(taint.holes);
-        self.actions.extend(taint.whole_environment.then_some(Action::PrintEnvironment));
-        self.actions.extend(taint.variables.into_iter().map(|name| Action::PrintVariable { name }));
+        self.actions.extend(taint.whole_environment.then_some(Step::PrintEnvironment));
+        self.actions.extend(taint.variables.into_iter().map(|name| Step::PrintVariable { name }));
     }
 
-    fn connect(&mut self, arguments: &Arguments) -> Value {
+    fn connect(&mut self, arguments: &Passed) -> Value {
         let named = ["url", "hostname", "host", "PeerAddr"].into_iter().filter_map(|name| arguments.option(name));
         // The address may follow a port or an HTTP method.
         let is_prelude = |text: &str| text.chars().all(|c| c.is_ascii_digit() || c.is_ascii_uppercase());
@@ -239,16 +241,16 @@ impl Scanner<'_> {
             Some(address) if address.as_text().is_some_and(|url| url.starts_with("file://")) => {
                 return self.read(address);
             }
-            Some(address) => self.each(address, |url| Action::Connect { url }),
-            None => self.actions.push(Action::Connect { url: "localhost".to_owned() }),
+            Some(address) => self.each(address, |url| Step::Connect { url }),
+            None => self.actions.push(Step::Connect { url: "localhost".to_owned() }),
         }
-        Value::from_origin(Origin::Download)
+        Value::from_origin(Provenance::Download)
     }
 
     fn evaluate(&mut self, code: &Value) -> Value {
         let texts = code.texts();
         if texts.iter().any(|text| text.contains(HOLE)) {
-            self.actions.push(Action::Evaluate { origin: code.taint.origin });
+            self.actions.push(Step::Evaluate { origin: code.taint.origin });
         }
         Value::any_of(texts.into_iter().map(|text| self.nested(|scanner| scanner.scan(text))).collect())
     }

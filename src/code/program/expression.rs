@@ -7,7 +7,7 @@ use super::Scanner;
 use super::function::skip;
 use super::token::Bracket::{self, Bars, Curly, Round, Square, Template};
 use super::token::Token::{self, End, Group, Indent, Keyword, Operator, Regex, Text, Variable, Word};
-use super::value::{Arguments, Shape, Taint, Value, capped};
+use super::value::{Passed, Shape, Taint, Value, capped};
 
 /// How two strings are put together.
 #[derive(Clone, Copy, PartialEq)]
@@ -145,7 +145,7 @@ impl Scanner<'_> {
     fn remainder(&mut self, tokens: &[Token]) -> Value {
         self.split(tokens, &[Operator("%")], Self::operands, |scanner, parts| {
             let positional = parts.into_iter().flat_map(Value::into_items).collect();
-            scanner.format(&Arguments { positional, named: Vec::new() }, ('%', char::is_alphabetic))
+            scanner.format(&Passed { positional, named: Vec::new() }, ('%', char::is_alphabetic))
         })
     }
 
@@ -234,7 +234,7 @@ impl Scanner<'_> {
     }
 
     fn group(&mut self, bracket: Bracket, tokens: &[Token]) -> Value {
-        let Arguments { mut positional, named } = self.arguments(tokens);
+        let Passed { mut positional, named } = self.arguments(tokens);
         let spreads_environment = positional.iter().any(|value| matches!(value.shape, Shape::Environment));
         let is_single = positional.len() == 1 && !tokens.contains(&Operator(","));
         match bracket {
@@ -250,20 +250,20 @@ impl Scanner<'_> {
     }
 
     /// Evaluates what a bracket holds, be it arguments, items, fields or statements.
-    pub(super) fn arguments(&mut self, tokens: &[Token]) -> Arguments {
+    pub(super) fn arguments(&mut self, tokens: &[Token]) -> Passed {
         // In `map { … } @list`, the block comes before the list that it is given.
         if let (Perl, [Group(Curly, block), list @ ..]) = (self.language, tokens)
             && !list.is_empty()
         {
             let item = self.statements(list).into_element();
             self.set("_", item);
-            return Arguments::of(self.statements(block));
+            return Passed::of(self.statements(block));
         }
         // The commas of a loop or a declaration do not separate items.
         if tokens.iter().any(|token| matches!(token, Keyword("for" | "const" | "let" | "var"))) {
-            return Arguments::of(self.statements(tokens));
+            return Passed::of(self.statements(tokens));
         }
-        let mut arguments = Arguments::default();
+        let mut arguments = Passed::default();
         for item in tokens.split(|token| *token == Operator(",")) {
             match item.strip_prefix(&[End]).unwrap_or(item) {
                 [] | [End] => {}

@@ -4,15 +4,15 @@ use super::Language::{JavaScript, Python};
 use super::Scanner;
 use super::expression::Glue;
 use super::role::{Constant, Function};
-use super::value::{Arguments, Shape, Taint, Value};
+use super::value::{Passed, Shape, Taint, Value};
 use crate::code::cursor::Cursor;
-use crate::code::{HOLE, Origin};
+use crate::code::{HOLE, Provenance};
 
 /// Stands for the random name of a new temporary file or folder.
 pub const FRESH_TEMP: &str = "/tmp/fresh";
 
 impl Scanner<'_> {
-    pub(super) fn compute(&mut self, function: Function, arguments: Arguments) -> Value {
+    pub(super) fn compute(&mut self, function: Function, arguments: Passed) -> Value {
         let taint = Taint::of(arguments.all());
         let unknown = Value::default();
         let mut positional = arguments.positional.iter();
@@ -50,7 +50,7 @@ impl Scanner<'_> {
             Function::Skip => skip(first.clone(), second.and_then(Value::as_text).unwrap_or_default()),
             Function::NextArgument => self.constant(Constant::Argv).into_element(),
             Function::Decode if self.language == JavaScript && second.is_some_and(is_plain_encoding) => first.clone(),
-            Function::Decode => Value::tainted(Taint { origin: taint.origin.min(Origin::Decoded), ..taint }),
+            Function::Decode => Value::tainted(Taint { origin: taint.origin.min(Provenance::Decoded), ..taint }),
             Function::Import => first.as_text().map_or_else(Value::default, |name| self.module(name)),
             Function::Fixed(text) => Value::text(text),
             Function::FixedPath(text) => Value::text(text).into_path(),
@@ -119,7 +119,7 @@ impl Scanner<'_> {
     }
 
     /// Fills the template in the first argument with the others. `field` is how a placeholder opens and closes.
-    pub(super) fn format(&mut self, arguments: &Arguments, field: (char, fn(char) -> bool)) -> Value {
+    pub(super) fn format(&mut self, arguments: &Passed, field: (char, fn(char) -> bool)) -> Value {
         let (opener, is_closer) = field;
         let taint = Taint::of(arguments.all());
         let Some((Some(template), values)) = arguments.positional.split_first().map(|(a, rest)| (a.as_text(), rest))

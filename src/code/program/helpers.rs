@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 use super::Scanner;
 use super::expression::split_at;
 use super::token::Token::{self, Group, Operator, Variable, Word};
-use super::value::{Arguments, MAX_WIDTH, Shape, Value};
+use super::value::{MAX_WIDTH, Passed, Shape, Value};
 
 /// For each function, the arguments of its calls. `None` is a call whose arguments are not known.
-pub type Calls = FxHashMap<String, Vec<Option<Arguments>>>;
+pub type Calls = FxHashMap<String, Vec<Option<Passed>>>;
 
 /// Inside a function, this variable names the one that gathers what it returns.
 const RESULT: &str = "return";
@@ -55,14 +55,14 @@ impl Scanner<'_> {
         }
     }
 
-    fn declare(&mut self, parameter: &[Token], position: usize, calls: &[Option<Arguments>]) {
+    fn declare(&mut self, parameter: &[Token], position: usize, calls: &[Option<Passed>]) {
         let (declaration, default) = split_at(parameter, &Operator("="));
         let stars = declaration.iter().take_while(|token| matches!(token, Operator("*" | "..."))).count();
         let default = self.statements(default);
         let Some(Word(name) | Variable(name)) = declaration.get(stars) else {
             return self.bind(declaration, Value::default());
         };
-        let passed = |call: &Option<Arguments>| match call {
+        let passed = |call: &Option<Passed>| match call {
             Some(arguments) => arguments.passed(position, name, stars),
             None => Some(Value::default()),
         };
@@ -92,15 +92,15 @@ impl Scanner<'_> {
         {
             calls.pop_if(|call| call.is_none());
         }
-        self.call(function, Arguments::of(item))
+        self.call(function, Passed::of(item))
     }
 
     pub(super) fn is_helper(&self, name: &str) -> bool {
         self.calls.contains_key(name) || self.earlier_calls.contains_key(name)
     }
 
-    pub(super) fn note_call(&mut self, name: &str, arguments: Option<Arguments>) {
-        let is_affordable = self.afford(arguments.iter().flat_map(Arguments::all).map(Value::weight).sum());
+    pub(super) fn note_call(&mut self, name: &str, arguments: Option<Passed>) {
+        let is_affordable = self.afford(arguments.iter().flat_map(Passed::all).map(Value::weight).sum());
         let calls = self.calls.entry(name.to_owned()).or_default();
         let arguments = arguments.filter(|_| is_affordable && calls.len() < MAX_WIDTH);
         calls.truncate(MAX_WIDTH);
@@ -108,7 +108,7 @@ impl Scanner<'_> {
     }
 }
 
-impl Arguments {
+impl Passed {
     /// What a parameter gets. With one star before it that is the remaining arguments, and with two the named ones.
     fn passed(&self, position: usize, name: &str, stars: usize) -> Option<Value> {
         let by_name = || self.named.iter().find(|(key, _)| key == name).map(|(_, value)| value);

@@ -2,7 +2,7 @@
 
 use super::Language;
 use super::expression::Glue;
-use super::role::{Constant::*, Depth::*, Effect::*, Function::*, Role};
+use super::role::{Constant::*, Depth::*, Function::*, Outcome::*, Purpose};
 use super::value::Shape;
 
 /// The name of both an HTTP client's constructor and what it returns.
@@ -14,14 +14,14 @@ pub const ARCHIVE: &str = "<archive>";
 macro_rules! table {
     ($subject:expr; $($kind:ident($role:expr): $names:pat,)*) => {
         match $subject {
-            $($names => return Some(Role::$kind($role)),)*
+            $($names => return Some(Purpose::$kind($role)),)*
             _ => {}
         }
     };
 }
 
 /// Looks up a dotted name.
-pub fn lookup(language: Language, name: &str) -> Option<Role> {
+pub fn lookup(language: Language, name: &str) -> Option<Purpose> {
     let (owner, member) = name.rsplit_once('.').unwrap_or(("", name));
     match language {
         Language::Python => python(owner, member),
@@ -33,29 +33,29 @@ pub fn lookup(language: Language, name: &str) -> Option<Role> {
 }
 
 /// Looks up a method of a value. One that is not known is taken to show its receiver, as `upper()` does.
-pub fn method(receiver: &Shape, name: &str) -> Role {
-    known_method(receiver, name).unwrap_or(Role::Function(Derived))
+pub fn method(receiver: &Shape, name: &str) -> Purpose {
+    known_method(receiver, name).unwrap_or(Purpose::Function(Derived))
 }
 
-fn known_method(receiver: &Shape, name: &str) -> Option<Role> {
+fn known_method(receiver: &Shape, name: &str) -> Option<Purpose> {
     // Only Node's own modules have these names, however the program got hold of them.
     if let Some(stem) = name.strip_suffix("Sync")
-        && let Some(Role::Effect(effect)) = javascript("fs", stem).or_else(|| javascript("child_process", stem))
+        && let Some(Purpose::Outcome(effect)) = javascript("fs", stem).or_else(|| javascript("child_process", stem))
     {
-        return Some(Role::Detached(effect));
+        return Some(Purpose::Detached(effect));
     }
     if name.ends_with('?') || matches!(receiver, Shape::Regex) {
-        return Some(Role::Function(Measure));
+        return Some(Purpose::Function(Measure));
     }
     if matches!(receiver, Shape::Path(_)) {
         table! { name;
-            Effect(Read): "read" | "readlines" | "each_line" | "binread" | "text" | "json" | "bytes" | "arrayBuffer"
+            Outcome(Read): "read" | "readlines" | "each_line" | "binread" | "text" | "json" | "bytes" | "arrayBuffer"
                 | "stream" | "slurp" | "slurp_utf8" | "lines",
-            Effect(Write): "write" | "binwrite" | "writer" | "spew" | "spew_utf8" | "mkpath",
-            Effect(Open): "open",
-            Effect(Delete(Single)): "delete" | "remove",
-            Effect(Move): "rename" | "replace" | "move",
-            Effect(Copy(Tree)): "copy",
+            Outcome(Write): "write" | "binwrite" | "writer" | "spew" | "spew_utf8" | "mkpath",
+            Outcome(Open): "open",
+            Outcome(Delete(Single)): "delete" | "remove",
+            Outcome(Move): "rename" | "replace" | "move",
+            Outcome(Copy(Tree)): "copy",
             Function(Path): "join",
             Function(Parent): "parent" | "dirname",
             Function(Basename): "name" | "basename",
@@ -69,10 +69,10 @@ fn known_method(receiver: &Shape, name: &str) -> Option<Role> {
         }
     }
     table! { name;
-        Effect(Read): "read_text" | "read_bytes",
-        Effect(Write): "write_text" | "write_bytes" | "touch" | "mkdir",
-        Effect(Delete(Single)): "unlink" | "rmdir",
-        Effect(Delete(Tree)): "rmtree" | "remove_tree",
+        Outcome(Read): "read_text" | "read_bytes",
+        Outcome(Write): "write_text" | "write_bytes" | "touch" | "mkdir",
+        Outcome(Delete(Single)): "unlink" | "rmdir",
+        Outcome(Delete(Tree)): "rmtree" | "remove_tree",
         Detached(Query): "execute" | "executemany" | "executescript" | "execute_batch" | "exec_driver_sql" | "query"
             | "exec" | "run" | "prepare" | "do" | "sql" | "raw" | "unsafe" | "$executeRaw" | "$executeRawUnsafe"
             | "$queryRaw" | "$queryRawUnsafe",
@@ -105,7 +105,7 @@ fn known_method(receiver: &Shape, name: &str) -> Option<Role> {
     None
 }
 
-fn python(owner: &str, member: &str) -> Option<Role> {
+fn python(owner: &str, member: &str) -> Option<Purpose> {
     table! { (owner, member);
         Constant(Environment): ("os", "environ" | "environb"),
         Constant(Argv): ("sys", "argv"),
@@ -113,39 +113,39 @@ fn python(owner: &str, member: &str) -> Option<Role> {
         Constant(Stdin): ("sys", "stdin") | ("", "input" | "raw_input"),
         Constant(Alias(HTTP_CLIENT)): ("requests", "Session" | "session") | ("httpx", "Client" | "AsyncClient")
             | ("aiohttp", "ClientSession") | ("urllib3", "PoolManager"),
-        Effect(Open): ("" | "builtins" | "io" | "os" | "codecs" | "gzip" | "bz2" | "lzma" | "aiofiles", "open")
+        Outcome(Open): ("" | "builtins" | "io" | "os" | "codecs" | "gzip" | "bz2" | "lzma" | "aiofiles", "open")
             | ("io", "FileIO"),
-        Effect(OpenArchive): ("tarfile", "open") | ("zipfile", "ZipFile"),
-        Effect(Pack { skip: 0 }): (ARCHIVE, "add" | "write"),
-        Effect(Pack { skip: 2 }): ("shutil", "make_archive"),
-        Effect(Read): ("pandas", "read_csv" | "read_json" | "read_table") | ("linecache", "getline" | "getlines")
+        Outcome(OpenArchive): ("tarfile", "open") | ("zipfile", "ZipFile"),
+        Outcome(Pack { skip: 0 }): (ARCHIVE, "add" | "write"),
+        Outcome(Pack { skip: 2 }): ("shutil", "make_archive"),
+        Outcome(Read): ("pandas", "read_csv" | "read_json" | "read_table") | ("linecache", "getline" | "getlines")
             | ("fileinput", "input"),
-        Effect(Write): ("os", "mkdir" | "makedirs" | "truncate") | ("dotenv", "set_key" | "unset_key"),
-        Effect(Delete(Single)): ("os", "remove" | "unlink" | "rmdir" | "removedirs"),
-        Effect(Delete(Tree)): ("shutil", "rmtree"),
-        Effect(Copy(Single)): ("shutil", "copy" | "copy2" | "copyfile"),
-        Effect(Copy(Tree)): ("shutil", "copytree"),
-        Effect(Move): ("os", "rename" | "renames" | "replace") | ("shutil", "move"),
-        Effect(ChangeFolder): ("os" | "contextlib", "chdir"),
-        Effect(LoadDotenv): ("dotenv", "load_dotenv"),
-        Effect(ReadDotenv): ("dotenv", "dotenv_values" | "get_key"),
-        Effect(Shell): ("os", "system" | "popen") | ("subprocess" | "commands", "getoutput" | "getstatusoutput")
+        Outcome(Write): ("os", "mkdir" | "makedirs" | "truncate") | ("dotenv", "set_key" | "unset_key"),
+        Outcome(Delete(Single)): ("os", "remove" | "unlink" | "rmdir" | "removedirs"),
+        Outcome(Delete(Tree)): ("shutil", "rmtree"),
+        Outcome(Copy(Single)): ("shutil", "copy" | "copy2" | "copyfile"),
+        Outcome(Copy(Tree)): ("shutil", "copytree"),
+        Outcome(Move): ("os", "rename" | "renames" | "replace") | ("shutil", "move"),
+        Outcome(ChangeFolder): ("os" | "contextlib", "chdir"),
+        Outcome(LoadDotenv): ("dotenv", "load_dotenv"),
+        Outcome(ReadDotenv): ("dotenv", "dotenv_values" | "get_key"),
+        Outcome(Shell): ("os", "system" | "popen") | ("subprocess" | "commands", "getoutput" | "getstatusoutput")
             | ("asyncio", "create_subprocess_shell") | ("pexpect", "run" | "spawn"),
-        Effect(Spawn { skip: 0 }): ("subprocess", "run" | "call" | "check_call" | "check_output" | "Popen")
+        Outcome(Spawn { skip: 0 }): ("subprocess", "run" | "call" | "check_call" | "check_output" | "Popen")
             | ("asyncio", "create_subprocess_exec") | ("pty", "spawn"),
-        Effect(Spawn { skip: 1 }): ("os", "execl" | "execlp" | "execv" | "execvp"),
-        Effect(Spawn { skip: 2 }): ("os", "spawnl" | "spawnlp" | "spawnv" | "spawnvp"),
-        Effect(Print): ("" | "builtins" | "rich", "print") | ("pprint", "pprint" | "pp") | ("sys", "exit")
+        Outcome(Spawn { skip: 1 }): ("os", "execl" | "execlp" | "execv" | "execvp"),
+        Outcome(Spawn { skip: 2 }): ("os", "spawnl" | "spawnlp" | "spawnv" | "spawnvp"),
+        Outcome(Print): ("" | "builtins" | "rich", "print") | ("pprint", "pprint" | "pp") | ("sys", "exit")
             | ("sys.stdout" | "sys.stderr" | "sys.stdout.buffer", "write" | "writelines")
             | ("logging", "debug" | "info" | "warning" | "error" | "critical"),
-        Effect(Dump): ("json" | "yaml", "dump") | ("os", "write"),
-        Effect(Request): ("requests" | "httpx" | HTTP_CLIENT, "get" | "post" | "put" | "patch" | "delete"
+        Outcome(Dump): ("json" | "yaml", "dump") | ("os", "write"),
+        Outcome(Request): ("requests" | "httpx" | HTTP_CLIENT, "get" | "post" | "put" | "patch" | "delete"
             | "head" | "request" | "stream") | ("urllib" | "urllib2" | "urllib.request", "urlopen")
             | ("http.client", "HTTPConnection" | "HTTPSConnection") | ("ftplib", "FTP") | ("smtplib", "SMTP"),
-        Effect(Download): ("urllib" | "urllib.request", "urlretrieve"),
-        Effect(Socket): ("socket", "socket"),
-        Effect(Dial): ("socket", "create_connection"),
-        Effect(Evaluate): ("" | "builtins", "exec" | "eval"),
+        Outcome(Download): ("urllib" | "urllib.request", "urlretrieve"),
+        Outcome(Socket): ("socket", "socket"),
+        Outcome(Dial): ("socket", "create_connection"),
+        Outcome(Evaluate): ("" | "builtins", "exec" | "eval"),
         Function(Same): ("", "str" | "dict" | "compile") | ("os", "fspath") | ("textwrap", "dedent")
             | ("os.path", "expanduser" | "abspath" | "realpath" | "normpath") | ("shlex", "quote")
             | ("urllib.request" | "urllib2", "Request") | ("sqlalchemy", "text") | ("shutil", "which")
@@ -183,7 +183,7 @@ fn python(owner: &str, member: &str) -> Option<Role> {
 }
 
 /// `member` comes without its `Sync`.
-fn javascript(owner: &str, member: &str) -> Option<Role> {
+fn javascript(owner: &str, member: &str) -> Option<Purpose> {
     table! { (owner, member);
         Constant(Environment): ("process" | "Bun" | "Deno" | "import.meta", "env"),
         Constant(Interpreter("node")): ("process", "execPath"),
@@ -194,33 +194,33 @@ fn javascript(owner: &str, member: &str) -> Option<Role> {
         Constant(Alias("process")): ("globalThis" | "global", "process"),
         Constant(Alias("Bun")): ("", "bun"),
         Constant(Alias("fetch")): ("", "node-fetch") | ("globalThis" | "undici", "fetch"),
-        Effect(Read): ("fs" | "Deno", "readFile" | "readTextFile" | "createReadStream" | "readJson"),
-        Effect(Write): ("fs" | "Deno", "writeFile" | "writeTextFile" | "appendFile" | "createWriteStream" | "truncate"
+        Outcome(Read): ("fs" | "Deno", "readFile" | "readTextFile" | "createReadStream" | "readJson"),
+        Outcome(Write): ("fs" | "Deno", "writeFile" | "writeTextFile" | "appendFile" | "createWriteStream" | "truncate"
             | "mkdir" | "outputFile" | "writeJson" | "ensureDir") | ("Bun", "write"),
-        Effect(Open): ("fs", "open"),
-        Effect(Delete(Single)): ("fs", "unlink"),
-        Effect(Delete(ByOption)): ("fs", "rm" | "rmdir") | ("Deno", "remove"),
-        Effect(Delete(Tree)): ("fs", "remove" | "emptyDir") | ("" | "rimraf", "rimraf") | ("rimraf", "sync"),
-        Effect(Copy(ByOption)): ("fs" | "Deno", "copyFile" | "cp"),
-        Effect(Copy(Tree)): ("fs", "copy"),
-        Effect(Move): ("fs" | "Deno", "rename" | "move"),
-        Effect(ChangeFolder): ("process" | "Deno", "chdir"),
-        Effect(LoadDotenv): ("dotenv", "config" | "configDotenv") | ("process", "loadEnvFile"),
-        Effect(Shell): ("child_process" | "shelljs", "exec") | ("Bun" | "zx" | "execa", "$")
+        Outcome(Open): ("fs", "open"),
+        Outcome(Delete(Single)): ("fs", "unlink"),
+        Outcome(Delete(ByOption)): ("fs", "rm" | "rmdir") | ("Deno", "remove"),
+        Outcome(Delete(Tree)): ("fs", "remove" | "emptyDir") | ("" | "rimraf", "rimraf") | ("rimraf", "sync"),
+        Outcome(Copy(ByOption)): ("fs" | "Deno", "copyFile" | "cp"),
+        Outcome(Copy(Tree)): ("fs", "copy"),
+        Outcome(Move): ("fs" | "Deno", "rename" | "move"),
+        Outcome(ChangeFolder): ("process" | "Deno", "chdir"),
+        Outcome(LoadDotenv): ("dotenv", "config" | "configDotenv") | ("process", "loadEnvFile"),
+        Outcome(Shell): ("child_process" | "shelljs", "exec") | ("Bun" | "zx" | "execa", "$")
             | ("execa", "execaCommand"),
-        Effect(Spawn { skip: 0 }): ("child_process" | "Bun", "spawn" | "execFile") | ("Deno", "Command" | "run")
+        Outcome(Spawn { skip: 0 }): ("child_process" | "Bun", "spawn" | "execFile") | ("Deno", "Command" | "run")
             | ("execa", "execa"),
-        Effect(Print): ("console", "log" | "info" | "warn" | "error" | "debug" | "dir" | "table" | "trace")
+        Outcome(Print): ("console", "log" | "info" | "warn" | "error" | "debug" | "dir" | "table" | "trace")
             | ("process.stdout" | "process.stderr", "write"),
-        Effect(Dump): ("fs", "write"),
-        Effect(Request): ("", "fetch" | "axios" | "got" | "WebSocket") | ("http" | "https" | "axios" | "got" | "undici",
+        Outcome(Dump): ("fs", "write"),
+        Outcome(Request): ("", "fetch" | "axios" | "got" | "WebSocket") | ("http" | "https" | "axios" | "got" | "undici",
             "get" | "request" | "post" | "put" | "patch" | "delete" | "head"),
-        Effect(Socket): ("net", "Socket" | "createServer"),
-        Effect(Dial): ("net" | "tls" | "Bun" | "Deno", "connect" | "createConnection"),
-        Effect(Query): ("" | "Bun", "sql"),
-        Effect(Evaluate): ("" | "globalThis", "eval")
+        Outcome(Socket): ("net", "Socket" | "createServer"),
+        Outcome(Dial): ("net" | "tls" | "Bun" | "Deno", "connect" | "createConnection"),
+        Outcome(Query): ("" | "Bun", "sql"),
+        Outcome(Evaluate): ("" | "globalThis", "eval")
             | ("vm", "runInThisContext" | "runInNewContext" | "runInContext" | "Script"),
-        Effect(DefineFunction): ("", "Function"),
+        Outcome(DefineFunction): ("", "Function"),
         Function(Same): ("", "String" | "URL" | "structuredClone") | ("path", "normalize") | ("fs", "realpath")
             | ("util", "promisify") | ("Array", "from"),
         Function(Shows): ("JSON", "stringify") | ("util", "inspect" | "format") | ("", "btoa")
@@ -245,35 +245,35 @@ fn javascript(owner: &str, member: &str) -> Option<Role> {
     None
 }
 
-fn ruby(owner: &str, member: &str) -> Option<Role> {
+fn ruby(owner: &str, member: &str) -> Option<Purpose> {
     table! { (owner, member);
         Constant(Environment): ("", "ENV"),
         Constant(Argv): ("", "ARGV"),
         Constant(Stdin): ("", "STDIN" | "stdin" | "ARGF" | "gets"),
         Constant(Alias("stdout")): ("", "STDOUT" | "STDERR" | "stdout" | "stderr"),
-        Effect(Read): ("File" | "IO", "read" | "binread" | "readlines" | "foreach") | ("YAML" | "JSON", "load_file"),
-        Effect(Write): ("File" | "IO", "write" | "binwrite" | "truncate")
+        Outcome(Read): ("File" | "IO", "read" | "binread" | "readlines" | "foreach") | ("YAML" | "JSON", "load_file"),
+        Outcome(Write): ("File" | "IO", "write" | "binwrite" | "truncate")
             | ("Dir" | "FileUtils", "mkdir" | "mkdir_p" | "mkpath" | "touch"),
-        Effect(Open): ("File" | "Kernel" | "URI" | "", "open") | ("File", "new"),
-        Effect(Delete(Single)): ("File" | "Dir", "delete" | "unlink" | "rmdir")
+        Outcome(Open): ("File" | "Kernel" | "URI" | "", "open") | ("File", "new"),
+        Outcome(Delete(Single)): ("File" | "Dir", "delete" | "unlink" | "rmdir")
             | ("FileUtils", "rm" | "rm_f" | "remove" | "remove_file" | "rmdir"),
-        Effect(Delete(Tree)): ("FileUtils", "rm_r" | "rm_rf" | "rmtree" | "remove_dir" | "remove_entry"
+        Outcome(Delete(Tree)): ("FileUtils", "rm_r" | "rm_rf" | "rmtree" | "remove_dir" | "remove_entry"
             | "remove_entry_secure"),
-        Effect(Copy(Single)): ("FileUtils", "cp" | "copy" | "copy_file" | "install"),
-        Effect(Copy(Tree)): ("FileUtils", "cp_r" | "copy_entry"),
-        Effect(Move): ("File", "rename") | ("FileUtils", "mv" | "move"),
-        Effect(ChangeFolder): ("Dir" | "FileUtils", "chdir" | "cd"),
-        Effect(LoadDotenv): ("Dotenv", "load" | "overload"),
-        Effect(ReadDotenv): ("Dotenv", "parse"),
-        Effect(System { operands: usize::MAX }): ("" | "Kernel" | "Process" | "PTY", "system" | "exec" | "spawn")
+        Outcome(Copy(Single)): ("FileUtils", "cp" | "copy" | "copy_file" | "install"),
+        Outcome(Copy(Tree)): ("FileUtils", "cp_r" | "copy_entry"),
+        Outcome(Move): ("File", "rename") | ("FileUtils", "mv" | "move"),
+        Outcome(ChangeFolder): ("Dir" | "FileUtils", "chdir" | "cd"),
+        Outcome(LoadDotenv): ("Dotenv", "load" | "overload"),
+        Outcome(ReadDotenv): ("Dotenv", "parse"),
+        Outcome(System { operands: usize::MAX }): ("" | "Kernel" | "Process" | "PTY", "system" | "exec" | "spawn")
             | ("Open3", "capture2" | "capture2e" | "capture3" | "popen2" | "popen2e" | "popen3"),
-        Effect(System { operands: 1 }): ("IO", "popen"),
-        Effect(Print): ("" | "Kernel" | "stdout", "puts" | "print" | "printf" | "p" | "pp" | "warn" | "abort")
+        Outcome(System { operands: 1 }): ("IO", "popen"),
+        Outcome(Print): ("" | "Kernel" | "stdout", "puts" | "print" | "printf" | "p" | "pp" | "warn" | "abort")
             | ("stdout", "write"),
-        Effect(Request): ("Net.HTTP", "get" | "get_response" | "post" | "post_form" | "start" | "new"),
-        Effect(Socket): ("TCPServer" | "Socket", "new"),
-        Effect(Dial): ("TCPSocket", "new" | "open") | ("Socket", "tcp"),
-        Effect(Evaluate): ("" | "Kernel", "eval"),
+        Outcome(Request): ("Net.HTTP", "get" | "get_response" | "post" | "post_form" | "start" | "new"),
+        Outcome(Socket): ("TCPServer" | "Socket", "new"),
+        Outcome(Dial): ("TCPSocket", "new" | "open") | ("Socket", "tcp"),
+        Outcome(Evaluate): ("" | "Kernel", "eval"),
         Function(Same): ("", "URI") | ("URI", "parse") | ("File", "realpath"),
         Function(Shows): ("JSON" | "YAML", "generate" | "pretty_generate" | "dump"),
         Function(Decode): ("Base64", "decode64" | "strict_decode64" | "urlsafe_decode64") | ("Zlib", "inflate"),
@@ -295,27 +295,27 @@ fn ruby(owner: &str, member: &str) -> Option<Role> {
 }
 
 /// Perl modules export their functions, so the owner seldom matters.
-fn perl(owner: &str, member: &str) -> Option<Role> {
+fn perl(owner: &str, member: &str) -> Option<Purpose> {
     table! { (owner, member);
         Constant(Environment): ("", "ENV"),
         Constant(Argv): ("", "ARGV"),
         Constant(Stdin): ("", "STDIN"),
         Constant(Alias(HTTP_CLIENT)): ("HTTP.Tiny" | "LWP.UserAgent", "new"),
-        Effect(Open): ("", "open"),
-        Effect(Read): (_, "read_file" | "read_text"),
-        Effect(Write): (_, "write_file" | "write_text" | "mkdir" | "make_path" | "mkpath" | "truncate"),
-        Effect(Delete(Single)): ("", "unlink" | "rmdir"),
-        Effect(Delete(Tree)): (_, "rmtree" | "remove_tree"),
-        Effect(Copy(Single)): ("" | "File.Copy", "copy" | "cp"),
-        Effect(Move): ("" | "File.Copy", "rename" | "move" | "mv"),
-        Effect(ChangeFolder): ("", "chdir"),
-        Effect(System { operands: usize::MAX }): ("", "system" | "exec" | "readpipe"),
-        Effect(Print): ("", "print" | "printf" | "say" | "warn" | "die"),
-        Effect(Request): ("" | "LWP.Simple" | HTTP_CLIENT, "get" | "getprint" | "post"),
-        Effect(Download): ("" | "LWP.Simple" | HTTP_CLIENT, "getstore" | "mirror"),
-        Effect(Socket): ("", "socket"),
-        Effect(Dial): ("IO.Socket.INET", "new") | ("IO.Socket", "INET") | ("", "inet_aton"),
-        Effect(Evaluate): ("", "eval"),
+        Outcome(Open): ("", "open"),
+        Outcome(Read): (_, "read_file" | "read_text"),
+        Outcome(Write): (_, "write_file" | "write_text" | "mkdir" | "make_path" | "mkpath" | "truncate"),
+        Outcome(Delete(Single)): ("", "unlink" | "rmdir"),
+        Outcome(Delete(Tree)): (_, "rmtree" | "remove_tree"),
+        Outcome(Copy(Single)): ("" | "File.Copy", "copy" | "cp"),
+        Outcome(Move): ("" | "File.Copy", "rename" | "move" | "mv"),
+        Outcome(ChangeFolder): ("", "chdir"),
+        Outcome(System { operands: usize::MAX }): ("", "system" | "exec" | "readpipe"),
+        Outcome(Print): ("", "print" | "printf" | "say" | "warn" | "die"),
+        Outcome(Request): ("" | "LWP.Simple" | HTTP_CLIENT, "get" | "getprint" | "post"),
+        Outcome(Download): ("" | "LWP.Simple" | HTTP_CLIENT, "getstore" | "mirror"),
+        Outcome(Socket): ("", "socket"),
+        Outcome(Dial): ("IO.Socket.INET", "new") | ("IO.Socket", "INET") | ("", "inet_aton"),
+        Outcome(Evaluate): ("", "eval"),
         Function(Same): ("", "sort" | "reverse" | "grep" | "map" | "STDOUT" | "STDERR"),
         Function(Shows): ("", "values" | "lc" | "uc" | "substr") | (_, "Dumper" | "encode_json" | "encode_base64"),
         Function(Keys): ("", "keys"),
@@ -333,28 +333,28 @@ fn perl(owner: &str, member: &str) -> Option<Role> {
     None
 }
 
-fn php(name: &str) -> Option<Role> {
+fn php(name: &str) -> Option<Purpose> {
     table! { name;
         Constant(Environment): "_ENV" | "_SERVER",
         Constant(Argv): "argv",
         Constant(Stdin): "STDIN",
         Constant(Alias("stdout")): "STDOUT" | "STDERR",
-        Effect(Read): "file_get_contents" | "file" | "readfile" | "parse_ini_file" | "show_source" | "highlight_file"
+        Outcome(Read): "file_get_contents" | "file" | "readfile" | "parse_ini_file" | "show_source" | "highlight_file"
             | "include" | "include_once" | "require" | "require_once",
-        Effect(Write): "file_put_contents" | "mkdir" | "touch",
-        Effect(Open): "fopen",
-        Effect(Delete(Single)): "unlink" | "rmdir",
-        Effect(Copy(Single)): "copy",
-        Effect(Move): "rename",
-        Effect(ChangeFolder): "chdir",
-        Effect(System { operands: 1 }): "system" | "exec" | "shell_exec" | "passthru" | "popen" | "proc_open",
-        Effect(Print): "echo" | "print" | "printf" | "print_r" | "var_dump" | "var_export" | "die" | "exit",
-        Effect(Dump): "fwrite" | "fputs" | "fprintf",
-        Effect(Request): "curl_init",
-        Effect(Socket): "socket_create",
-        Effect(Dial): "fsockopen" | "stream_socket_client",
-        Effect(Query): "mysqli_query" | "pg_query",
-        Effect(Evaluate): "eval",
+        Outcome(Write): "file_put_contents" | "mkdir" | "touch",
+        Outcome(Open): "fopen",
+        Outcome(Delete(Single)): "unlink" | "rmdir",
+        Outcome(Copy(Single)): "copy",
+        Outcome(Move): "rename",
+        Outcome(ChangeFolder): "chdir",
+        Outcome(System { operands: 1 }): "system" | "exec" | "shell_exec" | "passthru" | "popen" | "proc_open",
+        Outcome(Print): "echo" | "print" | "printf" | "print_r" | "var_dump" | "var_export" | "die" | "exit",
+        Outcome(Dump): "fwrite" | "fputs" | "fprintf",
+        Outcome(Request): "curl_init",
+        Outcome(Socket): "socket_create",
+        Outcome(Dial): "fsockopen" | "stream_socket_client",
+        Outcome(Query): "mysqli_query" | "pg_query",
+        Outcome(Evaluate): "eval",
         Function(Same): "realpath" | "trim" | "escapeshellarg",
         Function(Shows): "json_encode" | "base64_encode" | "serialize" | "substr" | "array_values",
         Function(Keys): "array_keys",

@@ -3,11 +3,11 @@
 use std::mem;
 
 use super::Language::{JavaScript, Perl, Php, Python, Ruby};
-use super::token::{Bracket, Lexer, Scope, Token};
+use super::token::{Bracket, Lexer, Stretch, Token};
 use crate::code::cursor::{Cursor, is_word};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Style {
+enum Quoting {
     /// Backslashes stand for themselves.
     Raw,
     Escaped,
@@ -23,13 +23,13 @@ impl<'a> Lexer<'a> {
         );
         match (self.language, next) {
             (Python, _) => return self.python_string().map(|string| tokens.push(string)).is_some(),
-            (JavaScript, '\'' | '"') => tokens.push(self.delimited(Style::Escaped)),
-            (_, '\'') => tokens.push(self.delimited(Style::Raw)),
+            (JavaScript, '\'' | '"') => tokens.push(self.delimited(Quoting::Escaped)),
+            (_, '\'') => tokens.push(self.delimited(Quoting::Raw)),
             (JavaScript, '`') if !wants_operand => {
-                tokens.push(Token::Group(Bracket::Round, vec![self.delimited(Style::Interpolated)]));
+                tokens.push(Token::Group(Bracket::Round, vec![self.delimited(Quoting::Interpolated)]));
             }
-            (JavaScript, '`') | (_, '"') => tokens.push(self.delimited(Style::Interpolated)),
-            (_, '`') => tokens.extend(call("system", self.delimited(Style::Interpolated))),
+            (JavaScript, '`') | (_, '"') => tokens.push(self.delimited(Quoting::Interpolated)),
+            (_, '`') => tokens.extend(call("system", self.delimited(Quoting::Interpolated))),
             (JavaScript | Ruby | Perl, '/') if wants_operand => tokens.push(self.regex(1)),
             (Ruby, ':') if wants_operand && self.cursor.second().is_some_and(is_word) => {
                 self.cursor.bump();
@@ -61,9 +61,9 @@ impl<'a> Lexer<'a> {
         let quote = ["'''", "\"\"\"", "'", "\""].into_iter().find(|quote| ahead.eat(quote))?;
         self.cursor = ahead;
         let style = match (prefix.contains(['f', 'F', 't', 'T']), prefix.contains(['r', 'R'])) {
-            (true, _) => Style::Interpolated,
-            (false, true) => Style::Raw,
-            (false, false) => Style::Escaped,
+            (true, _) => Quoting::Interpolated,
+            (false, true) => Quoting::Raw,
+            (false, false) => Quoting::Escaped,
         };
         Some(self.string(None, Some(quote), style))
     }
@@ -81,11 +81,11 @@ impl<'a> Lexer<'a> {
         }
         let start = mem::replace(&mut self.cursor, ahead);
         match (self.language, name) {
-            (_, "q") => tokens.push(self.delimited(Style::Raw)),
-            (Perl, "qq") | (Ruby, "Q" | "") => tokens.push(self.delimited(Style::Interpolated)),
-            (Perl, "qx") | (Ruby, "x") => tokens.extend(call("system", self.delimited(Style::Interpolated))),
+            (_, "q") => tokens.push(self.delimited(Quoting::Raw)),
+            (Perl, "qq") | (Ruby, "Q" | "") => tokens.push(self.delimited(Quoting::Interpolated)),
+            (Perl, "qx") | (Ruby, "x") => tokens.extend(call("system", self.delimited(Quoting::Interpolated))),
             (Perl, "qw") | (Ruby, "w" | "W" | "i") => {
-                let Token::Text(words) = self.delimited(Style::Raw) else { return true };
+                let Token::Text(words) = self.delimited(Quoting::Raw) else { return true };
                 let items = words.split_whitespace().flat_map(|word| [Token::Text(word.into()), Token::Operator(",")]);
                 tokens.push(Token::Group(Bracket::Square, items.collect()));
             }
@@ -148,19 +148,19 @@ impl<'a> Lexer<'a> {
         let body = lines.take(lines.rest.split_inclusive('\n').take_while(|line| !is_last(line)).map(str::len).sum());
         lines.take_through(tag);
         self.cursor = Cursor { rest: body };
-        let string = self.string(None, None, if quote == Some("'") { Style::Raw } else { Style::Interpolated });
+        let string = self.string(None, None, if quote == Some("'") { Quoting::Raw } else { Quoting::Interpolated });
         (self.cursor, self.after_heredocs) = if is_php { (lines, None) } else { (ahead, Some(lines)) };
         Some(string)
     }
 
     /// Reads a string whose delimiter is the next character.
-    fn delimited(&mut self, style: Style) -> Token<'a> {
+    fn delimited(&mut self, style: Quoting) -> Token<'a> {
         let open = self.cursor.bump().unwrap_or('"');
         let close = closer(open);
         self.string((open != close).then_some(open), Some(close.encode_utf8(&mut [0; 4])), style)
     }
 
-    fn string(&mut self, open: Option<char>, close: Option<&str>, style: Style) -> Token<'a> {
+    fn string(&mut self, open: Option<char>, close: Option<&str>, style: Quoting) -> Token<'a> {
         // Stopping an unclosed string at the end of its line keeps one misread quote from hiding the rest.
         let one_line = matches!(self.language, Python | JavaScript) && matches!(close, Some("'" | "\""));
         let (mut pieces, mut text, mut nesting) = (Vec::new(), String::new(), 0_usize);
@@ -172,7 +172,7 @@ impl<'a> Lexer<'a> {
                     break;
                 };
                 nesting = outer;
-            } else if style == Style::Interpolated
+            } else if style == Quoting::Interpolated
                 && let Some(code) = self.interpolation()
             {
                 pieces.extend([Token::Text(mem::take(&mut text)), Token::Group(Bracket::Round, code)]);
@@ -195,12 +195,12 @@ impl<'a> Lexer<'a> {
         Token::Group(Bracket::Template, pieces)
     }
 
-    fn escape(&mut self, style: Style, text: &mut String) {
+    fn escape(&mut self, style: Quoting, text: &mut String) {
         let start = self.cursor;
         let Some(c) = self.cursor.bump() else { return };
         match c {
             '\\' | '\'' if self.language != Python => text.push(c),
-            _ if style == Style::Raw => text.extend(['\\', c]),
+            _ if style == Quoting::Raw => text.extend(['\\', c]),
             '\n' => {}
             'n' => text.push('\n'),
             'r' => text.push('\r'),
@@ -255,13 +255,13 @@ impl<'a> Lexer<'a> {
             _ => return None,
         };
         self.cursor.eat(opener);
-        Some(self.tokens(Scope::Inside(Bracket::Curly)))
+        Some(self.tokens(Stretch::Inside(Bracket::Curly)))
     }
 
     /// Reads the `{value!r:>8}` of an f-string, and keeps the value.
     fn format_field(&mut self) -> Vec<Token<'a>> {
         self.cursor.bump();
-        let mut code = self.tokens(Scope::FormatField);
+        let mut code = self.tokens(Stretch::FormatField);
         if self.cursor.at(":") {
             self.cursor.take_while(|c| !matches!(c, '}' | '\'' | '"'));
             self.cursor.eat("}");

@@ -22,7 +22,7 @@ mod value;
 
 use rustc_hash::FxHashMap;
 
-use super::{Action, HOLE, Origin};
+use super::{HOLE, Provenance, Step};
 use block::Shadowed;
 use helpers::Calls;
 use value::Value;
@@ -51,7 +51,7 @@ const MAX_CALL_DEPTH: usize = 3;
 const SPARE_BYTES: usize = 8 << 20;
 
 /// Lists what `source` does, in order, when run with `arguments` after it on the command line.
-pub fn actions(language: Language, source: &str, arguments: &[&str]) -> Vec<Action> {
+pub fn actions(language: Language, source: &str, arguments: &[&str]) -> Vec<Step> {
     let mut scanner = Scanner::over(language, source, arguments, Calls::default(), SPARE_BYTES);
     // The first pass finds the functions, and so misses the calls that come before them.
     let passes = if scanner.calls.is_empty() { 0 } else { 1 + MAX_CALL_DEPTH.min(scanner.calls.len()) };
@@ -59,14 +59,14 @@ pub fn actions(language: Language, source: &str, arguments: &[&str]) -> Vec<Acti
         scanner = Scanner::over(language, source, arguments, scanner.calls, scanner.budget.min(SPARE_BYTES));
     }
     if scanner.opens_socket && scanner.starts_bare_shell {
-        scanner.actions.push(Action::SocketShell);
+        scanner.actions.push(Step::SocketShell);
     }
     // One hole cannot be told from another, so a secret is sure to be printed only if all are.
     if scanner.printed_holes >= source.matches(HOLE).count().max(1) {
-        scanner.actions.push(Action::PrintHoles);
+        scanner.actions.push(Step::PrintHoles);
     }
     if scanner.lost_track {
-        scanner.actions.push(Action::Evaluate { origin: Origin::Other });
+        scanner.actions.push(Step::Evaluate { origin: Provenance::Other });
     }
     scanner.actions
 }
@@ -85,7 +85,7 @@ struct Scanner<'a> {
     open_modules: Vec<String>,
     /// What the next callback or block will be given: an item of `files`, after `files.forEach`.
     callback_input: Value,
-    actions: Vec<Action>,
+    actions: Vec<Step>,
     depth: usize,
     /// Bytes that may still be copied. `a = a + a` would otherwise grow without bound.
     budget: usize,

@@ -3,13 +3,13 @@
 use super::expression::Glue;
 
 #[derive(Clone, Copy)]
-pub enum Role {
+pub enum Purpose {
     Constant(Constant),
-    /// As a method, this and `Effect` take the receiver for their first argument.
+    /// As a method, this and `Outcome` take the receiver for their first argument.
     Function(Function),
-    Effect(Effect),
+    Outcome(Outcome),
     /// A method whose receiver is only a handle.
-    Detached(Effect),
+    Detached(Outcome),
 }
 
 #[derive(Clone, Copy)]
@@ -73,7 +73,7 @@ pub enum Function {
 }
 
 #[derive(Clone, Copy)]
-pub enum Effect {
+pub enum Outcome {
     Read,
     Write,
     /// Reads or writes, by its mode.

@@ -37,7 +37,7 @@ pub enum Bracket {
 
 /// What ends a run of tokens.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Scope {
+pub(super) enum Stretch {
     Source,
     Inside(Bracket),
     /// The arguments of a call without parentheses.
@@ -50,7 +50,7 @@ pub(super) enum Scope {
 pub fn tokenize(language: Language, source: &str, depth: usize) -> (Vec<Token<'_>>, bool) {
     let mut lexer = Lexer { language, cursor: Cursor { rest: source }, after_heredocs: None, depth, complete: true };
     let mut tokens = Vec::from_iter(matches!(language, Python | Ruby).then_some(Token::Indent(0)));
-    tokens.extend(lexer.tokens(Scope::Source));
+    tokens.extend(lexer.tokens(Stretch::Source));
     (tokens, lexer.complete)
 }
 
@@ -64,7 +64,7 @@ pub(super) struct Lexer<'a> {
 }
 
 impl<'a> Lexer<'a> {
-    pub fn tokens(&mut self, scope: Scope) -> Vec<Token<'a>> {
+    pub fn tokens(&mut self, scope: Stretch) -> Vec<Token<'a>> {
         let mut tokens = Vec::new();
         if self.depth >= MAX_DEPTH {
             self.complete = false;
@@ -74,14 +74,14 @@ impl<'a> Lexer<'a> {
         loop {
             self.skip_blanks();
             let Some(next) = self.cursor.peek() else { break };
-            if (scope == Scope::BareArguments && self.ends_bare_arguments(next, &tokens))
-                || (scope == Scope::FormatField && next == ':')
+            if (scope == Stretch::BareArguments && self.ends_bare_arguments(next, &tokens))
+                || (scope == Stretch::FormatField && next == ':')
             {
                 break;
             }
-            if matches!(next, ')' | ']' | '}') || (next == '|' && scope == Scope::Inside(Bracket::Bars)) {
+            if matches!(next, ')' | ']' | '}') || (next == '|' && scope == Stretch::Inside(Bracket::Bars)) {
                 self.cursor.bump();
-                if scope != Scope::Source {
+                if scope != Stretch::Source {
                     break;
                 }
             } else if next == '\n' {
@@ -110,7 +110,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    fn newline(&mut self, scope: Scope, tokens: &mut Vec<Token<'a>>) {
+    fn newline(&mut self, scope: Stretch, tokens: &mut Vec<Token<'a>>) {
         self.cursor.bump();
         self.cursor =
             self.after_heredocs.take().filter(|after| after.rest.len() < self.cursor.rest.len()).unwrap_or(self.cursor);
@@ -122,9 +122,9 @@ impl<'a> Lexer<'a> {
         let width = { self.cursor }.take_while(|c| matches!(c, ' ' | '\t')).len();
         self.skip_blanks();
         let ends_statement = match self.language {
-            Python => scope == Scope::Source,
+            Python => scope == Stretch::Source,
             JavaScript | Ruby => {
-                matches!(scope, Scope::Source | Scope::Inside(Bracket::Curly))
+                matches!(scope, Stretch::Source | Stretch::Inside(Bracket::Curly))
                     && !matches!(tokens.last(), Some(Token::Operator(_)))
                     && !self.cursor.rest.starts_with(['.', '?', ':', '+', '|', '&', '\n'])
             }
@@ -132,11 +132,11 @@ impl<'a> Lexer<'a> {
         };
         if ends_statement {
             tokens.push(Token::End);
-            tokens.extend((scope == Scope::Source && self.language != JavaScript).then_some(Token::Indent(width)));
+            tokens.extend((scope == Stretch::Source && self.language != JavaScript).then_some(Token::Indent(width)));
         }
     }
 
-    fn token(&mut self, next: char, scope: Scope, tokens: &mut Vec<Token<'a>>) {
+    fn token(&mut self, next: char, scope: Stretch, tokens: &mut Vec<Token<'a>>) {
         let token = match next {
             '(' => self.group(Bracket::Round),
             '[' => self.group(Bracket::Square),
@@ -154,7 +154,7 @@ impl<'a> Lexer<'a> {
             _ if self.is_name(next) => return self.word(tokens),
             _ => match self.operator() {
                 ";" => Token::End,
-                ":" if self.language == Python && scope == Scope::Source && !is_annotated(tokens) => Token::End,
+                ":" if self.language == Python && scope == Stretch::Source && !is_annotated(tokens) => Token::End,
                 operator => Token::Operator(operator),
             },
         };
@@ -163,7 +163,7 @@ impl<'a> Lexer<'a> {
 
     pub fn group(&mut self, bracket: Bracket) -> Token<'a> {
         self.cursor.bump();
-        Token::Group(bracket, self.tokens(Scope::Inside(bracket)))
+        Token::Group(bracket, self.tokens(Stretch::Inside(bracket)))
     }
 
     /// Whether a `{` here holds the body of a statement, which needs no semicolon after it.
@@ -213,7 +213,7 @@ impl<'a> Lexer<'a> {
         let is_declared = matches!(tokens.last(), Some(Token::Keyword("def" | "sub" | "class" | "function")));
         tokens.push(Token::Word(word));
         if !is_declared && self.starts_bare_arguments(word) {
-            tokens.push(Token::Group(Bracket::Round, self.tokens(Scope::BareArguments)));
+            tokens.push(Token::Group(Bracket::Round, self.tokens(Stretch::BareArguments)));
         }
     }
 

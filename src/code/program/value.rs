@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::code::{HOLE, Origin};
+use crate::code::{HOLE, Provenance};
 
 /// The most alternatives that a text, or items that a list, keeps. A hole stands for the rest.
 pub const MAX_WIDTH: usize = 256;
@@ -44,7 +44,7 @@ pub struct Taint {
     pub holes: usize,
     /// The number of the latest folder listing that it takes a name from; 0 for none.
     pub listing: usize,
-    pub origin: Origin,
+    pub origin: Provenance,
 }
 
 impl Taint {
@@ -97,7 +97,7 @@ impl Value {
         Self { shape: Shape::Unknown, taint }
     }
 
-    pub fn from_origin(origin: Origin) -> Self {
+    pub fn from_origin(origin: Provenance) -> Self {
         Self::tainted(Taint { origin, ..Taint::default() })
     }
 
@@ -244,12 +244,12 @@ pub fn capped(mut texts: impl Iterator<Item = String>) -> Vec<String> {
 
 /// A call's arguments.
 #[derive(Clone, Default)]
-pub struct Arguments {
+pub struct Passed {
     pub positional: Vec<Value>,
     pub named: Vec<(String, Value)>,
 }
 
-impl Arguments {
+impl Passed {
     pub fn of(value: Value) -> Self {
         Self { positional: vec![value], named: Vec::new() }
     }

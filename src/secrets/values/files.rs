@@ -4,18 +4,21 @@ use super::looks::is_random;
 use super::names::{is_public_name, is_secret_name};
 use super::parts::{PEM_BEGIN, key_lines};
 use super::span_in;
-use crate::secrets::dotenv::{self, Entry};
+use crate::secrets::dotenv::{self, Variable};
 
 /// A value in a file, and whether its name or its place says that it is a secret.
 pub(super) struct Field {
-    pub entry: Entry,
+    pub entry: Variable,
     pub secret: bool,
 }
 
 impl Field {
     /// A secret that is written as `part` of `text`, with no quotes or escapes.
     fn bare(name: &str, text: &str, part: &str) -> Self {
-        Self { entry: Entry { name: name.to_owned(), value: part.to_owned(), span: span_in(text, part) }, secret: true }
+        Self {
+            entry: Variable { name: name.to_owned(), value: part.to_owned(), span: span_in(text, part) },
+            secret: true,
+        }
     }
 
     /// For an entry that was read from `part` of `text`.
@@ -60,7 +63,7 @@ pub(super) fn fields(path: &str, text: &str) -> Vec<Field> {
 fn dotenv_fields(text: &str) -> Vec<Field> {
     // A key that is commented out usually still works.
     let comments = text.lines().filter_map(|line| line.trim_start().strip_prefix('#'));
-    let field = |entry: Entry| Field {
+    let field = |entry: Variable| Field {
         secret: is_secret_name(&entry.name) || (is_random(&entry.value) && !is_public_name(&entry.name)),
         entry,
     };
@@ -93,7 +96,7 @@ fn settings(line: &str) -> Vec<Field> {
         if is_scalar {
             let entry = match separator {
                 ">" => Field::bare(name, line, value.split('<').next().unwrap_or_default()).entry,
-                _ => Entry::read(name, line, read),
+                _ => Variable::read(name, line, read),
             };
             read = entry.span.end;
             // In a credential store, even a bare `key` is one.

@@ -2,7 +2,7 @@
 
 /// What one word of a name says about the value.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Word {
+enum Hint {
     /// It is a secret: `DB_PASSWORD`.
     Secret,
     /// It is a secret if the name ends here: `BASIC_AUTH`, but not `AUTH_FLOW`.
@@ -25,7 +25,7 @@ enum Word {
     Other,
 }
 
-impl Word {
+impl Hint {
     #[rustfmt::skip]
     fn of(word: &str) -> Self {
         let mut buffer = [0; 32];
@@ -71,22 +71,22 @@ pub fn is_secret_name(name: &str) -> bool {
     let (mut secret, mut secret_if_last, mut service) = (false, false, false);
     let mut previous = None;
     for text in words(name) {
-        let word = Word::of(text);
-        let other_sense = matches!(previous, Some(Word::OtherSense | Word::Label));
+        let word = Hint::of(text);
+        let other_sense = matches!(previous, Some(Hint::OtherSense | Hint::Label));
         secret_if_last = false;
         match word {
-            Word::Public => return false,
-            Word::Setting if previous.is_none() => return false,
-            Word::Secret => secret |= !(other_sense && text.eq_ignore_ascii_case("token")),
-            Word::SecretIfLast => secret_if_last = !other_sense,
-            Word::Pwd => secret |= previous.is_some() && !other_sense,
-            Word::Key if previous.is_none() => secret_if_last = name == "KEY",
-            Word::Key => secret |= !other_sense,
-            Word::Address => secret = service,
-            Word::Attribute | Word::Label => secret = false,
-            Word::Service | Word::Setting | Word::OtherSense | Word::Other => {}
+            Hint::Public => return false,
+            Hint::Setting if previous.is_none() => return false,
+            Hint::Secret => secret |= !(other_sense && text.eq_ignore_ascii_case("token")),
+            Hint::SecretIfLast => secret_if_last = !other_sense,
+            Hint::Pwd => secret |= previous.is_some() && !other_sense,
+            Hint::Key if previous.is_none() => secret_if_last = name == "KEY",
+            Hint::Key => secret |= !other_sense,
+            Hint::Address => secret = service,
+            Hint::Attribute | Hint::Label => secret = false,
+            Hint::Service | Hint::Setting | Hint::OtherSense | Hint::Other => {}
         }
-        service |= word == Word::Service || text.eq_ignore_ascii_case("webhook");
+        service |= word == Hint::Service || text.eq_ignore_ascii_case("webhook");
         previous = Some(word);
     }
     secret || secret_if_last
@@ -96,7 +96,7 @@ pub fn is_secret_name(name: &str) -> bool {
 pub(super) fn is_public_name(name: &str) -> bool {
     let identifies =
         |word: &str| ["id", "sha", "commit", "version", "host"].iter().any(|it| word.eq_ignore_ascii_case(it));
-    words(name).any(|word| Word::of(word) == Word::Public) || words(name).last().is_some_and(identifies)
+    words(name).any(|word| Hint::of(word) == Hint::Public) || words(name).last().is_some_and(identifies)
 }
 
 /// Splits at punctuation, at camel-case humps and before a number that follows a word (`KEY2`, but not `S3`).

@@ -1,0 +1,77 @@
+//! What the targets in `fuzz/` call. Each panics where a promise is broken. No input is ever executed.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+use serde_json::json;
+
+use crate::analyse::{ToolCall, Toolbox, analyse};
+use crate::code::{self, Dialect, Language};
+use crate::redact::{Known, Options, Redactor};
+use crate::secrets::values::{self, Secret};
+use crate::session::FileMemory;
+use crate::support::budget::Pace;
+use crate::workspace::Trace;
+use crate::workspace::{Surroundings, Workspace};
+
+const ROOT: &str = "/srv/project";
+const PLANTED: &str = concat!("Zq7Lm2Vt9K", "d4Rw8Xp3Hn");
+
+/// Any command can be analysed, and each effect points at a stretch of it.
+pub fn shell(command: &str) {
+    static WORKSPACE: LazyLock<Workspace> = LazyLock::new(|| {
+        let env = Arc::new(BTreeMap::from([("HOME".into(), "/home/dev".into()), ("API_KEY".into(), PLANTED.into())]));
+        Workspace::new(&Surroundings { env, remote: true, ..Surroundings::default() }, Arc::default(), ROOT)
+    });
+    let (input, memory) = (json!({ "command": command }), FileMemory::default());
+    let call = ToolCall { name: "Bash", input: &input, cwd: ROOT };
+    let toolbox = Toolbox { aliases: &BTreeMap::new(), arguments: &BTreeMap::new() };
+    // The quick pace is the one on the event loop, so a slow input here is work that the budget fails to count.
+    let trace = analyse(call, toolbox, Trace::new(&WORKSPACE, &memory, WORKSPACE.disk(Pace::Quick)));
+    assert!(trace.is_ok(), "a command was taken for a malformed input");
+    let spans = trace.iter().flat_map(|trace| &trace.effects).map(|effect| effect.span);
+    for span in spans.chain(crate::shell::heredoc_bodies(command)) {
+        assert!(command.get(span.start..span.end).is_some(), "{span:?} is not in the command");
+    }
+}
+
+/// Any text can be read as a program or a statement of any language.
+pub fn code(source: &str) {
+    for language in [Language::Python, Language::JavaScript, Language::Ruby, Language::Perl, Language::Php] {
+        code::actions(language, source, &["first", "\0"]);
+    }
+    for dialect in [Dialect::Sql, Dialect::Redis, Dialect::Mongo] {
+        code::losses(dialect, source);
+    }
+    code::client_actions(source);
+}
+
+/// Any text can be read as any sort of secret file, and masking it keeps its lines.
+pub fn dotenv(text: &str) {
+    for path in [".env", ".netrc", ".pgpass", "credentials"] {
+        assert!(values::in_file(path, text).iter().all(|secret| !secret.value.is_empty()), "{path}: an empty secret");
+        assert_eq!(lines(&values::masked(path, text)), lines(text), "{path}: masking changed the lines");
+    }
+    // A value of any shape can be searched for.
+    Known::new(&values::in_variable("API_KEY", text)).find(text);
+}
+
+/// A known secret survives in no surroundings, and redaction keeps the lines. It is planted at every `~`.
+pub fn redact(text: &str) {
+    static KNOWN: LazyLock<Known> =
+        LazyLock::new(|| Known::new(&[Secret { name: "API_KEY".into(), value: PLANTED.into() }]));
+    static REDACTOR: LazyLock<Redactor> = LazyLock::new(|| {
+        let patterns = Regex::new(r"(?s)<<.*?>>").into_iter().map(|pattern| ("own".into(), pattern)).collect();
+        Redactor::new(Options { pii: true, patterns })
+    });
+    let text = text.replace('~', PLANTED);
+    let redacted = REDACTOR.redact(&text, &KNOWN).map(|redacted| redacted.text);
+    let shown = redacted.as_deref().unwrap_or(&text);
+    assert!(!shown.contains(PLANTED), "the secret survived");
+    assert_eq!(lines(shown), lines(&text), "redaction changed the lines");
+}
+
+fn lines(text: &str) -> usize {
+    text.matches('\n').count()
+}

@@ -1,0 +1,188 @@
+//! Text as the analysis knows it: an argument, a variable's value or what goes through a pipe.
+
+use std::collections::BTreeSet;
+use std::ops::Deref;
+use std::rc::Rc;
+
+use crate::model::effect::{EffectId, Extent, Target};
+use crate::paths::{HOLE, Location, UNKNOWN};
+use crate::shell::{self, Span};
+
+#[derive(Clone, Debug, Default)]
+pub struct Text {
+    /// With a [`HOLE`] for each stretch that cannot be worked out.
+    pub known: String,
+    pub flow: Flow,
+    pub span: Span,
+    pub wildcard: Wildcard,
+}
+
+/// Where text came from.
+#[derive(Clone, Debug, Default)]
+pub struct Flow {
+    /// The reads whose content is in the text. Where the text ends up decides how far they are exposed.
+    pub sources: BTreeSet<EffectId>,
+    pub origin: Option<Origin>,
+    /// What a hole stands for, where that is worked out only if something needs it.
+    pub deferred: Option<Rc<Deferred>>,
+}
+
+/// A source that must not be run as code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    /// The output of a shell that takes its commands from elsewhere. It must not go to a socket.
+    Shell,
+    Decoded,
+    Download,
+    Socket,
+}
+
+#[derive(Debug)]
+pub enum Deferred {
+    /// The paths that find, ls or the like would print.
+    Paths(Vec<Target>),
+    /// The content of the files at these real paths, one after the other.
+    Content(Vec<String>),
+    /// A patch of the changes that are not committed.
+    Uncommitted,
+    /// The ids of all processes.
+    Processes,
+}
+
+/// Whether an argument came from a glob.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Wildcard {
+    #[default]
+    No,
+    Match,
+    /// The first match of a lone `*`, which takes a whole folder's content.
+    Everything,
+}
+
+impl Deferred {
+    /// Joining copies the list, so it is kept short.
+    const MAX_JOINED: usize = 64;
+
+    /// What the two stand for together; `None` if the second adds nothing.
+    fn followed_by(&self, next: &Self) -> Option<Self> {
+        match (self, next) {
+            (Self::Content(some), Self::Content(more)) if some.len() + more.len() <= Self::MAX_JOINED => {
+                Some(Self::Content([some.as_slice(), more].concat()))
+            }
+            (Self::Paths(some), Self::Paths(more)) if some.len() + more.len() <= Self::MAX_JOINED => {
+                Some(Self::Paths([some.as_slice(), more].concat()))
+            }
+            // A path that is not known stands for those that cannot be kept.
+            (Self::Paths(some), _) | (_, Self::Paths(some)) => {
+                let rest = Target { extent: Extent::Match, ..Target::here(Location::unknown()) };
+                let has_rest = some.last().is_some_and(|last| last.location == rest.location);
+                (!has_rest).then(|| Self::Paths([some.as_slice(), &[rest]].concat()))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Flow {
+    pub fn absorb(&mut self, other: &Self) {
+        self.sources.extend(&other.sources);
+        self.origin = self.origin.max(other.origin);
+        self.deferred = match (self.deferred.take(), other.deferred.clone()) {
+            (Some(first), Some(second)) if !Rc::ptr_eq(&first, &second) => {
+                Some(first.followed_by(&second).map_or(first, Rc::new))
+            }
+            (first, second) => first.or(second),
+        };
+    }
+}
+
+impl Text {
+    pub fn unknown() -> Self {
+        UNKNOWN.into()
+    }
+
+    pub fn deferred(deferred: Deferred) -> Self {
+        Self { flow: Flow { deferred: Some(Rc::new(deferred)), ..Flow::default() }, ..Self::unknown() }
+    }
+
+    /// The content of the file at this real path.
+    pub fn of_file(path: &str) -> Self {
+        Self::deferred(Deferred::Content(vec![path.to_owned()]))
+    }
+
+    pub fn from_origin(origin: Origin) -> Self {
+        Self { flow: Flow { origin: Some(origin), ..Flow::default() }, ..Self::unknown() }
+    }
+
+    pub fn is_known(&self) -> bool {
+        !self.known.contains(HOLE)
+    }
+
+    /// Whether there is nothing to it but holes, one a line.
+    pub fn is_unknown(&self) -> bool {
+        self.starts_with(HOLE) && self.chars().all(|next| matches!(next, HOLE | '\n'))
+    }
+
+    /// Other text with the same history, such as a part of this one.
+    pub fn with(&self, known: impl Into<String>) -> Self {
+        Self { known: known.into(), flow: self.flow.clone(), span: self.span, wildcard: self.wildcard }
+    }
+
+    /// What a program that the analysis does not follow makes of this text.
+    pub fn scrambled(mut self) -> Self {
+        self.flow.deferred = None;
+        Self { known: UNKNOWN.into(), ..self }
+    }
+
+    /// What the text stands for, if it is nothing but a hole.
+    pub fn stands_for(&self) -> Option<&Deferred> {
+        self.flow.deferred.as_deref().filter(|_| self.is_unknown())
+    }
+
+    /// The parts of `folder/$name`, where the name is one that find or the like has printed.
+    pub fn folder_and_listing(&self) -> Option<(&str, &[Target])> {
+        let Deferred::Paths(listed) = self.flow.deferred.as_deref()? else { return None };
+        Some((self.strip_suffix(HOLE).filter(|folder| folder.ends_with('/'))?, listed))
+    }
+
+    /// The two sides of `NAME=value`.
+    pub fn as_setting(&self) -> Option<(&str, &str)> {
+        self.split_once('=').filter(|(name, _)| shell::is_name(name))
+    }
+
+    pub fn append(&mut self, more: &Self) {
+        self.known.push_str(more);
+        self.flow.absorb(&more.flow);
+    }
+
+    pub fn join<'a>(texts: impl IntoIterator<Item = &'a Self>, separator: &str) -> Self {
+        let mut texts = texts.into_iter();
+        let mut joined = texts.next().cloned().unwrap_or_default();
+        for text in texts {
+            joined.known.push_str(separator);
+            joined.append(text);
+            joined.span.end = joined.span.end.max(text.span.end);
+        }
+        joined
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.known
+    }
+}
+
+impl From<String> for Text {
+    fn from(known: String) -> Self {
+        Self { known, ..Self::default() }
+    }
+}
+
+impl From<&str> for Text {
+    fn from(known: &str) -> Self {
+        known.to_owned().into()
+    }
+}

@@ -1,0 +1,403 @@
+//! One run of a program, and the things that it can be said to do.
+
+use super::options::Arguments;
+use crate::model::effect::{Action, Change, EffectId, Exposure, Extent, Machine, Site, Target};
+use crate::model::hosts;
+use crate::model::rule::Rule;
+use crate::model::text::{Deferred, Origin, Text, Wildcard};
+use crate::paths::{self, Disk, Follow, Kind, Location};
+use crate::shell::Span;
+use crate::workspace::Trace;
+
+/// What a program needs from the shell that starts it.
+pub trait Shell<'a> {
+    fn trace(&mut self) -> &mut Trace<'a>;
+    fn disk(&self) -> &Disk;
+    fn locate(&self, cwd: &Location, path: &str, follow: Follow) -> Target;
+    fn variable(&mut self, name: &str, span: Span) -> Option<Text>;
+    /// A variable's value, only if the command itself has set it.
+    fn assigned(&mut self, name: &str) -> Option<Text>;
+    /// What is left to read from a descriptor, if it is open for reading.
+    fn input(&mut self, descriptor: u32) -> Option<Text>;
+    fn stdin(&mut self) -> Text {
+        self.input(0).unwrap_or_default()
+    }
+    fn print(&mut self, text: Text);
+    fn print_error(&mut self, text: Text);
+    fn spawn(&mut self, child: Child);
+
+    /// Whether the paths that a tool printed, put after `prefix` and taken from `cwd`, are still the `listed` ones.
+    fn leads_to(&self, listed: &[Target], cwd: &Location, prefix: &str) -> bool {
+        listed.iter().all(|target| {
+            let (typed, top) = match &target.extent {
+                Extent::Selected { selection, .. } => (selection.typed.as_str(), &target.location),
+                _ => ("", cwd),
+            };
+            self.locate(cwd, &[prefix, typed].concat(), Follow::All).location.real == top.real
+        })
+    }
+
+    /// The paths that an argument stands for: one, unless it is the output of find or the like.
+    fn targets(&mut self, cwd: &Location, path: &Text, follow: Follow) -> Vec<Target> {
+        match path.stands_for() {
+            Some(Deferred::Paths(listed)) => {
+                // What was printed for another folder names something else here.
+                let strays = !self.leads_to(listed, cwd, "");
+                let stray =
+                    strays.then(|| Target { extent: Extent::Match, ..self.locate(cwd, paths::UNKNOWN, follow) });
+                return listed.iter().cloned().chain(stray).collect();
+            }
+            None if let Some((folder, listed)) = path.folder_and_listing()
+                && self.leads_to(listed, cwd, folder) =>
+            {
+                return listed.to_vec();
+            }
+            Some(Deferred::Content(_)) => {
+                // A program quotes the names that it cannot open.
+                self.trace().expose(path, Exposure::Shown);
+                let list = self.trace().load(path.clone());
+                return list.split_whitespace().map(|path| self.locate(cwd, path, follow)).collect();
+            }
+            _ if path.is_empty() => return Vec::new(),
+            _ => {}
+        }
+        let target = self.locate(cwd, path, follow);
+        vec![if path.wildcard == Wildcard::No { target } else { Target { extent: Extent::Match, ..target } }]
+    }
+}
+
+#[derive(Debug)]
+pub struct Child {
+    pub launch: Launch,
+    pub cwd: Location,
+    pub env: Vec<(String, Text)>,
+    /// Where it runs, if not where its parent does.
+    pub place: Option<Place>,
+    pub stdin: Option<Text>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Launch {
+    Program(Vec<Text>),
+    /// Shell text, with `$0` and the positional parameters.
+    Script(Text, Vec<Text>),
+    /// The same, from a file.
+    ScriptFile(Target, Vec<Text>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Place {
+    pub machine: Machine,
+    /// Paths there that are really paths here.
+    pub mounts: Vec<(String, Location)>,
+}
+
+pub struct Call<'s, 'a> {
+    pub shell: &'s mut dyn Shell<'a>,
+    pub name: String,
+    /// The innermost subcommand, if the entry has any.
+    pub subcommand: String,
+    pub span: Span,
+    pub cwd: Location,
+    /// The arguments as they were given, for a function that reads them in its own way.
+    pub words: Vec<Text>,
+    pub arguments: Arguments,
+    /// For the commands that it runs.
+    pub env: Vec<(String, Text)>,
+    pub place: Option<Place>,
+    /// The content of its input files, if it names any.
+    pub input: Option<Text>,
+    /// Whether it has taken its standard input for its code, so that the commands which it runs find none.
+    has_used_stdin: bool,
+    first_effect: EffectId,
+}
+
+impl<'s, 'a> Call<'s, 'a> {
+    pub fn new(shell: &'s mut dyn Shell<'a>, name: String, cwd: Location, span: Span) -> Self {
+        let first_effect = shell.trace().effects.len();
+        Self {
+            shell,
+            name,
+            subcommand: String::new(),
+            span,
+            cwd,
+            words: Vec::new(),
+            arguments: Arguments::default(),
+            env: Vec::new(),
+            place: None,
+            input: None,
+            has_used_stdin: false,
+            first_effect,
+        }
+    }
+
+    pub fn trace(&mut self) -> &mut Trace<'a> {
+        self.shell.trace()
+    }
+
+    pub fn has(&self, flags: &str) -> bool {
+        self.arguments.has(flags)
+    }
+
+    pub fn take_operands(&mut self) -> Vec<Text> {
+        std::mem::take(&mut self.arguments.operands)
+    }
+
+    /// The operand that many programs assume where none is given.
+    pub fn here(&self) -> Text {
+        Text { span: self.span, ..".".into() }
+    }
+
+    pub fn locate(&self, path: &str) -> Target {
+        self.shell.locate(&self.cwd, path, Follow::All)
+    }
+
+    pub fn targets(&mut self, path: &Text, follow: Follow) -> Vec<Target> {
+        self.shell.targets(&self.cwd, path, follow)
+    }
+
+    /// The matches of a glob that the program expands itself.
+    pub fn expand(&mut self, pattern: &Text) -> Vec<Text> {
+        let cwd = self.cwd.clone();
+        self.trace().expand_glob(&cwd, pattern, false)
+    }
+
+    pub fn list(&mut self, path: &Text) {
+        for target in self.targets(path, Follow::All) {
+            self.trace().list(target, path.span);
+        }
+    }
+
+    /// The content of a file; `-` is the standard input.
+    pub fn read(&mut self, path: &Text) -> Text {
+        self.read_as(path, |target| target)
+    }
+
+    /// The content of what `widen` makes of each of the argument's paths.
+    pub fn read_as(&mut self, path: &Text, widen: impl Fn(Target) -> Target) -> Text {
+        match if &**path == "-" { Some(0) } else { paths::descriptor_of(path) } {
+            Some(0) => return self.shell.stdin(),
+            Some(descriptor) if let Some(input) = self.shell.input(descriptor) => return input,
+            _ => {}
+        }
+        let targets = self.targets(path, Follow::All);
+        let contents: Vec<_> = targets.into_iter().map(|target| self.trace().read(widen(target), path.span)).collect();
+        if contents.len() == 1 { contents.into_iter().next().unwrap_or_default() } else { Text::join(&contents, "\n") }
+    }
+
+    /// Prints something that gives a file's content away.
+    pub fn show(&mut self, path: &Text) {
+        let content = self.read(path);
+        self.print(content.scrambled());
+    }
+
+    /// Adds a file to the program's input.
+    pub fn read_input(&mut self, path: &Text) {
+        let mut content = self.read(path);
+        content.flow.absorb(&self.stdin_if_no_file(path).flow);
+        self.add_input(content);
+    }
+
+    /// A word that names no file may be the value of an option that no table lists, and the pipe is then what is read.
+    pub fn stdin_if_no_file(&mut self, path: &Text) -> Text {
+        let stdin = self.shell.stdin();
+        if stdin.is_empty() || self.locate(path).location.kind != Kind::Missing {
+            Text::default()
+        } else {
+            stdin.scrambled()
+        }
+    }
+
+    pub fn add_input(&mut self, content: Text) {
+        match &mut self.input {
+            Some(input) => input.append(&content),
+            None => self.input = Some(content),
+        }
+    }
+
+    pub fn code_from_stdin(&mut self) -> Text {
+        self.has_used_stdin = true;
+        self.shell.stdin()
+    }
+
+    /// The content of the input files, or else the standard input.
+    pub fn take_input(&mut self) -> Text {
+        self.input.take().unwrap_or_else(|| self.shell.stdin())
+    }
+
+    pub fn print(&mut self, text: Text) {
+        self.shell.print(text);
+    }
+
+    /// Prints a line that the program works out.
+    pub fn print_line(&mut self, mut line: Text) {
+        line.known.push('\n');
+        self.print(line);
+    }
+
+    pub fn write(&mut self, path: &Text, change: Change, kind: Kind) {
+        for target in self.targets(path, Follow::All) {
+            self.trace().write(target, change, kind, path.span);
+        }
+    }
+
+    pub fn edit_in_place(&mut self, files: &[Text]) {
+        files.iter().for_each(|file| self.write(file, Change::Content, Kind::File));
+    }
+
+    /// Writes `content` to a file; `-` is the standard output.
+    pub fn save(&mut self, path: &Text, content: Text, append: bool) {
+        match (&**path, paths::descriptor_of(path)) {
+            ("-", _) | (_, Some(1)) => return self.print(content),
+            ("/dev/tty", _) | (_, Some(2)) => return self.shell.print_error(content),
+            _ => {}
+        }
+        for target in self.targets(path, Follow::All) {
+            self.save_to(target, &content, append, path.span);
+        }
+    }
+
+    pub fn save_to(&mut self, target: Target, content: &Text, append: bool, span: Span) {
+        let (trace, path) = (self.trace(), target.location.real.clone());
+        trace.write(target, Change::Content, Kind::File, span);
+        trace.fill(&path, content, append);
+    }
+
+    /// The folder whose whole content `path` stands at the start of, as the first match of `folder/*`.
+    pub fn emptied_folder(&self, path: &Text) -> Option<Target> {
+        let folder = path
+            .trim_end_matches('/')
+            .rsplit_once('/')
+            .map_or(".", |(folder, _)| if folder.is_empty() { "/" } else { folder });
+        (path.wildcard == Wildcard::Everything).then(|| Target { extent: Extent::Contents, ..self.locate(folder) })
+    }
+
+    pub fn delete(&mut self, path: &Text, recursive: bool) {
+        if let Some(folder) = self.emptied_folder(path) {
+            self.trace().delete(folder, path.span);
+        }
+        for target in self.targets(path, Follow::NotLast) {
+            self.trace().delete(if recursive { target.with_trees() } else { target }, path.span);
+        }
+    }
+
+    /// Connects to a host or a URL, and returns what comes back.
+    pub fn connect(&mut self, address: &Text) -> Text {
+        if let Some(path) = hosts::file_path_of(address) {
+            return self.read(&address.with(path));
+        }
+        let host = hosts::host_of(address);
+        if host.is_some() && hosts::scheme_of(address).is_some_and(|scheme| scheme.starts_with("http")) {
+            self.send(address);
+        }
+        self.trace().record(Action::Connect(host), address.span);
+        Text::from_origin(Origin::Download)
+    }
+
+    pub fn send(&mut self, content: &Text) {
+        self.trace().expose(content, Exposure::Sent);
+    }
+
+    /// Records an action that yields a secret, and returns that.
+    pub fn source(&mut self, action: Action) -> Text {
+        let span = self.span;
+        self.trace().source(action, span)
+    }
+
+    pub fn print_from(&mut self, action: Action) {
+        let text = self.source(action);
+        self.print(text);
+    }
+
+    /// A variable of the program's environment, which the command may have set.
+    pub fn variable(&mut self, name: &str) -> Text {
+        self.shell.variable(name, self.span).unwrap_or_else(|| self.source(Action::Variable(name.to_owned())))
+    }
+
+    pub fn print_variable(&mut self, name: &str) {
+        let value = self.variable(name);
+        self.print_line(value);
+    }
+
+    pub fn operation(&mut self, rule: Rule) {
+        let site = if rule.family() == "git" { Site::Repository(self.cwd.clone()) } else { self.site() };
+        self.record(Action::Operation(rule, site));
+    }
+
+    pub fn record(&mut self, action: Action) {
+        let span = self.span;
+        self.trace().record(action, span);
+    }
+
+    fn site(&mut self) -> Site {
+        let span = self.span;
+        let is_away = |host: &Option<String>| !host.as_deref().is_some_and(hosts::is_loopback);
+        let database = self
+            .shell
+            .variable("DATABASE_URL", span)
+            .filter(|url| !url.starts_with("file:") && !url.starts_with("sqlite"));
+        let words =
+            self.arguments.operands.iter().chain(self.arguments.flags.iter().filter_map(|flag| flag.value.as_ref()));
+        let named_away =
+            words.into_iter().any(|word| word.contains("prod")) || self.has("--linked --remote --db-url --app");
+        let first = self.first_effect;
+        let trace = self.trace();
+        let connects_away = trace
+            .effects
+            .iter()
+            .skip(first)
+            .any(|effect| matches!(&effect.action, Action::Connect(host) if is_away(host)));
+        let away = named_away || connects_away || database.is_some_and(|url| is_away(&hosts::host_of(&url)));
+        if away || trace.setting.machine == Machine::Remote { Site::Remote } else { Site::Local }
+    }
+
+    pub fn change_folder(&mut self, path: &Text) {
+        let target = self.locate(path);
+        self.cwd = target.location.clone();
+        self.trace().list(target, path.span);
+    }
+
+    /// Makes the commands that follow run on another machine.
+    pub fn move_to(&mut self, machine: Machine, cwd: &str) {
+        self.place = Some(Place { machine, mounts: Vec::new() });
+        self.cwd = Location::unseen(paths::Style::POSIX.fold(paths::UNKNOWN, cwd));
+    }
+
+    pub fn set(&mut self, setting: &Text) -> bool {
+        let parts = setting.as_setting();
+        self.env.extend(parts.map(|(name, value)| (name.to_owned(), setting.with(value))));
+        parts.is_some()
+    }
+
+    /// Runs a command, which may start with `NAME=value` words.
+    pub fn run(&mut self, words: Vec<Text>) {
+        let argv: Vec<_> = words.into_iter().skip_while(|word| &**word == "--" || self.set(word)).collect();
+        if !argv.is_empty() {
+            self.launch(Launch::Program(argv), None);
+        }
+    }
+
+    pub fn run_script(&mut self, script: Text) {
+        self.launch(Launch::Script(script, Vec::new()), None);
+    }
+
+    pub fn launch(&mut self, launch: Launch, stdin: Option<Text>) {
+        self.shell.spawn(Child {
+            launch,
+            cwd: self.cwd.clone(),
+            env: self.env.clone(),
+            place: self.place.clone(),
+            stdin: stdin.or_else(|| self.has_used_stdin.then(Text::default)),
+            span: self.span,
+        });
+    }
+
+    /// Marks all that `act` records as a guess.
+    pub fn guessing<T>(&mut self, act: impl FnOnce(&mut Self) -> T) -> T {
+        let before = std::mem::replace(&mut self.trace().setting.guessed, true);
+        let result = act(self);
+        self.trace().setting.guessed = before;
+        result
+    }
+}

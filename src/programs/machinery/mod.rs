@@ -1,0 +1,8 @@
+//! What applies a table entry to a command line.
+
+pub mod call;
+pub mod options;
+pub mod roles;
+pub mod table;
+pub mod unlisted;
+pub mod verbs;

@@ -1,0 +1,197 @@
+//! The one option parser.
+
+use std::iter::Peekable;
+
+use super::table::{OptionStyle, Program, Role, lists, program};
+use crate::model::text::Text;
+use crate::shell;
+
+#[derive(Debug)]
+pub struct Flag {
+    /// With its dashes, and in full if it was cut short and takes a value.
+    pub name: String,
+    pub value: Option<Text>,
+    /// `None` if the table does not list it.
+    pub role: Option<Role>,
+    /// How many operands came before it.
+    pub position: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct Arguments {
+    pub flags: Vec<Flag>,
+    pub operands: Vec<Text>,
+    /// How many operands came before `--`.
+    pub separator: Option<usize>,
+    /// The subcommand that the first operand names. Its own arguments are the other operands, unparsed.
+    pub subcommand: Option<&'static Program>,
+    abbreviates: bool,
+    /// The words end in `-h`, or are only `--version`. Elsewhere these may name a host, a format or a release.
+    asks_about_itself: bool,
+}
+
+impl Arguments {
+    /// As a shell's builtin reads them: the options, of which those in `values` take one, end at the first operand.
+    pub fn of_builtin(values: &'static str, words: &[Text]) -> Self {
+        Self::parse(&program("").values(values).operands(&[Role::Rest]), words)
+    }
+
+    pub fn parse(program: &Program, words: &[Text]) -> Self {
+        let mut parsed = Self {
+            abbreviates: program.style == OptionStyle::Gnu,
+            operands: Vec::with_capacity(words.len()),
+            ..Self::default()
+        };
+        let closing = words.last().filter(|last| &***last == "-h" || (words.len() == 1 && &***last == "--version"));
+        let mut words = words.iter().cloned().peekable();
+        while let Some(word) = words.next() {
+            if &*word == "--" {
+                parsed.separator = Some(parsed.operands.len());
+                break;
+            }
+            if word.len() > 1
+                && (word.starts_with('-') || (program.style == OptionStyle::Signed && word.starts_with('+')))
+            {
+                parsed.option(program, &word, &mut words);
+                if parsed.flags.last().is_some_and(|flag| lists(program.last_options, &flag.name)) {
+                    break;
+                }
+                continue;
+            }
+            if parsed.operands.is_empty() && !program.subcommands.is_empty() {
+                parsed.subcommand = program.subcommand(&word);
+                // In `uv --project apps/api run`, what cannot be a verb is the value of an option that is not listed.
+                if parsed.subcommand.is_none()
+                    && parsed.flag_before(0).is_some()
+                    && !word.chars().all(|next| next.is_ascii_alphabetic() || "-_:".contains(next))
+                    && words.peek().is_some_and(|next| program.subcommand(next).is_some())
+                    && let Some(flag) = parsed.flags.last_mut()
+                {
+                    flag.value = Some(word);
+                    continue;
+                }
+            }
+            let role = program.operand_role(parsed.operands.len());
+            parsed.operands.push(word);
+            if parsed.subcommand.is_some() || matches!(role, Role::Command | Role::CommandLine | Role::Rest) {
+                break;
+            }
+        }
+        parsed.operands.extend(words);
+        parsed.asks_about_itself = closing.zip(parsed.flags.last()).is_some_and(|(closing, flag)| {
+            flag.name == closing.known && flag.role.is_none() && flag.position == parsed.operands.len()
+        });
+        parsed
+    }
+
+    fn option(&mut self, program: &Program, word: &Text, words: &mut Peekable<impl Iterator<Item = Text>>) {
+        let (name, attached) = word.split_once('=').map_or((&**word, None), |(name, value)| (name, Some(value)));
+
+        if word.starts_with("--")
+            || program.style == OptionStyle::Words
+            || (name.len() > 2 && listed(program, name).is_some())
+        {
+            let name = name
+                .strip_prefix('-')
+                .filter(|name| program.style == OptionStyle::Words && name.starts_with('-'))
+                .unwrap_or(name);
+            let found = listed(program, name).or_else(|| completed(program, name));
+            self.push(
+                found.map_or(name, |(full, _)| full),
+                found.map(|(_, role)| role),
+                attached.map(|value| word.with(value)),
+                words,
+            );
+            return;
+        }
+        let sign = word.get(..1).unwrap_or_default();
+        for (at, letter) in word.char_indices().skip(1) {
+            let name = format!("{sign}{letter}");
+            let role = listed(program, &name).map(|(_, role)| role);
+            let rest = word.get(at + letter.len_utf8()..).unwrap_or_default();
+            // In `bash -oc posix` the value is the next word; in `zsh -oposix -c` it is attached.
+            let takes_next =
+                program.style == OptionStyle::Signed && words.peek().is_some_and(|next| shell::is_name(next));
+            let takes_rest = (role.is_some_and(|role| role != Role::Switch) && !takes_next) || rest.starts_with('=');
+            let attached = (takes_rest && !rest.is_empty())
+                .then(|| word.with(rest.strip_prefix('=').filter(|value| !value.is_empty()).unwrap_or(rest)));
+            self.push(&name, role, attached, words);
+            if takes_rest {
+                return;
+            }
+        }
+    }
+
+    fn push(&mut self, name: &str, role: Option<Role>, attached: Option<Text>, words: &mut impl Iterator<Item = Text>) {
+        let value = match role {
+            None | Some(Role::Attached | Role::Switch) => attached,
+            Some(Role::Pair) => words.nth(1),
+            Some(_) => attached.or_else(|| words.next()),
+        };
+        self.flags.push(Flag { name: name.to_owned(), value, role, position: self.operands.len() });
+    }
+
+    /// The options given by any of these names, in order.
+    pub fn named(&self, names: &str) -> impl DoubleEndedIterator<Item = &Flag> {
+        self.flags.iter().filter(move |flag| {
+            let may_be_short =
+                self.abbreviates && flag.role.is_none() && flag.name.len() > 2 && flag.name.starts_with("--");
+            names
+                .split_ascii_whitespace()
+                .any(|name| name == flag.name || (may_be_short && name.starts_with(&flag.name)))
+        })
+    }
+
+    pub fn has(&self, names: &str) -> bool {
+        self.named(names)
+            .any(|flag| !matches!(flag.role, None | Some(Role::Switch)) || flag.value.as_deref() != Some("false"))
+    }
+
+    pub fn values(&self, names: &str) -> Vec<Text> {
+        self.named(names).filter_map(|flag| flag.value.clone()).collect()
+    }
+
+    pub fn value(&self, names: &str) -> Option<Text> {
+        self.named(names).next_back()?.value.clone()
+    }
+
+    /// The operand at `index`; empty if there is none.
+    pub fn operand(&self, index: usize) -> &str {
+        self.operands.get(index).map_or("", |operand| operand)
+    }
+
+    /// The unlisted option right before an operand, of which that operand may really be the value.
+    pub fn flag_before(&self, index: usize) -> Option<&str> {
+        let before = self.flags.get(self.flags.partition_point(|flag| flag.position <= index).checked_sub(1)?)?;
+        let adjacent = before.position == index && self.separator != Some(index);
+        (adjacent && before.role.is_none() && before.value.is_none()).then_some(&before.name)
+    }
+
+    /// Whether the program was only asked what it would do.
+    pub fn is_dry_run(&self, own_flags: &str) -> bool {
+        let switched_on = |flag: &Flag| !matches!(flag.value.as_deref(), Some("false" | "none" | "0"));
+        self.named(
+            "--help -help --dry-run -dry-run --dryrun --dry --pretend --what-if --simulate --noop --dump-sql \
+             --generate-cli-skeleton",
+        )
+        .any(switched_on)
+            || self.has(own_flags)
+            || self.asks_about_itself
+            || (self.operand(0) == "help" && self.separator != Some(0))
+    }
+}
+
+fn all_listed(program: &Program) -> impl Iterator<Item = (&'static str, Role)> {
+    let groups =
+        program.options.iter().copied().chain([(program.switches, Role::Switch), (program.values, Role::Data)]);
+    groups.flat_map(|(names, role)| names.split_ascii_whitespace().map(move |name| (name, role)))
+}
+
+fn listed(program: &Program, name: &str) -> Option<(&'static str, Role)> {
+    all_listed(program).find(|(listed, _)| *listed == name)
+}
+
+fn completed(program: &Program, start: &str) -> Option<(&'static str, Role)> {
+    all_listed(program)
+        .find(|(listed, _)| program.style == OptionStyle::Gnu && start.len() > 3 && listed.starts_with(start))
+}

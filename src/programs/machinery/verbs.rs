@@ -1,0 +1,94 @@
+//! Patterns for the forms of a command, such as `volume rm|prune` or `... delete* !--soft`.
+//!
+//! | Term | Matches |
+//! | --- | --- |
+//! | `a\|b` | the next operand, in any case; a `*` at either end of a choice stands for any text |
+//! | `...` | any number of operands |
+//! | `$` | the end of the operands |
+//! | `-a\|--all` | that option, anywhere |
+//! | `--to=a\|b` | that option with such a value |
+//! | `!--flag` | that option's absence |
+
+use super::options::Arguments;
+use super::table::{Program, program};
+use crate::model::text::Text;
+
+/// Operands past this many are not verbs.
+const MAX_VERB_DEPTH: usize = 12;
+
+pub fn matches(pattern: &str, arguments: &Arguments) -> bool {
+    let is_option = |term: &&str| term.starts_with(['-', '!']);
+    let terms = pattern.split_ascii_whitespace();
+    matches_operands(terms.clone().filter(|term| !is_option(term)), arguments, 0)
+        && terms.filter(is_option).all(|term| match term.strip_prefix('!') {
+            Some(absent) => !matches_option(absent, arguments),
+            None => matches_option(term, arguments),
+        })
+}
+
+/// Whether a command that was run has the form of a user's pattern, whose first word is the program.
+/// `strictly` is for a pattern that allows something: no operand is then taken for an unknown option's value.
+pub fn matches_command(pattern: &str, argv: &[String], strictly: bool) -> bool {
+    const UNLISTED: Program = program("");
+    let (wanted, form) = pattern.trim().split_once(' ').unwrap_or((pattern.trim(), ""));
+    let Some((command, words)) = argv.split_first() else { return false };
+    let name = crate::programs::name_of(command);
+    wanted.split('|').any(|wanted| fits(crate::paths::file_name(wanted), &name)) && {
+        let options = crate::programs::lookup(&name).map_or(UNLISTED, |listed| {
+            UNLISTED.switches(listed.switches).values(listed.values).options(listed.options)
+        });
+        let mut arguments =
+            Arguments::parse(&options, &words.iter().map(|word| Text::from(word.as_str())).collect::<Vec<_>>());
+        arguments.flags.iter_mut().filter(|_| strictly).for_each(|flag| flag.role = Some(super::table::Data));
+        // A user writes `-rf` for both flags.
+        let unbundle = |term: &str| match term.strip_prefix('-') {
+            Some(letters) if letters.len() > 1 && letters.bytes().all(|byte| byte.is_ascii_alphabetic()) => {
+                letters.chars().map(|letter| format!("-{letter} ")).collect()
+            }
+            _ => format!("{term} "),
+        };
+        matches(&form.split_ascii_whitespace().map(unbundle).collect::<String>(), &arguments)
+    }
+}
+
+fn matches_operands<'p>(mut terms: impl Iterator<Item = &'p str> + Clone, arguments: &Arguments, at: usize) -> bool {
+    let unconsumed = terms.clone();
+    let Some(term) = terms.next() else { return true };
+    let operand = arguments.operands.get(at);
+    let here = match (term, operand) {
+        ("...", _) => matches_operands(terms, arguments, at),
+        ("$", _) => operand.is_none(),
+        (_, Some(operand)) => fits_any(term, operand) && matches_operands(terms, arguments, at + 1),
+        (_, None) => false,
+    };
+    let may_skip = || term == "..." || arguments.flag_before(at).is_some();
+    here || (operand.is_some() && at < MAX_VERB_DEPTH && may_skip() && matches_operands(unconsumed, arguments, at + 1))
+}
+
+fn matches_option(term: &str, arguments: &Arguments) -> bool {
+    let (names, wanted) = term.split_once('=').map_or((term, None), |(names, wanted)| (names, Some(wanted)));
+    names.split('|').any(|name| match wanted {
+        None => arguments.has(name),
+        Some(wanted) => arguments.named(name).any(|flag| {
+            let value = flag.value.as_deref().unwrap_or_else(|| arguments.operand(flag.position));
+            fits_any(wanted, value)
+        }),
+    })
+}
+
+pub fn fits_any(choices: &str, word: &str) -> bool {
+    choices.split('|').any(|choice| fits(choice, word))
+}
+
+fn fits(choice: &str, word: &str) -> bool {
+    let core = choice.trim_matches('*').as_bytes();
+    let same = |part: Option<&[u8]>| part.is_some_and(|part| part.eq_ignore_ascii_case(core));
+    let bytes = word.as_bytes();
+    match (choice.starts_with('*'), choice.ends_with('*')) {
+        _ if core.is_empty() => true,
+        (true, true) => bytes.windows(core.len()).any(|part| same(Some(part))),
+        (true, false) => same(bytes.len().checked_sub(core.len()).and_then(|start| bytes.get(start..))),
+        (false, true) => same(bytes.get(..core.len())),
+        (false, false) => same(Some(bytes)),
+    }
+}

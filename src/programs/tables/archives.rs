@@ -1,0 +1,299 @@
+//! Archivers, compressors and the tools that encode or encrypt.
+
+use super::copying::{ignored_by_list, whole};
+use crate::model::effect::{Change, Exposure, Extent, Target};
+use crate::model::text::Origin;
+use crate::paths::{self, Filter, Ignored, Kind, Selection};
+use crate::programs::machinery::options::Arguments;
+use crate::programs::machinery::table::*;
+
+const TAR: Program = program("tar bsdtar")
+    .gnu()
+    .switches("--exclude-vcs")
+    .values(
+        "-f -C -b -H -T --file --directory --exclude --files-from --format --transform --strip-components --owner \
+         --group --mode --mtime --sort -N -V -K --newer --newer-mtime --after-date --xform --warning --label",
+    )
+    .options(&[("-X --exclude-from", Used), ("-I --use-compress-program --to-command", Script)]);
+
+pub const PROGRAMS: &[Program] = &[
+    TAR.by(tar),
+    program("zip").values("-P -b -n -t -Z").by(zip),
+    program("7z 7za 7zz rar jar ar").options(&[("-o -p", Attached)]).by(pack_by_verb),
+    program("cpio pax").values("-H -F -f -x").by(pack_listed),
+    program("unzip").values("-d -P").by(unzip),
+    program("gzip bzip2 xz lzma zstd lz4 brotli pigz compress gunzip bunzip2 unxz unzstd")
+        .gnu()
+        .values("-S -T -o --suffix")
+        .by(compress),
+    filter("zcat gzcat bzcat xzcat zstdcat zless zmore"),
+    filter("base64 base32 basenc")
+        .values("-w -b --wrap --break")
+        .options(&[("-o --output", Saved)])
+        .forms(&[("-d|-D|--decode", Decodes)]),
+    program("xxd").values("-c -g -l -s -o -n -cols -len").operands(&[Input, Saved]).forms(&[("-r", Decodes)]),
+    filter("uudecode").forms(&[("", Decodes)]),
+    program("openssl")
+        .word_options()
+        .values("-subj -pass -passin -passout -k -K -iv -days -newkey -servername -addext -pkeyopt -algorithm")
+        .options(&[
+            ("-in", Input),
+            ("-key -inkey -signkey -sign -CA -CAkey -CAfile -cert -certfile -config -extfile -kfile", Used),
+            ("-connect", Address),
+        ])
+        .operands(&[Data])
+        .forms(&[
+            ("s_client", Downloads),
+            ("-d", Decodes),
+            ("-pubout|-pubin|-nokeys", Summarises),
+            ("-noout !-text", Summarises),
+            ("x509|req|crl|verify|dgst|md5|sha*|rand|gen*", Summarises),
+        ])
+        .also(openssl_files),
+    program("gpg")
+        .gnu()
+        .switches("--export")
+        .values("-r -u --recipient --local-user --passphrase --homedir --keyserver --pinentry-mode --default-key")
+        .options(&[("-o --output", Saved), ("--passphrase-file", Used)])
+        .operands(&[Input])
+        .forms(&[
+            ("--export-secret-keys|--export-secret-subkeys", PrintsCredential),
+            ("--delete-secret-keys|--delete-secret-and-public-key", Operation(Rule::SecretWrite)),
+            ("--export|--import|--verify|--list-keys|--list-secret-keys|--detach-sign|-b|-k|-K", Summarises),
+            ("-d|--decrypt", Decodes),
+        ]),
+    program("age")
+        .values("-r --recipient")
+        .options(&[("-o --output", Saved), ("-i -R --identity", Used)])
+        .operands(&[Input])
+        .forms(&[("-d|--decrypt", Decodes)]),
+    program("ssh-keygen")
+        .options(&[("-s", Used)])
+        .values("-f -t -b -C -N -P -F -R -E -m -a -I -n -V -Y -O")
+        .by(ssh_keygen),
+    program("ssh-add keytool mkcert").operands(&[Named]).output(Summary),
+];
+
+fn tar(call: &mut Call<'_, '_>) {
+    // In the old style, `tar czf a.tgz`, the first word is options, and their values follow in order.
+    if let Some((letters, mut rest)) =
+        call.words.split_first().filter(|(first, _)| !first.starts_with('-')).map(|(first, rest)| (first, rest.iter()))
+    {
+        let mut words = Vec::new();
+        for letter in letters.chars() {
+            words.push(letters.with(format!("-{letter}")));
+            words.extend("fCbHTXI".contains(letter).then(|| rest.next().cloned()).flatten());
+        }
+        words.extend(rest.cloned());
+        call.arguments = Arguments::parse(&TAR, &words);
+    }
+    let archive = call.arguments.value("-f --file").unwrap_or_else(|| "-".into());
+    if call.has("-c -r -u --create --append --update") {
+        return create_tar(call, &archive);
+    }
+    let mut content = call.read(&archive).scrambled();
+    let members = call.take_operands();
+    if call.has("-O --to-stdout") {
+        members.iter().for_each(|member| content.append(&call.read(member)));
+        call.print(content);
+    } else if call.has("-x --extract --get") {
+        call.arguments.values("-C --directory").iter().for_each(|folder| call.change_folder(folder));
+        extract(call, &content, &members);
+    } else {
+        call.print(Text::unknown());
+    }
+}
+
+fn create_tar(call: &mut Call<'_, '_>, archive: &Text) {
+    let selection = Selection {
+        filters: call.arguments.values("--exclude").iter().map(|glob| Filter::exclude(glob)).collect(),
+        ignored: if call.has("--exclude-vcs-ignores") {
+            Ignored::Skipped
+        } else {
+            ignored_by_list(call, "-X --exclude-from")
+        },
+        follows_links: call.has("-h --dereference"),
+        exclusion: "--exclude='{}'",
+        ..Selection::default()
+    };
+    let (start, mut content) = (call.cwd.clone(), Text::unknown());
+    let mut members = call.take_operands();
+    for list in call.arguments.values("-T --files-from") {
+        let listed = call.read(&list);
+        members.extend(listed.lines().map(|line| listed.with(line)));
+    }
+    let folders = call.arguments.named("-C --directory").filter_map(|flag| Some((flag.position, flag.value.clone()?)));
+    let mut folders = folders.collect::<Vec<_>>().into_iter().peekable();
+    for (index, member) in members.iter().enumerate() {
+        while let Some((_, folder)) = folders.next_if(|(position, _)| *position <= index) {
+            call.change_folder(&folder);
+        }
+        content.append(&pack(call, member, &selection));
+        if call.has("--remove-files") {
+            call.delete(member, true);
+        }
+    }
+    call.cwd = start;
+    call.save(archive, content.scrambled(), false);
+}
+
+/// What goes into an archive from one of its operands, which the filters apply to as well.
+fn pack(call: &mut Call<'_, '_>, member: &Text, selection: &Selection) -> Text {
+    if selection.filters.iter().any(|filter| filter.excludes_file(member)) {
+        return Text::default();
+    }
+    call.read_as(member, |found| whole(found, selection))
+}
+
+/// Unpacks into the current folder.
+fn extract(call: &mut Call<'_, '_>, content: &Text, members: &[Text]) {
+    let here = call.here();
+    let folder = Target { extent: Extent::Contents, ..call.locate(&here) };
+    call.trace().write(folder, Change::Create, Kind::Folder, here.span);
+    call.trace().expose(content, Exposure::Copied);
+    members.iter().for_each(|member| call.write(member, Change::Content, Kind::File));
+}
+
+fn zip(call: &mut Call<'_, '_>) {
+    let mut members = call.take_operands();
+    if call.has("-d --delete") {
+        // The other operands are names inside the archive.
+        members.truncate(1);
+    }
+    let mut selection =
+        Selection { follows_links: !call.has("-y --symlinks"), exclusion: "-x '*{}'", ..Selection::default() };
+    // All the words after `-x` or `-i` are patterns.
+    for flag in call.arguments.named("-x --exclude -i --include").rev() {
+        let includes = lists("-i --include", &flag.name);
+        let globs = flag
+            .value
+            .clone()
+            .into_iter()
+            .chain(members.split_off(flag.position.clamp(1, members.len().max(1)).min(members.len())));
+        selection
+            .filters
+            .extend(globs.map(|glob| if includes { Filter::include(&glob) } else { Filter::exclude(&glob) }));
+        selection.takes_unmatched &= !includes;
+    }
+    if call.has("-@") {
+        members.push(call.shell.stdin());
+    }
+    if !call.has("-r -R --recurse-paths") {
+        selection.max_depth = 0;
+    }
+    archive_into_first(call, &members, &selection);
+    if call.has("-m --move") {
+        members.iter().skip(1).for_each(|member| call.delete(member, true));
+    }
+}
+
+fn archive_into_first(call: &mut Call<'_, '_>, operands: &[Text], selection: &Selection) {
+    let Some((archive, members)) = operands.split_first() else { return };
+    let contents: Vec<_> = members.iter().map(|member| pack(call, member, selection)).collect();
+    call.save(archive, Text::join(&contents, "").scrambled(), false);
+}
+
+/// `7z a ARCHIVE …`, `jar cf ARCHIVE …`, `ar rcs ARCHIVE …`.
+fn pack_by_verb(call: &mut Call<'_, '_>) {
+    let excluded = call.words.iter().filter(|word| word.starts_with("-x")).filter_map(|word| word.split_once('!'));
+    let filters = excluded.map(|(_, glob)| Filter::exclude(glob)).collect();
+    match call.take_operands().split_first() {
+        Some((verb, rest)) if verb.starts_with(['a', 'u', 'c', 'r']) => {
+            archive_into_first(call, rest, &Selection { filters, ..Selection::default() });
+            if call.words.iter().any(|word| &**word == "-sdel") {
+                rest.iter().skip(1).for_each(|member| call.delete(member, true));
+            }
+        }
+        Some((verb, [archive, ..])) => {
+            let content = call.read(archive).scrambled();
+            if verb.starts_with(['x', 'e']) {
+                call.arguments.values("-o").iter().for_each(|folder| call.change_folder(folder));
+                extract(call, &content, &[]);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// cpio takes the names from its input; pax from there or from its operands.
+fn pack_listed(call: &mut Call<'_, '_>) {
+    if !call.has("-o -p -w --create --pass-through") {
+        return;
+    }
+    let list = call.shell.stdin();
+    let members: Vec<_> = list.lines().map(|line| list.with(line)).chain(call.take_operands()).collect();
+    let archive = call.arguments.value("-F -f").unwrap_or_else(|| "-".into());
+    archive_into_first(call, &[&[archive], members.as_slice()].concat(), &Selection::default());
+}
+
+fn unzip(call: &mut Call<'_, '_>) {
+    let operands = call.take_operands();
+    let Some((archive, members)) = operands.split_first() else { return };
+    let mut content = call.read(archive).scrambled();
+    if call.has("-p -c") {
+        members.iter().for_each(|member| content.append(&call.read(member)));
+        call.print(content);
+    } else if !call.has("-l -t -v -Z") {
+        call.arguments.values("-d").iter().for_each(|folder| call.change_folder(folder));
+        extract(call, &content, if call.has("-x") { &[] } else { members });
+    }
+}
+
+fn compress(call: &mut Call<'_, '_>) {
+    let expands = call.has("-d --decompress") || call.name.contains("un");
+    let files = call.take_operands();
+    if files.is_empty() {
+        let mut content = call.shell.stdin().scrambled();
+        content.flow.origin = content.flow.origin.max(expands.then_some(Origin::Decoded));
+        call.print(content);
+    }
+    for file in files.iter().filter(|_| !call.arguments.has("-t -l --test --list")).cloned().collect::<Vec<_>>() {
+        let recursive = call.has("-r --recursive");
+        let content = call.read_as(&file, |found| if recursive { found.with_trees() } else { found }).scrambled();
+        let beside = if expands {
+            file.rsplit_once('.').map_or(file.known.clone(), |(stem, _)| stem.to_owned())
+        } else {
+            format!("{}.gz", &*file)
+        };
+        let output = call
+            .arguments
+            .value("-o")
+            .unwrap_or_else(|| file.with(if call.has("-c --stdout") { "-".into() } else { beside }));
+        call.save(&output, content, false);
+    }
+}
+
+/// A key that openssl makes is new, so only one that is already there can be lost.
+fn openssl_files(call: &mut Call<'_, '_>) {
+    let outputs = call
+        .arguments
+        .named("-out -keyout")
+        .map(|flag| flag.value.clone().or_else(|| call.arguments.operands.get(flag.position).cloned()));
+    let outputs: Vec<_> = outputs.flatten().collect();
+    for path in &outputs {
+        write_key(call, path);
+    }
+    // Converting a key into another key file is using it; encoding any file is copying it.
+    if !outputs.is_empty() && lists("rsa ec pkey pkcs8 pkcs12", call.arguments.operand(0)) {
+        call.input = Some(Text::unknown());
+    } else if let (Some(path), Some(content)) = (outputs.first(), call.input.clone()) {
+        let written = call.locate(path).location.real;
+        call.trace().fill(&written, &content.scrambled(), false);
+    }
+}
+
+fn write_key(call: &mut Call<'_, '_>, path: &Text) {
+    let change = if call.locate(path).location.exists() { Change::Content } else { Change::Create };
+    call.write(path, change, Kind::File);
+}
+
+fn ssh_keygen(call: &mut Call<'_, '_>) {
+    let home = call.trace().workspace.home.written.clone();
+    let usual = || {
+        let kind = call.arguments.value("-t").filter(|_| !call.has("-A -F -R -s"))?;
+        Some(kind.with(paths::join(&home, &format!(".ssh/id_{}", &*kind))))
+    };
+    let Some(file) = call.arguments.value("-f").or_else(usual) else { return };
+
+    if call.has("-l -y -e -i -F -L -B -Y -r") { _ = call.read(&file) } else { write_key(call, &file) }
+}

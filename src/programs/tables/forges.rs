@@ -1,0 +1,96 @@
+//! The command-line tools of GitHub and GitLab.
+
+use super::network::{send_field, send_stdin};
+use crate::model::effect::Change;
+use crate::paths::Kind;
+use crate::programs::machinery::table::*;
+
+const DELETES: Does = Operation(Rule::InfraCloud);
+
+/// Secrets are what this is for.
+const SECRET: Program = program("secret")
+    .options(&[("-f --env-file", Used)])
+    .forms(&[("delete|remove", DELETES)])
+    .operands(&[Data])
+    .output(Summary);
+
+pub const PROGRAMS: &[Program] = &[program("gh glab")
+    .values(
+        "-R -b -t -q --repo --body --title --message --jq --json --search --label --description --notes --comment \
+         --subject",
+    )
+    .options(&[("-F --body-file --notes-file", Uploaded), ("-D --dir", MadeFolder)])
+    .subcommands(&[
+        program("api")
+            .values("-X -H -f -F -q -t --method --header --raw-field --field --jq --template")
+            .options(&[("--input", Uploaded)])
+            .forms(&[
+                ("*/comments/*|*/labels/*|*/reactions/*|*/assignees|*/requested_reviewers", Nothing),
+                ("-X|--method=DELETE", DELETES),
+            ])
+            .operands(&[Data])
+            .output(Summary)
+            .also(send_fields),
+        program("gist snippet")
+            .values("-d -f --desc --filename")
+            .forms(&[("delete", DELETES)])
+            .operands(&[Data, Uploaded])
+            .also(send_stdin),
+        program("release")
+            .values("-t -n -R --title --notes --repo --pattern")
+            .options(&[("-F --notes-file", Uploaded), ("-D --dir", MadeFolder), ("-O --output", Written)])
+            .forms(&[("delete*", DELETES)])
+            .operands(&[Data])
+            .also(upload_assets),
+        SECRET,
+        Program { names: "variable", ..SECRET }.options(&[("-f --env-file", Uploaded)]),
+    ])
+    .forms(&[
+        ("auth token", PrintsCredential),
+        ("auth status -t|--show-token", PrintsCredential),
+        ("auth git-credential", PrintsCredential),
+        ("config get *token", PrintsCredential),
+        ("repo|project|issue|codespace|ssh-key|gpg-key delete", DELETES),
+        ("repo deploy-key delete", DELETES),
+        ("pr checkout|co -f|--force", Operation(Rule::GitDiscard)),
+        ("repo sync --force", Operation(Rule::GitForcePush)),
+        ("completion", PrintsSetup),
+    ])
+    .operands(&[Data])
+    .output(Summary)
+    .also(send_body)];
+
+fn send_fields(call: &mut Call<'_, '_>) {
+    call.arguments.values("-F --field").iter().for_each(|field| send_field(call, field));
+    call.arguments.values("-f --raw-field").iter().for_each(|field| call.send(field));
+}
+
+fn upload_assets(call: &mut Call<'_, '_>) {
+    call.arguments.values("-n --notes").iter().for_each(|notes| call.send(notes));
+    if !lists("create upload", call.arguments.operand(0)) {
+        return;
+    }
+    for asset in call.take_operands().iter().skip(2) {
+        // `file#label`
+        let content = call.read(&asset.with(asset.split('#').next().unwrap_or_default()));
+        call.send(&content);
+    }
+}
+
+fn send_body(call: &mut Call<'_, '_>) {
+    let arguments = &call.arguments;
+    // These take a text in some commands, and are switches in others.
+    let after_switch = |(index, _): &(usize, &Text)| matches!(arguments.flag_before(*index), Some("-d" | "-m"));
+    let mut texts = arguments.values("-b --body --message --description --comment");
+    texts.extend(arguments.operands.iter().enumerate().filter(after_switch).map(|(_, text)| text.clone()));
+    texts.iter().for_each(|text| call.send(text));
+    if let Some(folder) = call
+        .arguments
+        .operands
+        .get(3)
+        .filter(|_| crate::programs::machinery::verbs::matches("repo clone", &call.arguments))
+        .cloned()
+    {
+        call.write(&folder, Change::Create, Kind::Folder);
+    }
+}

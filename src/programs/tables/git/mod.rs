@@ -1,0 +1,225 @@
+//! git: its subcommands, and the options before them.
+
+mod files;
+mod settings;
+
+pub use files::note_reversed_diff;
+
+use super::grep;
+use crate::git::Repository;
+use crate::model::effect::{Action, Change, Site};
+use crate::paths::{self, Filter, Ignored, Kind, Selection, Syntax};
+use crate::programs::machinery::table::*;
+
+const MAIN_BRANCHES: &str = "main master trunk develop development production prod release stable";
+const DISCARDS: Does = Operation(Rule::GitDiscard);
+const REWRITES: Does = Operation(Rule::GitHistory);
+
+/// A subcommand that changes the repository.
+const fn changing(names: &'static str) -> Program {
+    program(names).gnu().operands(&[Data]).output(Summary).also(change_repository)
+}
+
+pub const PROGRAMS: &[Program] = &[
+    program("git")
+        .values("-c --config-env --namespace")
+        .options(&[("-C --work-tree", Folder), ("--git-dir", Listed)])
+        .subcommands(SUBCOMMANDS)
+        .operands(&[Rest])
+        .output(Summary)
+        .also(settings::apply_overrides),
+    program("git-filter-repo bfg").forms(&[("!--analyze", REWRITES)]),
+    program("hub").operands(&[Rest]).by(run_as_git_and_gh),
+    // Other version control systems lose work in the same ways.
+    program("hg").values("-R -r -m --repository --rev --message --config --cwd").dry_run("-n -p --print").forms(&[
+        ("revert|purge|clean", DISCARDS),
+        ("update|up|checkout|co -C|--clean", DISCARDS),
+        ("strip|rollback", REWRITES),
+    ]),
+    program("svn")
+        .values("-m -r --message --revision")
+        .forms(&[("revert", DISCARDS), ("cleanup --remove-unversioned|--remove-ignored", DISCARDS)]),
+];
+
+const SUBCOMMANDS: &[Program] = &[
+    changing("reset").forms(&[("--hard|--merge", DISCARDS)]),
+    changing("checkout")
+        .values("-b -B --orphan")
+        .forms(&[("-f|--force|--pathspec-from-file", DISCARDS), ("-B=main|master *", REWRITES)])
+        .also(files::checkout),
+    changing("switch")
+        .switches("--force")
+        .values("-c -C --create --force-create --orphan")
+        .forms(&[("-f|--force|--discard-changes", DISCARDS), ("-C|--force-create=main|master *", REWRITES)]),
+    changing("restore").values("-s --source").forms(&[
+        ("-W|--worktree", DISCARDS),
+        ("-S|--staged|--ours|--theirs", Nothing),
+        ("", DISCARDS),
+    ]),
+    changing("clean").values("-e --exclude").also(files::clean),
+    changing("checkout-index").forms(&[("-f|--force !--prefix", DISCARDS)]),
+    changing("read-tree").forms(&[("-u --reset", DISCARDS)]),
+    changing("stash").values("-m --message").forms(&[("drop|clear", Operation(Rule::GitStash))]).also(stash),
+    program("branch").gnu().switches("-f --force").operands(&[Data]).forms(&[
+        ("-r|--remotes", Nothing),
+        ("-D", REWRITES),
+        ("-d|--delete -f|--force", REWRITES),
+        ("main|master -f|--force", REWRITES),
+    ]),
+    program("reflog").operands(&[Data]).dry_run("-n").forms(&[("expire|delete|drop", REWRITES)]),
+    changing("gc").forms(&[("--prune=now|all", REWRITES)]),
+    changing("prune").dry_run("-n").forms(&[("", REWRITES)]),
+    changing("filter-branch filter-repo obliterate").forms(&[("!--analyze", REWRITES)]),
+    changing("update-ref")
+        .values("-m")
+        .forms(&[("refs/heads/*|refs/stash|HEAD -d", REWRITES), ("refs/heads/main|refs/heads/master *", REWRITES)]),
+    program("push").gnu().values("-o --push-option --repo").operands(&[Data]).output(Summary).also(push),
+    changing("commit tag notes merge")
+        .values("-m -C -c --message --author --date --trailer --fixup --squash")
+        .options(&[("-F --file", Uploaded), ("-S -u", Attached)])
+        .also(commit),
+    changing("rebase").values("--onto -s -X").options(&[("-x --exec", Script)]),
+    changing("cherry-pick revert am"),
+    changing("apply").also(files::apply),
+    changing("pull fetch").values("--depth -j").operands(&[Named, Data]),
+    program("ls-remote remote").operands(&[Named]).output(Summary),
+    program("bisect").operands(&[Data]).subcommands(&[wrapper("run")]),
+    program("submodule")
+        .forms(&[("deinit|update -f|--force", DISCARDS)])
+        .subcommands(&[program("foreach").operands(&[CommandLine])]),
+    program("worktree").values("-b -B --reason").forms(&[("remove -f|--force", DISCARDS)]).by(files::worktree),
+    program("clone")
+        .values("-b -o -c -j --branch --origin --config --depth --filter --reference --template --jobs")
+        .by(files::clone),
+    program("init").values("-b --initial-branch --template").by(files::init),
+    program("add stage").gnu().by(files::add),
+    program("update-index").values("--cacheinfo --chmod").by(files::update_index),
+    program("rm").gnu().dry_run("-n --cached").forms(&[("-f|--force", DISCARDS)]).by(files::remove),
+    program("mv").dry_run("-n --dry-run --help -h").by(super::copying::rename),
+    program("show diff log whatchanged blame annotate cat-file diff-tree diff-index diff-files format-patch difftool")
+        .values("-S -G -L -n --grep --author --since --until --max-count")
+        .options(&[("--output", Written), ("-o --output-directory", MadeFolder), ("-U -M -C", Attached)])
+        .by(files::show),
+    program("grep")
+        .values("-e -A -B -C -m --max-depth --context --after-context --before-context --max-count --threads")
+        .options(&[("-f", Used)])
+        .by(search),
+    program("ls-files").values("-x --exclude").by(files::list),
+    program("hash-object").forms(&[("!-w", Summarises)]).operands(&[Input]),
+    program("bundle").subcommands(&[program("create").operands(&[Written, Data])]),
+    program("archive").options(&[("-o --output", Written), ("--add-file", Uploaded)]),
+    program("rev-parse").by(print_top),
+    program("config").values("-f --file --type --default").by(settings::configure),
+    program("credential credential-store credential-osxkeychain credential-manager credential-cache")
+        .forms(&[("fill|get", PrintsCredential)]),
+];
+
+/// hub has git's subcommands and its own, which are gh's.
+fn run_as_git_and_gh(call: &mut Call<'_, '_>) {
+    for name in ["git", "gh"] {
+        call.run(std::iter::once(name.into()).chain(call.words.clone()).collect());
+    }
+}
+
+fn change_repository(call: &mut Call<'_, '_>) {
+    if !call.arguments.is_dry_run("") {
+        call.write(&call.here(), Change::Repository, Kind::Folder);
+    }
+}
+
+fn commit(call: &mut Call<'_, '_>) {
+    change_repository(call);
+    call.arguments.values("-m --message").iter().for_each(|message| call.send(message));
+}
+
+fn stash(call: &mut Call<'_, '_>) {
+    if !matches!(call.arguments.operand(0), "list" | "show") {
+        change_repository(call);
+    }
+}
+
+fn push(call: &mut Call<'_, '_>) {
+    if call.arguments.is_dry_run("-n") {
+        return;
+    }
+    let operands = call.take_operands();
+    let refs = operands.get(1..).unwrap_or_default();
+    operands.iter().take(1).for_each(|remote| connect_to_remote(call, remote));
+    let flag = |start: &str| call.arguments.flags.iter().any(|flag| flag.name.starts_with(start));
+    let deletes = call.has("-d --delete --prune") || refs.iter().any(|name| name.len() > 1 && name.starts_with(':'));
+    let forces = call.has("-f --force --mirror") || refs.iter().any(|name| name.starts_with('+'));
+    let leases = flag("--force-w");
+    let mut branches =
+        refs.iter().map(|name| name.rsplit(':').next().unwrap_or_default()).chain(refs.is_empty().then_some("HEAD"));
+    if deletes
+        || forces
+        || (leases && (call.has("--all --branches") || branches.any(|branch| may_be_main(call, branch))))
+    {
+        call.record(Action::Operation(Rule::GitForcePush, Site::Remote));
+    }
+}
+
+fn may_be_main(call: &mut Call<'_, '_>, branch: &str) -> bool {
+    // Where the command has switched branches, the disk still shows the old one.
+    let switches =
+        |action: &Action| action.argv().is_some_and(|argv| argv.iter().any(|word| lists("checkout switch", word)));
+    let current = matches!(branch, "HEAD" | "@" | paths::UNKNOWN)
+        && !call.trace().effects.iter().any(|effect| switches(&effect.action));
+    let branch = if current && branch != paths::UNKNOWN { current_branch(call) } else { Some(branch.to_owned()) };
+    branch.is_none_or(|branch| {
+        branch == "HEAD" || branch == paths::UNKNOWN || lists(MAIN_BRANCHES, branch.trim_start_matches("refs/heads/"))
+    })
+}
+
+/// What `look` finds in the repository that the call runs in.
+fn in_repository<T>(call: &Call<'_, '_>, look: impl FnOnce(Repository<'_>) -> Option<T>) -> Option<T> {
+    look(Repository::holding(&call.cwd.real, call.shell.disk())?)
+}
+
+fn repository(call: &mut Call<'_, '_>) -> Option<String> {
+    in_repository(call, |repository| Some(repository.top.to_owned()))
+}
+
+fn current_branch(call: &mut Call<'_, '_>) -> Option<String> {
+    in_repository(call, |repository| repository.current_branch())
+}
+
+/// Records the connection if `remote` is an address. A remote's name says nothing of its host.
+fn connect_to_remote(call: &mut Call<'_, '_>, remote: &Text) {
+    if remote.split_once(':').is_some_and(|(start, _)| start.len() > 1 && !start.contains('/')) {
+        call.connect(remote);
+    } else if remote.contains('/') {
+        call.read(remote);
+    }
+}
+
+fn print_top(call: &mut Call<'_, '_>) {
+    let printed = match (call.has("--show-toplevel"), call.has("--git-dir --absolute-git-dir --git-common-dir")) {
+        (false, false) if call.has("--abbrev-ref") => current_branch(call),
+        (false, false) => None,
+        (top, _) => Some(paths::join(
+            &repository(call).unwrap_or_else(|| call.cwd.real.clone()),
+            if top { "." } else { ".git" },
+        )),
+    };
+    call.print_line(printed.map_or_else(Text::unknown, |printed| printed.trim_end_matches("/.").into()));
+}
+
+fn search(call: &mut Call<'_, '_>) {
+    let sees_ignored = call.has("--no-exclude-standard") || (call.has("--no-index") && !call.has("--exclude-standard"));
+    let ignored = if sees_ignored { Ignored::Taken } else { Ignored::Never };
+    let mut selection = Selection { ignored, exclusion: "-- ':!*{}'", ..Selection::default() };
+    let first_path = usize::from(!call.has("-e -f")).min(call.arguments.operands.len());
+    for word in call.arguments.operands.split_off(first_path) {
+        match files::excluded_pathspec(&word) {
+            Some(glob) => selection.filters.push(Filter::exclude(glob)),
+            None if word.contains('*') => {
+                selection.filters.insert(0, Filter::include(&word));
+                selection.takes_unmatched = false;
+            }
+            None => call.arguments.operands.push(word),
+        }
+    }
+    let syntax = if call.has("-E -P --extended-regexp --perl-regexp") { Syntax::Extended } else { Syntax::Basic };
+    grep::search(call, Some(selection), syntax);
+}

@@ -1,0 +1,95 @@
+//! git's settings, some of which run code.
+
+use crate::model::effect::{Action, Change, Site};
+use crate::paths::{Kind, Pattern};
+use crate::programs::machinery::table::*;
+
+/// The settings whose value is a command.
+const COMMANDS: &str = "core.editor core.pager core.sshcommand core.fsmonitor core.askpass core.gitproxy \
+                        sequence.editor pager.* diff.external diff.*.command diff.*.textconv difftool.*.cmd \
+                        merge.*.driver mergetool.*.cmd filter.*.clean filter.*.smudge filter.*.process gpg.program \
+                        gpg.*.program credential.helper credential.*.helper remote.*.uploadpack remote.*.receivepack \
+                        uploadpack.packobjectshook hook.*.command";
+
+const COMMAND_VARIABLES: [&str; 8] = [
+    "GIT_SSH_COMMAND",
+    "GIT_EDITOR",
+    "GIT_SEQUENCE_EDITOR",
+    "GIT_PAGER",
+    "GIT_EXTERNAL_DIFF",
+    "GIT_ASKPASS",
+    "EDITOR",
+    "PAGER",
+];
+
+/// The settings that say where more code or settings come from.
+const SOURCES: &str = "core.hookspath include.path includeif.*.path init.templatedir protocol.ext.allow";
+
+const HARMLESS_COMMANDS: &str = "true false : cat less more delta vi vim nvim nano emacs gpg cache osxkeychain manager";
+
+fn is_among(names: &str, key: &str) -> bool {
+    names.split_ascii_whitespace().any(|name| Pattern::new(name).matches(&key.to_ascii_lowercase()))
+}
+
+/// The shell text that a setting makes git run.
+fn command_of<'v>(key: &str, value: &'v str) -> Option<&'v str> {
+    let shell_alias = || value.strip_prefix('!').filter(|_| key.starts_with("alias.") || key.starts_with("submodule."));
+    is_among(COMMANDS, key).then(|| value.trim_start_matches('!')).or_else(shell_alias)
+}
+
+/// Follows `git -c key=value`: an alias that is used, and the commands that other settings name.
+pub fn apply_overrides(call: &mut Call<'_, '_>) {
+    for name in COMMAND_VARIABLES {
+        // It is not passed on to a git that the command runs, which would run it again.
+        if let Some(command) = call.shell.assigned(name).filter(Text::is_known) {
+            call.env.push((name.into(), Text::unknown()));
+            call.run_script(command);
+        }
+    }
+    for setting in call.arguments.values("-c") {
+        let Some((key, value)) = setting.split_once('=') else { continue };
+        let is_used_alias = key.strip_prefix("alias.").is_some_and(|alias| alias == call.arguments.operand(0));
+        let rest = call.arguments.operands.get(1..).unwrap_or_default().to_vec();
+        match command_of(key, value) {
+            Some(command) if is_used_alias => {
+                call.run_script(Text::join(std::iter::once(&setting.with(command)).chain(&rest), " "))
+            }
+            Some(command) if !key.starts_with("alias.") => call.run_script(setting.with(command)),
+            None if is_used_alias => call.run(
+                std::iter::once("git")
+                    .chain(value.split_whitespace())
+                    .map(|word| setting.with(word))
+                    .chain(rest)
+                    .collect(),
+            ),
+            _ => {}
+        }
+    }
+}
+
+pub fn configure(call: &mut Call<'_, '_>) {
+    let operands = call.take_operands();
+    let (key, value) = match operands.as_slice() {
+        [verb, key, value, ..] if &**verb == "set" => (key, value),
+        [key, value, ..] if key.contains('.') && !call.has("--get --get-all --get-regexp --unset --unset-all") => {
+            (key, value)
+        }
+        _ => {
+            call.arguments.values("-f --file").iter().for_each(|file| call.show(file));
+            return call.print(Text::unknown());
+        }
+    };
+    let runs_code =
+        command_of(key, value).is_some_and(|command| !command.is_empty() && !lists(HARMLESS_COMMANDS, command));
+    if runs_code || is_among(SOURCES, key) {
+        call.record(Action::Operation(Rule::TamperGit, Site::Local));
+    }
+    let home = call.trace().workspace.home.written.clone();
+    let file = match call.arguments.value("-f --file") {
+        Some(file) => file,
+        None if call.has("--global") => key.with(format!("{home}/.gitconfig")),
+        None if call.has("--system") => key.with("/etc/gitconfig"),
+        None => call.here(),
+    };
+    call.write(&file, Change::Repository, Kind::File);
+}

@@ -1,0 +1,220 @@
+//! The grep family.
+
+use super::copying::ignored_by_list;
+use crate::model::effect::{Extent, Target};
+use crate::model::text::Deferred;
+use crate::paths::{Filter, Follow, Ignored, Kind, Search, Selection, Syntax, Test};
+use crate::programs::machinery::table::*;
+use crate::secrets::values;
+
+pub const PROGRAMS: &[Program] = &[
+    program("grep egrep fgrep rgrep zgrep ugrep ug pcregrep")
+        .gnu()
+        .values(
+            "-e -m -A -B -C -d -D --regexp --max-count --after-context --before-context --context --directories \
+             --exclude --include --exclude-dir --label --binary-files --group-separator",
+        )
+        .options(&[("-f --file --exclude-from", Used), ("--color --colour", Attached)])
+        .switches("--binary --null")
+        .by(grep),
+    program("rg")
+        .values(
+            "-e -g -t -T -m -A -B -C -M -j -d -r -E --regexp --glob --iglob --type --type-not --type-add --max-count \
+             --after-context --before-context --context --max-columns --threads --max-depth --maxdepth --max-filesize \
+             --replace --encoding --sort --sortr --color --colors --engine --pre-glob --path-separator \
+             --context-separator --field-context-separator --field-match-separator --type-clear --dfa-size-limit \
+             --regex-size-limit",
+        )
+        .options(&[("-f --file --ignore-file", Used), ("--pre", Script)])
+        .by(ripgrep),
+    program("ag ack").values("-G -m -A -B -C --ignore --ignore-dir --depth -p --workers --pager").by(silver_searcher),
+];
+
+const CONTEXT_OPTIONS: &str = "-A -B -C -1 -2 -3 -4 -5 -6 -7 -8 -9 --after-context --before-context --context";
+
+/// Variables that `env | grep NAME` is commonly used to look at.
+const PLAIN_VARIABLES: &str = "path home user shell term lang lc_ pwd tmpdir editor display proxy node_env \
+                               node_options pythonpath virtual_env java_home gopath goroot xdg";
+
+fn grep(call: &mut Call<'_, '_>) {
+    let mut selection = Selection {
+        follows_links: call.has("-R --dereference-recursive"),
+        ignored: ignored_by_list(call, "--exclude-from"),
+        exclusion: "--exclude='{}'",
+        ..Selection::default()
+    };
+    for (index, flag) in call.arguments.named("--include --exclude").enumerate() {
+        let (includes, glob) = (flag.name == "--include", flag.value.as_deref().unwrap_or_default());
+        selection.takes_unmatched &= index > 0 || !includes;
+        selection.filters.push(if includes { Filter::include(glob) } else { Filter::exclude(glob) });
+    }
+    selection.filters.extend(call.arguments.values("--exclude-dir").iter().map(|glob| Filter::exclude_folders(glob)));
+    let recursive = call.name == "rgrep"
+        || call.has("-r -R --recursive --dereference-recursive")
+        || call.arguments.value("-d --directories").as_deref() == Some("recurse");
+    let syntax = if call.name == "egrep" || call.has("-E -P --extended-regexp --perl-regexp") {
+        Syntax::Extended
+    } else {
+        Syntax::Basic
+    };
+    search(call, recursive.then_some(selection), syntax);
+}
+
+/// What ripgrep searches by default, narrowed by its types and by globs, which may ignore case.
+pub fn ripgrep_selection<'g>(globs: impl Iterator<Item = (&'g str, bool)>, types: Vec<String>) -> Selection {
+    let mut selection =
+        Selection { hidden: false, ignored: Ignored::Skipped, types, exclusion: "-g '!{}'", ..Selection::default() };
+    for (glob, ignores_case) in globs {
+        selection.takes_unmatched &= glob.starts_with('!');
+        let (make, glob): (fn(&str) -> Filter, _) =
+            glob.strip_prefix('!').map_or((Filter::include, glob), |glob| (Filter::exclude, glob));
+        selection.filters.push(if ignores_case { Filter::ignoring_case(make, glob) } else { make(glob) });
+    }
+    selection
+}
+
+fn ripgrep(call: &mut Call<'_, '_>) {
+    let arguments = &call.arguments;
+    let types = arguments.values("-t --type").into_iter().map(|name| name.known).collect();
+    let globs = arguments.named("-g --glob --iglob").filter_map(|flag| {
+        Some((flag.value.as_deref()?, flag.name == "--iglob" || arguments.has("--glob-case-insensitive")))
+    });
+    let mut selection = ripgrep_selection(globs, types);
+    let unrestricted = arguments.named("-u --unrestricted").count();
+    selection.hidden = unrestricted > 1 || arguments.has("-. --hidden");
+    selection.follows_links = arguments.has("-L --follow");
+    selection.max_depth =
+        arguments.value("-d --max-depth --maxdepth").and_then(|depth| depth.parse().ok()).unwrap_or(usize::MAX);
+    if unrestricted > 0 || arguments.has("--no-ignore --no-ignore-vcs") {
+        selection.ignored = Ignored::Taken;
+    }
+    search(call, Some(selection), Syntax::Extended);
+}
+
+fn silver_searcher(call: &mut Call<'_, '_>) {
+    let everything = call.name == "ack" || call.has("-u --unrestricted");
+    let selection = Selection {
+        hidden: everything || call.has("--hidden"),
+        ignored: if everything || call.has("-U -a -t --skip-vcs-ignores --all-types --all-text") {
+            Ignored::Taken
+        } else {
+            Ignored::Skipped
+        },
+        filters: call.arguments.values("--ignore --ignore-dir").iter().map(|glob| Filter::exclude(glob)).collect(),
+        exclusion: "--ignore '{}'",
+        ..Selection::default()
+    };
+    search(call, Some(selection), Syntax::Extended);
+}
+
+/// Searches the operands; folders too, if there is a `selection` for them.
+pub fn search(call: &mut Call<'_, '_>, selection: Option<Selection>, syntax: Syntax) {
+    let lists_files = call.arguments.flags.iter().any(|flag| flag.name == "--files");
+    let mut paths = call.take_operands();
+    let mut patterns = call.arguments.values("-e --regexp");
+    if call.has("-f --file") {
+        patterns.push(Text::unknown());
+    } else if patterns.is_empty() && !paths.is_empty() && !lists_files {
+        patterns.push(paths.remove(0));
+    }
+    let search = Search {
+        patterns: patterns
+            .into_iter()
+            .map(|pattern| pattern.known)
+            .filter(|_| !call.has("--passthru --passthrough"))
+            .collect(),
+        syntax: if call.name == "fgrep" || call.has("-F --fixed-strings") { Syntax::Fixed } else { syntax },
+        ignores_case: call.name == "ag" || call.has("-i -y -S --ignore-case --smart-case"),
+        whole_words: call.has("-w --word-regexp"),
+        inverted: call.has("-v --invert-match"),
+        multiline: call.has("-U -z --multiline --null-data"),
+        ..Search::default()
+    };
+    let names_only = lists_files || call.has("-l --files-with-matches --name-only");
+    let quiet = names_only
+        || call.has("-q -c --quiet --silent --count --count-matches --files-without-match")
+        || (call.name != "rg" && call.has("-L"));
+    if paths.is_empty() {
+        let stdin = call.shell.stdin();
+        // grep -r searches the current folder whatever its input is; the others prefer a pipe.
+        if selection.is_none() || !(stdin.is_empty() || lists_files || call.name.contains("grep") || call.name == "git")
+        {
+            let kept = if quiet { Text::unknown() } else { filter_lines(call, stdin, search) };
+            return call.print(kept);
+        }
+        paths.push(call.here());
+    }
+    let search = (!lists_files).then_some(search);
+    let mut found = Vec::new();
+    for path in &paths {
+        let narrow = |target: Target| match (&selection, &target.extent, target.location.kind) {
+            (_, Extent::Selected { .. }, _) => {
+                target.selecting(Selection { search: search.clone(), ..Selection::default() })
+            }
+            (Some(selection), ..) => {
+                target.selecting(Selection { typed: path.known.clone(), search: search.clone(), ..selection.clone() })
+            }
+            _ => target,
+        };
+        if names_only {
+            for target in call.targets(path, Follow::All).into_iter().map(narrow) {
+                call.trace().list(target.clone(), path.span);
+                found.push(target);
+            }
+        } else if !is_excluded(call, selection.as_ref(), path) {
+            let mut content = call.read_as(path, narrow);
+            content.append(&call.stdin_if_no_file(path));
+            call.print(if quiet { Text::unknown() } else { content.scrambled() });
+        }
+    }
+    if names_only {
+        call.print_line(Text::deferred(Deferred::Paths(found)));
+    }
+}
+
+/// grep, unlike ripgrep, applies `--exclude` to the files that it is given too.
+fn is_excluded(call: &Call<'_, '_>, selection: Option<&Selection>, path: &Text) -> bool {
+    let excludes = |selection: &Selection| selection.filters.iter().any(|filter| filter.excludes_file(path));
+    call.name == "grep" && selection.is_some_and(excludes) && call.locate(path).location.kind == Kind::File
+}
+
+/// Against the masked values, so that the verdict says nothing of the real ones.
+fn finds_secret_variable(call: &mut Call<'_, '_>, search: &Search) -> bool {
+    let trace = call.trace();
+    trace.workspace.env.iter().any(|(name, value)| {
+        let masked = values::masked_variable(name, value);
+        masked != *value && search.finds(&format!("{name}={masked}"), &trace.disk.budget)
+    })
+}
+
+/// What is left of a pipe's content after a search.
+fn filter_lines(call: &mut Call<'_, '_>, mut input: Text, search: Search) -> Text {
+    if let Some(Deferred::Paths(targets)) = input.stands_for() {
+        let narrow = |target: &Target| {
+            let (mut selection, trees) = match &target.extent {
+                Extent::Selected { selection, trees } => ((**selection).clone(), *trees),
+                _ => {
+                    (Selection { typed: target.location.written.clone(), max_depth: 0, ..Selection::default() }, false)
+                }
+            };
+            selection.tests.push(Test::taking([Test::Line(search.clone())]));
+            Target { extent: Extent::Selected { selection: selection.into(), trees }, ..target.clone() }
+        };
+        input.flow.deferred = Some(Deferred::Paths(targets.iter().map(narrow).collect()).into());
+        return input;
+    }
+    let mut wanted = search
+        .patterns
+        .iter()
+        .flat_map(|pattern| pattern.split('|'))
+        .map(|name| name.trim_matches(['^', '=', '\\', '(', ')']));
+    let keeps_only_matches = !search.inverted && !search.multiline && !call.has(CONTEXT_OPTIONS);
+    if keeps_only_matches
+        && !search.patterns.is_empty()
+        && wanted.all(|name| lists(PLAIN_VARIABLES, &name.to_lowercase()))
+        && !finds_secret_variable(call, &search)
+    {
+        call.trace().strip_environment(&mut input);
+    }
+    if input.is_known() && !call.has("-o --only-matching") { input } else { input.scrambled() }
+}

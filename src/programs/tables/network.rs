@@ -1,0 +1,256 @@
+//! Network clients: what they send, where to, and where the answer goes.
+
+use crate::model::effect::Machine;
+use crate::model::text::Origin;
+use crate::paths;
+use crate::programs::Launch;
+use crate::programs::machinery::table::*;
+use crate::programs::machinery::verbs;
+
+/// Stands for the home folder of a user on another machine.
+pub const REMOTE_HOME: &str = "/home/user";
+
+const CURL_DATA: &str =
+    "-d -F --data --data-ascii --data-binary --data-raw --data-urlencode --form --form-string --json --url-query";
+
+/// Where a DELETE request does what the services' own tools would be asked about.
+const CLOUD_APIS: &str = "api.github.com|gitlab.com|*.amazonaws.com|*.googleapis.com|management.azure.com|api.\
+                          cloudflare.com|api.digitalocean.com|api.heroku.com|api.vercel.com|api.netlify.com|api.\
+                          hetzner.cloud|api.supabase.com|api.machines.dev";
+
+pub const PROGRAMS: &[Program] = &[
+    program("curl")
+        .values(
+            "-d -F -H -X -u -A -e -m -w -r -C -o -b -y -Y -z -U --data --data-ascii --data-binary --data-raw \
+             --data-urlencode --form --form-string --json --url-query --header --request --user --user-agent \
+             --referer --max-time --connect-timeout --write-out --range --continue-at --output --output-dir --cookie \
+             --retry --retry-delay --retry-max-time --max-redirs --limit-rate --proto --proto-redir --url \
+             --oauth2-bearer --aws-sigv4 --noproxy --proxy-user --interface --unix-socket --max-filesize --resolve \
+             --connect-to --pass --cert-type --key-type --ciphers --tls-max --mail-from --mail-rcpt --request-target",
+        )
+        .options(&[
+            ("-T --upload-file", Uploaded),
+            ("-K -E --config --cert --key --cacert --capath --netrc-file", Used),
+            ("-c -D --cookie-jar --dump-header --trace --trace-ascii --stderr", Saved),
+            ("-x --proxy --preproxy --socks4 --socks5 --socks5-hostname --doh-url", Address),
+        ])
+        .by(curl),
+    program("wget")
+        .gnu()
+        .values(
+            "-O -P -T -t -w -U -e -l -A -R -D -i --output-document --directory-prefix --timeout --tries --user-agent \
+             --header --user --password --method --post-data --body-data --input-file",
+        )
+        .options(&[
+            ("--post-file --body-file", Uploaded),
+            ("-o -a --output-file", Written),
+            ("--certificate --private-key --ca-certificate --load-cookies", Used),
+        ])
+        .by(wget),
+    program("http https xh xhs curlie")
+        .values("-a -A -o --auth --auth-type --output --session --timeout --verify")
+        .options(&[("--cert --cert-key", Used)])
+        .by(httpie),
+    program("aria2c axel fetch lynx w3m links websocat wscat grpcurl").values("-H -d -o -x -n").by(fetch),
+    program("nc ncat netcat telnet")
+        .values("-p -s -w -q -i -e -c -X --exec --sh-exec")
+        .options(&[("-x --proxy", Address)])
+        .by(netcat),
+    program("socat").word_options().by(socat),
+    program("ssh mosh autossh")
+        .values("-b -B -c -D -E -e -I -L -l -m -M -O -o -p -Q -R -S -W -w")
+        .options(&[("-i -F", Used), ("-J", Address)])
+        .operands(&[Data, Rest])
+        .by(ssh),
+    program("sftp ftp lftp ssh-copy-id ssh-keyscan")
+        .values("-P -p -o -b -t -u -e")
+        .options(&[("-i -F", Used)])
+        .operands(&[Address, Data]),
+    program("dig nslookup host ping traceroute whois").values("-c -t -p -W -i -q").by(look_up),
+    program("mail mailx sendmail mutt").values("-s -c -b -f").options(&[("-a -A", Uploaded)]).by(send_stdin),
+];
+
+/// Prints a download, or saves it to `file`.
+fn deliver(call: &mut Call<'_, '_>, content: Text, file: Option<Text>, folder: Option<&Text>) {
+    match (file, folder) {
+        (Some(file), Some(folder)) if &*file != "-" => {
+            call.save(&file.with(paths::join(folder, &file)), content, false)
+        }
+        (Some(file), _) => call.save(&file, content, false),
+        (None, _) => call.print(content),
+    }
+}
+
+fn remote_name(url: &Text) -> Text {
+    url.with(paths::file_name(url.split(['?', '#']).next().unwrap_or_default()))
+}
+
+/// Sends a value in which `@file` or `<file`, alone or after `name=`, stands for a file's content.
+pub fn send_field(call: &mut Call<'_, '_>, field: &Text) {
+    let file = field
+        .split_once(['@', '<'])
+        .filter(|(name, _)| !name.trim_end_matches(['=', ':']).contains(['=', '{', '"', ' ']));
+    if let Some((_, path)) = file {
+        let content = call.read(&field.with(path.split(';').next().unwrap_or_default().trim_matches('"')));
+        call.send(&content);
+    }
+    call.send(field);
+}
+
+/// Returns the answer.
+fn request(call: &mut Call<'_, '_>, method: &str, url: &Text) -> Text {
+    if method.eq_ignore_ascii_case("delete")
+        && crate::model::hosts::host_of(url).is_some_and(|host| verbs::fits_any(CLOUD_APIS, &host))
+    {
+        call.operation(Rule::InfraCloud);
+    }
+    call.connect(url)
+}
+
+fn curl(call: &mut Call<'_, '_>) {
+    let header_files = call.arguments.values("-H --header").into_iter().filter(|header| header.starts_with('@'));
+    for field in call.arguments.values(CURL_DATA).into_iter().chain(header_files) {
+        send_field(call, &field);
+    }
+    // Both options end in the address that is really connected to.
+    for value in call.arguments.values("--resolve --connect-to") {
+        call.connect(&value.with(value.splitn(3, ':').last().unwrap_or_default()));
+    }
+    let mut urls = call.take_operands();
+    urls.extend(call.arguments.values("--url"));
+    if urls.is_empty() && call.has("-K --config") {
+        urls.push(Text::unknown());
+    }
+    let mut files = call.arguments.values("-o --output").into_iter();
+    let folder = call.arguments.value("--output-dir");
+    let method = call.arguments.value("-X --request").unwrap_or_default();
+    for format in call.arguments.values("-w --write-out") {
+        format.strip_prefix('@').into_iter().for_each(|file| call.show(&format.with(file)));
+    }
+    for url in &urls {
+        let content = request(call, &method, url);
+        let file = files.next().or_else(|| call.has("-O --remote-name --remote-name-all").then(|| remote_name(url)));
+        deliver(call, content, file, folder.as_ref());
+    }
+}
+
+fn wget(call: &mut Call<'_, '_>) {
+    call.arguments.values("--post-data --body-data").iter().for_each(|data| call.send(data));
+    let mut urls = call.take_operands();
+    for list in call.arguments.values("-i --input-file") {
+        // wget quotes each line that is no URL.
+        call.show(&list);
+        urls.push(Text::unknown());
+    }
+    let (named, folder) = (call.arguments.value("-O --output-document"), call.arguments.value("-P --directory-prefix"));
+    let method = call.arguments.value("--method").unwrap_or_default();
+    for url in &urls {
+        let content = request(call, &method, url);
+        if !call.has("--spider") {
+            deliver(
+                call,
+                content,
+                named.clone().or_else(|| Some(remote_name(url))),
+                folder.as_ref().filter(|_| named.is_none()),
+            );
+        }
+    }
+}
+
+fn httpie(call: &mut Call<'_, '_>) {
+    let mut operands = call.take_operands().into_iter().peekable();
+    let method = operands.next_if(|word| word.bytes().all(|byte| byte.is_ascii_uppercase())).unwrap_or_default();
+    let Some(url) = operands.next() else { return };
+    let is_header = |item: &Text| {
+        item.find([':', '=', '@'])
+            .is_some_and(|at| item.get(at..).is_some_and(|rest| rest.starts_with(':') && !rest.starts_with(":=")))
+    };
+    operands.filter(|item| !is_header(item)).for_each(|item| send_field(call, &item));
+    send_stdin(call);
+    let content = request(call, &method, &if url.starts_with(':') { url.with("localhost") } else { url });
+    deliver(call, content, call.arguments.value("-o --output"), None);
+}
+
+fn fetch(call: &mut Call<'_, '_>) {
+    send_stdin(call);
+    let file = call.arguments.value("-o");
+    for url in call.take_operands().iter().take(1) {
+        let content = call.connect(url);
+        deliver(
+            call,
+            content,
+            file.clone().or_else(|| lists("aria2c axel", &call.name).then(|| remote_name(url))),
+            None,
+        );
+    }
+}
+
+pub fn send_stdin(call: &mut Call<'_, '_>) {
+    let content = call.shell.stdin();
+    call.send(&content);
+}
+
+fn netcat(call: &mut Call<'_, '_>) {
+    if call.has("-e -c --exec --sh-exec") {
+        call.operation(Rule::RemoteShell);
+    }
+    if let Some(host) = call.take_operands().first().filter(|_| !call.has("-l --listen -U")) {
+        call.connect(host);
+    }
+    send_stdin(call);
+    call.print(Text::from_origin(Origin::Socket));
+}
+
+fn socat(call: &mut Call<'_, '_>) {
+    let (mut socket, mut runs, mut content) = (false, false, call.shell.stdin());
+    for address in call.take_operands() {
+        let (kind, rest) = address.split_once(':').unwrap_or(("open", &address));
+        let (kind, rest) = (kind.to_ascii_lowercase(), address.with(rest.split(',').next().unwrap_or_default()));
+        if lists("exec system shell", &kind) {
+            runs = true;
+        } else if lists("open file gopen", &kind) {
+            content.append(&call.read(&rest));
+        } else if ["tcp", "udp", "ssl", "openssl", "socks", "proxy", "sctp"]
+            .iter()
+            .any(|family| kind.starts_with(family))
+        {
+            socket = true;
+            if !kind.ends_with("listen") && !kind.ends_with("-l") {
+                call.connect(&rest);
+            }
+        }
+    }
+    if socket && runs {
+        call.operation(Rule::RemoteShell);
+    }
+    if socket {
+        call.send(&content);
+    }
+    call.print(if socket { Text::from_origin(Origin::Socket) } else { content.scrambled() });
+}
+
+fn ssh(call: &mut Call<'_, '_>) {
+    for option in call.arguments.values("-o") {
+        let (name, value) = option.split_once(['=', ' ']).unwrap_or_default();
+        if verbs::fits_any("proxycommand|localcommand", name) {
+            call.run_script(option.with(value));
+        }
+    }
+    let operands = call.take_operands();
+    let Some((host, command)) = operands.split_first() else { return };
+    call.connect(host);
+    let stdin = call.shell.stdin();
+    call.send(&stdin);
+    call.move_to(Machine::Remote, REMOTE_HOME);
+    let script = if command.is_empty() { stdin } else { Text::join(command, " ") };
+    call.launch(Launch::Script(script, Vec::new()), None);
+}
+
+/// A name that is looked up reaches its domain's name server, with whatever is spelled into it.
+fn look_up(call: &mut Call<'_, '_>) {
+    for name in call.take_operands().iter().filter(|word| word.contains('.') && !word.starts_with('+')) {
+        call.send(name);
+        call.connect(name);
+    }
+    call.print(Text::from_origin(Origin::Download));
+}

@@ -1,0 +1,331 @@
+//! Programs that print, filter and edit text.
+
+use std::collections::BTreeSet;
+
+use super::awk::{self, Reach};
+use crate::model::effect::{Action, Change};
+use crate::model::text::Deferred;
+use crate::paths::{self, Filter, Kind, Selection};
+use crate::programs::machinery::table::*;
+use crate::{secrets, shell};
+
+pub const PROGRAMS: &[Program] = &[
+    filter("cat tac less more most pv").output(Lines),
+    filter("head tail").values("-n -c -s --lines --bytes --pid").output(Lines),
+    filter("sort shuf")
+        .values("-k -t -S -T -n --key --field-separator")
+        .options(&[("-o --output", Saved)])
+        .output(Lines),
+    filter("uniq").values("-f -s -w --skip-fields --skip-chars --check-chars").operands(&[Input, Saved]).output(Lines),
+    filter("bat batcat").values("-l -r -H --language --line-range --style --theme").output(Lines),
+    filter(
+        "nl rev od hexdump hd strings fold fmt pr expand unexpand column col paste join comm look ptx tsort glow \
+         pygmentize",
+    ),
+    program("envsubst").by(substitute_variables),
+    filter("iconv").values("-f -t").options(&[("-o --output", Saved)]),
+    filter("cut").values("-d -f -c -b --delimiter --fields --characters --bytes").also(cut),
+    program("tr").operands(&[Data]).by(translate),
+    filter("wc cksum sum md5 md5sum shasum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum b3sum")
+        .values("-a")
+        .output(Summary),
+    filter("cmp").forms(&[("!-l|-b|--verbose|--print-bytes", Summarises)]),
+    program("diff sdiff diff3 colordiff vimdiff delta")
+        .gnu()
+        .values("-x -I -U -C -W -L --exclude --label --from-file --to-file")
+        .by(diff),
+    program("split csplit")
+        .gnu()
+        .values(
+            "-a -b -C -l -n -f -t --lines --bytes --line-bytes --number --suffix-length --additional-suffix \
+             --separator",
+        )
+        .by(split),
+    program("tee sponge").gnu().by(tee),
+    program("pbcopy xclip xsel wl-copy clip")
+        .values("-selection -sel -t")
+        .operands(&[Input])
+        .also(copy_to_clipboard)
+        .output(Silent),
+    program("vi vim nvim view nano pico emacs ed ex micro hx").values("-c -u -S --cmd --eval").by(edit),
+    program("patch")
+        .gnu()
+        .values("-p -i -F -z --strip --input")
+        .options(&[("-d --directory", Folder), ("-o --output", Written)])
+        .by(patch),
+    program("sed")
+        .gnu()
+        .values("-e -l --expression")
+        .options(&[("-f --file", Used), ("-i -I --in-place", Attached)])
+        .by(sed),
+    program("sd").values("-f -n").operands(&[Data, Data, Written]),
+    program("awk mawk nawk")
+        .gnu()
+        .values("-F -v -e -i --field-separator --assign --source")
+        .options(&[("-f --file", Used)])
+        .by(awk),
+    program("jq jaq gojq yq dasel")
+        .values("-p -o -I -L --indent --input-format --output-format")
+        .options(&[("--arg --argjson --slurpfile --rawfile", Pair), ("-f --from-file", Used)])
+        .by(jq),
+];
+
+/// Reads the files, or else the standard input, and prints something that gives them away.
+fn print_derived(call: &mut Call<'_, '_>, files: &[Text]) {
+    files.iter().for_each(|file| call.read_input(file));
+    let content = call.take_input();
+    call.print(content.scrambled());
+}
+
+/// For a filter that keeps only what is before the `=` of each line: of the environment, that is the names.
+fn drop_environment_values(call: &mut Call<'_, '_>) {
+    let mut input = call.shell.stdin();
+    call.trace().strip_environment(&mut input);
+    call.add_input(input);
+}
+
+fn cut(call: &mut Call<'_, '_>) {
+    let is = |names, wanted| call.arguments.value(names).as_deref() == Some(wanted);
+    if is("-d --delimiter", "=")
+        && is("-f --fields", "1")
+        && !call.has("--complement")
+        && call.arguments.operands.is_empty()
+    {
+        drop_environment_values(call);
+    }
+}
+
+fn translate(call: &mut Call<'_, '_>) {
+    let input = call.shell.stdin();
+    // Changing only the separators leaves a list the list that it was.
+    let is_separators = |set: &Text| shell::unescape(set).trim().is_empty();
+    call.print(if call.arguments.operands.iter().all(is_separators) { input } else { input.scrambled() });
+}
+
+/// Given a list such as `'$HOST $PORT'`, envsubst leaves other variables alone.
+fn substitute_variables(call: &mut Call<'_, '_>) {
+    fn names(text: &str) -> BTreeSet<&str> {
+        let starts = text.split('$').skip(1).map(|rest| rest.trim_start_matches('{'));
+        starts
+            .filter_map(|rest| rest.split(|next: char| !next.is_ascii_alphanumeric() && next != '_').next())
+            .filter(|name| shell::is_name(name))
+            .collect()
+    }
+    let (template, only) = (call.shell.stdin(), call.take_operands().pop());
+    let is_the_projects = template.stands_for().is_some();
+    let template = call.trace().load(template);
+    let only = only.as_deref().map(names);
+    let outer = call.trace().setting;
+    call.trace().setting.established |= is_the_projects;
+    for name in names(&template).into_iter().filter(|name| only.as_ref().is_none_or(|only| only.contains(name))) {
+        let value = call.variable(name);
+        call.print(value.scrambled());
+    }
+    call.trace().setting = outer;
+    call.print(template.scrambled());
+}
+
+fn diff(call: &mut Call<'_, '_>) {
+    let filters = call.arguments.values("-x --exclude").iter().map(|glob| Filter::exclude(glob)).collect();
+    let max_depth = if call.has("-r --recursive") { usize::MAX } else { 1 };
+    let selection = Selection { filters, max_depth, exclusion: "-x '{}'", ..Selection::default() };
+    let operands = [call.take_operands(), call.arguments.values("--from-file --to-file")].concat();
+    // A file that only one of two folders has is named, not shown.
+    let compares_folders =
+        operands.iter().all(|path| call.locate(path).location.kind == Kind::Folder) && call.has("-N --new-file");
+    let shared = |name: &&&str| {
+        operands.iter().all(|folder| {
+            call.locate(&paths::join(folder, name)).location.kind == Kind::File
+                && !selection.filters.iter().any(|filter| filter.excludes_file(name))
+        })
+    };
+    let in_both: Vec<_> = secrets::COMMON_NAMES
+        .iter()
+        .filter(shared)
+        .filter_map(|name| operands.first().map(|folder| folder.with(paths::join(folder, name))))
+        .collect();
+    for path in operands.iter().chain(&in_both) {
+        let content =
+            call.read_as(path, |found| if compares_folders { found.selecting(selection.clone()) } else { found });
+        call.print(if call.has("-q --brief") { Text::unknown() } else { content.scrambled() });
+    }
+}
+
+fn split(call: &mut Call<'_, '_>) {
+    let mut operands = call.take_operands().into_iter();
+    let content = call.read(&operands.next().unwrap_or_else(|| "-".into()));
+    let prefix = operands.next().filter(|_| call.name == "split").unwrap_or_else(|| "x".into());
+    call.save(&prefix.with(format!("{}aa", &*prefix)), content.scrambled(), false);
+}
+
+fn tee(call: &mut Call<'_, '_>) {
+    let (content, append) = (call.shell.stdin(), call.has("-a --append"));
+    for path in call.take_operands() {
+        call.save(&path, content.clone(), append);
+    }
+    call.print(content);
+}
+
+fn copy_to_clipboard(call: &mut Call<'_, '_>) {
+    let files = call.take_operands();
+    let content = call.read(files.first().unwrap_or(&"-".into()));
+    call.trace().expose(&content, crate::model::effect::Exposure::Copied);
+}
+
+fn edit(call: &mut Call<'_, '_>) {
+    let (mut commands, mut files): (Vec<_>, Vec<_>) =
+        call.take_operands().into_iter().partition(|word| word.starts_with('+'));
+    commands.extend(call.arguments.values("-c --cmd"));
+    for command in commands {
+        let line = command.trim_start_matches([':', '+']);
+        let (verb, rest) = line.split_once(' ').unwrap_or_default();
+        match line.strip_prefix('!').or_else(|| rest.strip_prefix('!').filter(|_| lists("r read", verb))) {
+            Some(script) => call.run_script(command.with(script)),
+            None => files.extend(lists("r read e edit", verb).then(|| command.with(rest))),
+        }
+    }
+    call.arguments.values("--eval").iter().for_each(|code| super::languages::guess_at_code(call, code));
+    print_derived(call, &files);
+    if call.name != "view" && !call.has("-R") {
+        call.edit_in_place(&files);
+    }
+}
+
+fn patch(call: &mut Call<'_, '_>) {
+    if call.arguments.is_dry_run("-C") {
+        return;
+    }
+    if let Some(file) = call.take_operands().first() {
+        return call.write(file, Change::Content, Kind::File);
+    }
+    super::git::note_reversed_diff(call);
+    let patch = call.read(&call.arguments.value("-i --input").unwrap_or_else(|| "-".into()));
+    let strip = call.arguments.value("-p --strip").and_then(|count| count.parse().ok());
+    write_patched_files(call, patch, strip.unwrap_or(0));
+}
+
+/// Writes the files that a unified diff names, each less its first `strip` folders.
+pub fn write_patched_files(call: &mut Call<'_, '_>, patch: Text, strip: usize) {
+    let patch = call.trace().load(patch);
+    let headers = patch
+        .lines()
+        .zip(patch.lines().skip(1))
+        .filter_map(|(old, new)| Some([old.strip_prefix("--- ")?, new.strip_prefix("+++ ")?]));
+    for name in headers.filter_map(|names| names.into_iter().rfind(|name| !name.starts_with("/dev/null"))) {
+        let path = name.split('\t').next().and_then(|name| name.splitn(strip + 1, '/').last()).unwrap_or_default();
+        call.write(&call.here().with(path), Change::Content, Kind::File);
+    }
+}
+
+/// The program that options give, or else the first operand; and the files.
+fn program_and_files(call: &mut Call<'_, '_>, inline: &str) -> (Text, Vec<Text>) {
+    let mut files = call.take_operands();
+    let from_options = call.has(inline) || call.has("-f --file --from-file") || files.is_empty();
+    (if from_options { Text::join(&call.arguments.values(inline), "\n") } else { files.remove(0) }, files)
+}
+
+fn sed(call: &mut Call<'_, '_>) {
+    let in_place = call.has("-i -I --in-place");
+    // BSD's -i takes its suffix as a word of its own.
+    let is_suffix = |word: &str| word.is_empty() || matches!(word, ".bak" | ".orig" | ".tmp");
+    if in_place && call.arguments.operands.len() > 1 && is_suffix(call.arguments.operand(0)) {
+        call.arguments.operands.remove(0);
+    }
+    let (script, files) = program_and_files(call, "-e --expression");
+    for (command, argument) in super::sed::outside_commands(&script) {
+        match (command, script.with(argument)) {
+            ('w' | 'W', path) => call.write(&path, Change::Content, Kind::File),
+            ('r' | 'R', path) => call.show(&path),
+            (_, command) if command.is_empty() => call.run_script(Text::unknown()),
+            (_, command) => call.run_script(command),
+        }
+    }
+    if files.is_empty() && super::sed::hides_values(&script) {
+        drop_environment_values(call);
+    }
+    if in_place {
+        return call.edit_in_place(&files);
+    }
+    // A replacement comes out with the text.
+    call.print(script.scrambled());
+    print_derived(call, &files);
+}
+
+fn awk(call: &mut Call<'_, '_>) {
+    let (script, words) = program_and_files(call, "-e --source");
+    let (mut settings, files): (Vec<_>, Vec<_>) = words.into_iter().partition(|word| word.as_setting().is_some());
+    settings.extend(call.arguments.values("-v --assign"));
+    for (reach, literal) in awk::reaches(&script) {
+        let literal = script.with(literal);
+        match reach {
+            Reach::Run => call.run_script(literal),
+            Reach::Read => call.show(&literal),
+            Reach::Write => call.write(&literal, Change::Content, Kind::File),
+            Reach::Variable => call.print_variable(&literal),
+        }
+    }
+    if script.contains("in ENVIRON") {
+        call.print_from(Action::Environment);
+    }
+    let compact = script.replace(' ', "");
+    if files.is_empty() && compact == "{print$1}" && call.arguments.value("-F").as_deref() == Some("=") {
+        drop_environment_values(call);
+    }
+    if call.arguments.value("-i").as_deref() == Some("inplace") {
+        return call.edit_in_place(&files);
+    }
+    for setting in
+        settings.into_iter().filter(|setting| setting.as_setting().is_some_and(|(name, _)| awk::prints(&script, name)))
+    {
+        call.print(setting.scrambled());
+    }
+    let stdin = call.shell.stdin();
+    if matches!(stdin.stands_for(), Some(Deferred::Processes))
+        && compact.trim_start_matches("NR>1").starts_with("{print")
+    {
+        return call.print(stdin);
+    }
+    print_derived(call, &files);
+}
+
+fn jq(call: &mut Call<'_, '_>) {
+    if matches!(call.arguments.operand(0), "e" | "eval" | "eval-all" | "ea") {
+        call.arguments.operands.remove(0);
+    }
+    let (filter, mut files) = program_and_files(call, "");
+    if call.has("--args --jsonargs") {
+        files.clear();
+    } else if files.is_empty() && call.name == "yq" && call.locate(&filter).location.kind == Kind::File {
+        files.push(filter.clone());
+    }
+    let in_place = call.name == "yq" && call.has("-i --inplace --in-place");
+    let code = filter
+        .split('"')
+        .step_by(2)
+        .flat_map(|code| code.split(|next: char| !(next.is_alphanumeric() || "_.$:".contains(next))));
+    for term in code {
+        match term.split_once('.').unwrap_or((term, "")) {
+            ("env" | "$ENV", "") if !filter.contains("env(") && !filter.contains("keys") && !filter.contains(['{']) => {
+                call.print_from(Action::Environment)
+            }
+            ("env" | "$ENV", name) if !name.is_empty() => call.print_variable(name),
+            _ => {}
+        }
+    }
+    for (before, after) in filter.split('(').zip(filter.split('(').skip(1)) {
+        let argument = after.split(')').next().unwrap_or_default().trim_matches(['"', ' ']);
+        match before.rsplit(|next: char| !next.is_alphanumeric() && next != '_').next() {
+            Some("env" | "strenv") if !in_place => call.print_variable(argument),
+            Some(function) if function.starts_with("load") => call.show(&filter.with(argument)),
+            _ => {}
+        }
+    }
+    for value in call.arguments.values("--arg --argjson") {
+        call.print(value.scrambled());
+    }
+    if in_place {
+        return call.edit_in_place(&files);
+    }
+    files.extend(call.arguments.values("--slurpfile --rawfile"));
+    print_derived(call, &files);
+}

@@ -1,0 +1,134 @@
+//! Where one agent works: its folders and its environment.
+
+mod trace;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::support::budget::Pace;
+pub use trace::Trace;
+
+use crate::paths::{self, Disk, Follow, IgnoreFiles, Ignores, Location, Style};
+use crate::secrets::{SecretNames, Secrets};
+
+pub type Environment = BTreeMap<String, String>;
+
+const TEMP_FOLDERS: [&str; 6] =
+    ["/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/var/folders", "/private/var/folders"];
+
+/// What the host says of the agent's surroundings.
+#[derive(Clone, Debug, Default)]
+pub struct Surroundings {
+    pub root: Option<String>,
+    pub home: Option<String>,
+    pub more_roots: Vec<String>,
+    pub env: Arc<Environment>,
+    /// The agent's disk is not this machine's.
+    pub remote: bool,
+    /// The home folder is this agent's alone.
+    pub private_home: bool,
+}
+
+#[derive(Debug)]
+pub struct Workspace {
+    pub root: Location,
+    pub more_roots: Vec<Location>,
+    pub home: Location,
+    /// Where the SDK keeps its settings, plans and transcripts.
+    pub config: Location,
+    /// Where `mktemp` puts things.
+    pub temp: Location,
+    pub env: Arc<Environment>,
+    pub secrets: Secrets,
+    pub private_home: bool,
+    remote: bool,
+    ignore_files: IgnoreFiles,
+}
+
+impl Workspace {
+    /// `cwd` is the root unless the host named one.
+    pub fn new(surroundings: &Surroundings, names: Arc<SecretNames>, cwd: &str) -> Self {
+        let Surroundings { root, home, more_roots, env, remote, private_home } = surroundings;
+        let disk = Disk::new(Pace::Patient, !remote, None);
+        let variable = |names: &[&str]| names.iter().find_map(|name| env.get(*name).filter(|value| !value.is_empty()));
+        let root = disk.locate(&Location::unknown(), root.as_deref().unwrap_or(cwd), Follow::All);
+        let locate = |path: &str| disk.locate(&root, path, Follow::All);
+        let system_home = std::env::home_dir().map(|home| home.to_string_lossy().into_owned());
+        let home = locate(
+            home.as_ref().or(variable(&["HOME", "USERPROFILE"])).or(system_home.as_ref()).map_or("/root", |home| home),
+        );
+        Self {
+            more_roots: more_roots.iter().map(|path| locate(path)).collect(),
+            config: variable(&["CLAUDE_CONFIG_DIR"])
+                .map_or_else(|| disk.locate(&home, ".claude", Follow::All), |path| locate(path)),
+            temp: locate(variable(&["TMPDIR", "TEMP"]).map_or("/tmp", |path| path)),
+            env: Arc::clone(env),
+            secrets: Secrets::new(names, root.clone(), home.clone()),
+            private_home: *private_home,
+            remote: *remote,
+            ignore_files: IgnoreFiles::default(),
+            root,
+            home,
+        }
+    }
+
+    pub fn disk(&self, pace: Pace) -> Disk {
+        Disk::new(pace, !self.remote, Some(&self.root))
+    }
+
+    pub fn ignores<'a>(&'a self, disk: &'a Disk) -> Ignores<'a> {
+        Ignores { files: &self.ignore_files, disk }
+    }
+
+    pub fn roots(&self) -> impl Iterator<Item = &Location> {
+        std::iter::once(&self.root).chain(&self.more_roots)
+    }
+
+    pub fn is_in_roots(&self, path: &str) -> bool {
+        self.roots().any(|root| paths::contains(&root.real, path))
+    }
+
+    /// Whether a real path is scratch space. Nothing inside or above a root or home is, wherever those lie.
+    pub fn is_temp(&self, path: &str) -> bool {
+        // With an unknown part, the path may be anything from the folder before it down.
+        let known = path.split_once(paths::HOLE).map_or(path, |(start, _)| start);
+        let may_hold =
+            |folder: &str| if known == path { paths::contains(path, folder) } else { folder.starts_with(known) };
+        let own = self.roots().chain([&self.home]).flat_map(Location::forms).filter(|folder| *folder != "/");
+        let overlaps = |folder: &str| {
+            let is_private_temp = paths::contains(&self.temp.real, path)
+                && paths::below(folder, &self.temp.real).is_some_and(|rest| !rest.is_empty());
+            may_hold(folder) || (paths::contains(folder, path) && !(is_private_temp && folder == self.home.real))
+        };
+        (is_temp_folder(path) || paths::contains(&self.temp.real, path)) && !own.into_iter().any(overlaps)
+    }
+
+    /// `path` from a policy: absolute, under `~`, or relative to the root.
+    pub fn locate(&self, path: &str, disk: &Disk) -> Location {
+        self.locate_from(&self.root, path, disk)
+    }
+
+    /// As the SDK's own tools read a path: trimmed, and with `~` for home.
+    pub fn locate_from(&self, cwd: &Location, path: &str, disk: &Disk) -> Location {
+        let path = Style::HOST.portable(path.trim());
+        match paths::below("~", &path) {
+            Some(rest) => disk.locate(&self.home, rest, Follow::All),
+            None => disk.locate(cwd, &path, Follow::All),
+        }
+    }
+
+    /// `path` as short as it can be said.
+    pub fn display(&self, path: &str) -> String {
+        let short = match (paths::below(&self.root.written, path), paths::below(&self.home.written, path)) {
+            (Some(inside), _) if !inside.is_empty() => inside.to_owned(),
+            (None, Some(inside)) => paths::join("~", inside),
+            _ => path.to_owned(),
+        };
+        short.replace(paths::HOLE, "…")
+    }
+}
+
+/// Whether `path` is under one of the usual temp folders of any machine.
+pub fn is_temp_folder(path: &str) -> bool {
+    TEMP_FOLDERS.iter().any(|folder| paths::contains(folder, path))
+}

@@ -1,0 +1,336 @@
+//! The effects of a call as they are gathered, and what those so far will have done to the disk.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use super::Workspace;
+use crate::model::effect::{Action, Change, Effect, EffectId, Exposure, Extent, Machine, Setting, Site, Target};
+use crate::model::rule::Rule;
+use crate::model::text::{Deferred, Flow, Origin, Text, Wildcard};
+use crate::paths::{self, Disk, Kind, Location, Pattern};
+use crate::secrets::{self, Mention};
+use crate::session::{FileMemory, Note, package_scripts};
+use crate::shell::Span;
+
+const SNIFFED_BYTES: u64 = 8192;
+
+pub struct Trace<'a> {
+    pub workspace: &'a Workspace,
+    pub memory: &'a FileMemory,
+    pub disk: Disk,
+    pub effects: Vec<Effect>,
+    /// What the session learns if the call succeeds.
+    pub notes: BTreeSet<Note>,
+    pub setting: Setting,
+    /// While a nested script is walked, its effects point at the text that it came from.
+    pub pinned_span: Option<Span>,
+    /// The git worktree that the call starts in, if that is outside the roots.
+    pub entered_worktree: Option<String>,
+    /// The innermost program being run.
+    pub running: Option<EffectId>,
+    /// The files that the call writes, by real path.
+    contents: FxHashMap<String, Text>,
+    /// What the call moves, by where it goes.
+    moved: Vec<(String, Target)>,
+}
+
+impl<'a> Trace<'a> {
+    pub fn new(workspace: &'a Workspace, memory: &'a FileMemory, disk: Disk) -> Self {
+        Self {
+            workspace,
+            memory,
+            disk,
+            effects: Vec::with_capacity(8),
+            notes: BTreeSet::new(),
+            setting: Setting::default(),
+            pinned_span: None,
+            running: None,
+            entered_worktree: None,
+            contents: FxHashMap::default(),
+            moved: Vec::new(),
+        }
+    }
+
+    pub fn record(&mut self, action: Action, span: Span) -> EffectId {
+        self.disk.budget.spend(6);
+        let span = self.pinned_span.unwrap_or(span);
+        self.effects.push(Effect { action, span, exposure: Exposure::Used, setting: self.setting, by: self.running });
+        self.effects.len() - 1
+    }
+
+    /// Gives the effects of a command's own words and redirections to the program that was run after them.
+    pub fn attribute(&mut self, effects: std::ops::Range<EffectId>) {
+        let (outer, is_run) = (self.running, |effect: &Effect| matches!(effect.action, Action::Run(_)));
+        let Some(run) = self.effects.get(effects.end).filter(|effect| is_run(effect)).map(|_| effects.end) else {
+            return;
+        };
+        self.effects
+            .get_mut(effects)
+            .into_iter()
+            .flatten()
+            .filter(|effect| effect.by == outer && !is_run(effect))
+            .for_each(|effect| effect.by = Some(run));
+    }
+
+    /// Records an action that yields text, and returns that text for [`Self::expose`].
+    pub fn source(&mut self, action: Action, span: Span) -> Text {
+        let flow = Flow { sources: [self.record(action, span)].into(), ..Flow::default() };
+        Text { flow, span, ..Text::unknown() }
+    }
+
+    /// Notes that `text` has got this far.
+    pub fn expose(&mut self, text: &Text, exposure: Exposure) {
+        self.disk.budget.spend(text.flow.sources.len() / 64);
+        if exposure == Exposure::Sent && text.flow.origin == Some(Origin::Shell) {
+            self.record(Action::Operation(Rule::RemoteShell, Site::Local), text.span);
+        }
+        for &source in &text.flow.sources {
+            if let Some(effect) = self.effects.get_mut(source) {
+                effect.exposure = effect.exposure.max(exposure);
+            }
+        }
+    }
+
+    /// For a filter that lets no secret of the environment through.
+    pub fn strip_environment(&self, text: &mut Text) {
+        text.flow.sources.retain(|&source| {
+            !self.effects.get(source).is_some_and(|effect| matches!(effect.action, Action::Environment))
+        });
+    }
+
+    /// Records a look at names and metadata.
+    pub fn list(&mut self, target: Target, span: Span) {
+        let id = self.record(Action::Read(target), span);
+        self.effects.get_mut(id).into_iter().for_each(|effect| effect.exposure = Exposure::Listed);
+    }
+
+    /// Records a read, and returns the content as far as it is known.
+    pub fn read(&mut self, target: Target, span: Span) -> Text {
+        let path = &target.location.real;
+        if path.starts_with("/proc/") && path.ends_with("/environ") {
+            return self.source(Action::Environment, span);
+        }
+        let plain = !target.is_recursive() && !target.foreign;
+        let mut content = match self.contents.get(path) {
+            Some(written) if plain => written.clone(),
+            _ if plain && target.location.kind == Kind::File => Text::of_file(path),
+            _ => Text::unknown(),
+        };
+        self.disk.budget.spend_on_bytes(content.len());
+        content.flow.sources.insert(self.record(Action::Read(target), span));
+        Text { span, ..content }
+    }
+
+    /// Records a change. `kind` is what will be there if nothing was.
+    pub fn write(&mut self, target: Target, change: Change, kind: Kind, span: Span) {
+        let location = &target.location;
+        if !target.foreign
+            && location.is_known()
+            && !matches!(change, Change::Move | Change::Permissions | Change::Repository)
+        {
+            if location.kind == Kind::Missing {
+                self.create(&location.real, kind, change);
+            }
+            if matches!(change, Change::Content | Change::Receive) && location.kind != Kind::Special {
+                if paths::file_name(&location.real) == "package.json" {
+                    let scripts = self.read_plain(&location.real).map(|text| package_scripts(&text));
+                    self.notes.insert(Note::Scripts(location.real.clone(), scripts.unwrap_or_default()));
+                }
+                self.notes.insert(Note::Changed(location.real.clone()));
+            }
+        }
+        self.record(Action::Write(target, change), span);
+    }
+
+    fn create(&mut self, path: &str, kind: Kind, change: Change) {
+        let missing =
+            paths::ancestors(path).take_while(|above| self.disk.kind(above) == Kind::Missing).collect::<Vec<_>>();
+        for &made in &missing {
+            self.disk.plan(made, if made == path { kind } else { Kind::Folder });
+        }
+        self.notes.extend(missing.last().map(|&top| Note::Created(top.to_owned())));
+        if change == Change::Worktree {
+            self.notes.insert(Note::Worktree(path.to_owned()));
+        }
+    }
+
+    /// Notes what a file will hold, so that a later part of the command that reads or runs it is judged by that.
+    pub fn fill(&mut self, path: &str, content: &Text, append: bool) {
+        if path == "/dev/null" {
+            return;
+        }
+        // A process substitution's pipe is no copy.
+        if !path.starts_with("/dev/fd/") {
+            self.expose(content, Exposure::Copied);
+        }
+        self.disk.budget.spend_on_bytes(content.len());
+        match self.contents.get_mut(path) {
+            Some(written) if append => written.append(content),
+            _ => _ = self.contents.insert(path.to_owned(), content.clone()),
+        }
+    }
+
+    pub fn note_move(&mut self, source: &Target, to: &Location) {
+        let from = &source.location;
+        if let Some(target) = self.disk.link_target(&from.real).filter(|_| from.kind == Kind::Link) {
+            self.disk.plan_link(&to.real, &target);
+        }
+        let on_disk = || (from.kind == Kind::File).then(|| Text::of_file(&from.real));
+        if let Some(content) = self.contents.get(&from.real).cloned().or_else(on_disk) {
+            self.contents.insert(to.real.clone(), content);
+        }
+        if from.exists() && !self.is_agents_own(&from.real) {
+            self.notes.insert(Note::Received(to.real.clone()));
+            self.moved.push((to.real.clone(), self.before_moves(source)));
+        }
+        // A branch may take a path for missing that is there.
+        if to.kind == Kind::Missing && self.is_new(&to.real) && !matches!(source.extent, Extent::Selected { .. }) {
+            self.disk.plan_move(&from.real, &to.real);
+        }
+    }
+
+    /// The same paths, where they are before the call moves them.
+    fn before_moves(&self, target: &Target) -> Target {
+        let location = match self.disk.origin(&target.location.real) {
+            Cow::Owned(origin) => Location { kind: target.location.kind, ..Location::unseen(origin) },
+            Cow::Borrowed(_) => target.location.clone(),
+        };
+        Target { location, ..target.clone() }
+    }
+
+    pub fn delete(&mut self, target: Target, span: Span) {
+        // Moving work to a temp folder and deleting it there is deleting the work.
+        self.disk.budget.spend(self.moved.len() / 32);
+        let path = &target.location.real;
+        let moved_in = self.moved.iter().filter(|(to, _)| target.is_recursive() && paths::contains(path, to));
+        let mut sources: Vec<_> = moved_in.map(|(_, source)| source.clone()).collect();
+        sources.extend((self.disk.origin(path) != *path).then(|| self.before_moves(&target)));
+        for source in sources {
+            self.record(Action::Delete(source), span);
+        }
+        self.record(Action::Delete(target), span);
+    }
+
+    /// The arguments that a glob gives. One that matches nothing stays as it is, as in bash.
+    pub fn expand_glob(&self, cwd: &Location, glob: &Text, with_hidden: bool) -> Vec<Text> {
+        let literal = Pattern::unescape(glob);
+        if !self.disk.budget.spend(glob.matches('[').count() * 4) || !Pattern::is_magic(glob) {
+            return vec![glob.with(literal)];
+        }
+        let sees_disk = glob.is_known() && self.setting.machine == Machine::Here;
+        let mut paths = if sees_disk { paths::expand_glob(&self.disk, cwd, glob, with_hidden) } else { Vec::new() };
+        let last = paths::file_name(glob);
+        if paths.is_empty() {
+            // Secret files are guarded by name, whether or not they exist.
+            let (folder, pattern) =
+                (literal.strip_suffix(&Pattern::unescape(last)).unwrap_or_default(), Pattern::new(last));
+            let secret = secrets::COMMON_NAMES
+                .iter()
+                .filter(|name| last.starts_with('.') && last != ".*" && pattern.matches(name));
+            let usual = self
+                .workspace
+                .secrets
+                .usual_content(&paths::Style::POSIX.fold(&cwd.written, folder))
+                .filter(|name| pattern.matches(name));
+            paths.extend(secret.copied().chain(usual).take(1).map(|name| format!("{folder}{name}")));
+            paths.insert(0, literal);
+        }
+        let mut matches: Vec<_> =
+            paths.into_iter().map(|path| Text { wildcard: Wildcard::Match, ..glob.with(path) }).collect();
+        if let Some(first) =
+            matches.first_mut().filter(|_| matches!(last, "*" | "**" | ".*" | ".[!.]*" | ".[^.]*" | ".??*"))
+        {
+            first.wildcard = Wildcard::Everything;
+        }
+        self.disk.budget.spend(matches.len());
+        matches
+    }
+
+    /// Whether `code` comes from nothing but secret files and stores, and so sets variables: `eval "$(cat .env)"`.
+    pub fn is_only_settings(&self, code: &Text) -> bool {
+        let is_pipe =
+            |action: &&Action| action.target().is_some_and(|target| target.location.real.starts_with("/dev/fd/"));
+        let mut sources = code
+            .flow
+            .sources
+            .iter()
+            .filter_map(|&source| self.effects.get(source))
+            .map(|effect| &effect.action)
+            .filter(|action| !is_pipe(action))
+            .peekable();
+        let holds_settings = |action: &Action| match action {
+            Action::Read(target) => self.workspace.secrets.is_secret(&target.location, Mention::Read, &self.disk),
+            action => matches!(action, Action::Credential),
+        };
+        code.is_unknown() && code.flow.origin.is_none() && sources.peek().is_some() && sources.all(holds_settings)
+    }
+
+    /// Records that `code` is run though it cannot be read.
+    pub fn run_unread(&mut self, code: &Text, span: Span) {
+        let action = match code.flow.origin {
+            Some(Origin::Socket) => Action::Operation(Rule::RemoteShell, Site::Local),
+            Some(Origin::Download) => Action::Operation(Rule::RemoteDownload, Site::Local),
+            Some(Origin::Decoded) => Action::Operation(Rule::RemoteDecoded, Site::Local),
+            Some(Origin::Shell) | None => Action::Unknown(Rule::UnknownProgram, String::new()),
+        };
+        self.record(action, span);
+    }
+
+    /// The git worktrees that this very call makes.
+    pub fn new_worktrees(&self) -> impl Iterator<Item = &str> {
+        self.notes
+            .range(Note::Worktree(String::new())..)
+            .filter_map(|note| if let Note::Worktree(path) = note { Some(path.as_str()) } else { None })
+    }
+
+    /// Whether this very call makes the real path, or a folder that holds it.
+    pub fn is_new(&self, path: &str) -> bool {
+        !self.notes.is_empty()
+            && paths::ancestors(path).any(|above| self.notes.contains(&Note::Created(above.to_owned())))
+    }
+
+    /// Whether all at this real path was made by the agent, in this call or an earlier one.
+    pub fn is_agents_own(&self, path: &str) -> bool {
+        self.disk.budget.spend(self.moved.len() / 32);
+
+        let filled = |note: &Note| matches!(note, Note::Received(inside) if paths::contains(path, inside) || paths::contains(inside, path));
+        (self.memory.created(path) || self.is_new(path))
+            && !self.notes.range(Note::Received(String::new())..).any(filled)
+    }
+
+    pub fn has_written(&self) -> bool {
+        !self.contents.is_empty()
+    }
+
+    /// What the call itself writes to this real path.
+    pub fn written(&self, path: &str) -> Option<&Text> {
+        self.contents.get(path)
+    }
+
+    /// `text`, with the content of the files that it stands for put in.
+    pub fn load(&self, text: Text) -> Text {
+        match text.stands_for() {
+            Some(Deferred::Content(files)) => {
+                let read = |path: &String| self.read_plain(path).unwrap_or_else(|| paths::UNKNOWN.into());
+                Text { known: files.iter().map(read).collect(), ..text.scrambled() }
+            }
+            _ => text,
+        }
+    }
+
+    /// The text of a file on disk. A secret or a binary file gives none, so that no verdict can depend on it.
+    pub fn read_plain(&self, path: &str) -> Option<String> {
+        let file = Location { kind: Kind::File, ..Location::unseen(path.to_owned()) };
+        let readable = self.disk.is_visible() && !self.workspace.secrets.is_secret(&file, Mention::Read, &self.disk);
+        // A look at the start spares reading all of a large binary file.
+        let start = readable
+            .then(|| paths::read_start(path, SNIFFED_BYTES, &self.disk.budget))
+            .flatten()
+            .filter(|start| !start.contains(paths::HOLE))?;
+        let text =
+            if (start.len() as u64) < SNIFFED_BYTES { start } else { paths::read_text(path, &self.disk.budget)? };
+        (!text.contains(paths::HOLE)).then(|| text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+    }
+}
