@@ -186,6 +186,15 @@ impl<'s, 'a> Call<'s, 'a> {
         if contents.len() == 1 { contents.into_iter().next().unwrap_or_default() } else { Text::join(&contents, "\n") }
     }
 
+    /// The paths that a file lists. A list that is on disk, or that find prints, stays one word that stands for all.
+    pub fn read_names(&mut self, list: &Text) -> Vec<Text> {
+        let names = self.read(list);
+        if names.stands_for().is_some() {
+            return vec![names];
+        }
+        names.lines().filter(|name| !name.is_empty()).map(|name| names.with(name)).collect()
+    }
+
     /// Prints something that gives a file's content away.
     pub fn show(&mut self, path: &Text) {
         let content = self.read(path);

@@ -108,6 +108,10 @@ fn play(call: &mut Call<'_, '_>, role: Role, value: Text, saved: &mut Option<Tex
         Listed => call.list(&value),
         Used => _ = call.read(&value),
         Input => call.read_input(&value),
+        OperandList => {
+            let names = call.read_names(&value);
+            call.arguments.operands.extend(names);
+        }
         Uploaded => {
             let content = call.read_as(&value, |target| target.with_trees());
             call.send(&content);

@@ -29,6 +29,8 @@ pub enum Role {
     Used,
     /// A file whose content is the program's input.
     Input,
+    /// A file that names further operands, one a line.
+    OperandList,
     /// A file whose content leaves the machine.
     Uploaded,
     /// The file that the output goes to.

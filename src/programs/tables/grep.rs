@@ -27,7 +27,10 @@ pub const PROGRAMS: &[Program] = &[
         )
         .options(&[("-f --file --ignore-file", Used), ("--pre", Script)])
         .by(ripgrep),
-    program("ag ack").values("-G -m -A -B -C --ignore --ignore-dir --depth -p --workers --pager").by(silver_searcher),
+    program("ag ack")
+        .values("-G -m -A -B -C --ignore --ignore-dir --depth -p --workers")
+        .options(&[("--pager", Script)])
+        .by(silver_searcher),
 ];
 
 const CONTEXT_OPTIONS: &str = "-A -B -C -1 -2 -3 -4 -5 -6 -7 -8 -9 --after-context --before-context --context";

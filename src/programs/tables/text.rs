@@ -9,45 +9,60 @@ use crate::paths::{self, Filter, Kind, Selection};
 use crate::programs::machinery::table::*;
 use crate::{secrets, shell};
 
+const JQ: Program = program("jq jaq gojq")
+    .values("-L --indent --library-path")
+    .options(&[("--arg --argjson --slurpfile --rawfile", Pair), ("-f --from-file", Used)])
+    .by(jq);
+
 pub const PROGRAMS: &[Program] = &[
-    filter("cat tac less more most pv").output(Lines),
-    filter("head tail").values("-n -c -s --lines --bytes --pid").output(Lines),
-    filter("sort shuf")
-        .values("-k -t -S -T -n --key --field-separator")
-        .options(&[("-o --output", Saved)])
+    filter("cat most").output(Lines),
+    filter("tac").values("-s --separator").output(Lines),
+    filter("more").values("-n --lines").output(Lines),
+    filter("less").options(&[("-o -O --log-file", Written)]).output(Lines),
+    filter("pv").values("-s -L -N --size --rate-limit --name").options(&[("-o --output", Saved)]).output(Lines),
+    filter("head tail").values("-n -c -s --lines --bytes --pid --sleep-interval").output(Lines),
+    filter("sort")
+        .values("-k -t -S -T --key --field-separator --buffer-size --temporary-directory --parallel --sort")
+        .options(&[("-o --output", Saved), ("--files0-from", OperandList), ("--compress-program", Script)])
         .output(Lines),
+    filter("shuf").values("-i -n --input-range --head-count").options(&[("-o --output", Saved)]).output(Lines),
     filter("uniq").values("-f -s -w --skip-fields --skip-chars --check-chars").operands(&[Input, Saved]).output(Lines),
-    filter("bat batcat").values("-l -r -H --language --line-range --style --theme").output(Lines),
+    filter("bat batcat")
+        .values("-l -r -H -m --language --line-range --style --theme --file-name --map-syntax")
+        .options(&[("--pager", Script)])
+        .output(Lines),
     filter(
         "nl rev od hexdump hd strings fold fmt pr expand unexpand column col paste join comm look ptx tsort glow \
          pygmentize",
     ),
     program("envsubst").by(substitute_variables),
     filter("iconv").values("-f -t").options(&[("-o --output", Saved)]),
-    filter("cut").values("-d -f -c -b --delimiter --fields --characters --bytes").also(cut),
+    filter("cut").values("-d -f -c -b --delimiter --fields --characters --bytes --output-delimiter").also(cut),
     program("tr").operands(&[Data]).by(translate),
-    filter("wc cksum sum md5 md5sum shasum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum b3sum")
-        .values("-a")
-        .output(Summary),
+    filter("wc").options(&[("--files0-from", OperandList)]).output(Summary),
+    filter("cksum sum md5 md5sum shasum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum b3sum").output(Summary),
     filter("cmp").forms(&[("!-l|-b|--verbose|--print-bytes", Summarises)]),
     program("diff sdiff diff3 colordiff vimdiff delta")
         .gnu()
         .values("-x -I -U -C -W -L --exclude --label --from-file --to-file")
         .by(diff),
-    program("split csplit")
+    program("split")
         .gnu()
         .values(
-            "-a -b -C -l -n -f -t --lines --bytes --line-bytes --number --suffix-length --additional-suffix \
-             --separator",
+            "-a -b -C -l -n -t --lines --bytes --line-bytes --number --suffix-length --additional-suffix --separator",
         )
+        .options(&[("--filter", Script)])
         .by(split),
+    program("csplit").gnu().values("-b -f -n --suffix-format --prefix --digits").by(split),
     program("tee sponge").gnu().by(tee),
     program("pbcopy xclip xsel wl-copy clip")
         .values("-selection -sel -t")
         .operands(&[Input])
         .also(copy_to_clipboard)
         .output(Silent),
-    program("vi vim nvim view nano pico emacs ed ex micro hx").values("-c -u -S --cmd --eval").by(edit),
+    program("vi vim nvim view ex").values("-c -u -S --cmd").by(edit),
+    program("emacs").values("-u --eval").by(edit),
+    program("nano pico ed micro hx").by(edit),
     program("patch")
         .gnu()
         .values("-p -i -F -z --strip --input")
@@ -64,10 +79,8 @@ pub const PROGRAMS: &[Program] = &[
         .values("-F -v -e -i --field-separator --assign --source")
         .options(&[("-f --file", Used)])
         .by(awk),
-    program("jq jaq gojq yq dasel")
-        .values("-p -o -I -L --indent --input-format --output-format")
-        .options(&[("--arg --argjson --slurpfile --rawfile", Pair), ("-f --from-file", Used)])
-        .by(jq),
+    JQ,
+    Program { names: "yq dasel", ..JQ }.values("-p -o -I -L --indent --input-format --output-format"),
 ];
 
 /// Reads the files, or else the standard input, and prints something that gives them away.

@@ -20,7 +20,13 @@ pub const PROGRAMS: &[Program] = &[
          torsocks fakeroot valgrind rtk",
     ),
     wrapper("ionice").values("-c -n -p -P -u --class --classdata"),
-    wrapper("nice stdbuf caffeinate arch xvfb-run").gnu().values("-n -c -i -o -e -t -w -s --adjustment"),
+    wrapper("nice").gnu().values("-n --adjustment"),
+    wrapper("stdbuf").gnu().values("-i -o -e --input --output --error"),
+    wrapper("caffeinate").values("-t -w"),
+    wrapper("arch").word_options().values("-arch -d -e"),
+    wrapper("xvfb-run")
+        .gnu()
+        .values("-e -f -n -p -s -w --error-file --auth-file --server-num --xauth-protocol --server-args --wait"),
     wrapper("time").values("-f --format").options(&[("-o --output", Written)]),
     wrapper("strace ltrace").values("-e -p -s").options(&[("-o", Written)]),
     wrapper("sshpass").values("-p").options(&[("-f", Used)]),
