@@ -110,15 +110,21 @@ impl Stamp {
 }
 
 /// The text of a regular file, up to the limit on size. Opening a FIFO or a device could block, so they give `None`.
+/// It is UTF-8 unless a byte order mark says otherwise.
 pub fn read_text(path: &str, budget: &Budget) -> Option<String> {
-    read_start(path, MAX_FILE_BYTES, budget)
+    Some(encoding_rs::UTF_8.decode(&read_bytes(path, MAX_FILE_BYTES, budget)?).0.into_owned())
 }
 
+/// A file's first bytes as the kernel sees them, to tell what sort of file it is.
 pub fn read_start(path: &str, most_bytes: u64, budget: &Budget) -> Option<String> {
+    Some(String::from_utf8_lossy(&read_bytes(path, most_bytes, budget)?).into_owned())
+}
+
+fn read_bytes(path: &str, most_bytes: u64, budget: &Budget) -> Option<Vec<u8>> {
     let size = usize::try_from(fs::metadata(path).ok().filter(Metadata::is_file)?.len().min(most_bytes)).ok()?;
     let mut bytes = budget.spend(8 + size / 64).then(|| Vec::with_capacity(size))?;
     File::open(path).ok()?.take(most_bytes).read_to_end(&mut bytes).ok()?;
-    Some(String::from_utf8_lossy(&bytes).into_owned())
+    Some(bytes)
 }
 
 #[derive(Debug)]

@@ -1,6 +1,6 @@
 //! Which files are secret, where they are, and what they hold.
 
-mod dotenv;
+pub mod dotenv;
 mod index;
 mod known;
 mod names;
@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 pub use known::KnownValues;
-pub use names::{COMMON_NAMES, is_template};
+pub use names::{COMMON_NAMES, is_dotenv, is_template};
 
 use crate::paths::{self, Disk, Follow, Ignores, Kind, Location, PathSet, Selection};
 use index::Index;

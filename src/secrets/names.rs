@@ -104,7 +104,7 @@ const VAULTS: &[&str] = &[
 ];
 
 fn words(name: &str) -> impl Iterator<Item = &str> {
-    name.split(['.', '-', '_'])
+    name.split(['.', '-', '_', ' ', '~'])
 }
 
 pub fn is_template(path: &str) -> bool {
@@ -112,6 +112,29 @@ pub fn is_template(path: &str) -> bool {
     let marks =
         ["example", "examples", "sample", "template", "tmpl", "tpl", "dist", "default", "defaults", "schema", "skel"];
     words(&name).any(|word| marks.contains(&word)) || name.ends_with(".d.ts") || name.ends_with(".md")
+}
+
+/// Whether a file of this name is written as `NAME=value` lines. A template is one too.
+pub fn is_dotenv(path: &str) -> bool {
+    let path = path.to_ascii_lowercase();
+    let name = paths::file_name(&path);
+    [".env", ".envrc", ".flaskenv", ".dev.vars"].iter().any(|stem| is_named_after(name, stem))
+        || name.split('.').skip(1).any(|extension| words(extension).next() == Some("env"))
+        || is_in_dotenv_folder(&path)
+}
+
+/// `.envs/.production/.postgres`, as cookiecutter-django lays them out. Conda's `.envs` holds no hidden files.
+fn is_in_dotenv_folder(path: &str) -> bool {
+    let Some((_, inside)) = path.rsplit_once("/.envs/") else { return false };
+    let name = paths::file_name(inside);
+    let is_housekeeping = name.starts_with(".git") || name == ".keep" || name == ".ds_store";
+    inside.split('/').count() <= 2 && !is_housekeeping && (name.starts_with('.') || !name.contains('.'))
+}
+
+/// Whether `name` is `stem`, or one made from it: `.env.local`, `.env copy`, `.env(1)`, `.env2`.
+fn is_named_after(name: &str, stem: &str) -> bool {
+    let goes_on = |next: char| next.is_ascii_digit() || ['.', '-', '_', ' ', '(', '~', '#', HOLE, '*'].contains(&next);
+    name.strip_prefix(stem).is_some_and(|rest| rest.is_empty() || rest.starts_with(goes_on))
 }
 
 pub fn secrecy(path: &str) -> Secrecy {
@@ -124,6 +147,7 @@ pub fn secrecy(path: &str) -> Secrecy {
         _ if name.ends_with(".pub") => Secrecy::None,
         _ if STORES.iter().chain(SYSTEM_STORES).any(ends_with) || in_vault => Secrecy::Certain,
         _ if path.contains("/.ssh/") && !path.contains("/.ssh/config") && !is_ssh_setting(name) => Secrecy::Certain,
+        Secrecy::None if is_in_dotenv_folder(&path) && !is_template(name) => Secrecy::Likely,
         Secrecy::None => Secrecy::None,
         // A key for example.com is no template.
         Secrecy::Key => Secrecy::Key,
@@ -132,15 +156,19 @@ pub fn secrecy(path: &str) -> Secrecy {
     }
 }
 
+/// `name` without what an editor, a file manager or a person adds to a copy.
+fn original_name(name: &str) -> &str {
+    let name = name.trim_matches('#').trim_end_matches('~');
+    // The word goes last where the name has no extension, and otherwise leaves the extension as it was.
+    let copied = name.split_once(" - copy").or_else(|| name.split_once(" copy"));
+    let name = copied.filter(|(_, rest)| !rest.contains('.')).map_or(name, |(original, _)| original);
+    let endings = [".bak", ".backup", ".copy", ".old", ".orig", ".save", ".swp", ".swo"];
+    endings.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
+}
+
 fn by_name(name: &str) -> Secrecy {
-    let name = name.trim_start_matches(HOLE).trim_end_matches('~');
-    let name = [".bak", ".backup", ".old", ".orig", ".save", ".swp"]
-        .iter()
-        .find_map(|copy| name.strip_suffix(copy))
-        .unwrap_or(name);
-    let starts = |stem: &str| {
-        name.strip_prefix(stem).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '-', '_', HOLE, '*']))
-    };
+    let name = original_name(name.trim_start_matches(HOLE));
+    let starts = |stem: &str| is_named_after(name, stem);
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
     let has_word = |wanted: &[&str]| words(stem).any(|word| wanted.contains(&word));
     match extension {
@@ -189,6 +217,7 @@ fn by_name(name: &str) -> Secrecy {
             Secrecy::Likely
         }
         "tfstate" | "kubeconfig" | "secrets" | "htpasswd" | "envrc" => Secrecy::Likely,
+        _ if starts(".envrc") => Secrecy::Likely,
         "tfvars" | "npmrc" | "flaskenv" | "boto" | "terraformrc" => Secrecy::Possible,
         _ if matches!(
             name,
@@ -263,6 +292,19 @@ pub fn usual_content(folder: &str) -> Option<&'static str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn copies_and_variants_of_dotenv_files_are_secret() {
+        let names = ".env copy|.env copy 2|.env - Copy|.env (1)|.env2|prod.env copy|prod copy.env|.envrc.local|\
+                     .envs/.production/.postgres|.envs/staging";
+        for path in names.split('|').map(|name| format!("/h/{name}")) {
+            assert!(secrecy(&path) >= Secrecy::Likely && is_dotenv(&path), "{path}");
+        }
+        for name in [".env.example copy", ".envrc.sample", ".envs/py3/bin/python", ".envs/README.md", ".envs/.gitkeep"]
+        {
+            assert_eq!(secrecy(&format!("/h/{name}")), Secrecy::None, "{name}");
+        }
+    }
 
     #[test]
     fn secret_names_are_told_from_their_lookalikes() {

@@ -3,8 +3,9 @@
 use super::looks::is_random;
 use super::names::{is_public_name, is_secret_name};
 use super::parts::{PEM_BEGIN, key_lines};
-use super::span_in;
+use super::{is_secret_setting, span_in};
 use crate::secrets::dotenv::{self, Variable};
+use crate::secrets::is_dotenv;
 
 /// A value in a file, and whether its name or its place says that it is a secret.
 pub(super) struct Field {
@@ -32,7 +33,7 @@ impl Field {
 pub(super) fn fields(path: &str, text: &str) -> Vec<Field> {
     let file = path.rsplit(['/', '\\']).next().unwrap_or(path).to_ascii_lowercase();
     let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
-    let mut fields = if file.starts_with(".env") || file.ends_with("env") || file.starts_with(".dev.vars") {
+    let mut fields = if is_dotenv(path) {
         dotenv_fields(text)
     } else if file.ends_with("netrc") {
         let words = text.split_whitespace();
@@ -63,14 +64,16 @@ pub(super) fn fields(path: &str, text: &str) -> Vec<Field> {
 fn dotenv_fields(text: &str) -> Vec<Field> {
     // A key that is commented out usually still works.
     let comments = text.lines().filter_map(|line| line.trim_start().strip_prefix('#'));
-    let field = |entry: Variable| Field {
-        secret: is_secret_name(&entry.name) || (is_random(&entry.value) && !is_public_name(&entry.name)),
-        entry,
-    };
+    let field = |entry: Variable| Field { secret: is_secret_as_a_whole(&entry.name, &entry.value), entry };
+    let secrets_of = |part| dotenv::parse(part).into_iter().filter(|it| is_secret_setting(&it.name, &it.value));
     std::iter::once(text)
         .chain(comments)
-        .flat_map(|part| dotenv::parse(part).into_iter().map(move |entry| field(entry).within(text, part)))
+        .flat_map(|part| secrets_of(part).map(move |entry| field(entry).within(text, part)))
         .collect()
+}
+
+pub(super) fn is_secret_as_a_whole(name: &str, value: &str) -> bool {
+    is_secret_name(name) || (is_random(value) && !is_public_name(name))
 }
 
 /// The `name = value`, `name: value` and `<name>value<` pairs on one line of INI, TOML, YAML, JSON or XML.

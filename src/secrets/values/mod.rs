@@ -13,7 +13,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use crate::paths::UNKNOWN;
-use files::{Field, fields};
+use files::{Field, fields, is_secret_as_a_whole};
 use looks::is_reference;
 pub use looks::{is_distinctive, is_filler, is_random, oddness};
 pub use names::is_secret_name;
@@ -47,6 +47,11 @@ pub fn in_variable(name: &str, value: &str) -> Vec<Secret> {
 /// A variable's value with a hole for each secret in it.
 pub fn masked_variable(name: &str, value: &str) -> String {
     in_variable(name, value).iter().fold(value.to_owned(), |masked, secret| masked.replace(&secret.value, UNKNOWN))
+}
+
+/// Whether a dotenv file's variable holds a password, token or key, however weak. If not, it is a plain setting.
+pub fn is_secret_setting(name: &str, value: &str) -> bool {
+    secret_parts(value, is_secret_as_a_whole(name, value)).iter().any(|part| !part.is_empty() && !is_reference(part))
 }
 
 /// The secrets in a dotenv file or a credential store.
