@@ -164,9 +164,8 @@ impl Walker<'_> {
             self.write_to(2, content.clone().scrambled());
         }
         let on_disk = content.stands_for().is_some();
-        let is_the_projects =
-            if on_disk { !self.trace.workspace.is_temp(&path) } else { self.trace.setting.established };
-        let established = is_the_projects && !self.trace.memory.changed(&path);
+        // What a script writes and then runs is as much its author's as the script is.
+        let inside = if on_disk { self.trace.setting_in(&path) } else { self.trace.setting };
         let script = Text { span, ..self.trace.load(content) };
         if script.len() >= super::tools::MAX_COMMAND_BYTES {
             self.unknown(Rule::UnknownLimit, "a script of 4 MiB or more", span);
@@ -178,9 +177,9 @@ impl Walker<'_> {
             return Exit::EITHER;
         }
         self.sourcing.push(path);
-        let outer = std::mem::replace(&mut self.trace.setting.established, established);
+        let outer = std::mem::replace(&mut self.trace.setting, inside);
         let exit = self.landing(Jump::Return, |walker| walker.evaluate(script));
-        self.trace.setting.established = outer;
+        self.trace.setting = outer;
         self.sourcing.pop();
         exit
     }

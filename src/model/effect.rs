@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::model::chore::{Chore, names_live_system};
 use crate::model::rule::Rule;
 use crate::paths::{Kind, Location, Selection};
 use crate::shell::Span;
@@ -111,8 +112,23 @@ pub struct Setting {
     pub machine: Machine,
     /// It rests on a guess about a program that is not in the tables.
     pub guessed: bool,
-    /// It comes from a script that was there before the agent, whose dynamic parts are its author's business.
+    /// It comes from code that is not the agent's, whose dynamic parts are its author's business.
     pub established: bool,
+    /// The everyday job that this code is doing, if it is established and so is all the code between it and that job.
+    pub chore: Option<Chore>,
+}
+
+impl Setting {
+    /// The setting inside the script or task called `name`, when it is run from this one.
+    pub fn entering(self, established: bool, name: &str) -> Self {
+        let chore = match self.chore {
+            _ if !established => None,
+            // What the tests call serves the tests, whatever its own name says.
+            Some(Chore::Test) if !names_live_system(name) => self.chore,
+            outer => Chore::named(name).or(outer.filter(|_| !names_live_system(name))),
+        };
+        Self { established, chore, ..self }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

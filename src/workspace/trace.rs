@@ -300,6 +300,17 @@ impl<'a> Trace<'a> {
             && !self.notes.range(Note::Received(String::new())..).any(filled)
     }
 
+    /// Whether the code in the file at this real path is someone else's than the agent's.
+    pub fn is_established(&self, path: &str) -> bool {
+        !self.contents.contains_key(path) && !self.memory.changed(path) && !self.workspace.is_temp(path)
+    }
+
+    /// The setting for the code in the file at this real path, in any language.
+    pub fn setting_in(&self, path: &str) -> Setting {
+        let name = paths::below(&self.workspace.root.real, path).unwrap_or_else(|| paths::file_name(path));
+        self.setting.entering(self.is_established(path), name)
+    }
+
     pub fn has_written(&self) -> bool {
         !self.contents.is_empty()
     }
