@@ -17,6 +17,7 @@ mod code;
 
 mod paths;
 
+#[allow(dead_code, unused_imports, reason = "the verdicts on lost work are yet to use it")]
 mod git;
 
 // What a call can do, and where.

@@ -1,43 +1,58 @@
-//! The one reader of `.git`. It runs nothing.
+//! The one reader of `.git`. It runs nothing, not even a filter, and every read is paid for from the call's budget.
+//!
+//! An answer that cannot be had is an [`Unreadable`], never a guess: the caller decides what the worst case is.
 
-use crate::paths::{self, Disk, Kind, Style};
+mod config;
+mod conversion;
+mod files;
+mod history;
+mod id;
+mod index;
+mod objects;
+mod pack;
+mod refs;
+mod repository;
+mod status;
+mod trees;
+mod untracked;
 
-/// A work tree, and where git keeps what it knows of it.
-pub struct Repository<'a> {
-    pub top: &'a str,
-    disk: &'a Disk,
+pub use history::History;
+pub use id::ObjectId;
+pub use objects::Commit;
+pub use refs::{Head, Refs};
+pub use repository::Repository;
+pub use status::{Difference, changes};
+pub use trees::{Blob, Mode, TreeChange};
+pub use untracked::{Stray, strays};
+
+/// Why git's state cannot be told.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unreadable {
+    Missing,
+    Malformed,
+    /// A format that this reader does not know, such as reftable.
+    Unsupported,
+    /// Past a limit on size or on work.
+    TooLarge,
 }
 
-impl<'a> Repository<'a> {
-    /// The repository whose work tree holds this real path.
-    pub fn holding(path: &'a str, disk: &'a Disk) -> Option<Self> {
-        paths::work_tree_of(path, disk).map(|top| Self { top, disk })
-    }
+pub type Reading<T> = Result<T, Unreadable>;
 
-    pub fn dot_git(&self) -> String {
-        paths::join(self.top, ".git")
-    }
-
-    /// Whether `git worktree add` made it.
-    pub fn is_linked(&self) -> bool {
-        self.pointed_at().is_some_and(|folder| folder.contains("/worktrees/"))
-    }
-
-    pub fn current_branch(&self) -> Option<String> {
-        let head = self.read(&paths::join(&self.pointed_at().unwrap_or_else(|| self.dot_git()), "HEAD"))?;
-        Some(head.strip_prefix("ref: refs/heads/")?.trim().to_owned())
-    }
-
-    pub fn has_branch(&self, name: &str) -> bool {
-        self.disk.kind(&Style::HOST.fold(&self.dot_git(), &format!("refs/heads/{name}"))) == Kind::File
-    }
-
-    /// In a linked worktree or a submodule, `.git` is a file that names the real folder.
-    fn pointed_at(&self) -> Option<String> {
-        Some(Style::HOST.fold(self.top, self.read(&self.dot_git())?.strip_prefix("gitdir:")?.trim()))
-    }
-
-    fn read(&self, path: &str) -> Option<String> {
-        paths::read_text(path, &self.disk.budget)
+impl From<std::io::Error> for Unreadable {
+    fn from(error: std::io::Error) -> Self {
+        use std::io::ErrorKind::{NotADirectory, NotFound};
+        if matches!(error.kind(), NotFound | NotADirectory) { Self::Missing } else { Self::Malformed }
     }
 }
+
+/// For what may rightly be absent.
+fn optional<T>(reading: Reading<T>) -> Reading<Option<T>> {
+    match reading {
+        Err(Unreadable::Missing) => Ok(None),
+        reading => reading.map(Some),
+    }
+}
+
+#[cfg(test)]
+#[cfg(unix)]
+pub mod tests;

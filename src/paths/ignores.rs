@@ -47,7 +47,8 @@ impl Ignores<'_> {
             .any(|above| self.names(above, is_folder || above != path))
     }
 
-    fn rules(self, folder: &str, name: &str) -> Option<Arc<Gitignore>> {
+    /// The rules of one file, which match paths relative to the folder that they are for.
+    pub fn rules(self, folder: &str, name: &str) -> Option<Arc<Gitignore>> {
         let path = join(folder, name);
         let stamp = self.disk.budget.spend(1).then(|| Stamp::of(&path)).flatten()?;
         let remembered = || self.files.0.lock().unwrap_or_else(PoisonError::into_inner);

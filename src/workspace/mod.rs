@@ -8,6 +8,7 @@ use std::sync::Arc;
 use crate::support::budget::Pace;
 pub use trace::Trace;
 
+use crate::git::Repository;
 use crate::paths::{self, Disk, Follow, IgnoreFiles, Ignores, Location, Style};
 use crate::secrets::{SecretNames, Secrets};
 
@@ -78,6 +79,12 @@ impl Workspace {
 
     pub fn ignores<'a>(&'a self, disk: &'a Disk) -> Ignores<'a> {
         Ignores { files: &self.ignore_files, disk }
+    }
+
+    /// The repository that holds a real path, as the agent's git would see it.
+    #[allow(dead_code, reason = "the verdicts on lost work are yet to use it")]
+    pub fn repository<'a>(&'a self, path: &str, disk: &'a Disk) -> Option<Repository<'a>> {
+        Repository::holding(path, disk).map(|repository| repository.for_user(&self.home.real))
     }
 
     pub fn roots(&self) -> impl Iterator<Item = &Location> {

@@ -177,7 +177,7 @@ fn in_repository<T>(call: &Call<'_, '_>, look: impl FnOnce(Repository<'_>) -> Op
 }
 
 fn repository(call: &mut Call<'_, '_>) -> Option<String> {
-    in_repository(call, |repository| Some(repository.top.to_owned()))
+    in_repository(call, |repository| Some(repository.top))
 }
 
 fn current_branch(call: &mut Call<'_, '_>) -> Option<String> {

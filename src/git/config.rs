@@ -1,0 +1,116 @@
+//! git's settings files.
+
+use std::iter::Peekable;
+use std::str::Chars;
+
+use super::files;
+use crate::paths::{self, Style};
+use crate::support::budget::Budget;
+
+/// git's own limit.
+const MAX_INCLUDE_DEPTH: usize = 10;
+
+/// Keys, with section and name in lower case, and values, in the order in which git reads them.
+#[derive(Debug, Default)]
+pub struct Config(Vec<(String, String)>);
+
+impl Config {
+    /// Adds a file's settings, if it can be read. Conditional includes are not followed.
+    pub fn load(&mut self, path: &str, home: Option<&str>, budget: &Budget) {
+        self.include(path, home, budget, 0);
+    }
+
+    fn include(&mut self, path: &str, home: Option<&str>, budget: &Budget, depth: usize) {
+        for (key, value) in parse(&files::read_text(path, budget).unwrap_or_default()) {
+            if key == "include.path" && depth < MAX_INCLUDE_DEPTH {
+                let included = expand(&value, paths::parent(path).unwrap_or_default(), home);
+                self.include(&included, home, budget, depth + 1);
+            }
+            self.0.push((key, value));
+        }
+    }
+
+    pub fn all<'c>(&'c self, key: &str) -> impl DoubleEndedIterator<Item = &'c str> {
+        self.0.iter().filter(move |(name, _)| name == key).map(|(_, value)| value.as_str())
+    }
+
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.all(key).next_back()
+    }
+
+    pub fn flag(&self, key: &str) -> Option<bool> {
+        self.get(key).map(|value| !["", "false", "no", "off", "0"].iter().any(|no| value.eq_ignore_ascii_case(no)))
+    }
+}
+
+/// A path from a setting, made absolute.
+pub fn expand(path: &str, folder: &str, home: Option<&str>) -> String {
+    match home.zip(path.strip_prefix("~/")) {
+        Some((home, rest)) => paths::join(home, rest),
+        None => Style::HOST.fold(folder, &Style::HOST.portable(path)),
+    }
+}
+
+fn parse(text: &str) -> Vec<(String, String)> {
+    let mut chars = text.trim_start_matches('\u{feff}').chars().peekable();
+    let (mut section, mut settings) = (String::new(), Vec::new());
+    while let Some(first) = chars.next() {
+        match first {
+            '#' | ';' => _ = chars.find(|&next| next == '\n'),
+            '[' => section = parse_section(&mut chars),
+            _ if first.is_ascii_alphabetic() => {
+                let rest = std::iter::from_fn(|| chars.next_if(|&next| next.is_ascii_alphanumeric() || next == '-'));
+                let name = std::iter::once(first).chain(rest).collect::<String>().to_ascii_lowercase();
+                while chars.next_if(|next| matches!(next, ' ' | '\t')).is_some() {}
+                let value = chars.next_if_eq(&'=').map_or_else(|| "true".to_owned(), |_| parse_value(&mut chars));
+                settings.push((format!("{section}.{name}"), value));
+            }
+            _ => {}
+        }
+    }
+    settings
+}
+
+fn parse_section(chars: &mut Peekable<Chars<'_>>) -> String {
+    let (mut section, mut quoted) = (String::new(), false);
+    while let Some(next) = chars.next() {
+        match (next, quoted) {
+            (']', false) | ('\n', _) => break,
+            ('"', false) => (quoted, _) = (true, section.push('.')),
+            ('"', true) => quoted = false,
+            ('\\', true) => section.extend(chars.next()),
+            (_, true) => section.push(next),
+            (_, false) => section.extend(Some(next.to_ascii_lowercase()).filter(|next| !next.is_whitespace())),
+        }
+    }
+    section
+}
+
+fn parse_value(chars: &mut Peekable<Chars<'_>>) -> String {
+    let (mut value, mut quoted) = (String::new(), false);
+    while let Some(next) = chars.next_if(|&next| next != '\n' && (quoted || !matches!(next, '#' | ';'))) {
+        match next {
+            '"' => quoted = !quoted,
+            '\\' => match chars.find(|&escaped| escaped != '\r') {
+                Some('n') => value.push('\n'),
+                Some('t') => value.push('\t'),
+                Some('\n') | None => {}
+                Some(escaped) => value.push(escaped),
+            },
+            _ => value.push(next),
+        }
+    }
+    value.trim().to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn settings_are_read_as_git_reads_them() {
+        let text =
+            "\u{feff}[Core]\r\n\tAutoCRLF = input ; why\r\n\tbare\r\n[branch \"Fix/a\\\"b\"] merge = \"a#b\" \\\n c\n";
+        let settings = super::parse(text);
+        let settings: Vec<_> = settings.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect();
+        assert_eq!(settings, [("core.autocrlf", "input"), ("core.bare", "true"), ("branch.Fix/a\"b.merge", "a#b  c")]);
+    }
+}

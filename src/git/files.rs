@@ -1,0 +1,115 @@
+//! Reading git's files, any of which may be damaged, huge or a FIFO.
+
+use std::fs::{self, File};
+use std::io::Read;
+
+use super::{ObjectId, Reading, Unreadable};
+use crate::support::budget::Budget;
+
+/// The most that is held in memory of one file or object.
+pub const MAX_BYTES: u64 = 128 << 20;
+/// About what is read, hashed or parsed in a microsecond.
+const BYTES_A_UNIT: u64 = 512;
+
+pub fn pay(budget: &Budget, units: usize) -> Reading<()> {
+    budget.spend(units).then_some(()).ok_or(Unreadable::TooLarge)
+}
+
+pub fn pay_for_bytes(budget: &Budget, bytes: u64) -> Reading<()> {
+    if bytes > MAX_BYTES {
+        return Err(Unreadable::TooLarge);
+    }
+    pay(budget, usize::try_from(bytes / BYTES_A_UNIT).unwrap_or(usize::MAX))
+}
+
+/// A regular file and its size.
+pub fn open(path: &str, budget: &Budget) -> Reading<(File, u64)> {
+    pay(budget, 6)?;
+    let metadata = fs::metadata(path)?;
+    match metadata.is_file() {
+        true => Ok((File::open(path)?, metadata.len())),
+        false if metadata.is_dir() => Err(Unreadable::Missing),
+        false => Err(Unreadable::Malformed),
+    }
+}
+
+pub fn read(path: &str, budget: &Budget) -> Reading<Vec<u8>> {
+    let (file, size) = open(path, budget)?;
+    pay_for_bytes(budget, size)?;
+    let mut bytes = Vec::with_capacity(usize::try_from(size).unwrap_or_default());
+    file.take(size).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+pub fn read_text(path: &str, budget: &Budget) -> Reading<String> {
+    Ok(String::from_utf8_lossy(&read(path, budget)?).into_owned())
+}
+
+/// What is left to parse of a binary format.
+pub struct Bytes<'b>(pub &'b [u8]);
+
+impl<'b> Bytes<'b> {
+    pub fn take(&mut self, count: usize) -> Reading<&'b [u8]> {
+        self.0.split_off(..count).ok_or(Unreadable::Malformed)
+    }
+
+    fn array<const N: usize>(&mut self) -> Reading<[u8; N]> {
+        self.take(N)?.try_into().map_err(|_| Unreadable::Malformed)
+    }
+
+    pub fn byte(&mut self) -> Reading<u8> {
+        self.array().map(u8::from_be_bytes)
+    }
+
+    pub fn u16(&mut self) -> Reading<u16> {
+        self.array().map(u16::from_be_bytes)
+    }
+
+    pub fn u32(&mut self) -> Reading<u32> {
+        self.array().map(u32::from_be_bytes)
+    }
+
+    pub fn u64(&mut self) -> Reading<u64> {
+        self.array().map(u64::from_be_bytes)
+    }
+
+    pub fn id(&mut self, length: usize) -> Reading<ObjectId> {
+        ObjectId::from_bytes(self.take(length)?).ok_or(Unreadable::Malformed)
+    }
+
+    /// What comes before `end`, which is passed over too.
+    pub fn until(&mut self, end: u8) -> Reading<&'b [u8]> {
+        let before = self.take(memchr::memchr(end, self.0).ok_or(Unreadable::Malformed)?)?;
+        self.byte().map(|_| before)
+    }
+
+    /// A number in text, up to `end`.
+    pub fn number(&mut self, radix: u32, end: u8) -> Reading<i64> {
+        let text = str::from_utf8(self.until(end)?).map_err(|_| Unreadable::Malformed)?;
+        i64::from_str_radix(text, radix).map_err(|_| Unreadable::Malformed)
+    }
+
+    /// The encoding of a delta's distance to its base, and of a name's shared start: seven bits a byte, high first.
+    pub fn offset(&mut self) -> Reading<u64> {
+        let mut byte = self.byte()?;
+        let mut value = u64::from(byte & 0x7f);
+        while byte & 0x80 != 0 {
+            byte = self.byte()?;
+            value = value.saturating_add(1).checked_mul(0x80).ok_or(Unreadable::Malformed)? | u64::from(byte & 0x7f);
+        }
+        Ok(value)
+    }
+
+    /// The encoding of sizes: seven bits a byte, low first.
+    pub fn size(&mut self) -> Reading<u64> {
+        let mut value = 0;
+        for shift in (0..56).step_by(7) {
+            let byte = self.byte()?;
+            value |= u64::from(byte & 0x7f) << shift;
+            if byte & 0x80 == 0 {
+                return Ok(value);
+            }
+        }
+        Err(Unreadable::Malformed)
+    }
+}

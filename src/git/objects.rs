@@ -1,0 +1,187 @@
+//! The object store: loose objects, packs and alternates.
+
+use std::cell::{OnceCell, RefCell};
+use std::io::{BufRead, BufReader, Read};
+use std::rc::Rc;
+
+use flate2::read::ZlibDecoder;
+use rustc_hash::FxHashMap;
+
+use super::files::{self, Bytes};
+use super::id::Algorithm;
+use super::pack::{self, Pack, Packed};
+use super::{ObjectId, Reading, Unreadable, config, optional};
+use crate::paths::{self, Disk};
+
+/// git makes no longer chain of deltas.
+const MAX_DELTAS: usize = 4095;
+/// Each takes two file descriptors of the host's. git repacks at 50.
+const MAX_PACKS: usize = 200;
+const MAX_STORES: usize = 8;
+const MAX_TAG_HOPS: usize = 8;
+/// Neighbouring commits and trees share their bases, so that keeping a few saves most of the inflating.
+const MAX_REMEMBERED_BYTES: usize = 8 << 20;
+
+/// Numbered as in a pack.
+const TYPES: [&str; 5] = ["", "commit", "tree", "blob", "tag"];
+
+#[derive(Clone)]
+struct Object {
+    kind: &'static str,
+    content: Rc<Vec<u8>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Commit {
+    pub tree: ObjectId,
+    pub parents: Vec<ObjectId>,
+    /// When it was committed, in seconds.
+    pub time: i64,
+}
+
+/// Objects by their pack and offset.
+#[derive(Default)]
+struct Remembered {
+    objects: FxHashMap<(usize, u64), Object>,
+    bytes: usize,
+}
+
+pub struct Objects<'a> {
+    pub algorithm: Algorithm,
+    folders: Vec<String>,
+    disk: &'a Disk,
+    packs: OnceCell<Vec<Pack>>,
+    remembered: RefCell<Remembered>,
+}
+
+impl<'a> Objects<'a> {
+    pub fn new(folder: String, algorithm: Algorithm, disk: &'a Disk) -> Self {
+        let mut folders = vec![folder];
+        for next in 0..MAX_STORES {
+            let Some(folder) = folders.get(next).cloned() else { break };
+            let listed = files::read_text(&paths::join(&folder, "info/alternates"), &disk.budget).unwrap_or_default();
+            folders.extend(listed.lines().take(MAX_STORES).map(|line| config::expand(line, &folder, None)));
+        }
+        Self { algorithm, folders, disk, packs: OnceCell::new(), remembered: RefCell::default() }
+    }
+
+    fn packs(&self) -> &[Pack] {
+        self.packs.get_or_init(|| {
+            let in_folder = |folder: &String| {
+                let folder = paths::join(folder, "pack");
+                let names = self.disk.entries(&folder).into_iter();
+                names.filter_map(move |(name, _)| Some(paths::join(&folder, name.strip_suffix(".idx")?)))
+            };
+            let stems = self.folders.iter().flat_map(in_folder).take(MAX_PACKS);
+            stems.filter_map(|stem| Pack::open(&stem, self.algorithm.length(), &self.disk.budget).ok()).collect()
+        })
+    }
+
+    fn find_packed(&self, id: ObjectId) -> Reading<Option<(usize, u64)>> {
+        for (number, pack) in self.packs().iter().enumerate() {
+            if let Some(offset) = pack.offset_of(id, &self.disk.budget)? {
+                return Ok(Some((number, offset)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn read(&self, id: ObjectId) -> Reading<Object> {
+        let hex = id.to_string();
+        let (start, rest) = hex.split_at_checked(2).unwrap_or_default();
+        for folder in &self.folders {
+            if let Some(object) = optional(self.read_loose(&format!("{folder}/{start}/{rest}")))? {
+                return Ok(object);
+            }
+        }
+        self.read_packed(self.find_packed(id)?.ok_or(Unreadable::Missing)?)
+    }
+
+    fn read_loose(&self, path: &str) -> Reading<Object> {
+        let (file, _) = files::open(path, &self.disk.budget)?;
+        let (mut stream, mut header) = (BufReader::with_capacity(256, ZlibDecoder::new(file)), Vec::new());
+        stream.by_ref().take(32).read_until(0, &mut header)?;
+        let mut header = Bytes(&header);
+        let name = header.until(b' ')?;
+        let kind = TYPES.into_iter().find(|kind| kind.as_bytes() == name).ok_or(Unreadable::Malformed)?;
+        let size = u64::try_from(header.number(10, 0)?).map_err(|_| Unreadable::Malformed)?;
+        Ok(Object { kind, content: pack::inflate(stream, size, &self.disk.budget)?.into() })
+    }
+
+    fn read_packed(&self, mut place: (usize, u64)) -> Reading<Object> {
+        let (budget, mut deltas) = (&self.disk.budget, Vec::new());
+        let mut object = loop {
+            if let Some(object) = self.remembered.borrow().objects.get(&place) {
+                break object.clone();
+            }
+            let pack = self.packs().get(place.0).filter(|_| deltas.len() <= MAX_DELTAS).ok_or(Unreadable::Malformed)?;
+            let (packed, content) = pack.read(place.1, budget)?;
+            let base = match packed {
+                Packed::Whole(number) => {
+                    let kind = TYPES.get(usize::from(number)).ok_or(Unreadable::Malformed)?;
+                    break self.remember(place, Object { kind, content: content.into() });
+                }
+                Packed::DeltaAt(offset) => (place.0, offset),
+                Packed::DeltaOf(id) => self.find_packed(id)?.ok_or(Unreadable::Missing)?,
+            };
+            deltas.push((std::mem::replace(&mut place, base), content));
+        };
+        for (place, delta) in deltas.into_iter().rev() {
+            let content = pack::apply_delta(&object.content, &delta, budget)?.into();
+            object = self.remember(place, Object { content, ..object });
+        }
+        Ok(object)
+    }
+
+    fn remember(&self, place: (usize, u64), object: Object) -> Object {
+        let mut remembered = self.remembered.borrow_mut();
+        if remembered.bytes > MAX_REMEMBERED_BYTES {
+            *remembered = Remembered::default();
+        }
+        remembered.bytes += object.content.len();
+        remembered.objects.insert(place, object.clone());
+        object
+    }
+
+    /// The content of an object of this type.
+    pub fn content(&self, id: ObjectId, kind: &str) -> Reading<Rc<Vec<u8>>> {
+        let object = self.read(id)?;
+        (object.kind == kind).then_some(object.content).ok_or(Unreadable::Malformed)
+    }
+
+    /// The commit that `id` is, or is a tag of, with its own id.
+    pub fn commit(&self, mut id: ObjectId) -> Reading<(ObjectId, Commit)> {
+        for _ in 0..MAX_TAG_HOPS {
+            let Object { kind, content } = self.read(id)?;
+            let header = content.split(|&byte| byte == b'\n').take_while(|line| !line.is_empty());
+            let lines: Vec<_> = header.map(String::from_utf8_lossy).collect();
+            let values = |name| lines.iter().filter_map(move |line| line.strip_prefix(name));
+            let ids = |name| values(name).filter_map(ObjectId::from_hex);
+            match kind {
+                "tag" => id = ids("object ").next().ok_or(Unreadable::Malformed)?,
+                "commit" => {
+                    let tree = ids("tree ").next().ok_or(Unreadable::Malformed)?;
+                    let time = values("committer ").find_map(|line| line.rsplit(' ').nth(1)?.parse().ok());
+                    return Ok((id, Commit { tree, parents: ids("parent ").collect(), time: time.unwrap_or(0) }));
+                }
+                _ => break,
+            }
+        }
+        Err(Unreadable::Malformed)
+    }
+
+    /// The one object whose id starts with these digits.
+    pub fn complete(&self, digits: &str) -> Reading<ObjectId> {
+        let (digits, width) = (digits.to_ascii_lowercase(), 2 * self.algorithm.length());
+        let lowest = ObjectId::from_hex(&format!("{digits:0<width$}")).filter(|_| digits.len() >= 4);
+        let (lowest, (start, _)) = lowest.zip(digits.split_at_checked(2)).ok_or(Unreadable::Missing)?;
+        let loose = self.folders.iter().flat_map(|folder| self.disk.entries(&paths::join(folder, start)));
+        let mut found: Vec<_> = loose.filter_map(|(rest, _)| ObjectId::from_hex(&format!("{start}{rest}"))).collect();
+        for pack in self.packs() {
+            found.extend(pack.ids_from(lowest, &self.disk.budget)?);
+        }
+        found.retain(|id| id.to_string().starts_with(&digits));
+        found.dedup();
+        if let [id] = *found { Ok(id) } else { Err(Unreadable::Missing) }
+    }
+}

@@ -1,0 +1,220 @@
+//! A work tree and its `.git`. Each part is read when it is first asked for.
+
+use std::cell::{OnceCell, RefCell};
+
+use rustc_hash::FxHashMap;
+
+use super::config::{self, Config};
+use super::id::Algorithm;
+use super::index::Index;
+use super::objects::Objects;
+use super::refs::{Head, Refs};
+use super::trees::{self, Listing};
+use super::{Blob, Mode, ObjectId, Reading, Unreadable, conversion, files};
+use crate::paths::{self, Disk, Follow, Kind, Location, Style};
+
+/// All paths are real ones, and absolute unless they are called relative, which is to the top.
+pub struct Repository<'a> {
+    pub top: String,
+    pub(super) disk: &'a Disk,
+    home: Option<&'a str>,
+    folders: OnceCell<Folders>,
+    config: OnceCell<Config>,
+    refs: OnceCell<Refs<'a>>,
+    objects: OnceCell<Reading<Objects<'a>>>,
+    index: OnceCell<Reading<Index>>,
+    head_tree: OnceCell<Reading<Option<ObjectId>>>,
+    listings: RefCell<FxHashMap<ObjectId, Listing>>,
+}
+
+struct Folders {
+    /// Holds this work tree's `HEAD` and index.
+    own: String,
+    /// Holds the objects and refs. It is another folder only for a linked worktree.
+    common: String,
+}
+
+impl<'a> Repository<'a> {
+    /// The repository whose work tree holds this path.
+    pub fn holding(path: &str, disk: &'a Disk) -> Option<Self> {
+        paths::work_tree_of(path, disk).map(|top| Self {
+            top: top.to_owned(),
+            disk,
+            home: None,
+            folders: OnceCell::new(),
+            config: OnceCell::new(),
+            refs: OnceCell::new(),
+            objects: OnceCell::new(),
+            index: OnceCell::new(),
+            head_tree: OnceCell::new(),
+            listings: RefCell::default(),
+        })
+    }
+
+    /// Takes the settings of the user with this home folder into account.
+    pub fn for_user(self, home: &'a str) -> Self {
+        Self { home: Some(home), ..self }
+    }
+
+    fn folders(&self) -> &Folders {
+        self.folders.get_or_init(|| {
+            // In a linked worktree or a submodule, `.git` is a file that names the real folder.
+            let dot_git = paths::join(&self.top, ".git");
+            let own = self.path_in(&dot_git, "gitdir:").unwrap_or(dot_git);
+            Folders { common: self.path_in(&paths::join(&own, "commondir"), "").unwrap_or_else(|| own.clone()), own }
+        })
+    }
+
+    /// The path that a file of one line names.
+    fn path_in(&self, file: &str, prefix: &str) -> Option<String> {
+        let (text, folder) = (files::read_text(file, &self.disk.budget).ok()?, paths::parent(file)?);
+        let folder = Location::unseen(folder.to_owned());
+        Some(self.disk.locate(&folder, text.strip_prefix(prefix)?.trim(), Follow::All).real)
+    }
+
+    /// The folder that is the same for all the worktrees of one repository.
+    pub fn common_folder(&self) -> &str {
+        &self.folders().common
+    }
+
+    pub fn common_path(&self, name: &str) -> String {
+        paths::join(self.common_folder(), name)
+    }
+
+    /// A file of this worktree's own, such as `index` or `MERGE_HEAD`.
+    pub fn own_path(&self, name: &str) -> String {
+        paths::join(&self.folders().own, name)
+    }
+
+    /// Whether `git worktree add` made it. The repository must name it too: either side alone is easily forged.
+    pub fn is_linked(&self) -> bool {
+        let Folders { own, common } = self.folders();
+        paths::parent(own) == Some(&paths::join(common, "worktrees"))
+            && self.path_in(&self.own_path("gitdir"), "") == Some(paths::join(&self.top, ".git"))
+    }
+
+    /// The tops of the repository's linked worktrees, which may include this one.
+    pub fn linked_worktrees(&self) -> Vec<String> {
+        let folder = self.common_path("worktrees");
+        let top_of = |(name, _): (String, Kind)| {
+            let dot_git = self.path_in(&format!("{folder}/{name}/gitdir"), "")?;
+            let is_mutual = self.path_in(&dot_git, "gitdir:")? == paths::join(&folder, &name);
+            paths::parent(&dot_git).filter(|_| is_mutual).map(str::to_owned)
+        };
+        self.disk.entries(&folder).into_iter().filter_map(top_of).collect()
+    }
+
+    pub fn config(&self) -> &Config {
+        self.config.get_or_init(|| {
+            let system = if cfg!(windows) { "C:/Program Files/Git/etc/gitconfig" } else { "/etc/gitconfig" };
+            let users =
+                |home| [system.to_owned(), paths::join(home, ".config/git/config"), paths::join(home, ".gitconfig")];
+            let own = [self.common_path("config"), self.own_path("config.worktree")];
+            let mut config = Config::default();
+            for file in self.home.into_iter().flat_map(users).chain(own) {
+                config.load(&file, self.home, &self.disk.budget);
+            }
+            config
+        })
+    }
+
+    /// The file that a setting names, else the one of this name in the user's `.config/git`.
+    pub(super) fn users_file(&self, key: &str, name: &str) -> Option<String> {
+        let named = self.config().get(key).map(|path| config::expand(path, &self.top, self.home));
+        named.or_else(|| Some(format!("{}/.config/git/{name}", self.home?)))
+    }
+
+    pub fn refs(&self) -> &Refs<'a> {
+        self.refs.get_or_init(|| Refs::new(self.folders().own.clone(), self.common_folder().to_owned(), self.disk))
+    }
+
+    pub fn objects(&self) -> Reading<&Objects<'a>> {
+        let open = || {
+            let config = self.config();
+            let elsewhere = |path| Style::HOST.fold(&self.folders().own, &Style::HOST.portable(path)) != self.top;
+            let is_odd = config.get("core.worktree").is_some_and(elsewhere) || config.flag("core.bare") == Some(true);
+            let algorithm = match config.get("extensions.objectformat") {
+                _ if is_odd && !self.is_linked() => return Err(Unreadable::Unsupported),
+                None | Some("sha1") => Algorithm::Sha1,
+                Some("sha256") => Algorithm::Sha256,
+                Some(_) => return Err(Unreadable::Unsupported),
+            };
+            Ok(Objects::new(self.common_path("objects"), algorithm, self.disk))
+        };
+        self.objects.get_or_init(open).as_ref().map_err(|&error| error)
+    }
+
+    pub fn index(&self) -> Reading<&Index> {
+        let read = || Index::read(&self.folders().own, self.objects()?.algorithm.length(), &self.disk.budget);
+        self.index.get_or_init(read).as_ref().map_err(|&error| error)
+    }
+
+    pub fn current_branch(&self) -> Option<String> {
+        let Ok(Head::On(name)) = self.refs().head() else { return None };
+        name.strip_prefix("refs/heads/").map(str::to_owned)
+    }
+
+    pub fn has_branch(&self, name: &str) -> bool {
+        matches!(self.refs().get(&format!("refs/heads/{name}")), Ok(Some(_)))
+    }
+
+    /// `None` before the first commit.
+    pub fn head_tree(&self) -> Reading<Option<ObjectId>> {
+        *self.head_tree.get_or_init(|| {
+            self.refs().head()?;
+            self.refs().get("HEAD")?.map(|id| Ok(self.objects()?.commit(id)?.1.tree)).transpose()
+        })
+    }
+
+    /// What a tree has at a relative path.
+    pub fn find_in(&self, tree: Option<ObjectId>, relative: &str) -> Reading<Option<Blob>> {
+        let mut found = tree.map(|id| Blob { id, mode: Mode::Tree });
+        let mut listings = self.listings.borrow_mut();
+        for name in relative.split('/') {
+            let Some(Blob { id, mode: Mode::Tree }) = found else { return Ok(None) };
+            let listing = match listings.entry(id) {
+                std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
+                std::collections::hash_map::Entry::Vacant(new) => new.insert(trees::list(self.objects()?, Some(id))?),
+            };
+            found = listing.get(name).copied();
+        }
+        Ok(found)
+    }
+
+    /// What the last commit has at a relative path.
+    pub fn committed(&self, relative: &str) -> Reading<Option<Blob>> {
+        self.find_in(self.head_tree()?, relative)
+    }
+
+    pub fn diff(&self, old_tree: Option<ObjectId>, new_tree: Option<ObjectId>) -> Reading<Vec<trees::TreeChange>> {
+        trees::diff(self.objects()?, old_tree, new_tree)
+    }
+
+    pub fn relative<'p>(&self, path: &'p str) -> Reading<&'p str> {
+        paths::below(&self.top, path).ok_or(Unreadable::Missing)
+    }
+
+    /// Whether the index has this file.
+    pub fn is_tracked(&self, path: &str) -> Reading<bool> {
+        Ok(self.index()?.get(self.relative(path)?).is_some())
+    }
+
+    /// Whether this file's content is what the last commit has. One that cannot be read is not.
+    pub fn is_committed(&self, path: &str) -> bool {
+        let compare = || {
+            let relative = self.relative(path)?;
+            self.committed(relative)?.map_or(Ok(false), |blob| self.is_checkout_of(relative, blob.id))
+        };
+        compare() == Ok(true)
+    }
+
+    /// Whether the file at a relative path has the content of this blob, as a checkout would give it.
+    pub fn is_checkout_of(&self, relative: &str, blob: ObjectId) -> Reading<bool> {
+        conversion::is_checkout_of(self, relative, blob)
+    }
+
+    /// The id that `git add` would give the file at a relative path.
+    pub fn stored_id(&self, relative: &str) -> Reading<ObjectId> {
+        conversion::stored_id(self, relative)
+    }
+}
