@@ -239,7 +239,7 @@ describe('paths', () => {
     const guard = guardOf();
     const search = () => guard.check('Bash', { command: 'grep -r NEW src' });
     expect((await search()).decision).toBe('pass');
-    workspace.write({ 'src/deep/.env': 'NEW=1\n' });
+    workspace.write({ 'src/deep/.env': 'NEW_TOKEN=Zk39qPw7Lm2V\n' });
     expect((await search()).reason).toContain("--exclude='.env*'");
   });
 

@@ -20,6 +20,8 @@ mod paths;
 #[allow(dead_code, unused_imports, reason = "the verdicts on lost work are yet to use it")]
 mod git;
 
+mod filters;
+
 // What a call can do, and where.
 mod model;
 

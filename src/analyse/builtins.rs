@@ -7,6 +7,7 @@ use crate::model::text::Text;
 use crate::paths::{self, Follow, Kind};
 use crate::programs::{Arguments, Shell};
 use crate::shell::{self, Span};
+use crate::workspace::rehearsal;
 
 /// The options of `set` and `shopt` that are followed, each with its letter.
 pub const OPTIONS: [(char, &str); 6] =
@@ -231,15 +232,13 @@ impl Walker<'_> {
         let mut pieces = line.trim().splitn(names.len(), [' ', '\t']);
         let splits_elsewhere =
             names.len() > 1 && (!line.is_known() || self.scope.get(&Key::Variable("IFS".into())).is_some());
-        for name in names {
-            self.assign(
-                name,
-                vec![if splits_elsewhere {
-                    line.clone().scrambled()
-                } else {
-                    line.with(pieces.next().unwrap_or_default())
-                }],
-            );
+        let separators = self.assigned("IFS").unwrap_or_else(|| super::expansion::BLANKS.into());
+        for (index, name) in names.iter().enumerate() {
+            let value = match splits_elsewhere {
+                true => rehearsal::field(&self.trace, &line, &separators, index, names.len()),
+                false => line.with(pieces.next().unwrap_or_default()),
+            };
+            self.assign(name, vec![value]);
         }
         Exit::EITHER
     }

@@ -5,7 +5,7 @@ use super::scope::Key;
 use super::streams::Stream;
 use super::walker::Walker;
 use crate::model::rule::Rule;
-use crate::model::text::{Flow, Text, Wildcard};
+use crate::model::text::{Flow, Layout, Text, Wildcard};
 use crate::paths::{self, HOLE, Pattern};
 use crate::programs::Shell;
 use crate::shell::{CommandKind, List, Part, Redirect, RedirectKind, Script, Span, Word};
@@ -80,6 +80,9 @@ impl ExpandedWords {
             }
             self.push_str(piece, mode);
             self.current.text.flow.absorb(&text.flow);
+            if mode == Mode::Split && text.flow.layout == Layout::Kept {
+                self.current.text.flow.layout = Layout::Lost;
+            }
             if text.wildcard != Wildcard::No {
                 self.current.text.wildcard = text.wildcard;
             }

@@ -7,6 +7,7 @@ use crate::model::effect::Action;
 use crate::model::text::Text;
 use crate::paths::{Pattern, UNKNOWN};
 use crate::shell::{IfUnset, Occurrence, Operator, Parameter, Part, Span};
+use crate::workspace::rehearsal;
 
 /// Patterns are applied to values up to this long; the result for a longer one is unknown.
 const MAX_MATCHED_BYTES: usize = 512;
@@ -127,11 +128,18 @@ impl Walker<'_> {
                 && self.trace.disk.budget.spend(value.len() * value.len() / 64);
             let result =
                 (affordable && pattern.is_known()).then(|| apply(operator, value, &pattern, &replacement)).flatten();
-            value.flow.absorb(&replacement.flow);
             match result {
                 Some(known) if value.is_known() => value.known = known,
-                _ => *value = std::mem::take(value).scrambled(),
+                Some(_) => {
+                    *value = rehearsal::changed(&self.trace, value, |text| {
+                        let is_short = text.len() <= MAX_MATCHED_BYTES
+                            && self.trace.disk.budget.spend(text.len() * text.len() / 64);
+                        is_short.then(|| apply(operator, text, &pattern, &replacement)).flatten()
+                    })
+                }
+                None => *value = std::mem::take(value).scrambled(),
             }
+            value.flow.absorb(&replacement.flow);
         }
         values
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::walker::Walker;
 use crate::model::effect::{Action, Change, Exposure};
 use crate::model::hosts;
-use crate::model::text::{Origin, Text};
+use crate::model::text::{Layout, Origin, Text};
 use crate::paths::{self, Follow, Kind};
 use crate::programs::Shell;
 use crate::shell::{Descriptor, Redirect, RedirectKind, Word};
@@ -99,10 +99,10 @@ impl Streams {
         let Stream::Input(input) = self.get(descriptor) else { return self.input().scrambled() };
         let Some(line) = input.text.get(input.consumed.get()..).and_then(|rest| rest.split_inclusive('\n').next())
         else {
-            return input.text.with(paths::UNKNOWN);
+            return input.text.with(paths::UNKNOWN).with_layout(Layout::OneLine);
         };
         input.consumed.set(input.consumed.get() + line.len());
-        input.text.with(line.trim_end_matches('\n'))
+        input.text.with(line.trim_end_matches('\n')).with_layout(Layout::OneLine)
     }
 }
 

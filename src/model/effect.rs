@@ -17,6 +17,10 @@ pub struct Effect {
     pub span: Span,
     /// How far what it reads gets.
     pub exposure: Exposure,
+    /// The real paths that what it reads is written to.
+    pub copies: Vec<String>,
+    /// Whether what it reads leaves the machine, whatever else becomes of it.
+    pub is_sent: bool,
     pub setting: Setting,
     /// The run of the program that causes it.
     pub by: Option<EffectId>,

@@ -4,4 +4,5 @@ pub mod chore;
 pub mod effect;
 pub mod hosts;
 pub mod rule;
+pub mod takes;
 pub mod text;

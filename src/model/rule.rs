@@ -74,8 +74,10 @@ rules! {
         "Leave the file out of the search, or search a narrower folder.";
     SecretCopy "secret.copy" Deny "cp .env /tmp/copy", "would copy, stage or upload a secret file",
         "Leave the file out, and pass its path to the program that needs it.";
-    SecretWrite "secret.write" Deny "echo A=1 >> .env", "would change or delete a secret file",
+    SecretWrite "secret.write" Deny "echo A=1 > .env", "would change or delete a secret file",
         "Change the template (.env.example) and tell the user what to set.";
+    SecretSetting "secret.setting" Ask "echo A=1 >> .env", "would make or change a dotenv file, and lose no secret",
+        "If nobody approves, change the template (.env.example) and tell the user what to set.";
     SecretEnvironment "secret.environment" Deny "printenv", "would reveal the whole environment",
         "Print only the variables that you need, by name.";
     SecretVariable "secret.variable" Deny "echo $GITHUB_TOKEN", "would print a secret variable",

@@ -5,6 +5,7 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use crate::model::effect::{EffectId, Extent, Target};
+use crate::model::takes::Takes;
 use crate::paths::{HOLE, Location, UNKNOWN};
 use crate::shell::{self, Span};
 
@@ -25,6 +26,18 @@ pub struct Flow {
     pub origin: Option<Origin>,
     /// What a hole stands for, where that is worked out only if something needs it.
     pub deferred: Option<Rc<Deferred>>,
+    pub layout: Layout,
+}
+
+/// How much is left of the arrangement of what a hole stands for. Joined text has the last of its parts' layouts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Layout {
+    #[default]
+    Kept,
+    /// It is any one of the lines.
+    OneLine,
+    /// Lines may have been joined, cut or moved.
+    Lost,
 }
 
 /// A source that must not be run as code.
@@ -43,6 +56,10 @@ pub enum Deferred {
     Paths(Vec<Target>),
     /// The content of the files at these real paths, one after the other.
     Content(Vec<String>),
+    /// What filters have made of secret files, one piece for each hole.
+    Rehearsed(Vec<Rc<Takes>>),
+    /// `NAME=value` lines that cannot be looked at: an environment, or a dotenv file that is not on this disk.
+    Settings,
     /// A patch of the changes that are not committed.
     Uncommitted,
     /// The ids of all processes.
@@ -69,6 +86,9 @@ impl Deferred {
             (Self::Content(some), Self::Content(more)) if some.len() + more.len() <= Self::MAX_JOINED => {
                 Some(Self::Content([some.as_slice(), more].concat()))
             }
+            (Self::Rehearsed(some), Self::Rehearsed(more)) if some.len() + more.len() <= Self::MAX_JOINED => {
+                Some(Self::Rehearsed([some.as_slice(), more].concat()))
+            }
             (Self::Paths(some), Self::Paths(more)) if some.len() + more.len() <= Self::MAX_JOINED => {
                 Some(Self::Paths([some.as_slice(), more].concat()))
             }
@@ -87,6 +107,7 @@ impl Flow {
     pub fn absorb(&mut self, other: &Self) {
         self.sources.extend(&other.sources);
         self.origin = self.origin.max(other.origin);
+        self.layout = self.layout.max(other.layout);
         self.deferred = match (self.deferred.take(), other.deferred.clone()) {
             (Some(first), Some(second)) if !Rc::ptr_eq(&first, &second) => {
                 Some(first.followed_by(&second).map_or(first, Rc::new))
@@ -130,8 +151,13 @@ impl Text {
 
     /// What a program that the analysis does not follow makes of this text.
     pub fn scrambled(mut self) -> Self {
-        self.flow.deferred = None;
+        (self.flow.deferred, self.flow.layout) = (None, Layout::Lost);
         Self { known: UNKNOWN.into(), ..self }
+    }
+
+    pub fn with_layout(mut self, layout: Layout) -> Self {
+        self.flow.layout = self.flow.layout.max(layout);
+        self
     }
 
     /// What the text stands for, if it is nothing but a hole.

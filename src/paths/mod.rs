@@ -16,8 +16,8 @@ pub use glob::expand_glob;
 pub use ignores::{IgnoreFiles, Ignores, work_tree_of};
 pub use lexical::{Style, ancestors, below, contains, descriptor_of, extension, file_name, join, parent};
 pub use pattern::Pattern;
-pub use search::{Search, Syntax};
-pub use selection::{Filter, Ignored, Selection, Test};
+pub use search::{Printing, Search, Syntax, split_brackets};
+pub use selection::{Filter, Ignored, Selection, Staging, Test};
 pub use set::PathSet;
 
 /// Stands for text that cannot be worked out. No path and no shell word can really hold it.

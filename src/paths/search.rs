@@ -29,8 +29,21 @@ pub struct Search {
     pub inverted: bool,
     /// Whether a match may run over several lines.
     pub multiline: bool,
+    /// `None` where the tool's options change its output in a way that is not followed.
+    pub printing: Option<Printing>,
     /// Compiled on first use, since most searches meet no file that needs it.
     pub compiled: OnceCell<Option<Regex>>,
+}
+
+/// What a search prints of the lines that it selects.
+#[derive(Clone, Debug, Default)]
+pub struct Printing {
+    pub before: usize,
+    pub after: usize,
+    pub most: Option<usize>,
+    pub numbers: bool,
+    pub only_matches: bool,
+    pub whole_lines: bool,
 }
 
 impl Search {
@@ -58,7 +71,8 @@ impl Search {
             && self.patterns.iter().any(|pattern| pattern.split('{').zip(pattern.split('{').skip(1)).any(is_long_run))
     }
 
-    fn compile(&self, budget: &Budget) -> Option<Regex> {
+    /// The patterns as one regex.
+    pub fn source(&self) -> Option<String> {
         if self.patterns.is_empty() || self.patterns.iter().any(|pattern| pattern.contains(HOLE)) {
             return None;
         }
@@ -67,8 +81,11 @@ impl Search {
             Syntax::Basic => from_basic(line),
             Syntax::Extended => line.to_owned(),
         };
-        let any =
-            self.patterns.iter().flat_map(|pattern| pattern.split('\n')).map(translate).collect::<Vec<_>>().join("|");
+        Some(self.patterns.iter().flat_map(|pattern| pattern.split('\n')).map(translate).collect::<Vec<_>>().join("|"))
+    }
+
+    fn compile(&self, budget: &Budget) -> Option<Regex> {
+        let any = self.source()?;
         let source = if self.whole_words { format!(r"(?:^|\W)(?:{any})(?:\W|$)") } else { any };
         // A short pattern can compile to megabytes, and Unicode classes multiply that.
         let most_bytes = MAX_COMPILED_BYTES.min(budget.left() * BYTES_PER_UNIT);
@@ -94,6 +111,14 @@ fn from_basic(basic: &str) -> String {
     let mut extended = String::with_capacity(basic.len());
     let mut chars = basic.chars();
     while let Some(next) = chars.next() {
+        if let Some((brackets, rest)) = (next == '[').then(|| split_brackets(chars.as_str())).flatten() {
+            // Only `^`, `-` and classes are special there, and in GNU's programs a few escapes.
+            let escaped = brackets.replace('\\', r"\\").replace('[', r"\[").replace('&', r"\&").replace('~', r"\~");
+            let restored = [(r"\[:", "[:"), (r"\\n", r"\n"), (r"\\t", r"\t"), (r"\\r", r"\r")];
+            extended.extend(["[", &restored.iter().fold(escaped, |text, (from, to)| text.replace(from, to))]);
+            chars = rest.chars();
+            continue;
+        }
         let (escaped, next) = if next == '\\' { (true, chars.next().unwrap_or('\\')) } else { (false, next) };
         let swapped = "(){}|+?".contains(next) || (next == '*' && extended.is_empty() && !escaped);
         if escaped != swapped {
@@ -102,4 +127,16 @@ fn from_basic(basic: &str) -> String {
         extended.push(next);
     }
     extended
+}
+
+/// Splits what follows a `[` after the `]` that closes it.
+pub fn split_brackets(text: &str) -> Option<(&str, &str)> {
+    let members = text.strip_prefix('^').unwrap_or(text);
+    let mut rest = members.strip_prefix(']').unwrap_or(members);
+    while !rest.starts_with(']') {
+        let class =
+            rest.strip_prefix("[:").and_then(|class| class.trim_start_matches(char::is_alphabetic).strip_prefix(":]"));
+        rest = class.or_else(|| rest.get(rest.chars().next()?.len_utf8()..))?;
+    }
+    text.split_at_checked(text.len() - rest.len() + 1)
 }

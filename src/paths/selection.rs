@@ -23,6 +23,8 @@ pub struct Selection {
     pub tests: Vec<Test>,
     /// What a file must hold to be taken.
     pub search: Option<Search>,
+    /// For `git add`, which takes only what differs from the index.
+    pub staging: Option<Staging>,
     /// This tool's way to leave out a file, with `{}` for its name.
     pub exclusion: &'static str,
 }
@@ -35,6 +37,13 @@ pub enum Ignored {
     Skipped,
     /// Skipped whatever the filters say.
     Never,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Staging {
+    Tracked,
+    /// Also the untracked files that are not ignored.
+    All,
 }
 
 #[derive(Clone, Debug)]
@@ -80,6 +89,7 @@ impl Default for Selection {
             types: Vec::new(),
             tests: Vec::new(),
             search: None,
+            staging: None,
             exclusion: "",
         }
     }

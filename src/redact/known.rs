@@ -68,6 +68,15 @@ impl Known {
         self.matches(text.as_bytes()).next().map(|(_, name)| name)
     }
 
+    /// The name of each secret in `text`, with repeats.
+    pub fn names_in<'a>(&'a self, text: &str) -> impl Iterator<Item = &'a str> {
+        self.matches(text.as_bytes()).map(|(_, name)| name)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
     pub(super) fn scan<'a>(&'a self, text: &str, findings: &mut Findings<'a>) {
         self.matches(text.as_bytes()).for_each(|(span, name)| findings.add(span, name));
     }

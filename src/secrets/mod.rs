@@ -1,17 +1,21 @@
 //! Which files are secret, where they are, and what they hold.
 
 pub mod dotenv;
+mod hidden;
 mod index;
 mod known;
 mod names;
+mod overview;
 pub mod values;
 
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+pub use hidden::hidden_spans;
 pub use known::KnownValues;
-pub use names::{COMMON_NAMES, is_dotenv, is_template};
+pub use names::{COMMON_NAMES, is_dotenv, is_key_file, is_template};
+pub use overview::{Filling, Overview, template_of};
 
 use crate::paths::{self, Disk, Follow, Ignores, Kind, Location, PathSet, Selection};
 use index::Index;
@@ -73,6 +77,11 @@ impl Secrets {
             (Secrecy::Likely, _) => mention == Mention::Read,
             _ => mention != Mention::Loose,
         }
+    }
+
+    /// Whether the user has named it as secret, whatever it holds.
+    pub fn is_listed(&self, file: &Location) -> bool {
+        file.forms().any(|path| self.names.files.matches(path, &self.root, &self.home))
     }
 
     /// Visits the secret files that `selection` takes under `top`, until `visit` breaks.

@@ -114,6 +114,11 @@ pub fn is_template(path: &str) -> bool {
     words(&name).any(|word| marks.contains(&word)) || name.ends_with(".d.ts") || name.ends_with(".md")
 }
 
+/// Whether it is secret only for its extension, such as `.key` or `.pem`.
+pub fn is_key_file(path: &str) -> bool {
+    secrecy(path) == Secrecy::Key
+}
+
 /// Whether a file of this name is written as `NAME=value` lines. A template is one too.
 pub fn is_dotenv(path: &str) -> bool {
     let path = path.to_ascii_lowercase();

@@ -1,5 +1,7 @@
 //! Where one agent works: its folders and its environment.
 
+mod drafts;
+pub mod rehearsal;
 mod trace;
 
 use std::collections::BTreeMap;
@@ -82,7 +84,6 @@ impl Workspace {
     }
 
     /// The repository that holds a real path, as the agent's git would see it.
-    #[allow(dead_code, reason = "the verdicts on lost work are yet to use it")]
     pub fn repository<'a>(&'a self, path: &str, disk: &'a Disk) -> Option<Repository<'a>> {
         Repository::holding(path, disk).map(|repository| repository.for_user(&self.home.real))
     }

@@ -2,12 +2,15 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Workspace;
+use super::drafts::Drafts;
+use super::{Workspace, rehearsal};
 use crate::model::effect::{Action, Change, Effect, EffectId, Exposure, Extent, Machine, Setting, Site, Target};
 use crate::model::rule::Rule;
+use crate::model::takes::Takes;
 use crate::model::text::{Deferred, Flow, Origin, Text, Wildcard};
 use crate::paths::{self, Disk, Kind, Location, Pattern};
 use crate::secrets::{self, Mention};
@@ -30,6 +33,7 @@ pub struct Trace<'a> {
     pub entered_worktree: Option<String>,
     /// The innermost program being run.
     pub running: Option<EffectId>,
+    pub drafts: Drafts,
     /// The files that the call writes, by real path.
     contents: FxHashMap<String, Text>,
     /// What the call moves, by where it goes.
@@ -48,6 +52,7 @@ impl<'a> Trace<'a> {
             pinned_span: None,
             running: None,
             entered_worktree: None,
+            drafts: Drafts::default(),
             contents: FxHashMap::default(),
             moved: Vec::new(),
         }
@@ -56,7 +61,8 @@ impl<'a> Trace<'a> {
     pub fn record(&mut self, action: Action, span: Span) -> EffectId {
         self.disk.budget.spend(6);
         let span = self.pinned_span.unwrap_or(span);
-        self.effects.push(Effect { action, span, exposure: Exposure::Used, setting: self.setting, by: self.running });
+        let (exposure, setting, by) = (Exposure::Used, self.setting, self.running);
+        self.effects.push(Effect { action, span, exposure, copies: Vec::new(), is_sent: false, setting, by });
         self.effects.len() - 1
     }
 
@@ -76,7 +82,8 @@ impl<'a> Trace<'a> {
 
     /// Records an action that yields text, and returns that text for [`Self::expose`].
     pub fn source(&mut self, action: Action, span: Span) -> Text {
-        let flow = Flow { sources: [self.record(action, span)].into(), ..Flow::default() };
+        let deferred = matches!(action, Action::Environment).then(|| Deferred::Settings.into());
+        let flow = Flow { sources: [self.record(action, span)].into(), deferred, ..Flow::default() };
         Text { flow, span, ..Text::unknown() }
     }
 
@@ -89,15 +96,20 @@ impl<'a> Trace<'a> {
         for &source in &text.flow.sources {
             if let Some(effect) = self.effects.get_mut(source) {
                 effect.exposure = effect.exposure.max(exposure);
+                effect.is_sent |= exposure == Exposure::Sent;
             }
         }
     }
 
-    /// For a filter that lets no secret of the environment through.
-    pub fn strip_environment(&self, text: &mut Text) {
-        text.flow.sources.retain(|&source| {
-            !self.effects.get(source).is_some_and(|effect| matches!(effect.action, Action::Environment))
-        });
+    /// Notes that `text` is written to the file at this real path.
+    fn note_copy(&mut self, text: &Text, path: &str) {
+        self.disk.budget.spend(text.flow.sources.len() / 8);
+        for &source in &text.flow.sources {
+            if let Some(effect) = self.effects.get_mut(source) {
+                effect.exposure = effect.exposure.max(Exposure::Copied);
+                effect.copies.extend(effect.copies.last().is_none_or(|last| last != path).then(|| path.to_owned()));
+            }
+        }
     }
 
     /// Records a look at names and metadata.
@@ -114,8 +126,11 @@ impl<'a> Trace<'a> {
         }
         let plain = !target.is_recursive() && !target.foreign;
         let mut content = match self.contents.get(path) {
+            Some(written) if plain && self.drafts.has(path) => rehearsal::draft_as_text(self.drafts.get(path), written),
+            _ if plain && self.drafts.has(path) => rehearsal::draft_as_text(self.drafts.get(path), &Text::unknown()),
             Some(written) if plain => written.clone(),
             _ if plain && target.location.kind == Kind::File => Text::of_file(path),
+            _ if !target.is_recursive() && secrets::is_dotenv(path) => Text::deferred(Deferred::Settings),
             _ => Text::unknown(),
         };
         self.disk.budget.spend_on_bytes(content.len());
@@ -130,6 +145,10 @@ impl<'a> Trace<'a> {
             && location.is_known()
             && !matches!(change, Change::Move | Change::Permissions | Change::Repository)
         {
+            if matches!(change, Change::Content | Change::Receive) && self.is_dotenv(&target) {
+                let is_skipped = location.kind == Kind::Missing && self.disk.kind(&location.real) != Kind::Missing;
+                self.drafts.open(&location.real, self.dotenv_content(&target), !is_skipped);
+            }
             if location.kind == Kind::Missing {
                 self.create(&location.real, kind, change);
             }
@@ -142,6 +161,31 @@ impl<'a> Trace<'a> {
             }
         }
         self.record(Action::Write(target, change), span);
+    }
+
+    fn is_dotenv(&self, target: &Target) -> bool {
+        !target.foreign
+            && !target.is_recursive()
+            && secrets::is_dotenv(&target.location.real)
+            && !secrets::is_template(&target.location.real)
+    }
+
+    /// What a dotenv file holds at this point of the call. `None` for any other file, and where that is not known.
+    pub fn dotenv_content(&self, target: &Target) -> Option<Rc<Takes>> {
+        let path = &target.location.real;
+        match self.is_dotenv(target).then(|| self.disk.kind(path))? {
+            _ if self.drafts.has(path) => self.drafts.get(path),
+            Kind::File if !self.is_new(path) => rehearsal::takes_on_disk(self, path).map(Rc::new),
+            Kind::File | Kind::Missing => Some(rehearsal::takes_on_disk(self, path).unwrap_or_default().into()),
+            _ => None,
+        }
+    }
+
+    fn fill_draft(&mut self, path: &str, content: &Text, append: bool) {
+        if self.drafts.has(path) {
+            let takes = rehearsal::takes_of_written(self, content);
+            self.drafts.fill(path, takes, append);
+        }
     }
 
     fn create(&mut self, path: &str, kind: Kind, change: Change) {
@@ -163,8 +207,9 @@ impl<'a> Trace<'a> {
         }
         // A process substitution's pipe is no copy.
         if !path.starts_with("/dev/fd/") {
-            self.expose(content, Exposure::Copied);
+            self.note_copy(content, path);
         }
+        self.fill_draft(path, content, append);
         self.disk.budget.spend_on_bytes(content.len());
         match self.contents.get_mut(path) {
             Some(written) if append => written.append(content),
@@ -178,7 +223,9 @@ impl<'a> Trace<'a> {
             self.disk.plan_link(&to.real, &target);
         }
         let on_disk = || (from.kind == Kind::File).then(|| Text::of_file(&from.real));
+        let drafted = self.drafts.get(&from.real).map(rehearsal::as_text);
         if let Some(content) = self.contents.get(&from.real).cloned().or_else(on_disk) {
+            self.fill_draft(&to.real, drafted.as_ref().unwrap_or(&content), false);
             self.contents.insert(to.real.clone(), content);
         }
         if from.exists() && !self.is_agents_own(&from.real) {
@@ -327,6 +374,7 @@ impl<'a> Trace<'a> {
                 let read = |path: &String| self.read_plain(path).unwrap_or_else(|| paths::UNKNOWN.into());
                 Text { known: files.iter().map(read).collect(), ..text.scrambled() }
             }
+            Some(Deferred::Rehearsed(_) | Deferred::Settings) => text.scrambled(),
             _ => text,
         }
     }

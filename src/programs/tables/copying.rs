@@ -1,6 +1,7 @@
 //! Programs that copy, move and link files, here or to another machine.
 
 use crate::model::effect::{Action, Change, Extent, Target};
+use crate::model::text::Layout;
 use crate::paths::{self, Filter, Follow, Ignored, Kind, Location, Selection};
 use crate::programs::machinery::table::*;
 
@@ -148,7 +149,7 @@ fn dd(call: &mut Call<'_, '_>) {
     let operands = call.take_operands();
     let setting = |key: &str| operands.iter().rev().find_map(|operand| Some(operand.with(operand.strip_prefix(key)?)));
     let content = call.read(&setting("if=").unwrap_or_else(|| "-".into()));
-    call.save(&setting("of=").unwrap_or_else(|| "-".into()), content, false);
+    call.save(&setting("of=").unwrap_or_else(|| "-".into()), content.with_layout(Layout::Lost), false);
 }
 
 /// The host and the path of `host:path`.

@@ -1,11 +1,16 @@
 //! The grep family.
 
 use super::copying::ignored_by_list;
-use crate::model::effect::{Extent, Target};
-use crate::model::text::Deferred;
-use crate::paths::{Filter, Follow, Ignored, Kind, Search, Selection, Syntax, Test};
+use super::rehearsed;
+use crate::filters::{Grep, VEIL};
+use crate::model::effect::{Exposure, Extent, Target};
+use crate::model::text::{Deferred, Layout};
+use crate::paths::{Filter, Follow, Ignored, Kind, Printing, Search, Selection, Syntax, Test};
 use crate::programs::machinery::table::*;
 use crate::secrets::values;
+use crate::shell;
+use crate::support::budget::Budget;
+use crate::workspace::rehearsal;
 
 pub const PROGRAMS: &[Program] = &[
     program("grep egrep fgrep rgrep zgrep ugrep ug pcregrep")
@@ -131,6 +136,7 @@ pub fn search(call: &mut Call<'_, '_>, selection: Option<Selection>, syntax: Syn
         whole_words: call.has("-w --word-regexp"),
         inverted: call.has("-v --invert-match"),
         multiline: call.has("-U -z --multiline --null-data"),
+        printing: printing(call),
         ..Search::default()
     };
     let names_only = lists_files || call.has("-l --files-with-matches --name-only");
@@ -142,7 +148,8 @@ pub fn search(call: &mut Call<'_, '_>, selection: Option<Selection>, syntax: Syn
         // grep -r searches the current folder whatever its input is; the others prefer a pipe.
         if selection.is_none() || !(stdin.is_empty() || lists_files || call.name.contains("grep") || call.name == "git")
         {
-            let kept = if quiet { Text::unknown() } else { filter_lines(call, stdin, search) };
+            let kept =
+                if quiet { count_lines(call, &stdin, &search) } else { filter_lines(call, stdin, &search, None) };
             return call.print(kept);
         }
         paths.push(call.here());
@@ -167,12 +174,37 @@ pub fn search(call: &mut Call<'_, '_>, selection: Option<Selection>, syntax: Syn
         } else if !is_excluded(call, selection.as_ref(), path) {
             let mut content = call.read_as(path, narrow);
             content.append(&call.stdin_if_no_file(path));
-            call.print(if quiet { Text::unknown() } else { content.scrambled() });
+            let is_labelled = (paths.len() > 1 || call.has("-H --with-filename")) && !call.has("-h -I --no-filename");
+            let printed = match &search {
+                Some(search) if quiet => count_lines(call, &content, search),
+                Some(search) if rehearsal::is_sensitive(call.trace(), &content) => {
+                    filter_lines(call, content, search, is_labelled.then_some(path))
+                }
+                _ => content.scrambled(),
+            };
+            call.print(printed);
         }
     }
     if names_only {
         call.print_line(Text::deferred(Deferred::Paths(found)));
     }
+}
+
+/// `None` with an option that changes what is printed in another way.
+fn printing(call: &Call<'_, '_>) -> Option<Printing> {
+    let number = |options: &str| call.arguments.value(options).map_or(Some(None), |value| value.parse().ok().map(Some));
+    let is_followed = lists("grep egrep fgrep rgrep rg", &call.name)
+        && !call.has("-1 -2 -3 -4 -5 -6 -7 -8 -9 -b --byte-offset --json --pre --smart-case -S")
+        && !(call.name == "rg" && call.has("-r --replace"));
+    let context = number("-C --context").filter(|_| is_followed)?;
+    Some(Printing {
+        before: number("-B --before-context")?.or(context).unwrap_or(0),
+        after: number("-A --after-context")?.or(context).unwrap_or(0),
+        most: number("-m --max-count")?,
+        numbers: call.has("-n --line-number"),
+        only_matches: call.has("-o --only-matching"),
+        whole_lines: call.has("-x --line-regexp"),
+    })
 }
 
 /// grep, unlike ripgrep, applies `--exclude` to the files that it is given too.
@@ -190,8 +222,42 @@ fn finds_secret_variable(call: &mut Call<'_, '_>, search: &Search) -> bool {
     })
 }
 
-/// What is left of a pipe's content after a search.
-fn filter_lines(call: &mut Call<'_, '_>, mut input: Text, search: Search) -> Text {
+/// What `-c` and `-q` print. A test of how a secret starts counts as showing it, since a few of them would spell it out.
+fn count_lines(call: &mut Call<'_, '_>, input: &Text, search: &Search) -> Text {
+    let aims_at_value = search.patterns.iter().any(|pattern| pattern.contains('='))
+        || matches!(input.stands_for(), Some(Deferred::Rehearsed(_)));
+    let counted = rehearsed::output(call, std::slice::from_ref(input), |call| {
+        let grep = Grep::new(search, &call.shell.disk().budget).filter(|_| aims_at_value && !search.seeks_tokens())?;
+        Some(move |texts: &[&str], _: &Budget| {
+            texts.first().map(|text| if grep.guesses(text) { VEIL.into() } else { String::new() })
+        })
+    });
+    if let Some(telling) = counted {
+        call.trace().expose(&telling, Exposure::Shown);
+    }
+    Text::unknown()
+}
+
+/// Whether, of settings that cannot be looked at, the search prints only some that are plain by their names.
+fn seeks_plain_settings(call: &mut Call<'_, '_>, search: &Search) -> bool {
+    let is_plain = |pattern: &String| {
+        let is_whole = |part: &str| part.starts_with('^') && part.ends_with('=');
+        let is_exact = pattern.split('|').map(|part| part.trim_end_matches('\\')).all(is_whole)
+            || (is_whole(pattern) && pattern.contains('('));
+        pattern.split('|').map(|name| name.trim_matches(['^', '=', '\\', '(', ')'])).all(|name| {
+            lists(PLAIN_VARIABLES, &name.to_lowercase())
+                || (is_exact && shell::is_name(name) && !values::is_secret_name(name))
+        })
+    };
+    let keeps_only_matches = !search.inverted && !search.multiline && !call.has(CONTEXT_OPTIONS);
+    keeps_only_matches
+        && !search.patterns.is_empty()
+        && search.patterns.iter().all(is_plain)
+        && !finds_secret_variable(call, search)
+}
+
+/// What is left of a pipe's or a secret file's content after a search. `label` is the name that is put before each line.
+fn filter_lines(call: &mut Call<'_, '_>, mut input: Text, search: &Search, label: Option<&Text>) -> Text {
     if let Some(Deferred::Paths(targets)) = input.stands_for() {
         let narrow = |target: &Target| {
             let (mut selection, trees) = match &target.extent {
@@ -206,18 +272,17 @@ fn filter_lines(call: &mut Call<'_, '_>, mut input: Text, search: Search) -> Tex
         input.flow.deferred = Some(Deferred::Paths(targets.iter().map(narrow).collect()).into());
         return input;
     }
-    let mut wanted = search
-        .patterns
-        .iter()
-        .flat_map(|pattern| pattern.split('|'))
-        .map(|name| name.trim_matches(['^', '=', '\\', '(', ')']));
-    let keeps_only_matches = !search.inverted && !search.multiline && !call.has(CONTEXT_OPTIONS);
-    if keeps_only_matches
-        && !search.patterns.is_empty()
-        && wanted.all(|name| lists(PLAIN_VARIABLES, &name.to_lowercase()))
-        && !finds_secret_variable(call, &search)
-    {
-        call.trace().strip_environment(&mut input);
+    let keeps_lines = !call.has("-o --only-matching");
+    if matches!(input.stands_for(), Some(Deferred::Settings)) && input.flow.layout != Layout::Lost {
+        if seeks_plain_settings(call, search) {
+            return rehearsal::cleared(call.trace(), input);
+        } else if keeps_lines && search.printing.is_some() {
+            return input;
+        }
     }
-    if input.is_known() && !call.has("-o --only-matching") { input } else { input.scrambled() }
+    let rehearsed = rehearsed::output(call, std::slice::from_ref(&input), |call| {
+        let grep = Grep::new(search, &call.shell.disk().budget)?;
+        Some(move |texts: &[&str], budget: &Budget| grep.run(texts.first()?, label.map(|label| &**label), budget))
+    });
+    rehearsed.unwrap_or_else(|| if input.is_known() && keeps_lines { input } else { input.scrambled() })
 }

@@ -16,6 +16,7 @@ pub mod interpreters;
 pub mod languages;
 pub mod network;
 mod packages;
+mod rehearsed;
 mod sed;
 mod system;
 mod text;

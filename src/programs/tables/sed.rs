@@ -42,10 +42,3 @@ fn past(text: &str, delimiter: char) -> &str {
     }
     chars.as_str()
 }
-
-/// Whether the script replaces all after the first `=` of every line.
-pub fn hides_values(script: &str) -> bool {
-    script
-        .strip_prefix("s/=.*")
-        .is_some_and(|rest| rest.trim_start_matches('$').starts_with('/') && !rest.contains(['&', ';']))
-}

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::awk::{self, Reach};
+use super::rehearsed::{self, pass_lines};
 use crate::model::effect::{Action, Change};
 use crate::model::text::Deferred;
 use crate::paths::{self, Filter, Kind, Selection};
@@ -15,21 +16,35 @@ const JQ: Program = program("jq jaq gojq")
     .by(jq);
 
 pub const PROGRAMS: &[Program] = &[
-    filter("cat most").output(Lines),
-    filter("tac").values("-s --separator").output(Lines),
-    filter("more").values("-n --lines").output(Lines),
-    filter("less").options(&[("-o -O --log-file", Written)]).output(Lines),
-    filter("pv").values("-s -L -N --size --rate-limit --name").options(&[("-o --output", Saved)]).output(Lines),
-    filter("head tail").values("-n -c -s --lines --bytes --pid --sleep-interval").output(Lines),
+    filter("cat most").also(pass_lines).output(Lines),
+    filter("tac").values("-s --separator").also(pass_lines).output(Lines),
+    filter("more").values("-n --lines").also(pass_lines).output(Lines),
+    filter("less").options(&[("-o -O --log-file", Written)]).also(pass_lines).output(Lines),
+    filter("pv")
+        .values("-s -L -N --size --rate-limit --name")
+        .options(&[("-o --output", Saved)])
+        .also(pass_lines)
+        .output(Lines),
+    filter("head tail").values("-n -c -s --lines --bytes --pid --sleep-interval").also(pass_lines).output(Lines),
     filter("sort")
         .values("-k -t -S -T --key --field-separator --buffer-size --temporary-directory --parallel --sort")
         .options(&[("-o --output", Saved), ("--files0-from", OperandList), ("--compress-program", Script)])
+        .also(pass_lines)
         .output(Lines),
-    filter("shuf").values("-i -n --input-range --head-count").options(&[("-o --output", Saved)]).output(Lines),
-    filter("uniq").values("-f -s -w --skip-fields --skip-chars --check-chars").operands(&[Input, Saved]).output(Lines),
+    filter("shuf")
+        .values("-i -n --input-range --head-count")
+        .options(&[("-o --output", Saved)])
+        .also(pass_lines)
+        .output(Lines),
+    filter("uniq")
+        .values("-f -s -w --skip-fields --skip-chars --check-chars")
+        .operands(&[Input, Saved])
+        .also(pass_lines)
+        .output(Lines),
     filter("bat batcat")
         .values("-l -r -H -m --language --line-range --style --theme --file-name --map-syntax")
         .options(&[("--pager", Script)])
+        .also(pass_lines)
         .output(Lines),
     filter(
         "nl rev od hexdump hd strings fold fmt pr expand unexpand column col paste join comm look ptx tsort glow \
@@ -37,8 +52,8 @@ pub const PROGRAMS: &[Program] = &[
     ),
     program("envsubst").by(substitute_variables),
     filter("iconv").values("-f -t").options(&[("-o --output", Saved)]),
-    filter("cut").values("-d -f -c -b --delimiter --fields --characters --bytes --output-delimiter").also(cut),
-    program("tr").operands(&[Data]).by(translate),
+    filter("cut").values("-d -f -c -b --delimiter --fields --characters --bytes --output-delimiter").by(rehearsed::cut),
+    program("tr").operands(&[Data]).by(rehearsed::translate),
     filter("wc").options(&[("--files0-from", OperandList)]).output(Summary),
     filter("cksum sum md5 md5sum shasum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum b3sum").output(Summary),
     filter("cmp").forms(&[("!-l|-b|--verbose|--print-bytes", Summarises)]),
@@ -90,31 +105,6 @@ fn print_derived(call: &mut Call<'_, '_>, files: &[Text]) {
     call.print(content.scrambled());
 }
 
-/// For a filter that keeps only what is before the `=` of each line: of the environment, that is the names.
-fn drop_environment_values(call: &mut Call<'_, '_>) {
-    let mut input = call.shell.stdin();
-    call.trace().strip_environment(&mut input);
-    call.add_input(input);
-}
-
-fn cut(call: &mut Call<'_, '_>) {
-    let is = |names, wanted| call.arguments.value(names).as_deref() == Some(wanted);
-    if is("-d --delimiter", "=")
-        && is("-f --fields", "1")
-        && !call.has("--complement")
-        && call.arguments.operands.is_empty()
-    {
-        drop_environment_values(call);
-    }
-}
-
-fn translate(call: &mut Call<'_, '_>) {
-    let input = call.shell.stdin();
-    // Changing only the separators leaves a list the list that it was.
-    let is_separators = |set: &Text| shell::unescape(set).trim().is_empty();
-    call.print(if call.arguments.operands.iter().all(is_separators) { input } else { input.scrambled() });
-}
-
 /// Given a list such as `'$HOST $PORT'`, envsubst leaves other variables alone.
 fn substitute_variables(call: &mut Call<'_, '_>) {
     fn names(text: &str) -> BTreeSet<&str> {
@@ -157,11 +147,14 @@ fn diff(call: &mut Call<'_, '_>) {
         .filter(shared)
         .filter_map(|name| operands.first().map(|folder| folder.with(paths::join(folder, name))))
         .collect();
-    for path in operands.iter().chain(&in_both) {
-        let content =
-            call.read_as(path, |found| if compares_folders { found.selecting(selection.clone()) } else { found });
-        call.print(if call.has("-q --brief") { Text::unknown() } else { content.scrambled() });
+    let read =
+        |path| call.read_as(path, |found| if compares_folders { found.selecting(selection.clone()) } else { found });
+    let contents: Vec<_> = operands.iter().chain(&in_both).map(read).collect();
+    if call.has("-q --brief") {
+        return call.print(Text::unknown());
     }
+    let printed = rehearsed::difference(call, &contents).unwrap_or_else(|| Text::join(&contents, "").scrambled());
+    call.print(printed);
 }
 
 fn split(call: &mut Call<'_, '_>) {
@@ -253,15 +246,11 @@ fn sed(call: &mut Call<'_, '_>) {
             (_, command) => call.run_script(command),
         }
     }
-    if files.is_empty() && super::sed::hides_values(&script) {
-        drop_environment_values(call);
-    }
-    if in_place {
-        return call.edit_in_place(&files);
-    }
     // A replacement comes out with the text.
-    call.print(script.scrambled());
-    print_derived(call, &files);
+    if !in_place && !script.flow.sources.is_empty() {
+        call.print(script.clone().scrambled());
+    }
+    rehearsed::sed(call, &script, &files, in_place);
 }
 
 fn awk(call: &mut Call<'_, '_>) {
@@ -281,16 +270,12 @@ fn awk(call: &mut Call<'_, '_>) {
         call.print_from(Action::Environment);
     }
     let compact = script.replace(' ', "");
-    if files.is_empty() && compact == "{print$1}" && call.arguments.value("-F").as_deref() == Some("=") {
-        drop_environment_values(call);
-    }
     if call.arguments.value("-i").as_deref() == Some("inplace") {
-        return call.edit_in_place(&files);
+        return rehearsed::awk(call, &script, &files, &settings, true);
     }
-    for setting in
-        settings.into_iter().filter(|setting| setting.as_setting().is_some_and(|(name, _)| awk::prints(&script, name)))
-    {
-        call.print(setting.scrambled());
+    let is_printed = |setting: &&Text| setting.as_setting().is_some_and(|(name, _)| awk::prints(&script, name));
+    for setting in settings.iter().filter(|setting| !setting.flow.sources.is_empty()).filter(is_printed) {
+        call.print(setting.clone().scrambled());
     }
     let stdin = call.shell.stdin();
     if matches!(stdin.stands_for(), Some(Deferred::Processes))
@@ -298,7 +283,7 @@ fn awk(call: &mut Call<'_, '_>) {
     {
         return call.print(stdin);
     }
-    print_derived(call, &files);
+    rehearsed::awk(call, &script, &files, &settings, false);
 }
 
 fn jq(call: &mut Call<'_, '_>) {
@@ -340,5 +325,5 @@ fn jq(call: &mut Call<'_, '_>) {
         return call.edit_in_place(&files);
     }
     files.extend(call.arguments.values("--slurpfile --rawfile"));
-    print_derived(call, &files);
+    rehearsed::jq(call, &filter, &files);
 }

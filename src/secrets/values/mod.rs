@@ -62,9 +62,8 @@ pub fn in_file(path: &str, text: &str) -> Vec<Secret> {
     }))
 }
 
-/// The file with one fixed stand-in for every password, token and line of a key, however weak.
-/// A token keeps the prefix that all of its service have.
-pub fn masked(path: &str, text: &str) -> String {
+/// Where a file has a password, a token or a line of a key, however weak. In order, and perhaps overlapping.
+pub fn secret_spans(path: &str, text: &str) -> Vec<Range<usize>> {
     let mut parts: Vec<_> = fields(path, text)
         .into_iter()
         .flat_map(|Field { entry, secret }| secret_parts(text.get(entry.span).unwrap_or_default(), secret))
@@ -73,6 +72,13 @@ pub fn masked(path: &str, text: &str) -> String {
         .map(|part| span_in(text, part))
         .collect();
     parts.sort_by_key(|part| part.start);
+    parts
+}
+
+/// The file with one fixed stand-in for each of its [`secret_spans`].
+/// A token keeps the prefix that all of its service have.
+pub fn masked(path: &str, text: &str) -> String {
+    let parts = secret_spans(path, text);
     let mut masked = String::with_capacity(text.len());
     let mut copied = 0;
     for part in parts {

@@ -1,7 +1,7 @@
 //! The git subcommands that name files.
 
 use super::{change_repository, connect_to_remote, in_repository};
-use crate::model::effect::{Change, Exposure};
+use crate::model::effect::Change;
 use crate::model::text::Deferred;
 use crate::paths::{self, Filter, Ignored, Kind, Selection};
 use crate::programs::machinery::table::*;
@@ -82,25 +82,6 @@ fn start_repository(call: &mut Call<'_, '_>, folder: &Text) {
     call.write(&folder.with(paths::join(folder, ".git")), Change::Create, Kind::Folder);
 }
 
-pub fn add(call: &mut Call<'_, '_>) {
-    if call.arguments.is_dry_run("-n") {
-        return;
-    }
-    change_repository(call);
-    let forced = call.has("-f --force");
-    let mut paths = call.take_operands();
-    let filters = paths.iter().filter_map(|path| excluded_pathspec(path)).map(Filter::exclude).collect();
-    let selection = Selection { filters, exclusion: "':!*{}'", ..Selection::default() };
-    paths.retain(|path| excluded_pathspec(path).is_none());
-    if paths.is_empty() && call.has("-A --all") {
-        paths.push(call.here());
-    }
-    for path in paths.iter().flat_map(|path| call.expand(path)).collect::<Vec<_>>() {
-        let content = call.read_as(&path, |found| if forced { found.selecting(selection.clone()) } else { found });
-        call.trace().expose(&content, Exposure::Copied);
-    }
-}
-
 pub fn apply(call: &mut Call<'_, '_>) {
     if !call.has("--check --stat --numstat --summary --cached") {
         change_repository(call);
@@ -115,12 +96,6 @@ pub fn note_reversed_diff(call: &mut Call<'_, '_>) {
     let reverses_stdin = call.has("-R --reverse") && call.arguments.operands.is_empty();
     if reverses_stdin && matches!(call.shell.stdin().stands_for(), Some(Deferred::Uncommitted)) {
         call.operation(Rule::GitDiscard);
-    }
-}
-
-pub fn update_index(call: &mut Call<'_, '_>) {
-    if call.has("--add") {
-        add(call);
     }
 }
 

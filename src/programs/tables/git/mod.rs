@@ -2,6 +2,7 @@
 
 mod files;
 mod settings;
+mod staging;
 
 pub use files::note_reversed_diff;
 
@@ -92,8 +93,8 @@ const SUBCOMMANDS: &[Program] = &[
         .values("-b -o -c -j --branch --origin --config --depth --filter --reference --template --jobs")
         .by(files::clone),
     program("init").values("-b --initial-branch --template").by(files::init),
-    program("add stage").gnu().by(files::add),
-    program("update-index").values("--cacheinfo --chmod").by(files::update_index),
+    program("add stage").gnu().by(staging::add),
+    program("update-index").values("--cacheinfo --chmod").by(staging::update_index),
     program("rm").gnu().dry_run("-n --cached").forms(&[("-f|--force", DISCARDS)]).by(files::remove),
     program("mv").dry_run("-n --dry-run --help -h").by(super::copying::rename),
     program("show diff log whatchanged blame annotate cat-file diff-tree diff-index diff-files format-patch difftool")
@@ -130,6 +131,7 @@ fn change_repository(call: &mut Call<'_, '_>) {
 fn commit(call: &mut Call<'_, '_>) {
     change_repository(call);
     call.arguments.values("-m --message").iter().for_each(|message| call.send(message));
+    staging::commit_changes(call);
 }
 
 fn stash(call: &mut Call<'_, '_>) {

@@ -1,0 +1,78 @@
+//! The lines, or the parts of lines, that a search prints.
+
+use super::matcher::Matcher;
+use super::{VEIL, lines, unlines};
+use crate::paths::{Printing, Search};
+use crate::support::budget::Budget;
+
+/// The group that holds what `-o` prints, where the pattern also looks around that.
+const SHOWN: &str = "shown";
+
+#[derive(Debug)]
+pub struct Grep {
+    matcher: Matcher,
+    inverted: bool,
+    printing: Printing,
+}
+
+impl Grep {
+    pub fn new(search: &Search, budget: &Budget) -> Option<Self> {
+        let printing = search.printing.clone().filter(|_| !search.multiline)?;
+        let mut source = without_lookarounds(&search.source()?);
+        if printing.whole_lines {
+            source = format!("^(?:{source})$");
+        } else if search.whole_words {
+            source = format!(r"\b{{start-half}}(?:{source})\b{{end-half}}");
+        }
+        Some(Self { matcher: Matcher::new(&source, search.ignores_case, budget)?, inverted: search.inverted, printing })
+    }
+
+    /// Whether it depends on the letters behind the veils which lines match.
+    pub fn guesses(&self, text: &str) -> bool {
+        let depends = |line: &str| {
+            let matches_with = |letter| self.matcher.is_match(&line.replace(VEIL, letter));
+            self.matcher.is_match(line) && !["a", "z", "A", "Z", "0", "9"].into_iter().all(matches_with)
+        };
+        lines(text).filter(|line| line.contains(VEIL)).any(depends)
+    }
+
+    /// `label` is the file's name, if that is printed.
+    pub fn run(&self, text: &str, label: Option<&str>, budget: &Budget) -> Option<String> {
+        let Printing { before, after, most, numbers, only_matches, .. } = self.printing;
+        let all: Vec<_> = lines(text).collect();
+        let is_selected = |(_, line): &(usize, &&str)| self.matcher.is_match(line) != self.inverted;
+        let selected = all.iter().enumerate().filter(is_selected).map(|(index, _)| index);
+        let selected: Vec<_> = selected.take(most.unwrap_or(usize::MAX)).collect();
+        let (mut printed, mut next) = (Vec::new(), 0);
+        for &found in &selected {
+            let first = found.saturating_sub(before).max(next);
+            if first > next && !printed.is_empty() && (before, after) != (0, 0) {
+                printed.push("--".to_owned());
+            }
+            next = found.saturating_add(after).saturating_add(1).min(all.len());
+            for (index, line) in (first..).zip(all.get(first..next)?) {
+                let mark = if selected.binary_search(&index).is_ok() { ':' } else { '-' };
+                let mut start = label.map(|label| format!("{label}{mark}")).unwrap_or_default();
+                start.extend(numbers.then(|| format!("{}{mark}", index + 1)));
+                for part in if only_matches { self.matches(line)? } else { vec![*line] } {
+                    budget.spend(1 + start.len() / 32).then_some(())?;
+                    printed.push(format!("{start}{part}"));
+                }
+            }
+        }
+        Some(unlines(printed))
+    }
+
+    fn matches<'t>(&self, line: &'t str) -> Option<Vec<&'t str>> {
+        let spans = self.matcher.captures(line).filter_map(|groups| groups.name(SHOWN).or(groups.get(0)));
+        spans.filter(|span| !span.is_empty()).map(|span| line.get(span.range())).collect()
+    }
+}
+
+/// Perl's `\K`, a leading `(?<=…)` and a closing `(?=…)` only say which part of the match is printed.
+fn without_lookarounds(source: &str) -> String {
+    let behind = source.split_once(r"\K").or_else(|| source.strip_prefix("(?<=")?.split_once(')'));
+    let (before, rest) = behind.unwrap_or(("", source));
+    let (shown, after) = rest.strip_suffix(')').and_then(|rest| rest.rsplit_once("(?=")).unwrap_or((rest, ""));
+    if shown == source { source.to_owned() } else { format!("(?:{before})(?<{SHOWN}>{shown})(?:{after})") }
+}

@@ -1,0 +1,163 @@
+//! A filter's regex, which also matches a [`VEIL`] wherever it guesses at a value.
+
+use std::ops::Range;
+
+use regex::bytes::{Captures, Regex, RegexBuilder};
+use regex_syntax::ParserBuilder;
+use regex_syntax::hir::{Capture, Class, ClassBytes, ClassBytesRange, Hir, HirKind, Look, Repetition};
+
+use super::VEIL;
+use crate::paths::{HOLE, Search, Syntax};
+use crate::support::budget::Budget;
+
+/// Patterns for lines of settings are small, and this keeps compiling one to about a millisecond.
+const MAX_COMPILED_BYTES: usize = 64 << 10;
+/// What parsing and compiling even the shortest pattern costs.
+const COMPILE_COST: usize = 100;
+
+#[derive(Debug)]
+pub struct Matcher(Regex);
+
+impl Matcher {
+    pub fn of(pattern: &str, syntax: Syntax, ignores_case: bool, budget: &Budget) -> Option<Self> {
+        let source = Search { patterns: vec![pattern.to_owned()], syntax, ..Search::default() }.source()?;
+        Self::new(&source, ignores_case, budget)
+    }
+
+    /// `source` is in the syntax of the regex crate.
+    pub fn new(source: &str, ignores_case: bool, budget: &Budget) -> Option<Self> {
+        if source.contains(HOLE) || !budget.spend(COMPILE_COST + source.len() * 8) {
+            return None;
+        }
+        let tree = ParserBuilder::new().unicode(false).utf8(false).nest_limit(32).build().parse(source).ok()?;
+        let mut builder = RegexBuilder::new(&widen(&tree).to_string());
+        builder.unicode(false).case_insensitive(ignores_case).size_limit(MAX_COMPILED_BYTES).build().ok().map(Self)
+    }
+
+    pub fn is_match(&self, text: &str) -> bool {
+        self.0.is_match(text.as_bytes())
+    }
+
+    pub fn find_all(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        self.0.find_iter(text.as_bytes()).map(|found| found.range())
+    }
+
+    pub fn captures<'t>(&self, text: &'t str) -> impl Iterator<Item = Captures<'t>> {
+        self.0.captures_iter(text.as_bytes())
+    }
+
+    /// Replaces the matches whose numbers, from 1, are `wanted`, and counts them.
+    /// In `replacement`, `&` is the match and `\1` a group.
+    pub fn replace(
+        &self,
+        text: &str,
+        replacement: &str,
+        wanted: Range<usize>,
+        budget: &Budget,
+    ) -> Option<(String, usize)> {
+        let (mut replaced, mut copied, mut count) = (String::new(), 0, 0);
+        for groups in self.captures(text).take(wanted.end.saturating_sub(1)).skip(wanted.start.saturating_sub(1)) {
+            let group = |index: usize| text.get(groups.get(index).map_or(0..0, |group| group.range()));
+            let whole = groups.get(0)?.range();
+            replaced.push_str(text.get(copied..whole.start)?);
+            let mut chars = replacement.chars();
+            while let Some(next) = chars.next() {
+                let before = replaced.len();
+                match (next, (next == '\\').then(|| chars.next()).flatten()) {
+                    ('&', _) => replaced.push_str(group(0)?),
+                    (plain, None) => replaced.push(plain),
+                    (_, Some(digit @ '0'..='9')) => replaced.push_str(group(digit.to_digit(10)? as usize)?),
+                    (_, Some('n')) => replaced.push('\n'),
+                    (_, Some('t')) => replaced.push('\t'),
+                    (_, Some('r')) => replaced.push('\r'),
+                    (_, Some(other)) if other.is_ascii_alphabetic() => return None,
+                    (_, Some(literal)) => replaced.push(literal),
+                }
+                budget.spend_on_bytes(replaced.len() - before).then_some(())?;
+            }
+            budget.spend(1 + replacement.len() / 32).then_some(())?;
+            (copied, count) = (whole.end, count + 1);
+        }
+        Some((replaced + text.get(copied..)?, count))
+    }
+}
+
+/// The same regex, with the veil wherever it could match a part of a value by more than chance.
+fn widen(tree: &Hir) -> Hir {
+    match tree.kind() {
+        HirKind::Literal(literal) => widen_literal(&literal.0),
+        HirKind::Class(class) => bytes_of(class).map_or_else(|| tree.clone(), widen_class),
+        HirKind::Repetition(repetition) => {
+            Hir::repetition(Repetition { sub: Box::new(widen(&repetition.sub)), ..repetition.clone() })
+        }
+        HirKind::Capture(capture) => Hir::capture(Capture { sub: Box::new(widen(&capture.sub)), ..capture.clone() }),
+        HirKind::Alternation(choices) => Hir::alternation(choices.iter().map(widen).collect()),
+        HirKind::Concat(parts) => {
+            // `=[0-9]+$` asks for the settings that are numbers.
+            let ends_line = |index: usize| parts.get(index + 1).is_some_and(|next| *next == Hir::look(Look::End));
+            let widen_part = |(index, part): (usize, &Hir)| {
+                if ends_line(index) && is_number(part) { part.clone() } else { widen(part) }
+            };
+            Hir::concat(parts.iter().enumerate().map(widen_part).collect())
+        }
+        HirKind::Empty | HirKind::Look(_) => tree.clone(),
+    }
+}
+
+fn bytes_of(class: &Class) -> Option<ClassBytes> {
+    match class {
+        Class::Bytes(bytes) => Some(bytes.clone()),
+        Class::Unicode(chars) => chars.to_byte_class(),
+    }
+}
+
+fn only(byte: u8) -> ClassBytes {
+    ClassBytes::new([ClassBytesRange::new(byte, byte)])
+}
+
+fn is_number(tree: &Hir) -> bool {
+    let HirKind::Repetition(repetition) = tree.kind() else { return false };
+    let digits = ClassBytes::new([ClassBytesRange::new(b'0', b'9')]);
+    matches!(repetition.sub.kind(), HirKind::Class(class) if bytes_of(class) == Some(digits))
+}
+
+fn widen_class(mut class: ClassBytes) -> Hir {
+    if class.iter().any(|range| (range.start()..=range.end()).any(|byte| byte.is_ascii_alphanumeric())) {
+        class.union(&only(VEIL as u8));
+    } else {
+        class.difference(&only(VEIL as u8));
+    }
+    Hir::class(Class::Bytes(class))
+}
+
+fn widen_literal(literal: &[u8]) -> Hir {
+    let runs: Vec<_> =
+        literal.chunk_by(|one, next| one.is_ascii_alphanumeric() == next.is_ascii_alphanumeric()).collect();
+    let mut parts = Vec::new();
+    for (index, run) in runs.iter().enumerate() {
+        let starts_value =
+            index.checked_sub(1).and_then(|before| runs.get(before)).is_some_and(|gap| gap.contains(&b'='));
+        // `sk-` and `https:` are how all values of a kind start.
+        let is_prefix = runs.get(index + 1).and_then(|gap| gap.first()).is_some_and(|next| b"-_:.=".contains(next));
+        if run.iter().all(u8::is_ascii_alphanumeric) && !is_prefix && is_guess(run, starts_value) {
+            parts.extend(run.iter().map(|&byte| widen_class(only(byte))));
+        } else {
+            parts.push(Hir::literal(*run));
+        }
+    }
+    Hir::concat(parts)
+}
+
+/// Whether letters and digits are too few to be in a value only by chance, or are no word at all.
+fn is_guess(run: &[u8], starts_value: bool) -> bool {
+    let has = |class: fn(&u8) -> bool| run.iter().any(class);
+    let changes = |class: fn(&u8) -> bool| run.array_windows().filter(|[one, next]| class(one) != class(next)).count();
+    let mixes_case = has(u8::is_ascii_lowercase) && has(u8::is_ascii_uppercase);
+    let mixes_digits = has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic);
+    if starts_value {
+        return run.len() < 4 || mixes_case || mixes_digits;
+    }
+    run.len() < 2
+        || changes(u8::is_ascii_digit) > 2
+        || (mixes_case && (mixes_digits || 2 * changes(u8::is_ascii_uppercase) >= run.len()))
+}

@@ -1,0 +1,256 @@
+//! sed, without its hold space, its labels and the commands that reach outside.
+
+use std::ops::Range;
+
+use super::lines;
+use super::matcher::Matcher;
+use crate::paths::{self, Syntax};
+use crate::support::budget::Budget;
+
+#[derive(Debug)]
+pub struct Sed {
+    commands: Vec<Instruction>,
+    quiet: bool,
+}
+
+#[derive(Debug)]
+struct Instruction {
+    from: Option<Address>,
+    to: Option<Address>,
+    negated: bool,
+    verb: Verb,
+}
+
+#[derive(Debug)]
+enum Address {
+    Line(usize),
+    Last,
+    Matching(Matcher),
+}
+
+#[derive(Debug)]
+enum Verb {
+    /// `{`, with the index of the first command after its `}`.
+    Block(usize),
+    Substitute {
+        matcher: Matcher,
+        replacement: String,
+        wanted: Range<usize>,
+        prints: bool,
+    },
+    Append(String),
+    Insert(String),
+    Change(String),
+    Delete,
+    Print,
+    Number,
+    Quit,
+    Skip,
+    SkipIfReplaced,
+}
+
+impl Sed {
+    pub fn new(script: &str, syntax: Syntax, quiet: bool, budget: &Budget) -> Option<Self> {
+        let mut parser = ScriptParser { rest: script, syntax, budget };
+        let (mut commands, mut open) = (Vec::<Instruction>::new(), Vec::new());
+        loop {
+            parser.rest = parser.rest.trim_start_matches([' ', '\t', '\n', ';']);
+            if parser.rest.is_empty() {
+                return open.is_empty().then_some(Self { commands, quiet });
+            } else if parser.eat('}') {
+                let end = commands.len();
+                commands.get_mut::<usize>(open.pop()?)?.verb = Verb::Block(end);
+            } else {
+                let command = parser.instruction()?;
+                open.extend(matches!(command.verb, Verb::Block(_)).then_some(commands.len()));
+                commands.push(command);
+            }
+        }
+    }
+
+    pub fn run(&self, text: &str, budget: &Budget) -> Option<String> {
+        let (mut output, mut in_range) = (String::new(), vec![false; self.commands.len()]);
+        let count = lines(text).count();
+        for (number, line) in (1..).zip(lines(text)) {
+            let (mut line, mut appended) = (line.to_owned(), String::new());
+            let (mut at, mut prints, mut replaced, mut quits) = (0, !self.quiet, false, false);
+            while let Some(command) = self.commands.get(at) {
+                budget.spend(1 + line.len() / 32).then_some(())?;
+                let applies = command.applies(&line, number, number == count, in_range.get_mut(at)?);
+                at += 1;
+                match &command.verb {
+                    Verb::Block(end) if !applies => at = *end,
+                    Verb::Block(_) => {}
+                    _ if !applies => {}
+                    Verb::Substitute { matcher, replacement, wanted, prints } => {
+                        let (changed, count) = matcher.replace(&line, replacement, wanted.clone(), budget)?;
+                        (line, replaced) = (changed, replaced || count > 0);
+                        output.extend((*prints && count > 0).then(|| format!("{line}\n")));
+                    }
+                    Verb::Append(text) => appended.push_str(text),
+                    Verb::Insert(text) => output.push_str(text),
+                    Verb::Print => output.extend([&line, "\n"]),
+                    Verb::Number => output.push_str(&format!("{number}\n")),
+                    Verb::SkipIfReplaced if !replaced => {}
+                    last => {
+                        if let Verb::Change(text) = last {
+                            output.push_str(text);
+                        }
+                        prints &= !matches!(last, Verb::Delete | Verb::Change(_));
+                        quits = matches!(last, Verb::Quit);
+                        break;
+                    }
+                }
+            }
+            if prints {
+                let lacks_end = number == count && !text.ends_with('\n') && appended.is_empty();
+                output.extend([line.as_str(), if lacks_end { "" } else { "\n" }]);
+            }
+            output.push_str(&appended);
+            if quits || !budget.spend_on_bytes(appended.len()) {
+                break;
+            }
+        }
+        Some(output)
+    }
+}
+
+impl Instruction {
+    fn applies(&self, line: &str, number: usize, is_last: bool, in_range: &mut bool) -> bool {
+        let holds = |address: &Address| match address {
+            Address::Line(wanted) => *wanted == number,
+            Address::Last => is_last,
+            Address::Matching(matcher) => matcher.is_match(line),
+        };
+        let selected = *in_range || self.from.as_ref().is_none_or(holds);
+        *in_range = selected
+            && self.to.as_ref().is_some_and(|to| match to {
+                Address::Line(last) => number < *last,
+                // The end of a range is not looked for on the line that starts it.
+                to => !(*in_range && holds(to)),
+            });
+        selected != self.negated
+    }
+}
+
+struct ScriptParser<'a> {
+    rest: &'a str,
+    syntax: Syntax,
+    budget: &'a Budget,
+}
+
+impl<'a> ScriptParser<'a> {
+    fn next(&mut self) -> Option<char> {
+        let mut chars = self.rest.chars();
+        let next = chars.next();
+        self.rest = chars.as_str();
+        next
+    }
+
+    fn eat(&mut self, wanted: char) -> bool {
+        self.rest.trim_start_matches([' ', '\t']).strip_prefix(wanted).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn number(&mut self) -> Option<usize> {
+        let (digits, rest) = self.rest.split_at(self.rest.bytes().take_while(u8::is_ascii_digit).count());
+        self.rest = rest;
+        digits.parse().ok()
+    }
+
+    fn instruction(&mut self) -> Option<Instruction> {
+        let from = self.address()?;
+        let to = if self.eat(',') { Some(self.address()??) } else { None };
+        let negated = self.eat('!');
+        self.rest = self.rest.trim_start_matches([' ', '\t']);
+        let verb = match self.next()? {
+            '{' => return Some(Instruction { from, to, negated, verb: Verb::Block(0) }),
+            's' => self.substitution()?,
+            'a' => Verb::Append(self.text()),
+            'i' => Verb::Insert(self.text()),
+            'c' if to.is_none() => Verb::Change(self.text()),
+            'd' => Verb::Delete,
+            'p' => Verb::Print,
+            '=' => Verb::Number,
+            'q' => Verb::Quit,
+            'b' => Verb::Skip,
+            't' => Verb::SkipIfReplaced,
+            _ => return None,
+        };
+        let after = self.rest.trim_start_matches([' ', '\t']);
+        (after.is_empty() || after.starts_with([';', '\n', '}'])).then_some(Instruction { from, to, negated, verb })
+    }
+
+    /// `Some(None)` where there is no address.
+    fn address(&mut self) -> Option<Option<Address>> {
+        let delimiter = match self.number() {
+            Some(line) => return (line > 0).then_some(Some(Address::Line(line))),
+            None if self.eat('$') => return Some(Some(Address::Last)),
+            None if self.eat('/') => '/',
+            None if self.eat('\\') => self.next()?,
+            None => return Some(None),
+        };
+        let pattern = self.pattern(delimiter)?;
+        Some(Some(Address::Matching(Matcher::of(&pattern, self.syntax, self.eat('I'), self.budget)?)))
+    }
+
+    /// An empty pattern would mean the one that was last used.
+    fn pattern(&mut self, delimiter: char) -> Option<String> {
+        self.delimited(delimiter, true).filter(|pattern| !pattern.is_empty())
+    }
+
+    fn delimited(&mut self, delimiter: char, is_pattern: bool) -> Option<String> {
+        let mut text = String::new();
+        loop {
+            match self.next()? {
+                next if next == delimiter => return Some(text),
+                '[' if is_pattern => text.extend(["[", self.brackets()?]),
+                '\\' => match self.next()? {
+                    escaped if escaped == delimiter && is_pattern => text.extend(['[', escaped, ']']),
+                    escaped => text.extend(['\\', escaped]),
+                },
+                next => text.push(next),
+            }
+        }
+    }
+
+    fn brackets(&mut self) -> Option<&'a str> {
+        let (brackets, rest) = paths::split_brackets(self.rest)?;
+        self.rest = rest;
+        Some(brackets)
+    }
+
+    fn substitution(&mut self) -> Option<Verb> {
+        let delimiter = self.next()?;
+        let (pattern, replacement) = (self.pattern(delimiter)?, self.delimited(delimiter, false)?);
+        let (mut first, mut all, mut prints, mut ignores_case) = (1, false, false, false);
+        loop {
+            match self.number() {
+                Some(number) => first = number,
+                None if self.eat('g') => all = true,
+                None if self.eat('p') => prints = true,
+                None if self.eat('I') || self.eat('i') => ignores_case = true,
+                None => break,
+            }
+        }
+        let matcher = Matcher::of(&pattern, self.syntax, ignores_case, self.budget)?;
+        let wanted = first..if all { usize::MAX } else { first.saturating_add(1) };
+        Some(Verb::Substitute { matcher, replacement, wanted, prints })
+    }
+
+    /// The text of `a`, `i` or `c`, on the same line or after a backslash on the next.
+    fn text(&mut self) -> String {
+        if self.eat('\\') {
+            self.eat('\n');
+        } else {
+            self.rest = self.rest.trim_start_matches([' ', '\t']);
+        }
+        let mut text = String::new();
+        while !self.rest.starts_with('\n')
+            && let Some(next) = self.next()
+        {
+            let escaped = (next == '\\').then(|| self.next()).flatten();
+            text.push(if escaped == Some('n') { '\n' } else { escaped.unwrap_or(next) });
+        }
+        text + "\n"
+    }
+}

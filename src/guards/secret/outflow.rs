@@ -1,0 +1,155 @@
+//! The ways by which a secret leaves with other files: git's index, an upload, and a file that git would take.
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+
+use ignore::gitignore::GitignoreBuilder;
+
+use super::dotenv;
+use super::read::{secret_in, way_round};
+use crate::git::{self, Difference, Repository};
+use crate::guards::{Breach, Case};
+use crate::model::effect::{Effect, Extent, Target};
+use crate::model::rule::Rule;
+use crate::paths::{self, Ignored, Kind, Location, Selection, Staging};
+use crate::secrets::Mention;
+
+/// How many of the files that one call stages or uploads are searched for known values, and how much of each.
+const MAX_SEARCHED_FILES: usize = 500;
+const MAX_SEARCHED_BYTES: u64 = 256 << 10;
+
+/// Bundlers put the variables with these prefixes into what they build, for all to see.
+const BUNDLED_PREFIXES: [&str; 7] =
+    ["NEXT_PUBLIC_", "VITE_", "REACT_APP_", "EXPO_PUBLIC_", "PUBLIC_", "GATSBY_", "VUE_APP_"];
+
+pub fn staged_by(target: &Target) -> Option<&Selection> {
+    let Extent::Selected { selection, .. } = &target.extent else { return None };
+    (selection.staging.is_some() && !target.foreign).then_some(selection)
+}
+
+pub fn judge_staging(case: &Case<'_>, top: &Location, selection: &Selection) -> Option<Breach> {
+    let (workspace, disk) = (case.trace.workspace, &case.trace.disk);
+    let is_safe = |file: &Location| dotenv::is_plain(case, file) || is_newly_ignored(case, &file.real);
+    let refuse = |file: &Location| {
+        let way = way_round(selection, file).unwrap_or_default();
+        Breach { advice: Some(format!("Add it to .gitignore first. {way}")), ..case.at(Rule::SecretCopy, file) }
+    };
+    let repository = workspace.repository(&top.real, disk);
+    let Some(files) = repository.as_ref().and_then(|repository| unstaged(case, repository, top, selection)) else {
+        // Without git's state, as when the call itself starts the repository, every file that is not ignored is new.
+        let selection = Selection { ignored: Ignored::Never, staging: None, ..selection.clone() };
+        let all = Target::here(top.clone()).selecting(selection);
+        return secret_in(case, &all, Mention::Read, is_safe)
+            .filter(|_| repository.is_some())
+            .map(|file| refuse(&file));
+    };
+    let is_secret = |file: &Location| workspace.secrets.is_secret(file, Mention::Loose, disk);
+    // Git would refuse an ignored file that is named outright, and advise forcing it.
+    let named = Some(top).filter(|top| {
+        top.kind == Kind::File && repository.as_ref().is_some_and(|it| it.is_tracked(&top.real) != Ok(true))
+    });
+    if let Some(file) = files.iter().chain(named).find(|file| is_secret(file) && !is_safe(file)) {
+        return Some(refuse(file));
+    }
+    files.iter().take(MAX_SEARCHED_FILES).find_map(|file| {
+        let names =
+            Some(names_in_file(case, file)).filter(|names| !names.is_empty() && !is_newly_ignored(case, &file.real))?;
+        // What is committed is out already.
+        let committed =
+            repository.as_ref().and_then(|repository| committed_text(repository, &file.real)).unwrap_or_default();
+        names.difference(&names_in(case, &committed)).next().map(|name| holds_value(case, file, name))
+    })
+}
+
+/// The new and changed files under `top` that the selection takes.
+fn unstaged(
+    case: &Case<'_>,
+    repository: &Repository<'_>,
+    top: &Location,
+    selection: &Selection,
+) -> Option<Vec<Location>> {
+    let start = repository.relative(&top.real).ok()?;
+    let is_under = |path: &str| start.is_empty() || paths::contains(start, path);
+    let changes = git::changes(repository, is_under).ok()?.into_iter();
+    let mut paths: Vec<_> = changes
+        .filter(|(_, how)| matches!(how, Difference::Edited | Difference::Conflict))
+        .map(|(path, _)| path)
+        .collect();
+    if selection.staging == Some(Staging::All) {
+        let strays =
+            git::strays(repository, case.ignores(), |folder| is_under(folder) || paths::contains(folder, start))
+                .ok()?;
+        let added =
+            strays.into_iter().filter(|stray| !stray.is_ignored && stray.kind == Kind::File && is_under(&stray.path));
+        paths.extend(added.map(|stray| stray.path));
+    }
+    let take = |path: String| {
+        let inside = if start.is_empty() { &path } else { paths::below(start, &path)? };
+        let file = if inside.is_empty() { top.clone() } else { top.child(inside, Kind::File) };
+        (inside.is_empty() || selection.takes(top, inside, Kind::File, case.ignores())).then_some(file)
+    };
+    Some(paths.into_iter().filter_map(take).collect())
+}
+
+fn committed_text(repository: &Repository<'_>, path: &str) -> Option<String> {
+    let blob = repository.committed(repository.relative(path).ok()?).ok()??;
+    Some(String::from_utf8_lossy(&repository.objects().ok()?.content(blob.id, "blob").ok()?).into_owned())
+}
+
+/// Whether the call itself has written a rule that ignores this real path.
+fn is_newly_ignored(case: &Case<'_>, path: &str) -> bool {
+    let ignores = |(folder, name): (&str, &str)| {
+        let lines = case.trace.written(&paths::join(folder, name))?;
+        let mut rules = GitignoreBuilder::new(".");
+        // Compiling a glob costs about a microsecond a byte.
+        case.trace.disk.budget.spend(lines.len()).then_some(())?;
+        lines.lines().for_each(|line| _ = rules.add_line(None, line));
+        Some(rules.build().ok()?.matched_path_or_any_parents(paths::below(folder, path)?, false).is_ignore())
+    };
+    let mut files =
+        paths::ancestors(path).skip(1).flat_map(|folder| [(folder, ".gitignore"), (folder, ".git/info/exclude")]);
+    case.trace.has_written() && files.any(|file| ignores(file) == Some(true))
+}
+
+/// A file that holds a known value, among those that the effect sends away.
+pub fn judge_sending(case: &Case<'_>, effect: &Effect, target: &Target) -> Option<Breach> {
+    if !effect.is_sent || target.foreign || !case.is_on(Rule::SecretCopy) || case.known.is_empty() {
+        return None;
+    }
+    let look = |file: &Location| names_in_file(case, file).first().map(|name| holds_value(case, file, name));
+    let everything = Selection::default();
+    let selection = match &target.extent {
+        _ if target.location.kind != Kind::Folder => return look(&target.location),
+        Extent::Selected { selection, .. } => selection,
+        Extent::Tree => &everything,
+        _ => return None,
+    };
+    let mut left = MAX_SEARCHED_FILES;
+    let found = selection.walk(&target.location, case.ignores(), |file| {
+        left = left.saturating_sub(usize::from(file.kind == Kind::File));
+        match look(file) {
+            None if left > 0 => ControlFlow::Continue(!matches!(paths::file_name(&file.real), "node_modules" | ".git")),
+            found => ControlFlow::Break(found),
+        }
+    });
+    found.flatten()
+}
+
+fn holds_value(case: &Case<'_>, file: &Location, name: &str) -> Breach {
+    let advice = format!("It holds the value of {name}. Have it refer to the variable instead, or leave it out.");
+    Breach { advice: Some(advice), ..case.at(Rule::SecretCopy, file) }
+}
+
+fn names_in_file<'c>(case: &Case<'c>, file: &Location) -> BTreeSet<&'c str> {
+    let disk = &case.trace.disk;
+    let is_searched = file.kind == Kind::File && disk.is_visible() && !case.known.is_empty();
+    let text =
+        is_searched.then(|| paths::read_start(&disk.origin(&file.real), MAX_SEARCHED_BYTES, &disk.budget)).flatten();
+    names_in(case, &text.unwrap_or_default())
+}
+
+/// The names of the known secrets whose values are in `text`.
+pub fn names_in<'c>(case: &Case<'c>, text: &str) -> BTreeSet<&'c str> {
+    let names = case.known.names_in(text);
+    names.filter(|name| !BUNDLED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))).collect()
+}

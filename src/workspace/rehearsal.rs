@@ -1,0 +1,188 @@
+//! Tries a filter on the takes of its input, to tell whether it would print a secret.
+
+use std::hash::BuildHasher;
+use std::rc::Rc;
+
+use rustc_hash::FxBuildHasher;
+
+use super::Trace;
+use crate::filters;
+use crate::model::effect::{Action, EffectId};
+use crate::model::takes::Takes;
+use crate::model::text::{Deferred, Layout, Text};
+use crate::paths::{self, HOLE, Kind, Location};
+use crate::secrets::{self, Mention, values};
+use crate::support::budget::Budget;
+
+/// No file of settings is larger, and each filter reads it up to four times.
+const MAX_FILE_BYTES: u64 = 256 << 10;
+/// What stands for a value that a call works out as it runs.
+const SOME_VALUE: &str = "somevalueofsomelength";
+/// A filter's arguments give a sample this many more names.
+const MAX_SAMPLE_NAMES: usize = 32;
+
+/// What a filter prints of its inputs; `None` if it does what is not followed.
+pub trait Filtering: Fn(&[&str], &Budget) -> Option<String> {}
+impl<F: Fn(&[&str], &Budget) -> Option<String>> Filtering for F {}
+
+/// Whether any of the text comes from a secret file or the environment. Nothing else is worth a rehearsal.
+pub fn is_sensitive(trace: &Trace<'_>, text: &Text) -> bool {
+    text.flow.deferred.is_some() && text.flow.sources.iter().any(|&source| holds_settings(trace, source))
+}
+
+fn holds_settings(trace: &Trace<'_>, source: EffectId) -> bool {
+    match trace.effects.get(source).map(|effect| &effect.action) {
+        Some(Action::Read(target)) => trace.workspace.secrets.is_secret(&target.location, Mention::Read, &trace.disk),
+        action => matches!(action, Some(Action::Environment)),
+    }
+}
+
+/// `text`, no longer counted as coming from the secret files or the environment.
+pub fn cleared(trace: &Trace<'_>, mut text: Text) -> Text {
+    text.flow.sources.retain(|&source| !holds_settings(trace, source));
+    text.flow.deferred = None;
+    text
+}
+
+/// What `filter` prints of `inputs`, which keeps their history only if it shows a secret.
+/// `arguments` are the filter's own, for the names that it may treat specially.
+pub fn rehearse(trace: &Trace<'_>, inputs: &[Text], arguments: &[Text], filter: impl Filtering) -> Option<Text> {
+    let (budget, whole) = (&trace.disk.budget, Text::join(inputs, ""));
+    let is_sample = inputs.iter().any(|input| matches!(input.stands_for(), Some(Deferred::Settings)));
+    let takes_of = |input: &Text| match input.stands_for() {
+        Some(Deferred::Settings) if input.matches(HOLE).count() == 1 => Some(sample(trace, arguments)),
+        _ => takes_of(trace, input),
+    };
+    let takes =
+        inputs.iter().map(takes_of).collect::<Option<Vec<_>>>().filter(|_| whole.flow.layout != Layout::Lost)?;
+    // Where the input is some of the lines, each may be the first, or the only one.
+    let is_whole = whole.flow.layout == Layout::Kept && !is_sample;
+    let output = Takes::through(&takes.iter().collect::<Vec<_>>(), |texts| {
+        // Splitting, matching and joining make about four passes.
+        budget.spend_on_bytes(4 * texts.iter().map(|text| text.len()).sum::<usize>()).then_some(())?;
+        match texts {
+            [text] if !is_whole => text.split_inclusive('\n').map(|line| filter(&[line], budget)).collect(),
+            _ => filter(texts, budget),
+        }
+    })?;
+    match output.as_plain() {
+        // The names that it looks for may just be missing from the sample.
+        Some("") if is_sample => None,
+        Some(plain) => Some(cleared(trace, if is_whole { whole.with(plain) } else { whole.scrambled() })),
+        None if is_sample => None,
+        None => {
+            let mut text = whole.with(paths::UNKNOWN);
+            text.flow.deferred = Some(Deferred::Rehearsed(vec![output.into()]).into());
+            Some(text)
+        }
+    }
+}
+
+/// What a shell makes of a value in a way that `change` follows, if the value is from a secret file.
+pub fn changed(trace: &Trace<'_>, value: &Text, change: impl Fn(&str) -> Option<String>) -> Text {
+    let filter = |texts: &[&str], _: &Budget| Some(change(texts.first()?.trim_end_matches('\n'))? + "\n");
+    let rehearsed = is_sensitive(trace, value).then(|| rehearse(trace, std::slice::from_ref(value), &[], filter));
+    let mut changed = rehearsed.flatten().unwrap_or_else(|| value.clone().scrambled());
+    changed.known.truncate(changed.trim_end_matches('\n').len());
+    changed
+}
+
+/// What `read` gives the variable at `index` of its `count`.
+pub fn field(trace: &Trace<'_>, line: &Text, separators: &str, index: usize, count: usize) -> Text {
+    changed(trace, line, |line| {
+        Some(line.splitn(count, |next| separators.contains(next)).nth(index).unwrap_or_default().to_owned())
+    })
+}
+
+/// What an edit in place leaves of a dotenv file.
+pub fn edited(trace: &Trace<'_>, content: &Takes, filter: impl Filtering) -> Option<Text> {
+    Takes::through(&[content], |texts| filter(texts, &trace.disk.budget)).map(|takes| as_text(takes.into()))
+}
+
+pub fn as_text(takes: Rc<Takes>) -> Text {
+    Text::deferred(Deferred::Rehearsed(vec![takes]))
+}
+
+/// What is read from a dotenv file that the call has written, last with `written`.
+pub fn draft_as_text(draft: Option<Rc<Takes>>, written: &Text) -> Text {
+    let mut text = match draft {
+        Some(ref takes) if let Some(plain) = takes.as_plain() => {
+            Text::deferred(Deferred::Rehearsed(Vec::new())).with(plain)
+        }
+        Some(takes) => as_text(takes),
+        None => return written.clone().scrambled(),
+    };
+    // The sources are left behind, since a value that came from elsewhere is a secret in the takes.
+    text.flow.origin = written.flow.origin;
+    text
+}
+
+/// The takes of text whose every hole is accounted for.
+fn takes_of(trace: &Trace<'_>, text: &Text) -> Option<Takes> {
+    let pieces = match text.flow.deferred.as_deref() {
+        Some(Deferred::Content(files)) => {
+            files.iter().map(|path| takes_on_disk(trace, path).map(Rc::new)).collect::<Option<_>>()?
+        }
+        Some(Deferred::Rehearsed(pieces)) => pieces.clone(),
+        _ if text.flow.sources.iter().any(|&source| holds_settings(trace, source)) => return None,
+        _ => Vec::new(),
+    };
+    let mut known = text.split(HOLE);
+    let mut takes = Takes::plain(known.next()?);
+    for piece in pieces {
+        takes.push(&piece);
+        takes.push_plain(known.next()?);
+    }
+    known.next().is_none().then_some(takes)
+}
+
+/// The takes of what is written to a dotenv file. What cannot be worked out is taken for a secret if it is a value,
+/// and anywhere else could be any setting.
+pub fn takes_of_written(trace: &Trace<'_>, text: &Text) -> Option<Takes> {
+    let exact = (text.flow.layout == Layout::Kept).then(|| takes_of(trace, text)).flatten();
+    let takes = exact.unwrap_or_else(|| Takes::plain(text));
+    let is_value = |line: &str| line.split_once(HOLE).is_none_or(|(before, _)| before.contains('='));
+    if !takes.lettered().lines().all(is_value) {
+        return None;
+    }
+    let stand_in = Takes::hiding(SOME_VALUE, std::iter::once(0..SOME_VALUE.len()), trace.effects.len() as u64);
+    Takes::through(&[&takes, &stand_in], |texts| Some(texts.first()?.replace(HOLE, texts.get(1)?)))
+}
+
+/// The takes of the file at this real path, as it is before the call.
+pub fn takes_on_disk(trace: &Trace<'_>, path: &str) -> Option<Takes> {
+    let (disk, file) = (&trace.disk, Location { kind: Kind::File, ..Location::unseen(path.to_owned()) });
+    // As the filters see it, and not decoded: in another encoding their patterns match otherwise.
+    let is_text = |text: &String| !text.contains([HOLE, filters::VEIL, char::REPLACEMENT_CHARACTER]);
+    let text = disk.is_visible().then(|| paths::read_start(&disk.origin(path), MAX_FILE_BYTES, &disk.budget))??;
+    let text = Some(text).filter(|text| (text.len() as u64) < MAX_FILE_BYTES).filter(is_text)?;
+    if !trace.workspace.secrets.is_secret(&file, Mention::Read, disk) {
+        return Some(Takes::plain(&text));
+    }
+    // Parsing and telling the secrets cost about a microsecond for eight bytes.
+    (!trace.workspace.secrets.is_listed(&file) && disk.budget.spend(text.len() / 8)).then_some(())?;
+    let template = secrets::template_of(path, disk).map(|(_, text)| text).unwrap_or_default();
+    let seed = FxBuildHasher.hash_one(trace.workspace.display(path));
+    Some(Takes::hiding(&text, secrets::hidden_spans(path, &text, &template)?, seed))
+}
+
+/// Settings that cannot be looked at: a secret under each sort of name, and the agent's own secret variables.
+fn sample(trace: &Trace<'_>, arguments: &[Text]) -> Takes {
+    let words = arguments.iter().flat_map(|word| word.split(|next: char| !next.is_ascii_alphanumeric() && next != '_'));
+    let names = ["ZQ_7", "zq"].into_iter().chain(words.filter(|word| word.len() > 1).take(MAX_SAMPLE_NAMES));
+    let own = trace
+        .workspace
+        .env
+        .iter()
+        .filter(|(name, value)| value.contains('\n') && !values::in_variable(name, value).is_empty());
+    let mut takes = Takes::default();
+    for (name, value) in names
+        .map(|name| (name, "a-value=with:all,kinds of 'marks'"))
+        .chain(own.map(|(name, value)| (&**name, &**value)))
+    {
+        takes.push_plain(&format!("{name}="));
+        takes.push(&Takes::hiding(value, value.lines().map(|line| values::span_in(value, line)), 0));
+        takes.push_plain("\n");
+    }
+    takes
+}
