@@ -3,7 +3,7 @@
 use super::scope::{Binding, Key};
 use super::walker::{Exit, Walker};
 use crate::model::effect::{Action, Machine};
-use crate::model::text::Text;
+use crate::model::text::{Crowd, Deferred, Text};
 use crate::secrets::values;
 use crate::shell::{Assignment, Part, Span};
 
@@ -56,6 +56,7 @@ impl Walker<'_> {
             "HOME" => return Found::set(crate::programs::REMOTE_HOME),
             "TMPDIR" if here => return Found::set(workspace.temp.written.as_str()),
             "CLAUDE_PROJECT_DIR" if here => return Found::set(workspace.root.written.as_str()),
+            "PPID" if self.level == 0 => return Found::set(Text::deferred(Deferred::Ids(Crowd::AgentsHosts))),
             "?" | "$" | "!" | "RANDOM" | "SECONDS" | "BASHPID" | "PPID" => return Found::set(Text::unknown()),
             _ => {}
         }

@@ -1,7 +1,7 @@
 //! Writes that harm the machine itself.
 
 use super::{Breach, Case};
-use crate::model::effect::{Action, Change, Effect, Machine};
+use crate::model::effect::{Action, Change, Effect, Machine, Target};
 use crate::model::rule::Rule;
 use crate::paths;
 use crate::support::names::lists;
@@ -32,7 +32,18 @@ pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
         }
         _ => ACCOUNT_FILES.iter().any(|file| paths::contains(file, path)).then_some(Rule::SystemSettings),
     };
-    target.location.forms().find_map(rule_for).map(|rule| case.at(rule, &target.location))
+    let rule = match target.location.forms().find_map(rule_for) {
+        None | Some(Rule::SystemSettings) if is_remote_system_path(effect, target) => Rule::RemoteSystem,
+        rule => rule?,
+    };
+    Some(case.at(rule, &target.location))
+}
+
+fn is_remote_system_path(effect: &Effect, target: &Target) -> bool {
+    let mut folders = "/bin /boot /etc /lib /lib64 /sbin /usr /var/lib /var/spool /Library /System".split(' ');
+    effect.setting.machine == Machine::Remote
+        && target.foreign
+        && folders.any(|folder| paths::contains(folder, &target.location.real))
 }
 
 fn is_system(case: &Case<'_>, path: &str, recursive: bool) -> bool {

@@ -6,6 +6,7 @@ use super::{Breach, Case};
 use crate::model::effect::{Action, Change, Effect, Exposure, Extent, Machine};
 use crate::model::rule::Rule;
 use crate::paths::{self, Kind, Location};
+use crate::support::names::lists;
 
 /// Each starts with `~/` for a home folder, `/` for the system's own, or neither for any folder. A `*` ends a prefix.
 const WATCHED: [(Rule, &str); 5] = [
@@ -64,6 +65,9 @@ pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
     if let Some(breach) = judge_arrivals(case, effect).or_else(|| judge_gathered(case, effect)) {
         return Some(breach);
     }
+    if rewrites_history(case, effect) {
+        return Some(case.at(Rule::TamperRepository, location));
+    }
     let unpacks = matches!((&effect.action, &target.extent), (Action::Write(..), Extent::Contents));
     let makes_folder = matches!(effect.action, Action::Write(_, Change::Create))
         && !unpacks
@@ -86,6 +90,18 @@ pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
         .or_else(|| location.forms().find_map(|path| watched(case, path)))
         .or_else(holder)?;
     (is_config || !trace.workspace.is_temp(&location.real)).then(|| case.at(rule, location))
+}
+
+/// A write, other than git's own, to the part of `.git` that holds the history. Deletes are the destroy guard's.
+fn rewrites_history(case: &Case<'_>, effect: &Effect) -> bool {
+    let Action::Write(target, Change::Content | Change::Receive | Change::Move) = &effect.action else { return false };
+    let path = &target.location.real;
+    let Some((top, inside)) = path.split_once("/.git/") else { return false };
+    let part = inside.split('/').next().unwrap_or_default();
+    lists("HEAD index objects refs reftable logs packed-refs shallow modules worktrees", part)
+        && !inside.ends_with(".lock")
+        && !case.trace.workspace.is_temp(top)
+        && !case.trace.is_agents_own(&paths::join(top, ".git"))
 }
 
 /// A folder that is copied or moved over the project's or the home's watched files replaces those that it has too.

@@ -62,8 +62,19 @@ pub enum Deferred {
     Settings,
     /// A patch of the changes that are not committed.
     Uncommitted,
-    /// The ids of all processes.
+    /// The ids that ps, `docker ps` or the like would print.
+    Ids(Crowd),
+}
+
+/// So many things that acting on each of them does harm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Crowd {
     Processes,
+    /// The processes of a name that the agent's own, or one that it runs in, has too.
+    AgentsHosts,
+    Containers,
+    /// All the keys of a store.
+    Keys,
 }
 
 /// Whether an argument came from a glob.
@@ -163,6 +174,10 @@ impl Text {
     /// What the text stands for, if it is nothing but a hole.
     pub fn stands_for(&self) -> Option<&Deferred> {
         self.flow.deferred.as_deref().filter(|_| self.is_unknown())
+    }
+
+    pub fn crowd(&self) -> Option<Crowd> {
+        if let Deferred::Ids(crowd) = self.stands_for()? { Some(*crowd) } else { None }
     }
 
     /// The parts of `folder/$name`, where the name is one that find or the like has printed.

@@ -48,7 +48,7 @@ pub fn run(call: &mut Call<'_, '_>, command: &Text, arguments: Vec<Text>) {
     if command.contains('/') && interpreters::run_file(call, command, &arguments, listed.is_some()) {
         return;
     }
-    roles::apply(listed.unwrap_or(&unlisted::ANY_PROGRAM), call, arguments);
+    roles::apply(listed.unwrap_or_else(|| unlisted::entry_for(command)), call, arguments);
 }
 
 #[cfg(test)]

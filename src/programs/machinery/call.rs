@@ -1,6 +1,7 @@
 //! One run of a program, and the things that it can be said to do.
 
 use super::options::Arguments;
+use super::table::Venue;
 use crate::model::effect::{Action, Change, EffectId, Exposure, Extent, Machine, Site, Target};
 use crate::model::hosts;
 use crate::model::rule::Rule;
@@ -130,6 +131,12 @@ impl<'s, 'a> Call<'s, 'a> {
             has_used_stdin: false,
             first_effect,
         }
+    }
+
+    /// The same run at its start, for another reading of its words.
+    pub fn again(&mut self) -> Call<'_, 'a> {
+        let fresh = Call::new(&mut *self.shell, self.name.clone(), self.cwd.clone(), self.span);
+        Call { subcommand: self.subcommand.clone(), env: self.env.clone(), place: self.place.clone(), ..fresh }
     }
 
     pub fn trace(&mut self) -> &mut Trace<'a> {
@@ -282,6 +289,17 @@ impl<'s, 'a> Call<'s, 'a> {
         (path.wildcard == Wildcard::Everything).then(|| Target { extent: Extent::Contents, ..self.locate(folder) })
     }
 
+    /// Whether a path is a folder with something in it that is neither temporary nor the agent's own.
+    pub fn holds_work(&mut self, path: &Text) -> bool {
+        let Target { location, foreign, .. } = self.locate(path);
+        let trace = self.trace();
+        !foreign
+            && location.kind == Kind::Folder
+            && !trace.disk.is_empty(&location.real)
+            && !trace.workspace.is_temp(&location.real)
+            && !trace.is_agents_own(&location.real)
+    }
+
     pub fn delete(&mut self, path: &Text, recursive: bool) {
         if let Some(folder) = self.emptied_folder(path) {
             self.trace().delete(folder, path.span);
@@ -330,6 +348,10 @@ impl<'s, 'a> Call<'s, 'a> {
     }
 
     pub fn operation(&mut self, rule: Rule) {
+        // Administering a server is what a log-in to it is for, so a person may well approve.
+        let is_remote = self.trace().setting.machine == Machine::Remote;
+        let rule =
+            if is_remote && matches!(rule, Rule::SystemSudo | Rule::SystemService) { Rule::RemoteSystem } else { rule };
         let site = if rule.family() == "git" { Site::Repository(self.cwd.clone()) } else { self.site() };
         self.record(Action::Operation(rule, site));
     }
@@ -371,6 +393,25 @@ impl<'s, 'a> Call<'s, 'a> {
     pub fn move_to(&mut self, machine: Machine, cwd: &str) {
         self.place = Some(Place { machine, mounts: Vec::new() });
         self.cwd = Location::unseen(paths::Style::POSIX.fold(paths::UNKNOWN, cwd));
+    }
+
+    /// Makes the commands that follow run there, in a folder that is not known unless it is shared.
+    pub fn go_to(&mut self, venue: Venue) {
+        match venue {
+            Venue::On(Machine::Here) => {}
+            Venue::On(machine) => self.move_to(machine, ""),
+            Venue::Beside => {
+                let shared = (self.cwd.written.clone(), self.cwd.clone());
+                self.place = Some(Place { machine: Machine::Container, mounts: vec![shared] });
+            }
+        }
+    }
+
+    /// Records what `act` does as done on another machine.
+    pub fn remotely(&mut self, act: impl FnOnce(&mut Self)) {
+        let before = std::mem::replace(&mut self.trace().setting.machine, Machine::Remote);
+        act(self);
+        self.trace().setting.machine = before;
     }
 
     pub fn set(&mut self, setting: &Text) -> bool {

@@ -1,8 +1,10 @@
 //! What applies a table entry to a command line.
 
 pub mod call;
+pub mod nested;
 pub mod options;
 pub mod roles;
 pub mod table;
 pub mod unlisted;
 pub mod verbs;
+pub mod wording;

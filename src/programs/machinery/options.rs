@@ -2,9 +2,13 @@
 
 use std::iter::Peekable;
 
+use super::nested;
 use super::table::{OptionStyle, Program, Role, lists, program};
 use crate::model::text::Text;
 use crate::shell;
+
+/// How far past a doubtful word the subcommand or command is looked for: three more options with their values.
+const MAX_WORDS_BETWEEN: usize = 7;
 
 #[derive(Debug)]
 pub struct Flag {
@@ -15,6 +19,8 @@ pub struct Flag {
     pub role: Option<Role>,
     /// How many operands came before it.
     pub position: usize,
+    /// How many words it takes up, with its value; none for the letters before the last of a bundle.
+    width: usize,
 }
 
 #[derive(Debug, Default)]
@@ -25,6 +31,8 @@ pub struct Arguments {
     pub separator: Option<usize>,
     /// The subcommand that the first operand names. Its own arguments are the other operands, unparsed.
     pub subcommand: Option<&'static Program>,
+    /// The word that was taken for the subcommand or the command, though it may be an unlisted option's value.
+    doubtful: Option<usize>,
     abbreviates: bool,
     /// The words end in `-h`, or are only `--version`. Elsewhere these may name a host, a format or a release.
     asks_about_itself: bool,
@@ -43,6 +51,7 @@ impl Arguments {
             ..Self::default()
         };
         let closing = words.last().filter(|last| &***last == "-h" || (words.len() == 1 && &***last == "--version"));
+        let all = words;
         let mut words = words.iter().cloned().peekable();
         while let Some(word) = words.next() {
             if &*word == "--" {
@@ -52,7 +61,9 @@ impl Arguments {
             if word.len() > 1
                 && (word.starts_with('-') || (program.style == OptionStyle::Signed && word.starts_with('+')))
             {
+                let left = words.len();
                 parsed.option(program, &word, &mut words);
+                parsed.flags.last_mut().into_iter().for_each(|flag| flag.width = 1 + left - words.len());
                 if parsed.flags.last().is_some_and(|flag| lists(program.last_options, &flag.name)) {
                     break;
                 }
@@ -67,11 +78,15 @@ impl Arguments {
                     && words.peek().is_some_and(|next| program.subcommand(next).is_some())
                     && let Some(flag) = parsed.flags.last_mut()
                 {
-                    flag.value = Some(word);
+                    (flag.value, flag.width) = (Some(word), 2);
                     continue;
                 }
             }
             let role = program.operand_role(parsed.operands.len());
+            let next = all.len() - words.len();
+            if parsed.doubts(program, role, &word, all.get(next..).unwrap_or_default()) {
+                parsed.doubtful = Some(next - 1);
+            }
             parsed.operands.push(word);
             if parsed.subcommand.is_some() || matches!(role, Role::Command | Role::CommandLine | Role::Rest) {
                 break;
@@ -82,6 +97,40 @@ impl Arguments {
             flag.name == closing.known && flag.role.is_none() && flag.position == parsed.operands.len()
         });
         parsed
+    }
+
+    /// Whether the next operand may be the value of the option before it, and what decides the call come later.
+    fn doubts(&self, program: &Program, role: Role, word: &str, later: &[Text]) -> bool {
+        let Some(option) = self.flag_before(self.operands.len()).filter(|option| !option.starts_with("--no-")) else {
+            return false;
+        };
+        // More options may stand between the two.
+        let reach = if later.first().is_some_and(|next| next.starts_with('-')) { MAX_WORDS_BETWEEN } else { 1 };
+        let mut candidates = later.iter().take(reach).take_while(|next| &***next != "--");
+        if self.operands.is_empty() && !program.subcommands.is_empty() {
+            return self.subcommand.is_none()
+                && word != "help"
+                && candidates.any(|next| program.subcommand(next).is_some());
+        }
+        let is_plainly_program = |word: &str| nested::names_program(word) && !nested::is_common_word(word);
+        role == Role::Command
+            && match is_plainly_program(word) {
+                true => option.starts_with("--") && later.first().is_some_and(|next| is_plainly_program(next)),
+                false => !lists("echo printf", word) && candidates.any(|next| nested::names_program(next)),
+            }
+    }
+
+    /// The same words with a doubtful one joined to the option before it, so that both readings can be judged.
+    pub fn other_reading(&self, words: &[Text]) -> Option<Vec<Text>> {
+        let (before, after) = words.split_at_checked(self.doubtful?.checked_sub(1)?)?;
+        let (option_and_value, after) = after.split_at_checked(2)?;
+        Some([before, &[Text::join(option_and_value, "=")], after].concat())
+    }
+
+    /// The index among all the words of the operand at `index`.
+    pub fn word_of(&self, index: usize) -> usize {
+        let options = self.flags.iter().take_while(|flag| flag.position <= index).map(|flag| flag.width);
+        index + options.sum::<usize>() + usize::from(self.separator.is_some_and(|separator| separator <= index))
     }
 
     fn option(&mut self, program: &Program, word: &Text, words: &mut Peekable<impl Iterator<Item = Text>>) {
@@ -128,7 +177,7 @@ impl Arguments {
             Some(Role::Pair) => words.nth(1),
             Some(_) => attached.or_else(|| words.next()),
         };
-        self.flags.push(Flag { name: name.to_owned(), value, role, position: self.operands.len() });
+        self.flags.push(Flag { name: name.to_owned(), value, role, position: self.operands.len(), width: 0 });
     }
 
     /// The options given by any of these names, in order.
@@ -171,8 +220,8 @@ impl Arguments {
     pub fn is_dry_run(&self, own_flags: &str) -> bool {
         let switched_on = |flag: &Flag| !matches!(flag.value.as_deref(), Some("false" | "none" | "0"));
         self.named(
-            "--help -help --dry-run -dry-run --dryrun --dry --pretend --what-if --simulate --noop --dump-sql \
-             --generate-cli-skeleton",
+            "--help -help --dry-run -dry-run --dryrun -dryrun --dry -dry --pretend -pretend --what-if -what-if \
+             --simulate -simulate --noop -noop --dump-sql --generate-cli-skeleton",
         )
         .any(switched_on)
             || self.has(own_flags)

@@ -1,69 +1,146 @@
 //! Turns a table entry and a program's arguments into effects.
 
+use super::nested::{self, Nested};
 use super::options::Arguments;
 use super::table::*;
-use super::{unlisted, verbs};
+use super::{unlisted, verbs, wording};
 use crate::model::effect::{Action, Change};
 use crate::model::text::Origin;
 use crate::paths::{self, Kind};
 use crate::programs::tables::{databases, languages};
 
-pub fn apply(program: &Program, call: &mut Call<'_, '_>, words: Vec<Text>) {
-    if !call.trace().disk.budget.spend(words.iter().map(|word| 1 + word.len() / 16).sum()) {
+/// A word is copied a few times and compared with an entry's lists: a unit for that, and one for each 16 of its bytes.
+fn cost_of(words: &[Text]) -> usize {
+    words.iter().map(|word| 1 + word.len() / 16).sum()
+}
+
+pub fn apply(program: &Program, call: &mut Call<'_, '_>, mut words: Vec<Text>) {
+    words.extend(words_in_variables(program, call));
+    apply_to_words(program, call, words);
+}
+
+fn apply_to_words(program: &Program, call: &mut Call<'_, '_>, words: Vec<Text>) {
+    if !call.trace().disk.budget.spend(cost_of(&words)) {
         return;
     }
     call.arguments = Arguments::parse(program, &words);
-    if program.forms.is_empty() && call.has(program.dry_run) {
+    if let Some(other) = call.arguments.other_reading(&words) {
+        apply_to_words(program, &mut call.again(), other);
+    }
+    if !program.is_judged_by_form() && call.has(program.dry_run) {
         return;
     }
     call.words = words;
-    let mut saved = None;
-    // Code runs last, in the folder and with the settings that the other options give it.
-    let options = call.arguments.flags.iter().filter_map(|flag| Some((flag.role?, flag.value.as_ref()?)));
+    match call.arguments.subcommand.filter(|_| !call.has("--help")) {
+        Some(subcommand) => enter(program, subcommand, call),
+        None => perform(program, call),
+    }
+}
+
+/// The arguments that the command hands over in variables. The helpers that others name are run.
+fn words_in_variables(program: &Program, call: &mut Call<'_, '_>) -> Vec<Text> {
+    let mut words = Vec::new();
+    for (names, carries) in program.variables {
+        for name in names.split_ascii_whitespace() {
+            let Some(value) = call.shell.assigned(name).filter(|value| !value.is_unknown()) else { continue };
+            // A command that it names would otherwise find it set, and run itself again.
+            call.env.push((name.into(), Text::unknown()));
+            match carries {
+                Carries::Arguments => words.extend(value.split_whitespace().map(|word| value.with(word))),
+                Carries::ValueOf(option) => words.push(value.with(format!("{option}={}", &*value))),
+                Carries::Helper => call.run_script(value.with(value.trim_start_matches('|'))),
+            }
+        }
+    }
+    words
+}
+
+/// The options whose values do something. Code runs last, in the folder and with the settings that the others give it.
+fn active_options(arguments: &Arguments) -> Vec<(Role, Text)> {
+    let options = arguments.flags.iter().filter_map(|flag| Some((flag.role?, flag.value.as_ref()?)));
     let mut options: Vec<_> = options
         .filter(|(role, _)| !matches!(role, Data | Attached | Switch | Pair))
         .map(|(role, value)| (role, value.clone()))
         .collect();
     options.sort_by_key(|(role, _)| (*role != Folder, matches!(role, Script | Code(_) | Query(_) | QueryFile(_))));
-    if let Some(subcommand) = call.arguments.subcommand.filter(|_| !call.has("--help")) {
-        options.into_iter().for_each(|(role, value)| play(call, role, value, &mut saved));
-        if let Some(function) = program.function {
-            function(call);
-        }
-        let mut words = call.take_operands().into_iter();
-        call.subcommand = words.next().unwrap_or_default().known;
-        return apply(subcommand, call, words.collect());
-    }
-    let (early, late): (Vec<_>, Vec<_>) =
-        options.into_iter().partition(|(role, _)| !matches!(role, Query(_) | QueryFile(_)));
-    early.into_iter().for_each(|(role, value)| play(call, role, value, &mut saved));
+    options
+}
 
-    let dry_run = !program.forms.is_empty() && call.arguments.is_dry_run(program.dry_run);
-    let form = program
-        .forms
-        .iter()
-        .find(|(pattern, _)| !dry_run && verbs::matches(pattern, &call.arguments))
-        .map(|(_, does)| *does);
+fn enter(program: &Program, subcommand: &Program, call: &mut Call<'_, '_>) {
+    active_options(&call.arguments).into_iter().for_each(|(role, value)| play(call, role, value, &mut None));
     if let Some(function) = program.function {
         function(call);
     }
-    if let Some(Operation(rule)) = form {
-        call.operation(rule);
+    let mut words = call.take_operands().into_iter();
+    call.subcommand = words.next().unwrap_or_default().known;
+    apply(subcommand, call, words.collect());
+}
+
+/// What the command does as a whole, and the index of the first operand that is not part of its form.
+fn form_of(program: &Program, arguments: &Arguments) -> (Option<Does>, usize) {
+    let has_subcommands = program.nesting != Nesting::Never || program.wording != Wording::Unread;
+    if has_subcommands && wording::prints_setup(arguments) {
+        return (Some(PrintsSetup), 0);
     }
-    late.into_iter().for_each(|(role, value)| play(call, role, value, &mut saved));
+    if !program.is_judged_by_form() {
+        return (None, 0);
+    }
+    // An option such as `--dry-run` may be meant for the command that is run.
+    let is_dry_run = arguments.is_dry_run(program.dry_run);
+    let mut forms = program.forms.iter().filter(|(_, does)| !is_dry_run || matches!(does, Runs(_)));
+    match forms.find_map(|(pattern, does)| Some((*does, verbs::end_of(pattern, arguments)?))) {
+        Some((does, end)) => (Some(does), end),
+        None if is_dry_run => (None, 0),
+        None => (wording::read(program.wording, arguments), 0),
+    }
+}
+
+fn perform(program: &Program, call: &mut Call<'_, '_>) {
+    let (form, end) = form_of(program, &call.arguments);
+    let nested = match form {
+        Some(Runs(venue)) => nested::declared(&call.arguments, &call.words, end, venue),
+        Some(Nothing | PrintsSetup | RunsSql) => None,
+        _ => nested::guessed(program.nesting, &call.arguments, &call.words),
+    };
+    if let Some(own) = nested.as_ref().and_then(|nested| call.words.get(..nested.own_words)) {
+        call.arguments = Arguments::parse(program, own);
+    }
+    let mut saved = None;
+    let (queries, others): (Vec<_>, Vec<_>) =
+        active_options(&call.arguments).into_iter().partition(|(role, _)| matches!(role, Query(_) | QueryFile(_)));
+    others.into_iter().for_each(|(role, value)| play(call, role, value, &mut saved));
+    let next = call.arguments.operands.get(end).filter(|_| matches!(form, Some(RunsSql | Overwrites(_)))).cloned();
+    if let Some(function) = program.function {
+        function(call);
+    }
+    // These come after the function, which may have made the connection that says whose database it is.
+    match form {
+        Some(Operation(rule)) => call.operation(rule),
+        Some(RunsSql) => databases::run_given_sql(call, next),
+        Some(Overwrites(usual)) => call.save(&next.unwrap_or_else(|| call.here().with(usual)), Text::unknown(), false),
+        None if matches!(program.wording, Wording::Stranger | Wording::Service(_)) => databases::guess_at_sql(call),
+        _ => {}
+    }
+    queries.into_iter().for_each(|(role, value)| play(call, role, value, &mut saved));
     let takes_secret = takes_secret_on_stdin(&call.arguments);
-    play_operands(program, call, &mut saved);
+    let shows_credential = form == Some(PrintsCredential) && !picks_plain_fields(&call.arguments);
+    match nested {
+        Some(nested) => run_nested(program, call, nested),
+        None if form == Some(PrintsSetup) => unlisted::note_runners_paths(call),
+        None => play_operands(program, call, &mut saved),
+    }
     let output = match (form, program.output) {
-        (Some(PrintsCredential), _) => call.source(Action::Credential),
+        (Some(PrintsCredential), _) if shows_credential => call.source(Action::Credential),
         (Some(PrintsEnvironment), _) => call.source(Action::Environment),
         (Some(Downloads), _) => Text::from_origin(Origin::Download),
+        (Some(PrintsStatement(statement)), _) => statement.into(),
         (Some(PrintsSetup), _) | (_, Silent) => Text::default(),
         (Some(Decodes), _) => {
             let mut decoded = call.take_input().scrambled();
             decoded.flow.origin = decoded.flow.origin.max(Some(Origin::Decoded));
             decoded
         }
-        (Some(Summarises), _) | (_, Summary) => Text::unknown(),
+        (Some(Summarises | Runs(_)), _) | (_, Summary) => Text::unknown(),
         (_, Lines) => call.take_input(),
         (_, Derived) if call.input.is_none() && takes_secret => Text::unknown(),
         (_, Derived) => call.take_input().scrambled(),
@@ -72,6 +149,29 @@ pub fn apply(program: &Program, call: &mut Call<'_, '_>, words: Vec<Text>) {
         Some(path) => call.save(&path, output, false),
         None => call.print(output),
     }
+}
+
+fn run_nested(program: &Program, call: &mut Call<'_, '_>, nested: Nested) {
+    if nested.own_words == call.words.len() {
+        play_operands(program, call, &mut None);
+    } else {
+        unlisted::note_runners_paths(call);
+    }
+    nested.run(call);
+}
+
+/// `--query Role.Arn`, `--format 'value(name)'`, `--output none`: of an answer that holds a credential, none is printed.
+fn picks_plain_fields(arguments: &Arguments) -> bool {
+    const PLAIN_FIELDS: &str = "arn date enabled expiration expires expireson id keyname name on status subscription                                 tenant time type username version";
+    let is_plain = |field: &str| {
+        let name = field.trim_end_matches([']', '}', ')', ' ']).rsplit(['.', ':', '(', '[', ' ']).next();
+        let words = crate::support::names::words_of(name.unwrap_or_default());
+        words.last().is_some_and(|last| lists(PLAIN_FIELDS, last))
+    };
+    let projection =
+        arguments.value("--query").or_else(|| arguments.value("--format").filter(|form| form.contains('(')));
+    projection.is_some_and(|fields| fields.split(',').all(is_plain))
+        || arguments.value("-o --output --format").is_some_and(|form| lists("none off", &form))
 }
 
 /// `--password-stdin`, `--with-token` and the like: the way to hand over a secret without showing it.
@@ -85,8 +185,13 @@ fn takes_secret_on_stdin(arguments: &Arguments) -> bool {
 }
 
 fn play_operands(program: &Program, call: &mut Call<'_, '_>, saved: &mut Option<Text>) {
-    if let Some(&role @ (Guessed | Named)) = program.operands.last() {
-        unlisted::guess_paths(call, role == Guessed);
+    match program.operands.last() {
+        Some(Guessed) => unlisted::guess_paths(call, |_| true),
+        Some(Unsaid) if program.output == Derived && !wording::keeps_secrets(&call.arguments) => {
+            unlisted::guess_paths(call, |word| word.contains(['.', '/']));
+        }
+        Some(Unsaid | Named) => unlisted::guess_paths(call, |_| false),
+        _ => {}
     }
     let mut operands = std::mem::take(&mut call.arguments.operands).into_iter();
     for index in 0.. {
@@ -103,8 +208,8 @@ fn play_operands(program: &Program, call: &mut Call<'_, '_>, saved: &mut Option<
 
 fn play(call: &mut Call<'_, '_>, role: Role, value: Text, saved: &mut Option<Text>) {
     match role {
-        Data | Attached | Switch | Pair | Rest | Guessed | Command | CommandLine => {}
-        Named => unlisted::note_path(call, &value),
+        Data | Attached | Switch | Pair | Rest | Guessed | Command | CommandLine | InnerScript => {}
+        Named | Unsaid => unlisted::note_path(call, &value),
         Listed => call.list(&value),
         Used => _ = call.read(&value),
         Input => call.read_input(&value),

@@ -1,12 +1,13 @@
 //! The vocabulary of the program tables. Lists of names are separated by blanks.
 
-pub use self::{Does::*, Output::*, Role::*};
+pub use self::{Does::*, Output::*, Role::*, Venue::*};
 pub use super::call::Call;
 pub use crate::model::rule::Rule;
 pub use crate::model::text::Text;
 pub use crate::support::names::lists;
 
 use crate::code::{Dialect, Language};
+use crate::model::effect::Machine;
 
 /// What an operand or an option's value is to the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +24,8 @@ pub enum Role {
     Named,
     /// Perhaps a path or a URL; if it names a secret file, the program is taken to show it.
     Guessed,
+    /// The entry does not say. What reads as a file's name is [`Self::Guessed`], as for a program without an entry.
+    Unsaid,
     /// A path of which only names and metadata are read.
     Listed,
     /// A file that is read and not shown: a key, a configuration.
@@ -55,6 +58,8 @@ pub enum Role {
     Rest,
     /// Shell text.
     Script,
+    /// Shell text for a form that [`Does::Runs`] a command, which also says where.
+    InnerScript,
     Code(Language),
     Query(Dialect),
     QueryFile(Dialect),
@@ -87,8 +92,64 @@ pub enum Does {
     PrintsSetup,
     /// Prints only a summary of its input.
     Summarises,
-    /// Nothing of note, though a later form would match.
+    /// Prints statements such as this one, which a database client may be given.
+    PrintsStatement(&'static str),
+    /// Runs the command that follows the form's words.
+    Runs(Venue),
+    /// Takes the operand that follows the form's words, or else its input, for SQL.
+    RunsSql,
+    /// Overwrites the file that follows the form's words, or else this one.
+    Overwrites(&'static str),
+    /// Nothing of note, though a later form or the command's wording would say otherwise.
     Nothing,
+}
+
+/// Where a program runs the command that it is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Venue {
+    On(Machine),
+    /// In a container or virtual machine that shares the current folder.
+    Beside,
+}
+
+pub const RUNS_HERE: Does = Runs(On(Machine::Here));
+pub const RUNS_REMOTELY: Does = Runs(On(Machine::Remote));
+pub const RUNS_IN_CONTAINER: Does = Runs(On(Machine::Container));
+
+/// Where a command is looked for among the arguments, if no form says that one is run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nesting {
+    /// The entry says what its operands are.
+    Never,
+    /// After `--`, or a verb such as `run`.
+    AfterVerb,
+    /// Also among the first operands, and in an option such as `--command`.
+    Anywhere,
+    /// The same, but never inside one quoted word.
+    Unquoted,
+}
+
+/// How far a command that matches no form is judged by its own words; `wording.rs` reads them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wording {
+    Unread,
+    /// A program of the project's own, which is run to try it out: only a reset of a database counts.
+    OwnProgram,
+    /// An installed program that no table lists: a verb counts together with what it acts on.
+    Stranger,
+    /// The tool of a service, whose deletes fall under this rule.
+    Service(Rule),
+}
+
+/// What a variable of the environment gives a program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Carries {
+    /// More arguments.
+    Arguments,
+    /// The value of this long option.
+    ValueOf(&'static str),
+    /// Shell text that it runs, such as a pager.
+    Helper,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,6 +185,10 @@ pub struct Program {
     /// A program without forms does nothing at all under them.
     pub dry_run: &'static str,
     pub subcommands: &'static [Program],
+    /// The variables that stand in for arguments. They count where the command itself sets them.
+    pub variables: &'static [(&'static str, Carries)],
+    pub nesting: Nesting,
+    pub wording: Wording,
     pub output: Output,
     /// For a program with a language of its own. It runs after the options have been applied, before the operands.
     pub function: Option<fn(&mut Call<'_, '_>)>,
@@ -137,10 +202,13 @@ pub const fn program(names: &'static str) -> Program {
         switches: "",
         options: &[],
         last_options: "",
-        operands: &[Named],
+        operands: &[Unsaid],
         forms: &[],
         dry_run: "",
         subcommands: &[],
+        variables: &[],
+        nesting: Nesting::AfterVerb,
+        wording: Wording::Unread,
         output: Derived,
         function: None,
     }
@@ -154,6 +222,16 @@ pub const fn filter(names: &'static str) -> Program {
 /// A program that runs the command which follows its own options.
 pub const fn wrapper(names: &'static str) -> Program {
     program(names).operands(&[Command]).output(Silent)
+}
+
+/// The tool of a service. Where no form matches, its commands are taken at their word: `… delete` falls under `loss`.
+pub const fn service(names: &'static str, loss: Rule) -> Program {
+    program(names).worded(Wording::Service(loss))
+}
+
+/// A program that runs the command which follows its own options, of which it has too many to list.
+pub const fn launcher(names: &'static str) -> Program {
+    program(names).forms(&[("", RUNS_HERE)])
 }
 
 impl Program {
@@ -186,7 +264,7 @@ impl Program {
     }
 
     pub const fn operands(self, operands: &'static [Role]) -> Self {
-        Self { operands, ..self }
+        Self { operands, nesting: Nesting::Never, ..self }
     }
 
     pub const fn forms(self, forms: &'static [(&'static str, Does)]) -> Self {
@@ -201,24 +279,40 @@ impl Program {
         Self { subcommands, ..self }
     }
 
+    pub const fn variables(self, variables: &'static [(&'static str, Carries)]) -> Self {
+        Self { variables, ..self }
+    }
+
+    pub const fn nesting(self, nesting: Nesting) -> Self {
+        Self { nesting, ..self }
+    }
+
+    pub const fn worded(self, wording: Wording) -> Self {
+        Self { wording, ..self }
+    }
+
     pub const fn output(self, output: Output) -> Self {
         Self { output, ..self }
     }
 
     /// Adds a function to what the entry says.
     pub const fn also(self, function: fn(&mut Call<'_, '_>)) -> Self {
-        Self { function: Some(function), ..self }
+        Self { function: Some(function), nesting: Nesting::Never, ..self }
     }
 
     /// Leaves the operands and the output to a function.
     pub const fn by(self, function: fn(&mut Call<'_, '_>)) -> Self {
-        let operands: &[Role] = if matches!(self.operands, [Named]) { &[Data] } else { self.operands };
+        let operands: &[Role] = if matches!(self.operands, [Unsaid]) { &[Data] } else { self.operands };
         Self { operands, output: Silent, ..self.also(function) }
+    }
+
+    pub fn is_judged_by_form(&self) -> bool {
+        !self.forms.is_empty() || self.wording != Wording::Unread
     }
 
     /// Whether only certain forms of it do harm, so that a namesake is unlikely to be taken for it.
     pub fn has_verbs(&self) -> bool {
-        !self.forms.is_empty()
+        self.is_judged_by_form()
             && self.function.is_none()
             && self.forms.iter().all(|(form, _)| form.len() > 1 && !form.starts_with('!'))
     }

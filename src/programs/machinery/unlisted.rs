@@ -1,6 +1,5 @@
 //! What is assumed of a program that no table lists.
 
-use super::call::Launch;
 use super::table::*;
 use crate::model::effect::Change;
 use crate::model::hosts;
@@ -8,21 +7,27 @@ use crate::model::text::Wildcard;
 use crate::paths::Kind;
 
 pub const ANY_SCRIPT: Program = program("").word_options().operands(&[Guessed]);
-pub const ANY_PROGRAM: Program = ANY_SCRIPT.also(guess_command);
+const OWN_PROGRAM: Program = ANY_SCRIPT.nesting(Nesting::Unquoted).worded(Wording::OwnProgram);
+const INSTALLED_PROGRAM: Program = ANY_SCRIPT.nesting(Nesting::Anywhere).worded(Wording::Stranger);
+
+/// Up to three unlisted options with values before a plug-in's name.
+const MAX_PLUGIN_READINGS: usize = 4;
 
 /// Parts of an option's name that say its file is loaded, not shown.
 const LOADING_WORDS: &str = "env key cert conf ident cred secret token pass auth pem tls ssl netrc account store var \
-                             exclude ignore sign p12 pfx";
+                             define allow deny exclude ignore sign p12 pfx";
 
 const OUTPUT_OPTIONS: &str = "o out output outfile outdir out-file out-dir outDir output-file output-dir target-dir";
 
-/// Names of programs that are as likely to be another program's subcommand.
-const COMMON_WORDS: &str = "at batch command cut env eval exec expand format halt head init install join kill link \
-                            mount open passwd paste patch poweroff printenv reboot script service set shutdown sort \
-                            split su sync test time touch trash truncate unlink watch";
-
-/// How many of its own words may stand between a runner and the command that it runs.
-const MAX_RUNNER_WORDS: usize = 3;
+/// The entry for a program that has none. One that is run by a path may be the very one that the project builds.
+pub fn entry_for(command: &str) -> &'static Program {
+    let is_in_bin = |folder: &str| folder.ends_with("/.bin") || (folder.starts_with('/') && folder.ends_with("bin"));
+    match command.rsplit_once('/') {
+        Some((folder, _)) if !is_in_bin(folder) => &OWN_PROGRAM,
+        _ if command.starts_with("create-") => &crate::programs::tables::scaffolds::STARTER,
+        _ => &INSTALLED_PROGRAM,
+    }
+}
 
 fn may_be_path(word: &Text) -> bool {
     !word.is_empty() && word.len() < 1024 && !word.contains('\n') && &**word != "-"
@@ -37,9 +42,9 @@ pub fn note_path(call: &mut Call<'_, '_>, word: &Text) {
     }
 }
 
-/// Takes the program to write what follows an option such as `--out`. If it `shows` them, it is also taken to print any
-/// other file that its arguments name, unless an option's name says otherwise.
-pub fn guess_paths(call: &mut Call<'_, '_>, shows: bool) {
+/// Takes the program to write what follows an option such as `--out`. It is also taken to print the files
+/// that it `may_show`, unless an option's name says otherwise.
+pub fn guess_paths(call: &mut Call<'_, '_>, may_show: fn(&str) -> bool) {
     let arguments = &call.arguments;
     let attached = arguments
         .flags
@@ -50,7 +55,7 @@ pub fn guess_paths(call: &mut Call<'_, '_>, shows: bool) {
         arguments.operands.iter().enumerate().map(|(index, operand)| (arguments.flag_before(index), operand));
     let words: Vec<_> = attached
         .chain(operands)
-        .filter(|(option, word)| shows || is_output(*option, word))
+        .filter(|(option, word)| may_show(word) || is_output(*option, word))
         .map(|(option, word)| (option.is_some_and(loads), is_output(option, word), word.clone()))
         .collect();
     for (loaded, is_output, word) in words {
@@ -93,46 +98,34 @@ pub fn run_as_tool(call: &mut Call<'_, '_>, path: &str) {
 
 /// `cargo sqlx …`, `go run PACKAGE …`
 pub fn run_plugin(call: &mut Call<'_, '_>) {
-    let mut words =
-        call.words.iter().skip_while(|word| word.starts_with(['-', '+']) || lists("run tool exec", word)).cloned();
-    if let Some(name) = words.next() {
-        let operands = std::mem::replace(&mut call.arguments.operands, words.collect());
-        run_as_tool(call, &name);
-        call.arguments.operands = operands;
+    let arguments = &call.arguments;
+    let is_name = |(_, word): &(usize, &Text)| !word.starts_with('+') && !lists("run tool exec", word);
+    let mut starts = Vec::new();
+    for (index, _) in arguments.operands.iter().enumerate().filter(is_name).take(MAX_PLUGIN_READINGS) {
+        starts.push(arguments.word_of(index));
+        // After an unlisted option the word may be its value, and the next one the name.
+        if arguments.flag_before(index).is_none() {
+            break;
+        }
+    }
+    for start in starts {
+        let Some((name, words)) = call.words.get(start..).and_then(<[Text]>::split_first) else { continue };
+        let (name, words) = (name.clone(), words.to_vec());
+        let mut plugin = call.again();
+        match crate::programs::lookup(&format!("{}-{}", plugin.name, &*name)) {
+            Some(listed) => super::roles::apply(listed, &mut plugin, words),
+            None => {
+                plugin.arguments.operands = words;
+                run_as_tool(&mut plugin, &name);
+            }
+        }
     }
 }
 
-/// Takes the program to run a listed one that follows it with arguments of its own, as in `rtk git reset --hard`.
-pub fn guess_command(call: &mut Call<'_, '_>) {
-    let arguments = &call.arguments;
-    let is_command = |(index, word): &(usize, &Text)| {
-        (arguments.separator == Some(*index) || !lists(COMMON_WORDS, word)) && crate::programs::lookup(word).is_some()
-    };
-    let candidates = arguments
-        .operands
-        .iter()
-        .enumerate()
-        .filter(|(index, _)| *index <= MAX_RUNNER_WORDS || arguments.separator == Some(*index));
-    let Some((index, command)) = candidates.into_iter().find(is_command) else { return };
-    let words = call
-        .words
-        .iter()
-        .skip_while(|word| word.span != command.span || word.known != command.known)
-        .cloned()
-        .collect::<Vec<_>>();
-    // After an option it may be a mere value, as in `shellcheck -s bash -`, so only its arguments count.
-    let stdin = arguments.flag_before(index).map(|_| Text::default());
-    if words.len() > 1 {
-        call.arguments.operands.truncate(index);
-        call.arguments.flags.retain(|flag| flag.position <= index);
-        guess_paths(call, false);
-        // A runner's own words say how to run the command, so the files among them are loaded, not shown.
-        let own = std::mem::take(&mut call.arguments);
-        own.flags
-            .iter()
-            .filter_map(|flag| flag.value.as_ref())
-            .chain(&own.operands)
-            .for_each(|word| note_path(call, word));
-        call.guessing(|call| call.launch(Launch::Program(words), stdin));
-    }
+/// A runner's own words say how to run the command, so the files among them are loaded, not shown.
+pub fn note_runners_paths(call: &mut Call<'_, '_>) {
+    guess_paths(call, |_| false);
+    let own = std::mem::take(&mut call.arguments);
+    let values = own.flags.iter().filter(|flag| flag.role.is_none()).filter_map(|flag| flag.value.as_ref());
+    values.chain(&own.operands).for_each(|word| note_path(call, word));
 }

@@ -2,7 +2,7 @@
 //!
 //! | Term | Matches |
 //! | --- | --- |
-//! | `a\|b` | the next operand, in any case; a `*` at either end of a choice stands for any text |
+//! | `a\|b` | the next operand, in any case; a `*` at either end of a choice, or one inside it, stands for any text |
 //! | `...` | any number of operands |
 //! | `$` | the end of the operands |
 //! | `-a\|--all` | that option, anywhere |
@@ -17,13 +17,19 @@ use crate::model::text::Text;
 const MAX_VERB_DEPTH: usize = 12;
 
 pub fn matches(pattern: &str, arguments: &Arguments) -> bool {
+    end_of(pattern, arguments).is_some()
+}
+
+/// The index of the first operand after those that the pattern matches, if it does.
+pub fn end_of(pattern: &str, arguments: &Arguments) -> Option<usize> {
     let is_option = |term: &&str| term.starts_with(['-', '!']);
     let terms = pattern.split_ascii_whitespace();
-    matches_operands(terms.clone().filter(|term| !is_option(term)), arguments, 0)
-        && terms.filter(is_option).all(|term| match term.strip_prefix('!') {
-            Some(absent) => !matches_option(absent, arguments),
-            None => matches_option(term, arguments),
-        })
+    let end = end_of_operands(terms.clone().filter(|term| !is_option(term)), arguments, 0)?;
+    let holds = |term: &str| match term.strip_prefix('!') {
+        Some(absent) => !matches_option(absent, arguments),
+        None => matches_option(term, arguments),
+    };
+    terms.filter(is_option).all(holds).then_some(end)
 }
 
 /// Whether a command that was run has the form of a user's pattern, whose first word is the program.
@@ -51,18 +57,23 @@ pub fn matches_command(pattern: &str, argv: &[String], strictly: bool) -> bool {
     }
 }
 
-fn matches_operands<'p>(mut terms: impl Iterator<Item = &'p str> + Clone, arguments: &Arguments, at: usize) -> bool {
+fn end_of_operands<'p>(
+    mut terms: impl Iterator<Item = &'p str> + Clone,
+    arguments: &Arguments,
+    at: usize,
+) -> Option<usize> {
     let unconsumed = terms.clone();
-    let Some(term) = terms.next() else { return true };
+    let Some(term) = terms.next() else { return Some(at) };
     let operand = arguments.operands.get(at);
     let here = match (term, operand) {
-        ("...", _) => matches_operands(terms, arguments, at),
-        ("$", _) => operand.is_none(),
-        (_, Some(operand)) => fits_any(term, operand) && matches_operands(terms, arguments, at + 1),
-        (_, None) => false,
+        ("...", _) => end_of_operands(terms, arguments, at),
+        ("$", None) => Some(at),
+        (_, Some(operand)) if term != "$" && fits_any(term, operand) => end_of_operands(terms, arguments, at + 1),
+        _ => None,
     };
-    let may_skip = || term == "..." || arguments.flag_before(at).is_some();
-    here || (operand.is_some() && at < MAX_VERB_DEPTH && may_skip() && matches_operands(unconsumed, arguments, at + 1))
+    let may_skip =
+        || operand.is_some() && at < MAX_VERB_DEPTH && (term == "..." || arguments.flag_before(at).is_some());
+    here.or_else(|| may_skip().then(|| end_of_operands(unconsumed, arguments, at + 1)).flatten())
 }
 
 fn matches_option(term: &str, arguments: &Arguments) -> bool {
@@ -89,6 +100,14 @@ fn fits(choice: &str, word: &str) -> bool {
         (true, true) => bytes.windows(core.len()).any(|part| same(Some(part))),
         (true, false) => same(bytes.len().checked_sub(core.len()).and_then(|start| bytes.get(start..))),
         (false, true) => same(bytes.get(..core.len())),
-        (false, false) => same(Some(bytes)),
+        (false, false) => match choice.split_once('*') {
+            Some((start, end)) => {
+                let is = |part: Option<&str>, wanted| part.is_some_and(|part| part.eq_ignore_ascii_case(wanted));
+                let rest = word.get(start.len()..).unwrap_or_default();
+                is(word.get(..start.len()), start)
+                    && is(rest.len().checked_sub(end.len()).and_then(|at| rest.get(at..)), end)
+            }
+            None => same(Some(bytes)),
+        },
     }
 }

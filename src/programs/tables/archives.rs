@@ -9,16 +9,25 @@ use crate::programs::machinery::table::*;
 
 const TAR: Program = program("tar bsdtar")
     .gnu()
-    .switches("--exclude-vcs")
+    .switches("--exclude-vcs --checkpoint")
     .values(
         "-f -C -b -H -T --file --directory --exclude --files-from --format --transform --strip-components --owner \
-         --group --mode --mtime --sort -N -V -K --newer --newer-mtime --after-date --xform --warning --label",
+         --group --mode --mtime --sort -N -V -K --newer --newer-mtime --after-date --xform --warning --label \
+         --checkpoint-action",
     )
-    .options(&[("-X --exclude-from", Used), ("-I --use-compress-program --to-command", Script)]);
+    .options(&[
+        ("-X --exclude-from", Used),
+        ("-I -F --use-compress-program --to-command --rsh-command --info-script --new-volume-script", Script),
+    ])
+    .variables(&[("TAR_OPTIONS", Carries::Arguments)]);
 
 pub const PROGRAMS: &[Program] = &[
     TAR.by(tar),
-    program("zip").values("-P -b -n -t -Z").by(zip),
+    program("zip")
+        .values("-P -b -n -t -Z")
+        .options(&[("-TT --unzip-command", Script), ("-O --output-file", Written)])
+        .variables(&[("ZIPOPT", Carries::Arguments)])
+        .by(zip),
     program("7z 7za 7zz rar jar ar").options(&[("-o -p", Attached)]).by(pack_by_verb),
     program("cpio pax").values("-H -F -f -x").by(pack_listed),
     program("unzip").values("-d -P").by(unzip),
@@ -87,6 +96,9 @@ fn tar(call: &mut Call<'_, '_>) {
         words.extend(rest.cloned());
         call.arguments = Arguments::parse(&TAR, &words);
     }
+    for action in call.arguments.values("--checkpoint-action") {
+        action.strip_prefix("exec=").into_iter().for_each(|command| call.run_script(action.with(command)));
+    }
     let archive = call.arguments.value("-f --file").unwrap_or_else(|| "-".into());
     if call.has("-c -r -u --create --append --update") {
         return create_tar(call, &archive);
@@ -119,8 +131,7 @@ fn create_tar(call: &mut Call<'_, '_>, archive: &Text) {
     let (start, mut content) = (call.cwd.clone(), Text::unknown());
     let mut members = call.take_operands();
     for list in call.arguments.values("-T --files-from") {
-        let listed = call.read(&list);
-        members.extend(listed.lines().map(|line| listed.with(line)));
+        members.extend(call.read_names(&list));
     }
     let folders = call.arguments.named("-C --directory").filter_map(|flag| Some((flag.position, flag.value.clone()?)));
     let mut folders = folders.collect::<Vec<_>>().into_iter().peekable();
@@ -176,7 +187,7 @@ fn zip(call: &mut Call<'_, '_>) {
         selection.takes_unmatched &= !includes;
     }
     if call.has("-@") {
-        members.push(call.shell.stdin());
+        members.extend(call.read_names(&"-".into()));
     }
     if !call.has("-r -R --recurse-paths") {
         selection.max_depth = 0;
@@ -199,7 +210,12 @@ fn pack_by_verb(call: &mut Call<'_, '_>) {
     let filters = excluded.map(|(_, glob)| Filter::exclude(glob)).collect();
     match call.take_operands().split_first() {
         Some((verb, rest)) if verb.starts_with(['a', 'u', 'c', 'r']) => {
-            archive_into_first(call, rest, &Selection { filters, ..Selection::default() });
+            // `@file` lists further members.
+            let mut rest = rest.to_vec();
+            for list in rest.extract_if(.., |word| word.starts_with('@')).collect::<Vec<_>>() {
+                rest.extend(call.read_names(&list.with(list.trim_start_matches('@'))));
+            }
+            archive_into_first(call, &rest, &Selection { filters, ..Selection::default() });
             if call.words.iter().any(|word| &**word == "-sdel") {
                 rest.iter().skip(1).for_each(|member| call.delete(member, true));
             }
@@ -220,8 +236,7 @@ fn pack_listed(call: &mut Call<'_, '_>) {
     if !call.has("-o -p -w --create --pass-through") {
         return;
     }
-    let list = call.shell.stdin();
-    let members: Vec<_> = list.lines().map(|line| list.with(line)).chain(call.take_operands()).collect();
+    let members = [call.read_names(&"-".into()), call.take_operands()].concat();
     let archive = call.arguments.value("-F -f").unwrap_or_else(|| "-".into());
     archive_into_first(call, &[&[archive], members.as_slice()].concat(), &Selection::default());
 }

@@ -1,24 +1,96 @@
-//! Infrastructure as code, the clouds' own tools, and hosting services.
+//! Infrastructure as code, and the large clouds' own tools.
 
+use super::storage::transfer;
 use crate::code::Dialect::Sql;
-use crate::model::effect::{Machine, Target};
-use crate::model::text::Origin;
-use crate::paths::{Filter, Selection};
-use crate::programs::machinery::options::Flag;
+use crate::model::effect::{Action, Machine};
+use crate::paths::{self, Kind};
 use crate::programs::machinery::table::*;
+use crate::programs::machinery::verbs;
 
 const DELETES: Does = Operation(Rule::InfraCloud);
+const RESTORES: Does = Operation(Rule::InfraBackup);
 const RESETS: Does = Operation(Rule::DatabaseReset);
 
-/// The verbs with which most services' tools delete, after up to two nouns.
-const HOSTED: &[(&str, Does)] = &[
-    ("... env|config|secret|secrets|variables|alias|logs|completion|login|logout|help rm|remove|unset|delete", Nothing),
-    ("delete|destroy|remove|rm|down|*:delete|*:destroy|*:remove|*:disable", DELETES),
-    ("* delete|destroy|terminate|remove|rm|purge|reset", DELETES),
-    ("* * delete|destroy|terminate|rm", DELETES),
-    ("auth|tokens token|create", PrintsCredential),
-    ("auth:token|env:get|env:list|login:ci|*secrets:access", PrintsCredential),
-    ("variables $ !--set|-s", PrintsCredential),
+const AWS: &[(&str, Does)] = &[
+    ("ecs execute-command", RUNS_REMOTELY),
+    ("* * help $", Nothing),
+    ("* wait", Nothing),
+    ("s3 rm|rb", DELETES),
+    ("s3 sync --delete", DELETES),
+    ("* delete-message*|delete-tags|remove-tags*|delete-*-tagging|flush-*-cache", Nothing),
+    ("* delete*|terminate-*|batch-delete-*|admin-delete-*|deregister-*", DELETES),
+    ("* purge-*|remove-*|release-*|schedule-key-deletion|close-account|leave-organization", DELETES),
+    ("* rebuild-*|reset-graph|batch-replace-cluster-nodes|create-replace-root-volume-task", DELETES),
+    ("* cancel-spot-fleet-requests --terminate-instances", DELETES),
+    ("* backtrack-db-cluster|restore-workspace|restore-volume-from-snapshot", RESTORES),
+    ("redshift-serverless|ds restore-from-snapshot|restore-from-recovery-point", RESTORES),
+    // The others restore into something new.
+    ("* restore-*", Nothing),
+    ("secretsmanager get-secret-value|batch-get-secret-value", PrintsCredential),
+    ("ssm get-parameter* --with-decryption", PrintsCredential),
+    ("configure get *secret*|*token*", PrintsCredential),
+    ("* assume-*|get-login|*initiate-auth|*respond-to-auth-challenge|register-client", PrintsCredential),
+    ("kms decrypt|generate-data-key|generate-data-key-pair|derive-shared-secret", PrintsCredential),
+    ("* create-key-pair|download-default-key-pair|create-keys-and-certificate|export-certificate", PrintsCredential),
+    ("* get-instance-access*|get-compute-access|get-data-access|get-password-data", PrintsCredential),
+    ("* reset-service-specific-credential|request-upload-credentials|*-registry-login", PrintsCredential),
+    ("s3api create-session", PrintsCredential),
+    ("apigateway get-api-key* !--include-value|--include-values", Nothing),
+    ("cognito-idp describe-user-pool-client|create-user-pool-client", PrintsCredential),
+    ("* get-random-password|get-bucket-access-keys", Nothing),
+];
+
+const GCLOUD: &[(&str, Does)] = &[
+    ("config config-helper", PrintsCredential),
+    ("config|help|topic|components", Nothing),
+    ("... cloud-shell ssh", RUNS_REMOTELY),
+    ("... ssh *", RUNS_REMOTELY),
+    ("... rsync --delete-unmatched-destination-objects", DELETES),
+    ("... recreate-instances|abandon", DELETES),
+    ("... remove-*|clear", Nothing),
+    ("... sql ... restore|restore-backup", RESTORES),
+    ("... filestore|redis instances restore|import", RESTORES),
+    ("... restore", Nothing),
+    // This writes to the kubeconfig, and prints nothing.
+    ("... get-credentials", Nothing),
+    ("... versions access !--out-file", PrintsCredential),
+    ("... get-auth-string|get-key-string|reset-windows-password|reset-admin-password", PrintsCredential),
+    ("... keys create /dev/stdout|-", PrintsCredential),
+    ("... hmac create", PrintsCredential),
+    ("... print-settings * --json-key", PrintsCredential),
+];
+
+const AZURE: &[(&str, Does)] = &[
+    ("... run-command invoke|create", RUNS_REMOTELY),
+    ("aks command invoke", RUNS_REMOTELY),
+    ("container|containerapp exec", RUNS_REMOTELY),
+    ("ssh vm|arc", RUNS_REMOTELY),
+    ("cdn|afd ... purge", Nothing),
+    ("storage ... sync !--delete-destination=false", DELETES),
+    ("... create --mode=complete", DELETES),
+    ("... disable --delete-backup-data", DELETES),
+    ("redis|redisenterprise ... flush", RESETS),
+    ("webapp|functionapp config backup|snapshot restore", RESTORES),
+    ("storage blob restore", RESTORES),
+    ("backup restore * --restore-mode=OriginalLocation", RESTORES),
+    // The others restore into something new.
+    ("... restore*", Nothing),
+    ("acr login -t|--expose-token", PrintsCredential),
+    ("... get-credentials -f|--file=-", PrintsCredential),
+    ("... get-credentials", Nothing),
+    // These list what credentials there are, or print a pattern to fill in.
+    ("ad ... credential list", Nothing),
+    ("... federated-credential|token list|show", Nothing),
+    ("sql|mysql|postgres|mariadb|synapse ... show-connection-string", Nothing),
+    ("keyvault|sql|mysql|postgres|synapse ... key list|show|create|rotate", Nothing),
+    ("keyvault secret show|download", PrintsCredential),
+    ("... key|keys|admin-key|query-key|credential|appsettings list|show|reset|renew|regenerate", PrintsCredential),
+    ("... connection-string|test-endpoint list", PrintsCredential),
+    ("staticwebapp secrets list", PrintsCredential),
+    ("... secret list --show-values", PrintsCredential),
+    ("... secret show", PrintsCredential),
+    ("... create-for-rbac|list-key*|list-*-key|list-*-keys|regenerate-key*|get-keys", PrintsCredential),
+    ("... list-connection-strings|list-publishing-*|list-credentials|list-admin-credentials", PrintsCredential),
 ];
 
 pub const PROGRAMS: &[Program] = &[
@@ -26,194 +98,130 @@ pub const PROGRAMS: &[Program] = &[
         .word_options()
         .values("-var -target -out")
         .options(&[("-chdir", Folder), ("-var-file -state -backend-config", Used)])
+        .variables(&[("TF_CLI_ARGS TF_CLI_ARGS_apply", Carries::Arguments)])
         .forms(&[
             ("... plan", Nothing),
-            ("... destroy|destroy-all", DELETES),
+            ("... destroy|destroy-all|down", DELETES),
             ("... apply -destroy|-replace", DELETES),
             ("state rm|push", DELETES),
             ("workspace delete", DELETES),
             ("state pull", PrintsCredential),
             ("-show-sensitive", PrintsCredential),
             ("output *public_key|*_arn|*_id|*_name", Nothing),
-            ("output *password*|*secret*|*token*|*_key", PrintsCredential),
-        ]),
-    program("pulumi").values("-s --stack").dry_run("--preview-only").forms(&[
-        ("destroy|down", DELETES),
-        ("stack|state rm|delete", DELETES),
+            ("output *password*|*secret*|*token*|*_key|*kubeconfig|*kube_config*", PrintsCredential),
+            ("exec", RUNS_HERE),
+        ])
+        .also(print_sensitive_outputs),
+    service("pulumi esc", Rule::InfraCloud).values("-s --stack").dry_run("--preview-only").forms(&[
+        ("run|env run *", RUNS_HERE),
+        ("down|dn", DELETES),
+        ("up|update --replace|--target-replace", DELETES),
         ("--show-secrets", PrintsCredential),
+        ("env open", PrintsCredential),
+        ("config get *password*|*secret*|*token*|*key", PrintsCredential),
     ]),
-    program("cdk aws-cdk cdktf sst serverless sls sam amplify copilot eb azd")
-        .forms(&[("destroy|remove|delete|terminate|down", DELETES), ("app|env|svc delete|remove", DELETES)]),
-    program("aws awslocal")
+    service("cdk aws-cdk cdklocal cdktf sst serverless sls sam amplify ampx eb azd chalice zappa", Rule::InfraCloud)
+        .options(&[("-c --command", InnerScript)])
+        .forms(&[
+            ("ssh", RUNS_REMOTELY),
+            ("shell", RUNS_HERE),
+            ("down|gc", DELETES),
+            ("api rebuild", DELETES),
+            ("printenv", PrintsEnvironment),
+            ("env get-values", PrintsEnvironment),
+            ("secret list !--names-only", PrintsCredential),
+        ]),
+    service("copilot", Rule::InfraCloud)
+        .options(&[("-c --command", InnerScript)])
+        .forms(&[("svc|task exec|run", RUNS_REMOTELY)]),
+    program("aws-nuke cloud-nuke").forms(&[("--no-dry-run", DELETES), ("aws|gcp !--list-resource-types", DELETES)]),
+    service("aws awslocal", Rule::InfraCloud)
+        .gnu()
         .values(
             "--profile --region --output --query --exclude --include --color --acl --storage-class --content-type \
-             --cache-control --metadata --command",
+             --cache-control --metadata --parameters",
         )
+        .switches("--parameter --content --storage --state --cache")
         .options(&[
             ("--endpoint-url", Address),
             ("--ca-bundle", Used),
+            ("--command", InnerScript),
             ("--statement --sql --query-string", Query(Sql)),
         ])
-        .forms(&[
-            ("* * help $", Nothing),
-            ("s3 rm|rb", DELETES),
-            ("s3 sync --delete", DELETES),
-            ("* delete-message*|delete-tags|remove-tags*", Nothing),
-            ("* delete*|terminate-*|batch-delete-*|admin-delete-*|deregister-*", DELETES),
-            ("* purge-*|remove-*|release-*|schedule-key-deletion|close-account", DELETES),
-            ("secretsmanager get-secret-value|batch-get-secret-value", PrintsCredential),
-            ("ssm get-parameter* --with-decryption", PrintsCredential),
-            ("configure export-credentials", PrintsCredential),
-            ("configure get *secret*|*token*", PrintsCredential),
-            ("sts get-session-token|get-federation-token|assume-role*|assume-root", PrintsCredential),
-            ("* get-login-password|get-login|get-authorization-token|get-token", PrintsCredential),
-            ("* create-access-key|generate-db-auth-token|get-role-credentials", PrintsCredential),
-            ("kms decrypt|generate-data-key|generate-data-key-pair", PrintsCredential),
-            ("* create-key-pair|download-default-key-pair|create-keys-and-certificate", PrintsCredential),
-            (
-                "* get-cluster-credentials*|get-instance-access-details|create-service-specific-credential",
-                PrintsCredential,
-            ),
-            ("apigateway get-api-key* --include-value|--include-values", PrintsCredential),
-            ("cognito-idp describe-user-pool-client|create-user-pool-client", PrintsCredential),
-        ])
+        .variables(&[("AWS_PAGER", Carries::Helper)])
+        .forms(AWS)
         .operands(&[Data])
-        .also(run_or_transfer),
-    program("gcloud")
-        .values("--project --region --zone --format --filter --account --command")
-        .options(&[("--key-file --data-file --env-vars-file", Used)])
-        .forms(&[
-            ("config config-helper", PrintsCredential),
-            ("config|help|topic", Nothing),
-            ("... delete|destroy|rm|purge", DELETES),
-            ("... rsync --delete-unmatched-destination-objects", DELETES),
-            ("... print-access-token|print-identity-token|print-refresh-token", PrintsCredential),
-            ("... versions access", PrintsCredential),
+        .also(send_commands_or_files),
+    service("gcloud", Rule::InfraCloud)
+        .values("--project --region --zone --format --filter --account")
+        .options(&[
+            ("--key-file --data-file --env-vars-file", Used),
+            ("--out-file", Written),
+            ("--command", InnerScript),
+            ("--sql --ddl", Query(Sql)),
         ])
-        .operands(&[Data])
-        .also(run_or_transfer),
-    program("gsutil s3cmd mc b2 azcopy")
-        .dry_run("-n")
-        .forms(&[
-            ("rm|rb|del|remove", DELETES),
-            ("rsync|sync|mirror -d|--delete-removed|--remove|--delete-destination", DELETES),
-        ])
-        .operands(&[Data])
-        .also(transfer),
-    program("rclone")
-        .values("--exclude --include")
-        .options(&[("--config --exclude-from --filter-from --files-from", Used), ("--log-file", Written)])
-        .subcommands(&[filter("cat")])
-        .dry_run("-n")
-        .forms(&[("purge|delete|deletefile|sync", DELETES), ("config show|dump", PrintsCredential)])
+        .forms(GCLOUD)
         .operands(&[Data])
         .also(transfer),
     program("bq")
-        .subcommands(&[program("query").dry_run("--dry_run").operands(&[Query(Sql)])])
-        .forms(&[("rm", DELETES)]),
-    program("az")
+        .subcommands(&[program("query")
+            .dry_run("--dry_run")
+            .forms(&[("--replace --destination_table", RESETS), ("", RunsSql)])])
+        .forms(&[("rm|truncate", DELETES), ("load --replace", RESETS), ("cp -f|--force", RESETS)]),
+    service("az", Rule::InfraCloud)
         .values("-n -g -o --name --resource-group --subscription --query --output")
-        .options(&[("-f --file", Uploaded)])
-        .forms(&[
-            ("... delete|purge|delete-batch", DELETES),
-            ("storage remove", DELETES),
-            ("account get-access-token --query=expires*|tenant|subscription|tokenType", Nothing),
-            ("account get-access-token", PrintsCredential),
-            ("acr login -t|--expose-token", PrintsCredential),
-            ("keyvault secret show|download", PrintsCredential),
-            ("... keys|credential|appsettings list|show|reset", PrintsCredential),
-            ("... show-connection-string|create-for-rbac|list-keys|list-publishing-credentials", PrintsCredential),
-        ]),
-    program("heroku")
-        .values("-a -r --app --remote")
-        .options(&[("-c --command", Query(Sql))])
-        .forms(&[
-            ("pg:reset", RESETS),
-            ("destroy|*:destroy|*:delete", DELETES),
-            ("config|auth:token|*:credentials*|authorizations:create", PrintsCredential),
-            ("config:get *key*|*secret*|*token*|*password*|*_url", PrintsCredential),
-        ])
-        .subcommands(&[wrapper("run").values("-a --app").also(move_away)]),
-    program("supabase").options(&[("--env-file", Used)]).forms(&[
-        ("db reset", RESETS),
-        ("stop --no-backup", RESETS),
-        ("* delete|rm", DELETES),
-        ("projects api-keys", PrintsCredential),
-    ]),
-    program("wrangler")
-        .options(&[("--command", Query(Sql)), ("--env-file", Used)])
-        .subcommands(&[program("r2 kv").options(&[("-f --file --path", Uploaded)]).forms(HOSTED)])
-        .forms(HOSTED),
-    program("turso")
-        .subcommands(&[program("db").subcommands(&[program("shell").operands(&[Data, Query(Sql)])]).forms(HOSTED)])
-        .forms(HOSTED),
-    program(
-        "vercel netlify netlify-cli ntl fly flyctl railway render firebase firebase-tools doctl hcloud linode-cli \
-         vultr-cli scw civo neon neonctl pscale koyeb modal dokku cf oci ibmcloud aliyun openstack fastly databricks \
-         convex",
-    )
-    .values("-a --app")
-    .forms(HOSTED)
-    .also(pull_dotenv),
+        .options(&[("-f --file", Uploaded), ("--scripts --script --command --exec-command", InnerScript)])
+        .subcommands(&[program("rest")
+            .values("-m -u -b --method --url --uri --body")
+            .forms(&[("-m|--method=delete", DELETES)])])
+        .forms(AZURE),
 ];
 
-/// `vercel env pull` overwrites a dotenv file.
-fn pull_dotenv(call: &mut Call<'_, '_>) {
-    if crate::programs::machinery::verbs::matches("env pull", &call.arguments) {
-        let file = call.arguments.operands.get(2).cloned().unwrap_or_else(|| call.here().with(".env.local"));
-        call.save(&file, Text::unknown(), false);
+/// `terraform output` hides sensitive values, but not with `-json`, nor one that is asked for by name.
+fn print_sensitive_outputs(call: &mut Call<'_, '_>) {
+    let name = call.arguments.operand(1).to_owned();
+    if call.arguments.operand(0) != "output" || (name.is_empty() && !call.has("-json")) {
+        return;
+    }
+    let folder = call.cwd.real.clone();
+    let trace = call.trace();
+    let files =
+        trace.disk.entries(&folder).into_iter().filter(|(file, kind)| *kind == Kind::File && file.ends_with(".tf"));
+    let mut modules = files.filter_map(|(file, _)| trace.read_plain(&paths::join(&folder, &file)));
+    if modules.any(|module| sensitive_outputs(&module).any(|output| name.is_empty() || output == name)) {
+        call.print_from(Action::Credential);
     }
 }
 
-/// For `aws ecs execute-command` and `gcloud compute ssh`, beside the transfers.
-fn run_or_transfer(call: &mut Call<'_, '_>) {
-    let runs = crate::programs::machinery::verbs::matches("... execute-command|ssh", &call.arguments);
-    let Some(script) = call.arguments.value("--command").filter(|_| runs) else { return transfer(call) };
-    call.move_to(Machine::Remote, super::network::REMOTE_HOME);
-    call.run_script(script);
+fn sensitive_outputs(module: &str) -> impl Iterator<Item = &str> {
+    module.split("output \"").skip(1).filter_map(|rest| {
+        let (name, rest) = rest.split_once('"')?;
+        let block: String = rest.split("\n}").next()?.split_whitespace().collect();
+        block.contains("sensitive=true").then_some(name)
+    })
 }
 
-fn move_away(call: &mut Call<'_, '_>) {
+fn send_commands_or_files(call: &mut Call<'_, '_>) {
+    let sends_commands = verbs::matches("ssm send-command|start-session", &call.arguments);
+    let Some(parameters) = call.arguments.value("--parameters").filter(|_| sends_commands) else {
+        return transfer(call);
+    };
+    let parameters = match parameters.strip_prefix("file://") {
+        Some(file) => {
+            let content = call.read(&parameters.with(file));
+            call.trace().load(content)
+        }
+        None => parameters,
+    };
     call.move_to(Machine::Remote, "");
+    call.run_script(parameters.with(commands_in(&parameters).join("\n")));
 }
 
-/// `… cp SOURCE… BUCKET`, and the way back.
-fn transfer(call: &mut Call<'_, '_>) {
-    if crate::programs::machinery::verbs::matches("s3api get-object *", &call.arguments) {
-        let file = call.arguments.operands.last().cloned().unwrap_or_default();
-        return call.save(&file, Text::from_origin(Origin::Download), false);
-    }
-    let is_verb = |word: &Text| lists("cp mv sync rsync put copy copyto move moveto mirror", word);
-    let is_remote = |word: &Text| word.contains(':');
-    let operands = &call.arguments.operands;
-    let verb = operands.iter().position(is_verb).unwrap_or(operands.len());
-    let moves = lists("mv move moveto", call.arguments.operand(verb));
-    // These tools have hundreds of options, so a word after the two paths is taken for the value of one.
-    let is_path = |(index, word): &(usize, &Text)| {
-        *index <= verb + 2 || is_remote(word) || call.arguments.flag_before(*index).is_none()
-    };
-    let words: Vec<_> =
-        operands.iter().enumerate().skip(verb + 1).filter(is_path).map(|(_, word)| word.clone()).collect();
-
-    let mut uploads = call.arguments.values("--body");
-    match words.split_last().filter(|(_, sources)| !sources.is_empty() && !call.arguments.is_dry_run("")) {
-        Some((destination, sources)) if is_remote(destination) => {
-            uploads.extend(sources.iter().filter(|source| !is_remote(source)).cloned())
-        }
-        Some((destination, _)) => call.save(destination, Text::from_origin(Origin::Download), false),
-        None => {}
-    }
-    let filter = |flag: &Flag| {
-        let glob = flag.value.as_deref().unwrap_or_default();
-        if flag.name == "--include" { Filter::include(glob) } else { Filter::exclude(glob) }
-    };
-    let filters = call.arguments.named("--exclude --include").map(filter).collect();
-    let selection = Selection { filters, exclusion: "--exclude '*{}'", ..Selection::default() };
-    for source in &uploads {
-        let content = call.read_as(source, |found: Target| super::copying::whole(found, &selection));
-        call.send(&content);
-        if moves {
-            call.delete(source, true);
-        }
-    }
+/// The commands of Systems Manager's parameters: `{"commands":[…]}`, `commands=[…]` or `commands=a,b`.
+fn commands_in(parameters: &str) -> Vec<String> {
+    let Some((_, rest)) = parameters.split_once("command") else { return Vec::new() };
+    let list = rest.trim_start_matches(['s', '"', ':', '=', ' ']);
+    let as_json = serde_json::Deserializer::from_str(list).into_iter::<Vec<String>>().next().and_then(Result::ok);
+    as_json
+        .unwrap_or_else(|| list.split(',').map(|line| line.trim_matches(['[', ']', '"', '\'', ' ']).into()).collect())
 }

@@ -18,12 +18,15 @@ pub const PROGRAMS: &[Program] = &[
             ("--kubeconfig --key --cert --client-key --client-certificate --from-env-file --from-file", Used),
             ("--server", Address),
         ])
+        .variables(&[("KUBE_EDITOR KUBECTL_EXTERNAL_DIFF", Carries::Helper)])
         .subcommands(&[
             program("exec run debug rsh").values(KUBECTL_VALUES).by(run_in_pod),
             program("cp").values(KUBECTL_VALUES).by(super::containers::copy),
         ])
         .forms(&[
-            ("delete|drain", DELETES),
+            ("delete|drain|delete-project", DELETES),
+            ("adm prune --confirm", DELETES),
+            ("adm drain", DELETES),
             ("apply --prune", DELETES),
             ("replace --force", DELETES),
             (
@@ -42,23 +45,52 @@ pub const PROGRAMS: &[Program] = &[
         ])
         .also(print_created)
         .output(Summary),
-    wrapper("microk8s k3s k0s").forms(&[("reset", DELETES)]),
+    wrapper("microk8s k3s k0s").forms(&[
+        ("reset", DELETES),
+        ("config", PrintsCredential),
+        ("kubeconfig admin", PrintsCredential),
+    ]),
+    program("k3s-uninstall.sh k3s-agent-uninstall.sh rke2-uninstall.sh").forms(&[("", DELETES)]),
     program("helm helmfile")
         .values("-n -e --namespace --kube-context --environment --set")
-        .options(&[("-f --values --kubeconfig", Used)])
-        .forms(&[("uninstall|delete|del|un|destroy", DELETES), ("completion", PrintsSetup)]),
-    program("eksctl kops kind k3d minikube talosctl kubeadm clusterctl flux argocd istioctl velero skaffold tilt")
-        .forms(&[
-            ("delete|reset|uninstall|down", DELETES),
-            ("* delete", DELETES),
-            ("docker-env|completion", PrintsSetup),
-        ]),
-    program("nomad").word_options().forms(&[("... stop|purge|delete", DELETES)]),
-    program("consul").word_options().forms(&[("kv delete", DELETES)]),
-    program("kafka-topics kafka-topics.sh kafka-consumer-groups kafka-consumer-groups.sh")
-        .forms(&[("--delete", DELETES)]),
-    program("rabbitmqctl").forms(&[("reset|force_reset|delete_*|purge_queue", DELETES)]),
+        .options(&[("-f --values --kubeconfig", Used), ("--post-renderer", Script)])
+        .forms(&[("uninstall|delete|del|un|destroy", DELETES), ("secrets decrypt|view", PrintsCredential)]),
+    service(
+        "eksctl kops kind k3d minikube talosctl kubeadm clusterctl k0sctl rke rosa vcluster rancher flux argocd \
+         istioctl linkerd cilium skaffold tilt devspace garden ko kapp kn tk crossplane faas-cli",
+        Rule::InfraCluster,
+    )
+    .forms(&[
+        ("ssh", RUNS_REMOTELY),
+        ("kubectl", Nothing),
+        ("image|addons|context", Nothing),
+        ("reset|uninstall|down|cleanup|prune", DELETES),
+        ("app sync --prune|--replace", DELETES),
+        ("docker-env|podman-env", PrintsSetup),
+        ("export kubeconfig|kubecfg", Nothing),
+        ("admin initial-password", PrintsCredential),
+        ("token list", PrintsCredential),
+    ])
+    .also(run_kubectl),
+    program("kubie").forms(&[("exec * *", RUNS_HERE)]),
+    service("nomad consul", Rule::InfraCluster).word_options().forms(&[
+        ("alloc exec *", RUNS_REMOTELY),
+        ("exec -job", RUNS_REMOTELY),
+        ("exec *", RUNS_REMOTELY),
+        ("... stop|deregister", DELETES),
+        ("... snapshot restore", Operation(Rule::InfraBackup)),
+        ("acl bootstrap", PrintsCredential),
+        ("var get", PrintsCredential),
+    ]),
 ];
+
+/// `minikube kubectl -- …`
+fn run_kubectl(call: &mut Call<'_, '_>) {
+    if call.arguments.operand(0) == "kubectl" {
+        let words = call.words.iter().skip_while(|word| &***word != "kubectl").filter(|word| &***word != "--");
+        call.run(words.cloned().collect());
+    }
+}
 
 /// With `-o yaml`, `kubectl create secret` prints what it was given.
 fn print_created(call: &mut Call<'_, '_>) {
@@ -71,7 +103,11 @@ fn print_created(call: &mut Call<'_, '_>) {
 }
 
 fn run_in_pod(call: &mut Call<'_, '_>) {
-    call.arguments.separator.get_or_insert(call.arguments.operands.len().min(1));
+    // Without `--`, the command's options are among the words too.
+    if call.arguments.separator.is_none() && call.arguments.operands.len() > 1 {
+        call.arguments.operands = call.words.get(call.arguments.word_of(1)..).unwrap_or_default().to_vec();
+        call.arguments.separator = Some(0);
+    }
     call.move_to(if call.subcommand == "run" { Machine::Throwaway } else { Machine::Remote }, "");
     run_after_separator(call);
     call.print(Text::unknown());

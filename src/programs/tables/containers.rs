@@ -1,6 +1,7 @@
 //! docker, podman and compose.
 
 use crate::model::effect::{Extent, Machine, Target};
+use crate::model::text::{Crowd, Deferred};
 use crate::paths::{self, Location};
 use crate::programs::machinery::table::*;
 
@@ -25,7 +26,10 @@ const RUN: Program =
     program("run create").values(RUN_VALUES).options(&[("--env-file --env-from-file", Used)]).operands(&[Rest]).by(run);
 const EXEC: Program = Program { names: "exec", ..RUN };
 const COPY: Program = program("cp").values("-c -n --container --namespace").by(copy);
-const REMOVE: Program = program("rm remove").forms(&[("-v|--volumes", VOLUMES)]);
+const REMOVE: Program = program("rm remove")
+    .forms(&[("-v|--volumes", VOLUMES), ("-a|--all", Operation(Rule::InfraContainers))])
+    .also(remove_containers);
+const LIST: Program = program("ps ls list").values("-f -n --filter --format --last").by(list_containers);
 
 const SAVE: Program = program("save export").options(&[("-o --output", Written)]);
 
@@ -37,11 +41,16 @@ const COMPOSE: Program = program("compose")
         RUN.by(run_service),
         EXEC,
         COPY,
-        program("config").forms(&[("--environment", PrintsEnvironment)]),
+        program("config convert")
+            .values("--format")
+            .options(&[("-o --output", Written)])
+            .forms(&[("--environment", PrintsEnvironment)]),
+        program("up").forms(&[("-V|--renew-anon-volumes", VOLUMES)]),
         program("down rm").values("-t --timeout --rmi").forms(&[("-v|--volumes|--volume", VOLUMES)]),
     ])
     .operands(&[Rest])
-    .output(Summary);
+    .output(Summary)
+    .also(print_resolved_settings);
 
 pub const PROGRAMS: &[Program] = &[
     program("docker podman nerdctl finch")
@@ -52,25 +61,83 @@ pub const PROGRAMS: &[Program] = &[
             EXEC,
             COPY,
             REMOVE,
+            LIST,
             SAVE,
             COMPOSE,
-            program("container").subcommands(&[RUN, EXEC, COPY, REMOVE]),
+            program("container").subcommands(&[RUN, EXEC, COPY, REMOVE, LIST]),
         ])
         .forms(&[
+            ("machine ssh", RUNS_REMOTELY),
+            ("unshare", RUNS_HERE),
             ("volume rm|remove|prune", VOLUMES),
             ("system prune --volumes|-a|--all", VOLUMES),
             ("system reset", VOLUMES),
             ("machine rm|reset", VOLUMES),
             ("stack|service|secret|config|node rm|remove|down", Operation(Rule::InfraCluster)),
             ("swarm leave", Operation(Rule::InfraCluster)),
-            ("swarm join-token", PrintsCredential),
+            ("swarm join-token|unlock-key", PrintsCredential),
+            ("secret inspect --showsecret", PrintsCredential),
             ("... inspect -f|--format=*.Env*", PrintsEnvironment),
         ])
         .output(Summary),
     Program { names: "docker-compose podman-compose", ..COMPOSE },
-    program("colima limactl multipass vagrant virsh lxc incus")
-        .forms(&[("delete|destroy|undefine|vol-delete", VOLUMES)]),
 ];
+
+fn list_containers(call: &mut Call<'_, '_>) {
+    let is_filtered = call.has("-f -n -l --filter --last --latest");
+    call.print(if is_filtered { Text::unknown() } else { Text::deferred(Deferred::Ids(Crowd::Containers)) });
+}
+
+fn remove_containers(call: &mut Call<'_, '_>) {
+    if call.arguments.operands.iter().any(|name| name.crowd() == Some(Crowd::Containers)) {
+        call.operation(Rule::InfraContainers);
+    }
+}
+
+/// `compose config` prints the file with its variables put in, and each `env_file` spelled out.
+fn print_resolved_settings(call: &mut Call<'_, '_>) {
+    const USUAL_FILES: [&str; 4] = ["compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"];
+    const NAMES_ONLY: &str = "-q -o --quiet --output --services --volumes --networks --profiles --images --hash --help";
+    let has = |options: &str| {
+        call.arguments.operands.iter().any(|word| lists(options, word.split('=').next().unwrap_or_default()))
+    };
+    if !lists("config convert", call.arguments.operand(0)) || has(NAMES_ONLY) {
+        return;
+    }
+    let (resolves_files, interpolates) = (!has("--no-env-resolution"), !has("--no-interpolate"));
+    let mut files = call.arguments.values("-f --file");
+    if files.is_empty() {
+        files.extend(USUAL_FILES.map(|name| call.here().with(name)));
+    }
+    for file in &files {
+        let path = call.locate(file).location.real;
+        let Some(text) = call.trace().read_plain(&path) else { continue };
+        let text: String =
+            text.lines().filter(|line| !line.trim_start().starts_with('#')).collect::<Vec<_>>().join("\n");
+        let folder = paths::parent(&path).unwrap_or_default();
+        for listed in env_files(&text).filter(|_| resolves_files && interpolates) {
+            call.show(&file.with(paths::Style::POSIX.fold(folder, listed)));
+        }
+        let names = text.split('$').skip(1).filter_map(|rest| {
+            rest.trim_start_matches('{').split(|next: char| !next.is_ascii_alphanumeric() && next != '_').next()
+        });
+        for name in names.filter(|name| interpolates && crate::shell::is_name(name)) {
+            call.print_variable(name);
+        }
+    }
+}
+
+/// The paths after each `env_file:` of a compose file, on that line or in the list below it.
+fn env_files(compose: &str) -> impl Iterator<Item = &str> {
+    compose.split("env_file:").skip(1).flat_map(|rest| {
+        let mut lines = rest.lines();
+        let inline = lines.next().unwrap_or_default().split(',');
+        let below = lines.map_while(|line| line.trim_start().strip_prefix("- "));
+        let paths =
+            inline.chain(below).map(|item| item.trim_start_matches("path:").trim_matches([' ', '[', ']', '"', '\'']));
+        paths.filter(|path| !path.is_empty())
+    })
+}
 
 fn run(call: &mut Call<'_, '_>) {
     // A container that is given the project's settings holds what a running one would.

@@ -1,6 +1,6 @@
 //! Programs that copy, move and link files, here or to another machine.
 
-use crate::model::effect::{Action, Change, Extent, Target};
+use crate::model::effect::{Action, Change, Extent, Machine, Target};
 use crate::model::text::Layout;
 use crate::paths::{self, Filter, Follow, Ignored, Kind, Location, Selection};
 use crate::programs::machinery::table::*;
@@ -13,18 +13,26 @@ pub const PROGRAMS: &[Program] = &[
     program("mv").gnu().values(TARGET_OPTIONS).by(rename),
     program("ln link").gnu().values(TARGET_OPTIONS).by(link),
     program("dd dcfldd").by(dd),
-    program("scp").values("-P -o -c -l -S").options(&[("-i -F", Used), ("-J", Address)]).by(copy_between_machines),
+    program("scp")
+        .values("-P -o -c -l")
+        .options(&[("-i -F", Used), ("-J", Address), ("-S -D", Script)])
+        .by(copy_between_machines),
     program("rsync")
         .switches("-h")
         .values(
-            "-e -f -B -M -T --rsh --exclude --include --filter --port --chmod --chown --bwlimit --timeout \
+            "-f -B -M -T --exclude --include --filter --port --chmod --chown --bwlimit --timeout \
              --rsync-path --max-size --min-size --backup-dir --suffix --link-dest --compare-dest --out-format --info \
              --max-delete --modify-window --compress-level --compress-choice --checksum-choice --block-size \
              --partial-dir --temp-dir --copy-dest --contimeout --usermap --groupmap --skip-compress --address \
              --sockopts --debug --stderr --outbuf --remote-option --log-file-format --stop-after --stop-at \
              --protocol --iconv --max-alloc --copy-as",
         )
-        .options(&[("--exclude-from --include-from --files-from --password-file", Used), ("--log-file", Written)])
+        .options(&[
+            ("--exclude-from --include-from --files-from --password-file", Used),
+            ("--log-file", Written),
+            ("-e --rsh", Script),
+        ])
+        .variables(&[("RSYNC_RSH RSYNC_CONNECT_PROG", Carries::Helper)])
         .by(copy_between_machines),
 ];
 
@@ -164,6 +172,12 @@ fn remote_parts(operand: &Text) -> Option<(Text, Target)> {
 fn copy_between_machines(call: &mut Call<'_, '_>) {
     let is_rsync = call.name == "rsync";
     let mut sources = call.take_operands();
+    super::network::run_ssh_helpers(call);
+    if let Some(server) = call.arguments.value("--rsync-path") {
+        let mut remote = call.again();
+        remote.move_to(Machine::Remote, super::network::REMOTE_HOME);
+        remote.run_script(server);
+    }
     let Some(destination) =
         sources.pop().filter(|_| !sources.is_empty() && !call.arguments.is_dry_run("-n --list-only"))
     else {
@@ -200,6 +214,7 @@ fn copy_between_machines(call: &mut Call<'_, '_>) {
             Some((host, folder)) => {
                 call.connect(host);
                 call.send(&content);
+                call.remotely(|call| call.record(Action::Write(folder.clone(), Change::Create)));
                 folder.clone()
             }
             None => {

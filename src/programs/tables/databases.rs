@@ -1,12 +1,18 @@
-//! Database clients, and the reset commands of ORMs and frameworks.
+//! Database clients and their tools.
 
 use super::languages;
-use crate::code::{self, Dialect, Dialect::*, Language, Loss};
+use crate::code::{self, Dialect, Dialect::*, Loss};
 use crate::model::hosts;
+use crate::model::text::{Crowd, Deferred};
 use crate::programs::machinery::table::*;
 
-const RESETS: Does = Operation(Rule::DatabaseReset);
 const DROPS: Does = Operation(Rule::DatabaseDrop);
+
+/// A dump starts by dropping each table that it brings.
+const DROP: &str = "DROP TABLE dumped;\n";
+
+const SQL_OPTIONS: &str = "-c -e -q -Q -execute --command --execute --query --sql --statement -command -query -sql";
+const SQL_VERBS: &str = "sql query execute execute-sql psql dbshell dbconsole";
 
 pub const PROGRAMS: &[Program] = &[
     program("psql pgcli vsql")
@@ -18,13 +24,16 @@ pub const PROGRAMS: &[Program] = &[
             ("-h --host", Address),
             ("-o -L --output", Written),
         ])
+        .variables(&[("PGHOST", Carries::ValueOf("--host")), ("PSQL_PAGER", Carries::Helper)])
         .by(sql_client),
     program("mysql mariadb mycli mysqlsh")
+        .gnu()
         .values("-u -P -D -S --user --port --database --socket")
         .options(&[
             ("-e --execute --init-command", Query(Sql)),
             ("-h --host", Address),
             ("-p", Attached),
+            ("--pager", Attached),
             ("--defaults-file --defaults-extra-file", Used),
         ])
         .forms(&[("--print-defaults", PrintsCredential)])
@@ -41,7 +50,8 @@ pub const PROGRAMS: &[Program] = &[
         .options(&[("-Q -q", Query(Sql)), ("-i", QueryFile(Sql)), ("-S", Address)])
         .by(sql_client),
     program(
-        "clickhouse clickhouse-client cqlsh cockroach snowsql snow trino presto usql sqlplus beeline hive spark-sql",
+        "clickhouse clickhouse-client cqlsh snowsql trino presto usql sqlplus beeline hive spark-sql impala-shell \
+         ysqlsh ycqlsh crash",
     )
     .options(&[
         ("-q -e -c --query --execute", Query(Sql)),
@@ -49,6 +59,22 @@ pub const PROGRAMS: &[Program] = &[
         ("--host --url", Address),
     ])
     .by(sql_client),
+    service("cockroach snow dolt surreal edgedb gel influx influx3 spanner-cli cbt", Rule::DatabaseDrop)
+        .options(&[("--host --url", Address)])
+        .forms(&[
+            ("sql -f|--file|--filename", RunsSql),
+            ("reset --hard", Operation(Rule::GitDiscard)),
+            ("push -f|--force", Operation(Rule::GitForcePush)),
+            ("deletetable|deletefamily|deleteallrows|deleteinstance", DROPS),
+            ("restore --full", Operation(Rule::InfraBackup)),
+            ("auth list|create", PrintsCredential),
+        ]),
+    program("cypher-shell")
+        .values("-u -p -d --username --password --database")
+        .options(&[("-a --address", Address)])
+        .by(cypher),
+    program("neo4j-admin").forms(&[("--overwrite-destination", Operation(Rule::InfraBackup))]),
+    program("nodetool").forms(&[("decommission|removenode|assassinate|truncatehints|clearsnapshot", DROPS)]),
     program("redis-cli valkey-cli keydb-cli")
         .values(
             "-p -a -n -r -i -s -d -D -X --user --pass --pattern --sni --tls-ciphers --tls-ciphersuites \
@@ -65,76 +91,27 @@ pub const PROGRAMS: &[Program] = &[
         .values("-u -p --username --password --port --authenticationDatabase")
         .options(&[("--eval", Query(Mongo)), ("-f --file", QueryFile(Mongo)), ("--host", Address)])
         .by(mongo),
-    program("dropdb dropuser pg_dropcluster pg_resetwal").options(&[("-h --host", Address)]).forms(&[("", DROPS)]),
+    program("dropdb dropuser pg_dropcluster").options(&[("-h --host", Address)]).forms(&[("", DROPS)]),
+    program("pg_resetwal pg_rewind").dry_run("-n").forms(&[("", DROPS)]),
     program("mysqladmin mariadb-admin")
         .options(&[("-h --host", Address), ("-p", Attached)])
         .forms(&[("... drop", DROPS), ("... shutdown", Operation(Rule::SystemService))]),
     program("pg_restore")
+        .gnu()
         .options(&[("-h --host", Address)])
         .values("-d -U -f --dbname")
         .forms(&[("-c|--clean -d|--dbname", DROPS)]),
-    program("pg_dump pg_dumpall mongodump").options(&[("-h --host", Address), ("-f --file", Written)]),
-    program("mysqldump mariadb-dump").options(&[
-        ("-h --host", Address),
-        ("-p", Attached),
-        ("-r --result-file", Written),
-    ]),
+    program("pg_dump pg_dumpall")
+        .options(&[("-h --host", Address), ("-f --file", Written)])
+        .forms(&[("-c|--clean", PrintsStatement(DROP))]),
+    program("mongodump").options(&[("-h --host", Address)]),
+    program("mysqldump mariadb-dump")
+        .options(&[("-h --host", Address), ("-p", Attached), ("-r --result-file", Written)])
+        .forms(&[("!-t|--no-create-info|--skip-add-drop-table|--compact|--skip-opt", PrintsStatement(DROP))]),
+    program("mysqlimport mariadb-import").forms(&[("-d|--delete", DROPS)]),
+    program("pgsync pgcopydb").forms(&[("--drop-if-exists|--truncate", DROPS)]),
     program("mongorestore mongoimport").forms(&[("--drop", DROPS)]),
-    program("etcdctl").forms(&[("del --prefix|--from-key", DROPS)]),
-    program("influx").forms(&[("... delete", DROPS)]).word_options().options(&[("-execute", Query(Sql))]),
-    program("prisma")
-        .subcommands(&[program("db")
-            .options(&[("--file", QueryFile(Sql))])
-            .forms(&[("push --force-reset|--accept-data-loss", RESETS), ("drop", RESETS)])
-            .also(read_sql_from_stdin)])
-        .forms(&[("migrate reset", RESETS)]),
-    program("drizzle-kit").forms(&[("drop", RESETS), ("push* --force", RESETS)]),
-    program("typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm mikro-orm")
-        .dry_run("--dump")
-        .forms(&[("schema:drop|schema:fresh|migration:fresh", RESETS)])
-        .operands(&[Data, Query(Sql)]),
-    program("sequelize sequelize-cli").forms(&[("db:drop|db:migrate:undo:all|db:seed:undo:all", RESETS)]),
-    program("knex").forms(&[("migrate:rollback --all", RESETS)]),
-    program("rails rake")
-        .subcommands(&[program("runner r").values("-e").operands(&[Code(Language::Ruby), Data])])
-        .forms(&[
-            (
-                "... db:drop*|db:reset*|db:purge*|db:schema:load*|db:structure:load|db:migrate:reset|db:\
-                 truncate_all|db:seed:replant",
-                RESETS,
-            ),
-            ("db:migrate VERSION=0", RESETS),
-            ("credentials:show|secrets:show", PrintsCredential),
-        ]),
-    program("manage.py django-admin django")
-        .subcommands(&[
-            program("shell").options(&[("-c --command", Code(Language::Python))]),
-            program("dbshell").by(sql_client),
-        ])
-        .forms(&[("flush|reset_db|reset_schema", RESETS), ("migrate * zero", RESETS)]),
-    program("alembic flask").dry_run("--sql").forms(&[("... downgrade base", RESETS)]),
-    program("artisan sail ace")
-        .forms(&[("... migrate:fresh|migrate:reset|migrate:refresh|migration:fresh|migration:reset|db:wipe ", RESETS)]),
-    program("console symfony").forms(&[
-        ("... doctrine:database:drop|doctrine:schema:drop|d:d:d", RESETS),
-        ("... doctrine:fixtures:load !--append", RESETS),
-    ]),
-    program("mix").forms(&[("... ecto.drop*|ecto.reset*", RESETS), ("ecto.rollback --all", RESETS)]),
-    program("diesel sqlx dbmate sea-orm-cli").forms(&[("... drop|reset|fresh|refresh", RESETS)]),
-    program("migrate goose").word_options().forms(&[("... drop|reset", RESETS), ("... down -all", RESETS)]),
-    program("flyway liquibase atlas")
-        .forms(&[("... clean|dropAll|drop-all", RESETS), ("clusters delete", Operation(Rule::InfraCloud))]),
-    program("gradle gradlew mvn mvnw sbt").forms(&[("... *flywayClean|flyway:clean|*dropAll", RESETS)]).output(Summary),
-    program("dotnet dotnet-ef ef").forms(&[
-        ("... database drop", RESETS),
-        ("... database update 0", RESETS),
-        ("user-secrets list", PrintsCredential),
-    ]),
-    program("wp drush").forms(&[
-        ("db reset|drop|clean", RESETS),
-        ("sql-drop|sql:drop", RESETS),
-        ("site empty", RESETS),
-    ]),
+    program("etcdctl").forms(&[("del --prefix|--from-key", DROPS), ("member remove", DROPS)]),
 ];
 
 pub fn run_query(call: &mut Call<'_, '_>, dialect: Dialect, query: Text) {
@@ -157,6 +134,7 @@ pub fn run_query(call: &mut Call<'_, '_>, dialect: Dialect, query: Text) {
 }
 
 pub fn note_losses(call: &mut Call<'_, '_>, dialect: Dialect, query: &str) {
+    // Splitting into tokens and reading the statements takes about a microsecond for each 8 bytes.
     if call.trace().disk.budget.spend(query.len() / 8) {
         for loss in code::losses(dialect, query) {
             call.operation(rule_for(loss));
@@ -182,13 +160,70 @@ fn connect_to_urls(call: &mut Call<'_, '_>) {
     }
 }
 
-fn sql_client(call: &mut Call<'_, '_>) {
+/// The values of the options with which most tools take a statement.
+fn sql_in_options(call: &Call<'_, '_>) -> Vec<Text> {
+    let options = call.arguments.named(SQL_OPTIONS).filter(|flag| flag.role.is_none());
+    options.filter_map(|flag| flag.value.as_ref().or(call.arguments.operands.get(flag.position))).cloned().collect()
+}
+
+/// For a command that is known to take SQL: as an operand, in an option, from a file or on its input.
+pub fn run_given_sql(call: &mut Call<'_, '_>, operand: Option<Text>) {
+    let files = call.arguments.named("-f --file -file --filename").filter(|flag| flag.role.is_none());
+    let files: Vec<_> =
+        files.filter_map(|flag| flag.value.as_ref().or(call.arguments.operands.get(flag.position))).cloned().collect();
+    let mut queries = sql_in_options(call);
+    queries.extend(files.iter().map(|file| call.read(file)));
+    queries.extend(operand);
+    queries.into_iter().for_each(|query| run_query(call, Sql, query));
+    read_sql_from_stdin(call);
+}
+
+/// Takes a tool that no entry describes to run what it is given after `--sql`, `query` or the like.
+pub fn guess_at_sql(call: &mut Call<'_, '_>) {
+    let operands = &call.arguments.operands;
+    let verb = operands.iter().take(3).position(|word| lists(SQL_VERBS, word.rsplit(':').next().unwrap_or_default()));
+    let mut statements = sql_in_options(call);
+    if let Some(verb) = verb {
+        statements.extend(operands.iter().skip(verb + 1).cloned());
+        let input = call.shell.stdin();
+        statements.push(call.trace().load(input));
+    }
+    // Prose starts with "delete" and "drop" too, but is seldom in capitals or about a table.
+    let reads_as_sql = |text: &&Text| {
+        let mut words = text.split_whitespace();
+        let is_keyword = words.next().is_some_and(|first| first.bytes().all(|byte| byte.is_ascii_uppercase()));
+        words.next().is_some_and(|second| verb.is_some() || is_keyword || lists("table database schema from", second))
+    };
+    for statement in statements.iter().filter(reads_as_sql) {
+        note_losses(call, Sql, statement);
+    }
+}
+
+/// Of Cypher, only a delete of all that a bare pattern matches is told.
+fn cypher(call: &mut Call<'_, '_>) {
+    let mut queries = call.take_operands();
+    queries.push(call.code_from_stdin());
+    for query in queries {
+        let query = call.trace().load(query);
+        note_losses(call, Sql, &query);
+        let deletes_all = |statement: &str| {
+            let Some((pattern, _)) = statement.split_once("delete ") else { return false };
+            pattern.contains("match") && !pattern.contains("where") && !pattern.contains('{')
+        };
+        if query.to_ascii_lowercase().split(';').any(deletes_all) {
+            call.operation(Rule::DatabaseAllRows);
+        }
+    }
+    call.print(Text::unknown());
+}
+
+pub fn sql_client(call: &mut Call<'_, '_>) {
     connect_to_urls(call);
     read_sql_from_stdin(call);
     call.print(Text::unknown());
 }
 
-fn read_sql_from_stdin(call: &mut Call<'_, '_>) {
+pub fn read_sql_from_stdin(call: &mut Call<'_, '_>) {
     let query = call.code_from_stdin();
     run_query(call, Sql, query);
 }
@@ -204,7 +239,13 @@ fn redis(call: &mut Call<'_, '_>) {
         call.operation(Rule::SystemService);
     }
     run_query(call, Redis, commands);
-    call.print(Text::unknown());
+    let verb = words.first().map(|verb| verb.to_ascii_lowercase()).unwrap_or_default();
+    if lists("del unlink", &verb) && words.iter().any(|key| key.crowd() == Some(Crowd::Keys)) {
+        call.operation(Rule::DatabaseAllRows);
+    }
+    let pattern = if verb == "keys" { words.get(1).cloned() } else { call.arguments.value("--pattern") };
+    let lists_all = (verb == "keys" || call.has("--scan")) && pattern.is_none_or(|pattern| &*pattern == "*");
+    call.print(if lists_all { Text::deferred(Deferred::Ids(Crowd::Keys)) } else { Text::unknown() });
 }
 
 fn mongo(call: &mut Call<'_, '_>) {

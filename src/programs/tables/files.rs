@@ -9,10 +9,18 @@ pub const PROGRAMS: &[Program] = &[
     program("rm srm").gnu().by(remove),
     program("unlink rmdir").gnu().operands(&[Deleted]).output(Silent),
     program("shred").gnu().values("-n -s --iterations --size --random-source").by(shred),
-    program("rimraf del del-cli premove trash trash-put wipe").by(remove_matching),
+    program("rimraf del del-cli premove trash trash-put wipe rmtrash").by(remove_matching),
+    program("rip").values("--graveyard").dry_run("-s -u --seance --unbury").operands(&[DeletedTree]).output(Silent),
+    program("fdupes jdupes").forms(&[("-d|--delete -N|--noprompt|--no-prompt", Operation(Rule::DestroyWork))]),
+    program("dvc").forms(&[
+        ("gc -c|--cloud", Operation(Rule::InfraCloud)),
+        ("gc|destroy", Operation(Rule::DestroyWork)),
+        ("checkout|pull -f|--force", Operation(Rule::GitDiscard)),
+    ]),
     program("mkdir mkdirp").gnu().values("-m --mode").operands(&[MadeFolder]).output(Silent),
     program("touch mkfifo").gnu().values("-d -t -r -m --date --reference").operands(&[Touched]).output(Silent),
-    program("truncate fallocate").gnu().values("-s -r -l --size --reference --length").by(truncate),
+    program("truncate").gnu().values("-s -r --size --reference").by(truncate),
+    program("fallocate").gnu().values("-l -o --length --offset").by(truncate),
     program("gio").subcommands(&[program("trash remove").operands(&[DeletedTree]), filter("cat")]),
     program("dos2unix unix2dos").operands(&[Written]).output(Silent),
     program("chmod chown chgrp chattr chflags").gnu().values("--reference --from").by(change_permissions),
@@ -20,15 +28,20 @@ pub const PROGRAMS: &[Program] = &[
     program("mktemp").gnu().values("-p --suffix").by(make_temporary),
     program("ls dir").gnu().values("-I -w -T --ignore --width").by(list),
     program("tree").values("-I -L -P").options(&[("-o", Written)]).operands(&[Listed]).output(Summary),
-    program("stat file du df eza exa lsd getfacl lsattr mdls xattr namei lsof fuser")
-        .values("-c -I -L -P --format --printf --exclude")
-        .operands(&[Listed])
-        .output(Summary),
+    program("file").options(&[("-f --files-from", OperandList)]).operands(&[Listed]).output(Summary),
+    program("du").values("--exclude").options(&[("--files0-from", OperandList)]).operands(&[Listed]).output(Summary),
+    program("stat").values("-c --format --printf").operands(&[Listed]).output(Summary),
+    program("eza exa lsd").values("-I --ignore-glob").operands(&[Listed]).output(Summary),
+    program("df getfacl lsattr mdls xattr namei lsof fuser").operands(&[Listed]).output(Summary),
+    program("man")
+        .options(&[("-P --pager", Script), ("-l --local-file", Input)])
+        .variables(&[("MANPAGER PAGER", Carries::Helper)])
+        .operands(&[Data]),
     program("realpath readlink").gnu().values("--relative-to --relative-base").by(print_real_paths),
     program("dirname").by(print_folders),
     program("basename").gnu().values("-s --suffix").by(print_name),
     program("which whence").by(print_programs),
-    program("sleep true false date seq uname whoami id hostname nproc uuidgen whereis man tldr tput")
+    program("sleep true false date seq uname whoami id hostname nproc uuidgen whereis tldr tput")
         .operands(&[Data])
         .output(Summary),
 ];

@@ -61,6 +61,7 @@ fn find(call: &mut Call<'_, '_>) {
             parser.acts.push(Act::Print);
             test = Test::taking([test]);
         }
+        // Each action has the expression read again, at about four words a microsecond.
         let Some(act) = parser.acts.get(wanted).filter(|_| call.trace().disk.budget.spend(expression.len() / 4)) else {
             return;
         };

@@ -1,6 +1,7 @@
 //! The command-line tools of GitHub and GitLab.
 
-use super::network::{send_field, send_stdin};
+use super::network::{body_of, send_field, send_stdin};
+use super::requests::{self, Request};
 use crate::model::effect::Change;
 use crate::paths::Kind;
 use crate::programs::machinery::table::*;
@@ -20,14 +21,12 @@ pub const PROGRAMS: &[Program] = &[program("gh glab")
          --subject",
     )
     .options(&[("-F --body-file --notes-file", Uploaded), ("-D --dir", MadeFolder)])
+    .variables(&[("GH_PAGER GH_EDITOR GH_BROWSER", Carries::Helper)])
     .subcommands(&[
         program("api")
             .values("-X -H -f -F -q -t --method --header --raw-field --field --jq --template")
             .options(&[("--input", Uploaded)])
-            .forms(&[
-                ("*/comments/*|*/labels/*|*/reactions/*|*/assignees|*/requested_reviewers", Nothing),
-                ("-X|--method=DELETE", DELETES),
-            ])
+            .dry_run("--help")
             .operands(&[Data])
             .output(Summary)
             .also(send_fields),
@@ -42,6 +41,11 @@ pub const PROGRAMS: &[Program] = &[program("gh glab")
             .forms(&[("delete*", DELETES)])
             .operands(&[Data])
             .also(upload_assets),
+        program("codespace cs").values("-c -R --codespace --repo").forms(&[
+            ("ssh", RUNS_REMOTELY),
+            ("delete", DELETES),
+            ("rebuild --full", DELETES),
+        ]),
         SECRET,
         Program { names: "variable", ..SECRET }.options(&[("-f --env-file", Uploaded)]),
     ])
@@ -50,7 +54,11 @@ pub const PROGRAMS: &[Program] = &[program("gh glab")
         ("auth status -t|--show-token", PrintsCredential),
         ("auth git-credential", PrintsCredential),
         ("config get *token", PrintsCredential),
-        ("repo|project|issue|codespace|ssh-key|gpg-key delete", DELETES),
+        ("token create|rotate", PrintsCredential),
+        ("delete", DELETES),
+        ("repo|project|issue|mr|run|ssh-key|gpg-key|deploy-key|packages|runner delete", DELETES),
+        ("container-registry|opentofu * delete", DELETES),
+        ("repo edit|update --visibility=public", Operation(Rule::InfraPublic)),
         ("repo deploy-key delete", DELETES),
         ("pr checkout|co -f|--force", Operation(Rule::GitDiscard)),
         ("repo sync --force", Operation(Rule::GitForcePush)),
@@ -63,6 +71,13 @@ pub const PROGRAMS: &[Program] = &[program("gh glab")
 fn send_fields(call: &mut Call<'_, '_>) {
     call.arguments.values("-F --field").iter().for_each(|field| send_field(call, field));
     call.arguments.values("-f --raw-field").iter().for_each(|field| call.send(field));
+    let mut parts = call.arguments.values("-f -F --raw-field --field");
+    parts.extend(call.arguments.value("--input").map(|file| file.with(format!("@{}", &*file))));
+    let body = body_of(call, &parts);
+    let method = call.arguments.value("-X --method").unwrap_or_default();
+    let path = call.arguments.operand(0).trim_start_matches("https://api.github.com");
+    let url = format!("https://api.github.com/{path}");
+    requests::judge(call, &Request { method: &method, url: &url, body: &body, ..Request::default() });
 }
 
 fn upload_assets(call: &mut Call<'_, '_>) {

@@ -35,6 +35,7 @@ pub const PROGRAMS: &[Program] = &[
     program("ag ack")
         .values("-G -m -A -B -C --ignore --ignore-dir --depth -p --workers")
         .options(&[("--pager", Script)])
+        .dry_run("--help --help-types --list-file-types --version")
         .by(silver_searcher),
 ];
 
@@ -258,6 +259,9 @@ fn seeks_plain_settings(call: &mut Call<'_, '_>, search: &Search) -> bool {
 
 /// What is left of a pipe's or a secret file's content after a search. `label` is the name that is put before each line.
 fn filter_lines(call: &mut Call<'_, '_>, mut input: Text, search: &Search, label: Option<&Text>) -> Text {
+    if let Some(crowd) = input.crowd().filter(|_| input.flow.sources.is_empty()) {
+        return super::processes::narrowed(call, crowd, search);
+    }
     if let Some(Deferred::Paths(targets)) = input.stands_for() {
         let narrow = |target: &Target| {
             let (mut selection, trees) = match &target.extent {

@@ -2,45 +2,68 @@
 
 mod archives;
 mod awk;
+mod backups;
 mod cloud;
 mod clusters;
 mod containers;
+mod converters;
 mod copying;
 pub mod databases;
+mod devices;
 mod files;
 mod find;
 mod forges;
 mod git;
 pub mod grep;
+mod hosting;
 pub mod interpreters;
 pub mod languages;
+mod machines;
+mod migrations;
 pub mod network;
 mod packages;
+mod processes;
+mod queues;
 mod rehearsed;
+pub mod requests;
+pub mod scaffolds;
 mod sed;
+mod storage;
 mod system;
 mod text;
+mod vaults;
 mod wrappers;
 
 use super::machinery::table::Program;
 
 pub const FAMILIES: &[&[Program]] = &[
     archives::PROGRAMS,
+    backups::PROGRAMS,
     cloud::PROGRAMS,
     clusters::PROGRAMS,
     containers::PROGRAMS,
+    converters::PROGRAMS,
     copying::PROGRAMS,
     databases::PROGRAMS,
+    devices::PROGRAMS,
     files::PROGRAMS,
     find::PROGRAMS,
     forges::PROGRAMS,
     git::PROGRAMS,
     grep::PROGRAMS,
+    hosting::PROGRAMS,
     interpreters::PROGRAMS,
     languages::PROGRAMS,
+    machines::PROGRAMS,
+    migrations::PROGRAMS,
     network::PROGRAMS,
     packages::PROGRAMS,
+    processes::PROGRAMS,
+    queues::PROGRAMS,
+    scaffolds::PROGRAMS,
+    storage::PROGRAMS,
     system::PROGRAMS,
     text::PROGRAMS,
+    vaults::PROGRAMS,
     wrappers::PROGRAMS,
 ];

@@ -1,7 +1,8 @@
 //! Network clients: what they send, where to, and where the answer goes.
 
+use super::requests::{self, Request};
 use crate::model::effect::Machine;
-use crate::model::text::Origin;
+use crate::model::text::{Deferred, Origin};
 use crate::paths;
 use crate::programs::Launch;
 use crate::programs::machinery::table::*;
@@ -13,13 +14,19 @@ pub const REMOTE_HOME: &str = "/home/user";
 const CURL_DATA: &str =
     "-d -F --data --data-ascii --data-binary --data-raw --data-urlencode --form --form-string --json --url-query";
 
-/// Where a DELETE request does what the services' own tools would be asked about.
-const CLOUD_APIS: &str = "api.github.com|gitlab.com|*.amazonaws.com|*.googleapis.com|management.azure.com|api.\
-                          cloudflare.com|api.digitalocean.com|api.heroku.com|api.vercel.com|api.netlify.com|api.\
-                          hetzner.cloud|api.supabase.com|api.machines.dev";
+const MAX_REQUEST_BYTES: u64 = 1 << 20;
+
+const SSH: Program = program("ssh")
+    .values("-b -B -c -D -E -e -I -L -l -m -O -o -p -P -Q -R -S -W -w")
+    .options(&[("-i -F", Used), ("-J", Address)])
+    .variables(&[("SSH_ASKPASS", Carries::Helper)])
+    .operands(&[Data, Rest])
+    .by(ssh);
 
 pub const PROGRAMS: &[Program] = &[
     program("curl")
+        .gnu()
+        .switches("--head --netrc --get --ssl --tls --remote-name")
         .values(
             "-d -F -H -X -u -A -e -m -w -r -C -o -b -y -Y -z -U --data --data-ascii --data-binary --data-raw \
              --data-urlencode --form --form-string --json --url-query --header --request --user --user-agent \
@@ -44,6 +51,7 @@ pub const PROGRAMS: &[Program] = &[
         .options(&[
             ("--post-file --body-file", Uploaded),
             ("-o -a --output-file", Written),
+            ("--use-askpass", Script),
             ("--certificate --private-key --ca-certificate --load-cookies", Used),
         ])
         .by(wget),
@@ -57,15 +65,20 @@ pub const PROGRAMS: &[Program] = &[
         .options(&[("-x --proxy", Address)])
         .by(netcat),
     program("socat").word_options().by(socat),
-    program("ssh mosh autossh")
-        .values("-b -B -c -D -E -e -I -L -l -m -M -O -o -p -Q -R -S -W -w")
-        .options(&[("-i -F", Used), ("-J", Address)])
-        .operands(&[Data, Rest])
-        .by(ssh),
-    program("sftp ftp lftp ssh-copy-id ssh-keyscan")
-        .values("-P -p -o -b -t -u -e")
+    SSH,
+    Program { names: "autossh", ..SSH }.values("-b -B -c -D -E -e -I -L -l -m -M -O -o -p -Q -R -S -W -w"),
+    Program { names: "mosh", ..SSH }.values("-p --port --server").options(&[("--ssh", Script)]),
+    program("sftp")
+        .values("-P -o -b -B -c -l -R -s")
+        .options(&[("-i -F", Used), ("-S -D", Script), ("-J", Address)])
+        .operands(&[Address, Data])
+        .also(transfer_by_script),
+    program("ftp lftp").values("-p -u -e -c -f").operands(&[Address, Data]).also(transfer_by_script),
+    program("ssh-copy-id ssh-keyscan sshfs")
+        .values("-p -o -t -T")
         .options(&[("-i -F", Used)])
-        .operands(&[Address, Data]),
+        .operands(&[Address, Data])
+        .also(run_ssh_helpers),
     program("dig nslookup host ping traceroute whois").values("-c -t -p -W -i -q").by(look_up),
     program("mail mailx sendmail mutt").values("-s -c -b -f").options(&[("-a -A", Uploaded)]).by(send_stdin),
 ];
@@ -97,14 +110,25 @@ pub fn send_field(call: &mut Call<'_, '_>, field: &Text) {
     call.send(field);
 }
 
-/// Returns the answer.
-fn request(call: &mut Call<'_, '_>, method: &str, url: &Text) -> Text {
-    if method.eq_ignore_ascii_case("delete")
-        && crate::model::hosts::host_of(url).is_some_and(|host| verbs::fits_any(CLOUD_APIS, &host))
-    {
-        call.operation(Rule::InfraCloud);
+/// The text of a request's parts, with the content of the files that they name after `@`.
+pub fn body_of(call: &mut Call<'_, '_>, parts: &[Text]) -> String {
+    let mut body = Vec::new();
+    for part in parts {
+        let file = part.strip_prefix('@').or_else(|| part.split_once("=@").map(|(_, file)| file));
+        let content = file.map_or_else(|| part.clone(), |file| call.read(&part.with(file)));
+        // What is uploaded from a file may be of any size, and a request's own words are few.
+        let is_small = |path: &String| std::fs::metadata(path).is_ok_and(|file| file.len() <= MAX_REQUEST_BYTES);
+        let is_upload = matches!(content.stands_for(), Some(Deferred::Content(files)) if !files.iter().all(is_small));
+        body.push(if is_upload { content.known } else { call.trace().load(content).known });
     }
-    call.connect(url)
+    body.join("&")
+}
+
+/// Returns the answer.
+fn send_request(call: &mut Call<'_, '_>, url: &Text, request: Request<'_>) -> Text {
+    let answer = call.connect(url);
+    requests::judge(call, &Request { url, ..request });
+    answer
 }
 
 fn curl(call: &mut Call<'_, '_>) {
@@ -127,8 +151,11 @@ fn curl(call: &mut Call<'_, '_>) {
     for format in call.arguments.values("-w --write-out") {
         format.strip_prefix('@').into_iter().for_each(|file| call.show(&format.with(file)));
     }
+    let (headers, body) = (call.arguments.values("-H --header"), body_of(call, &call.arguments.values(CURL_DATA)));
+    let is_signed = call.has("-u -n --user --netrc --oauth2-bearer --aws-sigv4");
     for url in &urls {
-        let content = request(call, &method, url);
+        let content =
+            send_request(call, url, Request { method: &method, headers: &headers, body: &body, is_signed, url });
         let file = files.next().or_else(|| call.has("-O --remote-name --remote-name-all").then(|| remote_name(url)));
         deliver(call, content, file, folder.as_ref());
     }
@@ -144,8 +171,12 @@ fn wget(call: &mut Call<'_, '_>) {
     }
     let (named, folder) = (call.arguments.value("-O --output-document"), call.arguments.value("-P --directory-prefix"));
     let method = call.arguments.value("--method").unwrap_or_default();
+    let (headers, body) =
+        (call.arguments.values("--header"), call.arguments.value("--post-data --body-data").unwrap_or_default());
+    let is_signed = call.has("--user");
     for url in &urls {
-        let content = request(call, &method, url);
+        let content =
+            send_request(call, url, Request { method: &method, headers: &headers, body: &body, is_signed, url });
         if !call.has("--spider") {
             deliver(
                 call,
@@ -159,15 +190,21 @@ fn wget(call: &mut Call<'_, '_>) {
 
 fn httpie(call: &mut Call<'_, '_>) {
     let mut operands = call.take_operands().into_iter().peekable();
-    let method = operands.next_if(|word| word.bytes().all(|byte| byte.is_ascii_uppercase())).unwrap_or_default();
+    let method =
+        operands.next_if(|word| verbs::fits_any("get|head|post|put|patch|delete|options", word)).unwrap_or_default();
     let Some(url) = operands.next() else { return };
     let is_header = |item: &Text| {
         item.find([':', '=', '@'])
             .is_some_and(|at| item.get(at..).is_some_and(|rest| rest.starts_with(':') && !rest.starts_with(":=")))
     };
-    operands.filter(|item| !is_header(item)).for_each(|item| send_field(call, &item));
+    let (headers, mut fields): (Vec<_>, Vec<_>) = operands.partition(is_header);
+    fields.iter().for_each(|item| send_field(call, item));
     send_stdin(call);
-    let content = request(call, &method, &if url.starts_with(':') { url.with("localhost") } else { url });
+    fields.push(call.shell.stdin());
+    let url = if url.starts_with(':') { url.with(format!("localhost{}", &*url)) } else { url };
+    let (body, is_signed) = (body_of(call, &fields), call.has("-a --auth"));
+    let content =
+        send_request(call, &url, Request { method: &method, headers: &headers, body: &body, is_signed, url: &url });
     deliver(call, content, call.arguments.value("-o --output"), None);
 }
 
@@ -229,20 +266,56 @@ fn socat(call: &mut Call<'_, '_>) {
     call.print(if socket { Text::from_origin(Origin::Socket) } else { content.scrambled() });
 }
 
-fn ssh(call: &mut Call<'_, '_>) {
-    for option in call.arguments.values("-o") {
-        let (name, value) = option.split_once(['=', ' ']).unwrap_or_default();
-        if verbs::fits_any("proxycommand|localcommand", name) {
-            call.run_script(option.with(value));
-        }
+/// The values of ssh's `-o` settings of these names.
+fn ssh_settings(call: &Call<'_, '_>, names: &str) -> Vec<Text> {
+    let value_of = |setting: &Text| {
+        let (name, value) = setting.trim_start().split_once(['=', ' ', '\t'])?;
+        verbs::fits_any(names, name).then(|| setting.with(value.trim_start_matches([' ', '='])))
+    };
+    call.arguments.values("-o").iter().filter_map(value_of).collect()
+}
+
+/// Runs the commands that ssh's settings have it run on this machine.
+pub fn run_ssh_helpers(call: &mut Call<'_, '_>) {
+    for helper in ssh_settings(call, "proxycommand|localcommand|knownhostscommand|ssh_command") {
+        call.run_script(helper);
     }
+}
+
+/// Of the commands of sftp and lftp, those that delete in bulk.
+fn transfer_by_script(call: &mut Call<'_, '_>) {
+    run_ssh_helpers(call);
+    let mut scripts = call.arguments.values("-e -c");
+    let file = call.arguments.value("-b -f").unwrap_or_else(|| "-".into());
+    let content = call.read(&file);
+    scripts.push(call.trace().load(content));
+    let deletes = |command: &str| {
+        let words: Vec<_> = command.split_whitespace().collect();
+        let has = |options: &str| words.iter().any(|word| lists(options, word));
+        match words.first().copied().unwrap_or_default() {
+            "mirror" => has("-e --delete -Re -eR --delete-first") && !has("--dry-run --just-print"),
+            "rm" | "mrm" | "mdelete" => has("-r -rf -fr") || command.contains('*'),
+            _ => false,
+        }
+    };
+    if scripts.iter().any(|script| script.split([';', '\n']).any(deletes)) {
+        call.operation(Rule::DestroyRemote);
+    }
+}
+
+fn ssh(call: &mut Call<'_, '_>) {
+    run_ssh_helpers(call);
     let operands = call.take_operands();
     let Some((host, command)) = operands.split_first() else { return };
     call.connect(host);
     let stdin = call.shell.stdin();
     call.send(&stdin);
     call.move_to(Machine::Remote, REMOTE_HOME);
-    let script = if command.is_empty() { stdin } else { Text::join(command, " ") };
+    let script = match ssh_settings(call, "remotecommand").pop() {
+        Some(script) => script,
+        None if command.is_empty() => stdin,
+        None => Text::join(command, " "),
+    };
     call.launch(Launch::Script(script, Vec::new()), None);
 }
 

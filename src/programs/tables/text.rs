@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use super::awk::{self, Reach};
 use super::rehearsed::{self, pass_lines};
 use crate::model::effect::{Action, Change};
-use crate::model::text::Deferred;
 use crate::paths::{self, Filter, Kind, Selection};
 use crate::programs::machinery::table::*;
 use crate::{secrets, shell};
@@ -278,9 +277,7 @@ fn awk(call: &mut Call<'_, '_>) {
         call.print(setting.clone().scrambled());
     }
     let stdin = call.shell.stdin();
-    if matches!(stdin.stands_for(), Some(Deferred::Processes))
-        && compact.trim_start_matches("NR>1").starts_with("{print")
-    {
+    if stdin.crowd().is_some() && compact.trim_start_matches("NR>1").starts_with("{print") {
         return call.print(stdin);
     }
     rehearsed::awk(call, &script, &files, &settings, false);

@@ -17,8 +17,24 @@ pub const PROGRAMS: &[Program] = &[
     program("printenv").by(print_variables),
     wrapper(
         "nohup setsid unbuffer chronic busybox toybox shx cross-env corepack noglob nocorrect winpty proxychains \
-         torsocks fakeroot valgrind rtk",
+         proxychains4 torsocks torify fakeroot valgrind rtk tini dumb-init rlwrap cronic ifne eatmydata \
+         dbus-run-session prime-run systemd-cat",
     ),
+    launcher(
+        "unshare firejail bwrap proot nsjail sandbox-exec setpriv prlimit numactl choom cpulimit \
+         daemonize retry tsp flatpak-spawn distrobox-host-exec",
+    ),
+    wrapper("xcrun").word_options().values("-sdk -toolchain").dry_run("-f -find"),
+    wrapper("setarch runcon logsave").operands(&[Data, Command]),
+    program("sg").options(&[("-c", Script)]),
+    wrapper("systemd-inhibit").values("--what --who --why --mode"),
+    program("perf").forms(&[("stat|record|trace", RUNS_HERE)]),
+    program("gdb").word_options().values("-ex -iex").last_options("-args").also(debug),
+    program("register-python-argcomplete thefuck").forms(&[("", PrintsSetup)]),
+    program("pueue").forms(&[("add", RUNS_HERE)]),
+    program("foreman honcho overmind").options(&[("-e --env", Used)]).forms(&[("run", RUNS_HERE)]),
+    program("cargo-watch").values("-w -i -x -d").options(&[("-s --shell", Script)]).also(run_after_separator),
+    program("tox").values("-e").forms(&[("exec|e", RUNS_HERE)]),
     wrapper("ionice").values("-c -n -p -P -u --class --classdata"),
     wrapper("nice").gnu().values("-n --adjustment"),
     wrapper("stdbuf").gnu().values("-i -o -e --input --output --error"),
@@ -28,26 +44,25 @@ pub const PROGRAMS: &[Program] = &[
         .gnu()
         .values("-e -f -n -p -s -w --error-file --auth-file --server-num --xauth-protocol --server-args --wait"),
     wrapper("time").values("-f --format").options(&[("-o --output", Written)]),
-    wrapper("strace ltrace").values("-e -p -s").options(&[("-o", Written)]),
+    wrapper("strace ltrace").values("-e -p -s -u -E").options(&[("-o", Written)]),
     wrapper("sshpass").values("-p").options(&[("-f", Used)]),
     wrapper("timeout").gnu().values("-s -k --signal --kill-after").operands(&[Data, Command]),
     wrapper("taskset chrt repeat faketime").operands(&[Data, Command]),
     program("flock")
+        .gnu()
         .values("-w -E --timeout --wait --conflict-exit-code")
         .options(&[("-c --command", Script)])
         .operands(&[Named, Command]),
-    program("script").values("-t").options(&[("-c --command", Script)]).operands(&[Written, Command]),
-    program("watch").values("-n --interval").operands(&[CommandLine]),
+    program("script").gnu().options(&[("-c --command", Script)]).operands(&[Written, Command]),
+    program("watch").gnu().values("-n -q --interval --equexit").operands(&[CommandLine]),
     program("cross-env-shell entr").operands(&[CommandLine]),
     program("concurrently").values("-n -c -p --names --prefix --prefix-colors").operands(&[Script]),
     program("hyperfine")
         .values("-n -w -r --command-name --warmup --runs")
-        .options(&[("-p -s -c --prepare --setup --cleanup", Script)])
+        .options(&[("-p -s -c -C --prepare --setup --cleanup --conclude --reference", Script)])
         .operands(&[Script]),
-    program("nodemon watchexec")
-        .values("-w -e --watch --ext")
-        .options(&[("-x --exec", Script)])
-        .also(run_after_separator),
+    program("nodemon").values("-w -e --watch --ext").options(&[("-x --exec", Script)]).also(run_after_separator),
+    launcher("watchexec").values("-w -e -i -f -d -s --watch --exts --ignore --filter --debounce --signal --shell"),
     program("dotenv dotenvx env-cmd")
         .values("-c -v -p")
         .options(&[("-e -f --file --env-file", Used)])
@@ -77,8 +92,20 @@ pub const PROGRAMS: &[Program] = &[
         program("send-keys send").values("-t -N").by(type_keys),
         program("show-environment showenv").values("-t").forms(&[("$", PrintsEnvironment)]),
     ]),
-    wrapper("screen").values("-S -p -c -t"),
+    wrapper("screen").values("-S -p -c -t").also(stuff_keys),
 ];
+
+/// `gdb --args PROGRAM …`, and `-ex 'shell …'`.
+fn debug(call: &mut Call<'_, '_>) {
+    for command in call.arguments.values("-ex -iex") {
+        let line = command.strip_prefix("shell ").or_else(|| command.strip_prefix('!'));
+        line.into_iter().for_each(|line| call.run_script(command.with(line)));
+    }
+    if call.has("-args") {
+        let command = call.take_operands();
+        call.run(command);
+    }
+}
 
 fn env(call: &mut Call<'_, '_>) {
     let mut words = call.take_operands();
@@ -181,6 +208,14 @@ fn parallel(call: &mut Call<'_, '_>) {
             true => call.run_script(item),
             false => call.launch(Launch::Script(template.with(line), vec!["parallel".into(), item]), None),
         }
+    }
+}
+
+/// `screen -X stuff TEXT` types into a window.
+fn stuff_keys(call: &mut Call<'_, '_>) {
+    if call.has("-X") && call.arguments.operand(0) == "stuff" {
+        let keys = Text::join(call.take_operands().iter().skip(1), "");
+        call.guessing(|call| call.run_script(keys.with(keys.replace("\\n", "\n").replace("^M", "\n"))));
     }
 }
 

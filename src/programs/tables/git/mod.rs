@@ -58,6 +58,8 @@ const SUBCOMMANDS: &[Program] = &[
         ("", DISCARDS),
     ]),
     changing("clean").values("-e --exclude").also(files::clean),
+    // From git-extras.
+    changing("clear clear-soft").forms(&[("", DISCARDS)]),
     changing("checkout-index").forms(&[("-f|--force !--prefix", DISCARDS)]),
     changing("read-tree").forms(&[("-u --reset", DISCARDS)]),
     changing("stash").values("-m --message").forms(&[("drop|clear", Operation(Rule::GitStash))]).also(stash),

@@ -1,0 +1,147 @@
+//! Virtual machines, development containers, and the tools that run commands on many machines.
+
+use crate::model::effect::Machine;
+use crate::programs::machinery::table::*;
+
+const DELETES: Does = Operation(Rule::InfraVolume);
+const RESTORES: Does = Operation(Rule::InfraBackup);
+const RESETS: Does = Operation(Rule::DatabaseReset);
+
+const fn hypervisor(names: &'static str) -> Program {
+    service(names, Rule::InfraVolume)
+}
+
+pub const PROGRAMS: &[Program] = &[
+    hypervisor("vagrant").options(&[("-c --command", InnerScript)]).forms(&[
+        ("ssh|winrm", RUNS_REMOTELY),
+        ("box", Nothing),
+        ("snapshot restore|pop", RESTORES),
+    ]),
+    hypervisor("multipass").forms(&[("exec *", RUNS_REMOTELY), ("restore", RESTORES), ("unalias", Nothing)]),
+    hypervisor("limactl").forms(&[("shell *", Runs(Beside)), ("factory-reset", DELETES), ("snapshot apply", RESTORES)]),
+    wrapper("lima").forms(&[("", Runs(Beside))]),
+    hypervisor("colima orb orbctl rdctl").values("-m -u -p --machine --user --profile").forms(&[
+        ("ssh|run|exec|shell", Runs(Beside)),
+        ("reset|factory-reset", DELETES),
+        ("kubernetes reset", DELETES),
+    ]),
+    hypervisor("lxc incus").forms(&[
+        ("exec *", RUNS_IN_CONTAINER),
+        ("image|remote|file", Nothing),
+        ("rebuild", DELETES),
+        ("restore", RESTORES),
+    ]),
+    program("lxc-destroy").forms(&[("", DELETES)]),
+    // Its `destroy` only pulls the plug.
+    program("virsh").values("-c --connect").forms(&[
+        ("undefine|vol-delete|vol-wipe|pool-delete|snapshot-delete|checkpoint-delete", DELETES),
+        ("snapshot-revert", RESTORES),
+        ("secret-get-value", PrintsCredential),
+    ]),
+    program("qemu-img").forms(&[("snapshot -a|-d", RESTORES), ("resize --shrink", DELETES)]),
+    program("vboxmanage").forms(&[
+        ("guestcontrol * run", RUNS_REMOTELY),
+        ("unregistervm|closemedium --delete|--delete-all", DELETES),
+        ("snapshot * delete", DELETES),
+        ("snapshot * restore|restorecurrent", RESTORES),
+    ]),
+    hypervisor("pct qm pvesh pvesm").forms(&[
+        ("exec *", RUNS_REMOTELY),
+        ("guest exec *", RUNS_REMOTELY),
+        ("delsnapshot|free|prune-backups", DELETES),
+        ("rollback", RESTORES),
+        ("restore --force", RESTORES),
+    ]),
+    program("qmrestore").forms(&[("--force", RESTORES)]),
+    hypervisor("tart utmctl prlctl vmrun govc docker-machine machinectl devpod coder daytona crc").forms(&[
+        ("exec|ssh|shell *", RUNS_REMOTELY),
+        ("revertToSnapshot|snapshot-switch|snapshot-revert|snapshot.revert", RESTORES),
+        ("*.destroy|*.rm|*.remove", DELETES),
+    ]),
+    hypervisor("distrobox toolbox").values("-n -c --name --container").forms(&[
+        ("enter -n|--name", Runs(Beside)),
+        ("enter *", Runs(Beside)),
+        ("run", Runs(Beside)),
+    ]),
+    program("devcontainer")
+        .values("--container-id --id-label --remote-env --config")
+        .options(&[("--workspace-folder", Folder)])
+        .forms(&[("exec", Runs(Beside))]),
+    program("ddev")
+        .values("-s -d --service --dir")
+        .forms(&[
+            ("exec|.", Runs(Beside)),
+            ("delete images", Nothing),
+            ("delete|clean", DELETES),
+            ("stop|rm|remove -R|--remove-data", DELETES),
+            ("import-db !--no-drop", RESETS),
+            ("pull|push", RESTORES),
+            ("snapshot restore", RESTORES),
+            ("snapshot --cleanup|-C", RESTORES),
+            ("mysql|psql|mariadb", RunsSql),
+        ])
+        .nesting(Nesting::Anywhere),
+    program("lando fin")
+        .options(&[("-c --command", InnerScript)])
+        .forms(&[
+            ("ssh|exec", Runs(Beside)),
+            ("destroy", DELETES),
+            ("project remove|rm|reset", DELETES),
+            ("db-import !--no-wipe", RESETS),
+            ("db drop|truncate|import", RESETS),
+            ("mysql|psql|mariadb", RunsSql),
+        ])
+        .nesting(Nesting::Anywhere),
+    program("wp-env").forms(&[("run *", RUNS_IN_CONTAINER), ("destroy", DELETES), ("clean|reset", RESETS)]),
+    // Its machines are made for the tests.
+    program("molecule"),
+    program("ansible")
+        .gnu()
+        .values("-a -m -e -f -l -u -c --args --module-name --extra-vars --forks --limit --user --connection")
+        .options(&[("-i --inventory --private-key --vault-password-file", Used)])
+        .dry_run("-C --check --list-hosts")
+        .by(ansible),
+    program("salt salt-ssh").forms(&[
+        ("* cmd.run|cmd.shell|cmd.run_all", RUNS_REMOTELY),
+        ("* file.remove", Operation(Rule::DestroyRemote)),
+        ("* service.stop|service.restart|system.reboot|system.shutdown", Operation(Rule::RemoteSystem)),
+        ("* pillar.items|pillar.data", PrintsCredential),
+    ]),
+    program("pssh parallel-ssh pdsh clush dsh")
+        .values("-h -H -l -p -t -o -e -O -x -X -w -g -m -f --hosts --host --user")
+        .forms(&[("", RUNS_REMOTELY)]),
+    program("fab").values("-H --hosts").forms(&[("$", Nothing), ("-H|--hosts", RUNS_REMOTELY)]),
+    program("bolt").forms(&[("command run", RUNS_REMOTELY)]),
+    program("tsh tailscale knife").forms(&[("ssh *", RUNS_REMOTELY), ("id-token", PrintsCredential)]),
+];
+
+/// An ad-hoc task, as the command that does the same.
+fn ansible(call: &mut Call<'_, '_>) {
+    let module = call.arguments.value("-m --module-name").unwrap_or_else(|| "command".into());
+    let Some(given) = call.arguments.value("-a --args") else { return };
+    let setting = |names: &str| {
+        let mut settings = given.split_whitespace().filter_map(|setting| setting.split_once('='));
+        settings.find(|(name, _)| lists(names, name)).map(|(_, value)| given.with(value.trim_matches(['"', '\''])))
+    };
+    let state = setting("state").unwrap_or_default();
+    let is_here = lists("localhost 127.0.0.1", call.arguments.operand(0))
+        || call.arguments.value("-c --connection").as_deref() == Some("local");
+    if !is_here {
+        call.move_to(Machine::Remote, super::network::REMOTE_HOME);
+    }
+    let mut argv: Vec<Text> = if call.has("-b --become") { vec!["sudo".into()] } else { Vec::new() };
+    match (module.rsplit('.').next().unwrap_or_default(), &*state) {
+        ("command" | "shell" | "raw", _) => argv.extend(["sh".into(), "-c".into(), given.clone()]),
+        ("file", "absent") => argv.extend(["rm".into(), "-rf".into(), setting("path dest name").unwrap_or_default()]),
+        ("service" | "systemd" | "systemd_service", "stopped" | "restarted") => {
+            argv.extend(["systemctl".into(), "stop".into(), setting("name").unwrap_or_default()]);
+        }
+        ("slurp", _) => argv.extend(["cat".into(), setting("src path").unwrap_or_default()]),
+        ("copy" | "template" | "lineinfile", _) => {
+            argv.extend(["tee".into(), setting("dest path").unwrap_or_default()])
+        }
+        ("mysql_db" | "postgresql_db", "absent") => argv.push("dropdb".into()),
+        _ => {}
+    }
+    call.run(argv);
+}
