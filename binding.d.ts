@@ -38,6 +38,9 @@ export declare class NativeGuard {
 /** The records of the calls that touched an absolute path. */
 export declare function auditTouching(file: string, path: string): unknown
 
+/** The names in the dotenv file at an absolute path, or in each of those in that folder. It gives no value. */
+export declare function describeDotenv(path: string): unknown
+
 /** A guard for one agent, with the changes to that agent's options. */
 export interface Launch {
   /** The guard. */

@@ -844,6 +844,7 @@ module.exports.__napiBindingTarget = __napiStampBindingTarget(nativeBinding, __n
 module.exports = nativeBinding
 module.exports.NativeGuard = nativeBinding.NativeGuard
 module.exports.auditTouching = nativeBinding.auditTouching
+module.exports.describeDotenv = nativeBinding.describeDotenv
 module.exports.parsePolicy = nativeBinding.parsePolicy
 module.exports.refuse = nativeBinding.refuse
 module.exports.verifyAudit = nativeBinding.verifyAudit

@@ -6,6 +6,7 @@ import { write } from './stdio.js';
 const HELP = `Usage: hookwall COMMAND [options]
 
   explain COMMAND           Show what a call would do, its verdict, and how to allow it
+  env [PATH...]             List the names in dotenv files, and what is missing or misread
   hook                      Answer one event on stdin, as a Claude Code command hook
   replay PATH...            Show what a policy would have stopped in transcripts or audit logs
   audit verify FILE         Check the hash chains of an audit log
@@ -16,6 +17,7 @@ Every command takes --help, --json and --policy FILE. hookwall --version prints 
 
 async function main([name, ...words]: string[]): Promise<number> {
   switch (name) {
+    case 'env':
     case 'explain':
     case 'hook':
     case 'replay':

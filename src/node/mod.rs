@@ -2,6 +2,7 @@
 
 pub mod audit;
 mod bridge;
+pub mod dotenv;
 mod json;
 
 use std::collections::BTreeMap;

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 pub use hidden::hidden_spans;
 pub use known::KnownValues;
 pub use names::{COMMON_NAMES, is_dotenv, is_key_file, is_template};
-pub use overview::{Filling, Overview, template_of};
+pub use overview::{Filling, Overview, overviews, template_of};
 
 use crate::paths::{self, Disk, Follow, Ignores, Kind, Location, PathSet, Selection};
 use index::Index;

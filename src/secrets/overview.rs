@@ -1,14 +1,17 @@
 //! What can be said of a dotenv file without showing a value.
 
 use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Range;
 
 use serde::Serialize;
 
 use super::dotenv::{self, Variable};
 use super::hidden::{hidden_spans, is_stray_key};
-use super::values;
-use crate::paths::{self, Disk};
+use super::{is_dotenv, is_template, values};
+use crate::paths::{self, Disk, Follow, Kind, Location};
 use crate::shell;
+use crate::support::budget::Pace;
 
 const TEMPLATE_ENDINGS: [&str; 5] = [".example", ".sample", ".template", ".dist", ".defaults"];
 /// A longer name is more likely a line of some value.
@@ -16,6 +19,7 @@ const MAX_NAME_BYTES: usize = 80;
 
 #[derive(Debug, Serialize)]
 pub struct Overview {
+    pub path: String,
     pub exists: bool,
     /// In the order of the lines that count.
     pub variables: Vec<VariableState>,
@@ -60,72 +64,143 @@ pub fn template_of(path: &str, disk: &Disk) -> Option<(String, String)> {
     let mut names = names.chain(["env.example", "example.env", "sample.env"].map(String::from));
     names.find_map(|name| {
         // A link could lead to any file.
-        let path = Some(paths::join(folder, &name)).filter(|path| disk.kind(path) == paths::Kind::File)?;
+        let path = Some(paths::join(folder, &name)).filter(|path| disk.kind(path) == Kind::File)?;
         Some((name, paths::read_text(&path, &disk.budget)?))
     })
 }
 
+/// Of the dotenv file at an absolute path, or of each in that folder. Where only a template is there, `.env` is missing.
+pub fn overviews(path: &str) -> Result<Vec<Overview>, NoOverview> {
+    let disk = Disk::new(Pace::Patient, true, None);
+    let place = disk.locate(&Location::unknown(), path, Follow::All);
+    let mut files = vec![place.written.clone()];
+    if place.kind == Kind::Folder {
+        let entries = disk.entries(&place.real).into_iter().map(|(name, _)| disk.locate(&place, &name, Follow::All));
+        let is_wanted =
+            |file: &Location| file.kind == Kind::File && is_dotenv(&file.written) && !is_template(&file.written);
+        files = entries.filter(is_wanted).map(|file| file.written).collect();
+        files.sort();
+        let usual = paths::join(&place.written, ".env");
+        files.extend((files.is_empty() && template_of(&usual, &disk).is_some()).then_some(usual));
+    }
+    match () {
+        () if files.is_empty() => Err(NoOverview::NoneInFolder),
+        () if !files.iter().all(|file| is_dotenv(file)) && !place.exists() => Err(NoOverview::Missing),
+        () if !files.iter().all(|file| is_dotenv(file)) => Err(NoOverview::NotDotenv),
+        () => files.iter().map(|file| Overview::of(file, &disk).ok_or(NoOverview::Unreadable)).collect(),
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum NoOverview {
+    Missing,
+    NoneInFolder,
+    NotDotenv,
+    Unreadable,
+}
+
+impl fmt::Display for NoOverview {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Missing => "there is no such file or folder",
+            Self::NoneInFolder => "there is no dotenv file in this folder",
+            Self::NotDotenv => "this is not named as a dotenv file is (.env, .env.local, prod.env)",
+            Self::Unreadable => "a dotenv file there cannot be read",
+        })
+    }
+}
+
 impl Overview {
-    /// Of the dotenv file at this real path. `None` if it is there and cannot be read.
+    /// Of the dotenv file at this path. `None` if it is there and cannot be read.
     pub fn of(path: &str, disk: &Disk) -> Option<Self> {
-        let exists = disk.kind(path) != paths::Kind::Missing;
-        let text =
-            if exists { disk.is_visible().then(|| paths::read_text(path, &disk.budget))?? } else { String::new() };
+        let exists = disk.kind(path) != Kind::Missing;
+        let read = || disk.is_visible().then(|| paths::read_text(path, &disk.budget)).flatten();
+        let text = if exists { read()? } else { String::new() };
         let (template, examples) = template_of(path, disk).unzip();
         let examples = examples.unwrap_or_default();
         // It is parsed three times, and each value is looked at.
         disk.budget.spend((text.len() + examples.len()) / 4).then_some(())?;
-        let hidden = hidden_spans(path, &text, &examples)?;
-        let starts: Vec<_> = text.match_indices('\n').map(|(at, _)| at).collect();
-        let line_of = |at: usize| 1 + starts.partition_point(|&end| end < at);
-        let (all, examples) = (dotenv::parse(&text), dotenv::parse(&examples));
-        let is_hidden = |from: usize, to: usize| {
-            hidden.get(hidden.partition_point(|span| span.end <= from)).is_some_and(|span| span.start < to)
-        };
-        // A line of a value that lacks its quotes can look like an assignment.
-        let is_named =
-            |it: &&Variable| is_showable(&it.name) && !is_hidden(line_start(&text, it.span.start), it.span.start);
-        let assigned: Vec<_> = all.iter().filter(is_named).collect();
-        let last: BTreeMap<_, _> = assigned.iter().map(|it| (it.name.as_str(), it.span.start)).collect();
-        let example_values: BTreeMap<_, _> = examples.iter().map(|it| (it.name.as_str(), it.value.as_str())).collect();
+        let sheet = Sheet::new(&text, hidden_spans(path, &text, &examples)?);
+        let examples = dotenv::parse(&examples).into_iter().filter(|example| is_showable(&example.name));
+        let examples: BTreeMap<_, _> = examples.map(|example| (example.name, example.value)).collect();
 
-        let (mut variables, mut problems) = (Vec::new(), whole_file_problems(path, &text, disk));
-        let is_script = paths::file_name(path).starts_with(".envrc");
-        for it in &assigned {
-            let (name, line) = (it.name.clone(), line_of(it.span.start));
-            let is_overridden = last.get(it.name.as_str()) != Some(&it.span.start);
-            let problem = if is_overridden {
-                Some("is set again further down, and most loaders take the last")
-            } else {
-                problem_in(it, &text)
-            };
-            problems.extend(problem.filter(|_| !is_script).map(|problem| Misreading {
-                line: Some(line),
-                name: Some(name.clone()),
-                problem,
-            }));
-            let state = match example_values.get(it.name.as_str()) {
-                _ if it.value.is_empty() => Filling::Empty,
-                _ if is_hidden(it.span.start, it.span.end) => Filling::Secret,
-                Some(example) if *example == it.value && values::is_secret_name(&it.name) => Filling::StandIn,
-                _ => Filling::Plain,
-            };
-            variables.extend((!is_overridden).then_some(VariableState { name, line, state }));
-        }
-        let lines_taken: Vec<_> = assigned.iter().map(|it| line_of(it.span.start)..=line_of(it.span.end)).collect();
-        for (line, content) in (1..).zip(text.lines().map(str::trim)).filter(|_| !is_script) {
-            let taken = lines_taken.get(lines_taken.partition_point(|taken| *taken.end() < line));
-            if !content.is_empty() && !content.starts_with('#') && !taken.is_some_and(|taken| taken.contains(&line)) {
-                let problem = "is no NAME=value line; a value of several lines needs double quotes";
-                problems.push(Misreading { line: Some(line), name: None, problem });
-            }
+        let state = |it: &Variable| match examples.get(&it.name) {
+            _ if it.value.is_empty() => Filling::Empty,
+            _ if sheet.is_hidden(it.span.clone()) => Filling::Secret,
+            Some(example) if *example == it.value && values::is_secret_name(&it.name) => Filling::StandIn,
+            _ => Filling::Plain,
+        };
+        let describe = |it: &Variable| VariableState {
+            name: it.name.clone(),
+            line: sheet.line_of(it.span.start),
+            state: state(it),
+        };
+        let variables = sheet.variables.iter().filter(|it| !sheet.is_overridden(it)).map(describe).collect();
+        let missing = examples.keys().filter(|name| !sheet.last.contains_key(*name)).cloned().collect();
+        let mut problems = whole_file_problems(path, &text, disk);
+        // direnv's file is a shell script, and no other loader reads it.
+        if !paths::file_name(path).starts_with(".envrc") {
+            problems.extend(sheet.misread_values().chain(sheet.loose_lines()));
         }
         problems.sort_by_key(|problem| problem.line);
-        let mut listed = std::collections::BTreeSet::new();
-        let missing = examples
-            .iter()
-            .filter(|it| is_showable(&it.name) && !last.contains_key(it.name.as_str()) && listed.insert(&it.name));
-        Some(Self { exists, variables, template, missing: missing.map(|it| it.name.clone()).collect(), problems })
+        Some(Self { path: path.to_owned(), exists, variables, template, missing, problems })
+    }
+}
+
+/// A dotenv file's text, with where its lines, assignments and secrets are.
+struct Sheet<'t> {
+    text: &'t str,
+    line_ends: Vec<usize>,
+    hidden: Vec<Range<usize>>,
+    variables: Vec<Variable>,
+    /// Where the last value of each name starts.
+    last: BTreeMap<String, usize>,
+}
+
+impl<'t> Sheet<'t> {
+    fn new(text: &'t str, hidden: Vec<Range<usize>>) -> Self {
+        let line_ends = text.match_indices('\n').map(|(at, _)| at).collect();
+        let mut sheet = Self { text, line_ends, hidden, variables: Vec::new(), last: BTreeMap::new() };
+        // A line of a value that lacks its quotes can look like an assignment.
+        let is_named =
+            |it: &Variable| is_showable(&it.name) && !sheet.is_hidden(line_start(text, it.span.start)..it.span.start);
+        sheet.variables = dotenv::parse(text).into_iter().filter(is_named).collect();
+        sheet.last = sheet.variables.iter().map(|it| (it.name.clone(), it.span.start)).collect();
+        sheet
+    }
+
+    fn line_of(&self, at: usize) -> usize {
+        1 + self.line_ends.partition_point(|&end| end < at)
+    }
+
+    fn is_hidden(&self, span: Range<usize>) -> bool {
+        let next = self.hidden.get(self.hidden.partition_point(|hidden| hidden.end <= span.start));
+        next.is_some_and(|hidden| hidden.start < span.end)
+    }
+
+    fn is_overridden(&self, variable: &Variable) -> bool {
+        self.last.get(&variable.name) != Some(&variable.span.start)
+    }
+
+    fn misread_values(&self) -> impl Iterator<Item = Misreading> {
+        self.variables.iter().filter_map(|it| {
+            let overridden =
+                self.is_overridden(it).then_some("is set again further down, and most loaders take the last");
+            let problem = overridden.or_else(|| problem_in(it, self.text))?;
+            Some(Misreading { line: Some(self.line_of(it.span.start)), name: Some(it.name.clone()), problem })
+        })
+    }
+
+    fn loose_lines(&self) -> impl Iterator<Item = Misreading> {
+        let is_taken = |line: usize| {
+            let next = self.variables.get(self.variables.partition_point(|it| self.line_of(it.span.end) < line));
+            next.is_some_and(|it| self.line_of(it.span.start) <= line)
+        };
+        let is_loose =
+            move |(line, content): &(usize, &str)| !content.is_empty() && !content.starts_with('#') && !is_taken(*line);
+        let problem = "is no NAME=value line; a value of several lines needs double quotes";
+        let lines = (1..).zip(self.text.lines().map(str::trim));
+        lines.filter(is_loose).map(move |(line, _)| Misreading { line: Some(line), name: None, problem })
     }
 }
 
@@ -162,8 +237,9 @@ fn problem_in(variable: &Variable, text: &str) -> Option<&'static str> {
     let raw = text.get(variable.span.clone())?;
     let quote = head.chars().next_back().filter(|last| "\"'`".contains(*last));
     let (has_equals, is_bare) = (head.contains('='), quote.is_none());
+    // `$HOME` is meant to be expanded.
     let expands = |(_, after): (&str, &str)| {
-        after.starts_with(|next: char| next.is_ascii_alphanumeric()) && after.contains(char::is_lowercase)
+        after.chars().take_while(char::is_ascii_alphanumeric).any(|next| !next.is_uppercase())
     };
     Some(match () {
         () if !has_equals => "has a colon for its =, which most loaders do not read",
