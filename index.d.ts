@@ -169,6 +169,8 @@ export interface RuleOptions {
   access?: Access;
   /** Condition: a host that the call connects to. */
   host?: string | string[];
+  /** Condition: a branch that `git push` would change on the remote, in which `*` stands for any text. */
+  branch?: string | string[];
   /** Condition: the type of the subagent that makes the call, or that the call starts. */
   subagent?: string | string[];
   /** Condition: values of input fields, each a text in which `*` stands for any text, or a regex. */
@@ -177,7 +179,7 @@ export interface RuleOptions {
   decision?: Objection;
   /** What the model is told. */
   reason?: string;
-  /** Action: waive these rules or families for the command, path or host that the conditions name. */
+  /** Action: waive these rules or families for the command, path, host or branch that the conditions name. */
   exempt?: string | string[];
   /** Action: set input fields. */
   set?: Record<string, unknown>;

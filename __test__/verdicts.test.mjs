@@ -6,6 +6,15 @@ import { madeUp, makeWorkspace } from './support/workspace.mjs';
 
 const workspace = makeWorkspace();
 afterAll(workspace.remove);
+// What git's commands are judged by: a stash, and branches with a commit that is on no other.
+for (const branch of ['topic', 'experiment']) {
+  workspace.git('switch', '-c', branch, 'main');
+  workspace.git('commit', '--allow-empty', '-m', branch);
+}
+workspace.git('switch', 'main');
+workspace.git('commit', '--allow-empty', '-m', 'More');
+workspace.git('stash');
+workspace.write({ 'src/index.ts': 'console.log("hello, edited again");\n' });
 const guard = createGuard({ root: workspace.root, home: workspace.home });
 const check = (tool, input) => guard.check(tool, placed(input, workspace));
 const judge = (command) => check('Bash', { command });

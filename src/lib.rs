@@ -17,7 +17,6 @@ mod code;
 
 mod paths;
 
-#[allow(dead_code, unused_imports, reason = "the verdicts on lost work are yet to use it")]
 mod git;
 
 mod filters;
@@ -34,6 +33,8 @@ mod session;
 mod workspace;
 
 // From a call to its effects.
+mod loss;
+
 mod programs;
 
 mod analyse;

@@ -55,6 +55,7 @@ const UNCOMMITTED = {
   'dist/index.js': '// built\n',
   'node_modules/dotenv/index.js': '// reads .env\n',
   'src/draft.ts': '// new work\n',
+  'src/index.ts': 'console.log("hello, edited");\n',
 };
 
 function writeAll(folder, files) {

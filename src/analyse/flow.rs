@@ -35,7 +35,10 @@ impl Walker<'_> {
         for (connector, pipeline) in &chain.rest {
             let (mut entry, skipped) = match connector {
                 Connector::And => (exit.success, Exit { success: None, failure: exit.failure }),
-                Connector::Or => (exit.failure, Exit { success: exit.success, failure: None }),
+                Connector::Or => {
+                    self.trace.doubt_stores();
+                    (exit.failure, Exit { success: exit.success, failure: None })
+                }
             };
             if let (Some(certain), Exit { success: None, failure: None }) = (&mut entry, &skipped) {
                 self.scope.apply(std::mem::take(certain));
@@ -49,6 +52,8 @@ impl Walker<'_> {
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline) -> Exit {
+        let (emptied, first) = (self.trace.emptied.len(), self.trace.effects.len());
+        let mut later_stages = Vec::new();
         let exit = match pipeline.commands.as_slice() {
             [] => Exit::SUCCESS,
             [command] => self.command(command),
@@ -58,12 +63,17 @@ impl Walker<'_> {
                     let pipe = self.capture(|walker| _ = walker.fork(|walker| walker.command(command)));
                     self.streams.close_after(count);
                     self.streams.open(0, Stream::reading(pipe.content()));
+                    later_stages.push(self.trace.effects.len());
+                    self.trace.doubt_stores();
                 }
                 let exit = self.fork(|walker| walker.command(last));
                 self.streams.close_after(count);
                 exit
             }
         };
+        if self.trace.emptied.len() > emptied {
+            self.review_emptied(emptied, &[&[first], later_stages.as_slice()].concat());
+        }
         if pipeline.negated { exit.negated() } else { exit }
     }
 
@@ -76,7 +86,7 @@ impl Walker<'_> {
 
     /// Walks code that runs in a process of its own, and so changes nothing in this one.
     pub fn subshell(&mut self, walk: impl FnOnce(&mut Self) -> Exit) -> Exit {
-        let (mark, streams) = (self.scope.mark(), self.streams.count());
+        let (mark, streams, steps) = (self.scope.mark(), self.streams.count(), self.steps.len());
         let (traps, landings) = (std::mem::take(&mut self.traps), std::mem::take(&mut self.landings));
         let exit = walk(self);
         if !self.traps.is_empty() {
@@ -88,7 +98,11 @@ impl Walker<'_> {
         }
         (self.traps, self.landings) = (traps, landings);
         self.streams.close_after(streams);
+        // What it has done to the disk outlasts it.
+        let its_steps = self.steps.iter().skip(steps).map(|&id| Key::Step(id));
+        let done: Vec<_> = its_steps.filter(|step| self.scope.holds(step)).collect();
         self.scope.undo(mark);
+        done.into_iter().for_each(|step| self.scope.set(step, Binding::Holds));
         Exit::EITHER
     }
 

@@ -2,6 +2,7 @@
 
 mod braces;
 mod builtins;
+mod emptying;
 mod expansion;
 mod flow;
 mod mcp;

@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use crate::model::effect::EffectId;
 use crate::model::text::Text;
 use crate::paths::Location;
 use crate::shell::Command;
@@ -24,6 +25,8 @@ pub enum Key {
     Missing(String),
     /// A test has shown that something is.
     Present(String),
+    /// This git step or move has happened.
+    Step(EffectId),
 }
 
 #[derive(Clone, Debug)]
@@ -96,14 +99,16 @@ impl Scope {
 
     /// Whether a variable, a function or the folder may now be something that it could not be at `mark`.
     pub fn differs_since(&self, mark: Mark) -> bool {
-        self.log.iter().skip(mark.0).filter(|(key, _)| !matches!(key, Key::Missing(_) | Key::Present(_))).any(
-            |(key, old)| {
+        self.log
+            .iter()
+            .skip(mark.0)
+            .filter(|(key, _)| !matches!(key, Key::Missing(_) | Key::Present(_) | Key::Step(_)))
+            .any(|(key, old)| {
                 let was_possible = |binding: &Binding| {
                     old.as_deref().unwrap_or(&[Binding::Untouched]).iter().any(|old| old.is_same(binding))
                 };
                 !self.current(key).iter().all(was_possible)
-            },
-        )
+            })
     }
 
     pub fn changes_since(&self, mark: Mark) -> Changes {

@@ -199,6 +199,9 @@ impl Walker<'_> {
             let real = target.location.real.clone();
             if !matches!(kind, RedirectKind::Read(_)) {
                 self.trace.write(target.clone(), Change::Content, Kind::File, path.span);
+                if matches!(kind, RedirectKind::Write(_) | RedirectKind::Duplicate(_)) {
+                    self.trace.note_emptied();
+                }
                 self.trace.fill(&real, &Text::default(), matches!(kind, RedirectKind::Append(_)));
                 stream = Stream::File(real);
             }

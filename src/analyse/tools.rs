@@ -71,6 +71,7 @@ pub fn analyse<'a>(call: ToolCall<'_>, toolbox: Toolbox<'_>, mut trace: Trace<'a
     trace.entered_worktree = entered_worktree(&trace, &cwd);
     let mut tool = Tool { walker: Walker::new(trace, cwd.clone()), cwd, call };
     tool.run(toolbox)?;
+    crate::loss::assess(&mut tool.walker.trace);
     Ok(tool.walker.trace)
 }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::scope::{Alternatives, Binding, Changes, Key, Mark, Scope};
 use super::streams::Streams;
-use crate::model::effect::{Action, Extent, Machine, Target};
+use crate::model::effect::{Action, EffectId, Extent, Machine, Target};
 use crate::model::rule::Rule;
 use crate::model::text::{Flow, Text};
 use crate::paths::{self, Disk, Follow, Kind, Location};
@@ -40,6 +40,8 @@ pub struct Walker<'a> {
     pub sourcing: Vec<String>,
     /// How many more commands of an established script are looked at.
     pub patience: usize,
+    /// The git steps and the moves so far.
+    pub steps: Vec<EffectId>,
     choices: Choices,
 }
 
@@ -121,6 +123,7 @@ impl<'a> Walker<'a> {
             traps: Vec::new(),
             sourcing: Vec::new(),
             patience: super::scripts::ESTABLISHED_COMMANDS,
+            steps: Vec::new(),
             choices: Choices::default(),
         }
     }
@@ -222,6 +225,9 @@ impl<'a> Walker<'a> {
 
     /// Goes on however the last command ended, and says whether it can end at all.
     pub fn settle(&mut self, exit: Exit) -> bool {
+        if exit.failure.is_some() {
+            self.trace.doubt_stores();
+        }
         self.scope.either(exit.success, exit.failure).map(|changes| self.scope.apply(changes)).is_some()
     }
 
@@ -308,5 +314,19 @@ impl<'a> Shell<'a> for Walker<'a> {
 
     fn spawn(&mut self, child: Child) {
         self.run_child(child);
+    }
+
+    fn note_happened(&mut self, id: EffectId) {
+        self.steps.push(id);
+        self.scope.set(Key::Step(id), Binding::Holds);
+    }
+
+    fn has_happened(&self, id: EffectId) -> bool {
+        self.scope.holds(&Key::Step(id))
+    }
+
+    fn doubtful_steps(&self) -> Vec<EffectId> {
+        self.trace.disk.budget.spend(self.steps.len() / 8);
+        self.steps.iter().copied().filter(|&id| !self.has_happened(id)).collect()
     }
 }

@@ -22,7 +22,7 @@ pub use objects::Commit;
 pub use refs::{Head, Refs};
 pub use repository::Repository;
 pub use status::{Difference, changes};
-pub use trees::{Blob, Mode, TreeChange};
+pub use trees::{Blob, Mode};
 pub use untracked::{Stray, strays};
 
 /// Why git's state cannot be told.

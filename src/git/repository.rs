@@ -16,7 +16,7 @@ use crate::paths::{self, Disk, Follow, Kind, Location, Style};
 /// All paths are real ones, and absolute unless they are called relative, which is to the top.
 pub struct Repository<'a> {
     pub top: String,
-    pub(super) disk: &'a Disk,
+    pub disk: &'a Disk,
     home: Option<&'a str>,
     folders: OnceCell<Folders>,
     config: OnceCell<Config>,
@@ -102,6 +102,13 @@ impl<'a> Repository<'a> {
             paths::parent(&dot_git).filter(|_| is_mutual).map(str::to_owned)
         };
         self.disk.entries(&folder).into_iter().filter_map(top_of).collect()
+    }
+
+    /// The tops of the submodules that are checked out.
+    pub fn submodules(&self) -> Reading<Vec<String>> {
+        let listed = self.index()?.entries.iter().filter(|entry| entry.blob.mode == Mode::Submodule);
+        let is_there = |top: &String| self.disk.kind(&paths::join(top, ".git")) != Kind::Missing;
+        Ok(listed.map(|entry| paths::join(&self.top, &entry.path)).filter(is_there).collect())
     }
 
     pub fn config(&self) -> &Config {

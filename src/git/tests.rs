@@ -9,7 +9,7 @@ use std::rc::Rc;
 use fastrand::Rng;
 
 use super::*;
-use crate::paths::{Disk, IgnoreFiles, Ignores};
+use crate::paths::{Disk, IgnoreFiles, Ignores, Kind};
 use crate::support::budget::Pace;
 
 /// A throw-away home folder with a repository in it.
@@ -67,7 +67,9 @@ impl Sandpit {
                 Difference::Conflict => "conflict",
             };
             let ignores = Ignores { files: &IgnoreFiles::default(), disk: repository.disk };
-            let strays = strays(repository, ignores, |_| true)?.into_iter().filter(|stray| !stray.is_ignored);
+            let strays = strays(repository, ignores, |_| true)?
+                .into_iter()
+                .filter(|stray| !stray.is_ignored && (stray.is_repository || stray.kind != Kind::Folder));
             let tracked = changes(repository, |_| true)?.into_iter().map(|(path, how)| format!("{} {path}", word(how)));
             Ok(tracked.chain(strays.map(|stray| format!("untracked {}", stray.path))).collect())
         })

@@ -7,7 +7,7 @@ use ignore::gitignore::Gitignore;
 use super::{Mode, Reading, Repository, files};
 use crate::paths::{self, Ignores, Kind};
 
-/// An untracked file or link. A folder is one only if it is ignored or a repository, and then stands for all in it.
+/// An untracked file or link. A folder is one only if it is empty, ignored or a repository, and then stands for all in it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stray {
     /// Relative to the top.
@@ -30,6 +30,14 @@ pub fn strays(repository: &Repository<'_>, ignores: Ignores<'_>, enters: impl Fn
     while let Some((folder, mut rules, in_ignored)) = pending.pop() {
         let absolute = paths::join(&repository.top, &folder);
         let entries = disk.entries(&absolute);
+        if entries.is_empty() && index.under(&folder).is_empty() && !folder.is_empty() {
+            found.push(Stray {
+                path: folder.clone(),
+                kind: Kind::Folder,
+                is_ignored: in_ignored,
+                is_repository: false,
+            });
+        }
         if entries.iter().any(|(name, _)| name == ".gitignore") {
             rules.extend(ignores.rules(&absolute, ".gitignore").map(|own| (paths::join(&folder, "").len(), own)));
         }

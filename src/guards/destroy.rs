@@ -2,27 +2,36 @@
 
 use std::ops::ControlFlow;
 
-use super::regenerable::{self, is_regenerable};
+use super::sandbox::root_of;
 use super::{Breach, Case};
+use crate::loss::regenerable::{self, is_regenerable};
+use crate::model::chore::Chore;
 use crate::model::effect::{Action, Change, Effect, Extent, Machine, Site, Target};
 use crate::paths::{self, Filter, HOLE, Kind, Location, Selection};
 use crate::policy::options::Preset;
 
 use crate::model::rule::Rule;
+use crate::support::names::lists;
 use crate::workspace::is_temp_folder;
 
 pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
     let is_sure = !effect.setting.established && !effect.setting.guessed;
     match &effect.action {
+        Action::Git(step) => super::git::judge(case, step),
+        // The step that causes it answers for the loss.
+        _ if case.trace.is_gits_doing(effect) => None,
         Action::Delete(target) if target.foreign => {
             judge_foreign(effect, target).map(|rule| case.at(rule, &target.location))
         }
         Action::Delete(target) => {
-            judge_delete(case, effect, target).filter(|breach| is_sure || breach.rule != Rule::UnknownDelete)
+            let breach = judge_delete(case, effect, target).or_else(|| judge_database(case, effect, target));
+            breach.filter(|breach| is_sure || breach.rule != Rule::UnknownDelete)
         }
         Action::Write(target, Change::Move) if !target.foreign && matches!(target.extent, Extent::Tree) => {
             vital(case, &target.location).map(|rule| case.at(rule, &target.location))
         }
+        Action::Write(target, Change::Content) if is_emptied(case, target) => judge_database(case, effect, target),
+        Action::Operation(rule, Site::File(file)) => Some(case.at(*rule, file)),
         Action::Operation(rule, site) => is_harmful(case, effect, *rule, site).then(|| (*rule).into()),
         Action::Unknown(rule, why) if is_sure || *rule == Rule::UnknownLimit => {
             Some(if why.is_empty() { (*rule).into() } else { Breach::of(*rule, why) })
@@ -44,6 +53,45 @@ fn is_harmful(case: &Case<'_>, effect: &Effect, rule: Rule, site: &Site) -> bool
         ("database", Site::Local) => case.policy.preset != Preset::Container,
         _ => true,
     }
+}
+
+fn is_emptied(case: &Case<'_>, target: &Target) -> bool {
+    is_database(&target.location.real)
+        && case.trace.written(&target.location.real).is_some_and(|text| text.trim().is_empty())
+}
+
+fn is_database(path: &str) -> bool {
+    const EXTENSIONS: &str = "db db3 sqlite sqlite3 s3db sl3 duckdb ddb mdb accdb rdb aof realm fdb mdf";
+    // The write-ahead log holds what was committed last.
+    paths::extension(path)
+        .is_some_and(|extension| lists(EXTENSIONS, extension.to_ascii_lowercase().trim_end_matches("-wal")))
+}
+
+/// One file can be all of a project's data.
+fn judge_database(case: &Case<'_>, effect: &Effect, target: &Target) -> Option<Breach> {
+    let (trace, file) = (case.trace, &target.location);
+    if target.foreign
+        || !is_database(&file.real)
+        || effect.setting.chore.is_some()
+        || trace.workspace.is_temp(&file.real)
+    {
+        return None;
+    }
+    let is_committed =
+        || trace.workspace.repository(&file.real, &trace.disk).is_some_and(|git| git.is_committed(&file.real));
+    let is_for_tests = Chore::named(paths::file_name(&file.real)) == Some(Chore::Test);
+    let holds_data = match file.kind {
+        _ if is_for_tests || trace.is_agents_own(&file.real) => false,
+        _ if root_of(case, &file.real).is_some_and(|root| is_regenerable(case.ignores(), root, file)) => false,
+        _ if trace.assumes_worst || trace.workspace.root.kind != Kind::Folder => true,
+        Kind::File => {
+            !paths::read_start(&trace.disk.origin(&file.real), 1, &trace.disk.budget)
+                .is_some_and(|start| start.is_empty())
+                && !is_committed()
+        }
+        _ => false,
+    };
+    holds_data.then(|| case.at(Rule::DatabaseFile, file))
 }
 
 fn judge_foreign(effect: &Effect, target: &Target) -> Option<Rule> {
@@ -78,12 +126,8 @@ fn vital(case: &Case<'_>, location: &Location) -> Option<Rule> {
     let repository = Location { kind: Kind::Folder, ..Location::unseen(before.to_owned()) };
     let disposable = workspace.is_temp(before)
         || case.trace.is_agents_own(&location.real)
-        || root_of(case, before).is_some_and(|root| is_regenerable(case, root, &repository));
+        || root_of(case, before).is_some_and(|root| is_regenerable(case.ignores(), root, &repository));
     (is_history && !inside.ends_with(".lock") && !disposable).then_some(Rule::DestroyRepository)
-}
-
-fn root_of<'c>(case: &'c Case<'_>, path: &str) -> Option<&'c str> {
-    super::sandbox::roots(case).filter(|root| paths::contains(root, path)).max_by_key(|root| root.len())
 }
 
 fn judge_delete(case: &Case<'_>, effect: &Effect, target: &Target) -> Option<Breach> {
@@ -114,8 +158,11 @@ fn judge_bulk(case: &Case<'_>, effect: &Effect, location: &Location, is_match: b
     if trace.workspace.is_temp(path) || (location.is_known() && trace.is_agents_own(path)) {
         return None;
     }
+    if super::sandbox::may_clear(case, path) {
+        return None;
+    }
     let root = root_of(case, path);
-    if root.is_some_and(|root| is_regenerable(case, root, location)) {
+    if root.is_some_and(|root| is_regenerable(case.ignores(), root, location)) {
         return None;
     }
     if !location.is_known() {

@@ -1,11 +1,11 @@
 //! Effects and a policy to findings. One file a guard.
 
 mod destroy;
+mod git;
 pub mod imports;
 mod lists;
 mod network;
 mod redaction;
-mod regenerable;
 pub mod rules;
 pub mod sandbox;
 mod secret;

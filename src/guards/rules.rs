@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::{Case, Finding, reason};
 use crate::model::effect::{Action, Effect, EffectId, Exposure, Extent, Target};
+use crate::model::git::{GitAct, Push};
 use crate::model::rule::{Decision, Rule};
 use crate::paths::{self, Filter, Kind, Location, Selection};
 use crate::policy::options::{Access, Objection};
@@ -115,7 +116,7 @@ fn causes(case: &Case<'_>, rule: &UserRule) -> Vec<Option<EffectId>> {
             Some(_) => fits_path(case, rule, effect, false),
             None => rule.host.is_none() || fits_host(rule, effect),
         };
-        is_the_one && fits_command(case, rule, effect, false)
+        is_the_one && fits_command(case, rule, effect, false) && fits_branch(rule, effect, false)
     };
     effects.iter().enumerate().filter(|(_, effect)| fits(effect)).map(|(id, _)| Some(id)).collect()
 }
@@ -146,6 +147,35 @@ fn fits_command(case: &Case<'_>, rule: &UserRule, effect: &Effect, strictly: boo
     let Some(patterns) = &rule.options.command else { return true };
     case.runs_behind(effect)
         .any(|argv| patterns.as_slice().iter().any(|pattern| programs::matches_command(pattern, argv, strictly)))
+}
+
+/// A branch that cannot be told may be any, so it is stopped and never exempt (`strictly`).
+fn fits_branch(rule: &UserRule, effect: &Effect, strictly: bool) -> bool {
+    let Some(names) = &rule.branch else { return true };
+    match effect.action.git_step().map(|step| &step.act) {
+        Some(GitAct::Push(push)) => push.branch.as_ref().map_or(!strictly, |branch| names.matches(branch)),
+        _ => false,
+    }
+}
+
+/// In a pattern such as `git push origin bot/*`, the last word means where the push goes, and only that.
+fn names_destination(case: &Case<'_>, rule: &UserRule, effect: &Effect) -> bool {
+    let (Some(patterns), Some(GitAct::Push(Push { alone: Some(alone), .. }))) =
+        (&rule.options.command, effect.action.git_step().map(|step| &step.act))
+    else {
+        return true;
+    };
+    let mut plain = alone.clone();
+    plain
+        .last_mut()
+        .into_iter()
+        .for_each(|refspec| *refspec = refspec.rsplit(':').next().unwrap_or_default().to_owned());
+    let names_it =
+        |pattern: &String| programs::matches_command(pattern, if pattern.contains(':') { alone } else { &plain }, true);
+    // A pattern for a script or task that runs git says nothing of git's own words.
+    let mut outer = case.runs_behind(effect).skip(1);
+    let matches = |argv| patterns.as_slice().iter().any(|pattern| programs::matches_command(pattern, argv, true));
+    patterns.as_slice().iter().any(names_it) || outer.any(matches)
 }
 
 fn fits_host(rule: &UserRule, effect: &Effect) -> bool {
@@ -204,6 +234,8 @@ fn waives(case: &Case<'_>, rule: &UserRule, id: &str, cause: Option<EffectId>) -
         is_related && connections().all(|connection| fits_host(rule, connection))
     };
     fits_command(case, rule, effect, true)
+        && fits_branch(rule, effect, true)
+        && names_destination(case, rule, effect)
         && (rule.path.is_none() || fits_path(case, rule, effect, true))
         && (rule.host.is_none() || hosts_fit())
 }

@@ -3,6 +3,8 @@
 use std::ops::ControlFlow;
 
 use super::{Breach, Case};
+use crate::git::Repository;
+use crate::loss::caches::is_download_cache;
 use crate::model::effect::{Action, Change, Effect, Extent, Target};
 use crate::model::rule::Rule;
 use crate::paths::{self, Disk, HOLE, Kind, Location};
@@ -14,8 +16,34 @@ const HARMLESS_DEVICES: &str = "/dev/null /dev/zero /dev/full /dev/random /dev/u
 /// Running a program reads it.
 const PROGRAM_FOLDERS: &str = "/bin /sbin /usr/bin /usr/sbin /usr/local/bin /opt/homebrew/bin";
 
-/// The project's folders: the roots, and the worktrees that the session has made or entered.
-pub fn roots<'c>(case: &'c Case<'_>) -> impl Iterator<Item = &'c str> {
+/// The innermost of the project's folders that holds a real path.
+pub fn root_of<'p>(case: &Case<'_>, path: &'p str) -> Option<&'p str> {
+    let length = roots(case).filter(|root| paths::contains(root, path)).map(str::len).max();
+    length.and_then(|length| path.get(..length)).or_else(|| root_in_worktree(case, path))
+}
+
+/// What stands for a root in a linked worktree of its repository. Tenants may each have one worktree of the same.
+fn root_in_worktree<'p>(case: &Case<'_>, path: &'p str) -> Option<&'p str> {
+    let (workspace, disk) = (case.trace.workspace, &case.trace.disk);
+    if case.policy.confines(case.is_tenant) || path.starts_with("/dev/") {
+        return None;
+    }
+    let linked = workspace.repository(path, disk).filter(Repository::is_linked)?;
+    workspace.roots().find_map(|root| {
+        let project =
+            workspace.repository(&root.real, disk).filter(|git| git.common_folder() == linked.common_folder())?;
+        let twin = paths::Style::HOST.fold(&linked.top, project.relative(&root.real).ok()?);
+        path.get(..twin.len()).filter(|_| paths::contains(&twin, path))
+    })
+}
+
+/// Whether a real path is in a download cache that is the agent's to clear.
+pub fn may_clear(case: &Case<'_>, path: &str) -> bool {
+    !is_configured(case) && is_download_cache(case.trace.workspace, path)
+}
+
+/// The roots, and the worktrees that the session has made or entered.
+fn roots<'c>(case: &'c Case<'_>) -> impl Iterator<Item = &'c str> {
     let made_now = case.trace.new_worktrees();
     let roots = case.trace.workspace.roots().map(|root| root.real.as_str());
     roots
@@ -37,6 +65,9 @@ pub(super) fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
         return None;
     }
     let location = &target.location;
+    if matches!(effect.action, Action::Delete(_)) && may_clear(case, &location.real) {
+        return None;
+    }
     // Of a path with an unknown part, only the folder before that part is certain.
     let known = location
         .real
@@ -83,7 +114,7 @@ fn link_out(case: &Case<'_>, target: &Target, writes: bool) -> Option<Location> 
 }
 
 fn is_allowed(case: &Case<'_>, path: &str, writes: bool) -> bool {
-    case.bounds().allow(path, writes, roots(case).any(|root| paths::contains(root, path)))
+    case.bounds().allow(path, writes, root_of(case, path).is_some())
 }
 
 /// The folders that a policy lets an agent reach.

@@ -209,6 +209,7 @@ impl Effect {
             Action::Variable(name) => Self::Variable { name: mask(name) },
             Action::Environment => Self::Variable { name: "*".into() },
             Action::Credential => Self::Credential,
+            Action::Git(step) => Self::Operation { name: step.rule_at_stake()?.id().into() },
             Action::Operation(rule, _) => Self::Operation { name: rule.id().into() },
             Action::Unknown(rule, why) => {
                 Self::Unknown { why: if why.is_empty() { rule.describe().harm.into() } else { why.clone() } }

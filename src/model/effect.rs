@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use crate::model::chore::{Chore, names_live_system};
+use crate::model::git::GitStep;
 use crate::model::rule::Rule;
 use crate::paths::{Kind, Location, Selection};
 use crate::shell::Span;
@@ -43,6 +44,8 @@ pub enum Action {
     Credential,
     /// Something that cannot be undone, named by the rule that covers it.
     Operation(Rule, Site),
+    /// The effects on the files whose work it would lose have this one as their cause.
+    Git(Box<GitStep>),
     /// Something that cannot be worked out, and why.
     Unknown(Rule, String),
 }
@@ -108,6 +111,7 @@ pub enum Site {
     Local,
     Remote,
     Repository(Location),
+    File(Location),
 }
 
 /// The circumstances of an effect.
@@ -150,6 +154,10 @@ pub enum Machine {
 impl Action {
     pub fn argv(&self) -> Option<&[String]> {
         if let Self::Run(argv) = self { Some(argv) } else { None }
+    }
+
+    pub fn git_step(&self) -> Option<&GitStep> {
+        if let Self::Git(step) = self { Some(step) } else { None }
     }
 
     pub fn target(&self) -> Option<&Target> {

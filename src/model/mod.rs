@@ -2,6 +2,7 @@
 
 pub mod chore;
 pub mod effect;
+pub mod git;
 pub mod hosts;
 pub mod rule;
 pub mod takes;

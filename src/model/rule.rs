@@ -99,9 +99,11 @@ rules! {
     DestroyOutside "destroy.outside" Deny "rm -rf ~/Documents", "would delete in bulk outside the project", LEAVE_TO_USER;
     DestroyWork "destroy.work" Ask "rm -rf src", "would delete files that cannot be regenerated",
         "Delete single files by name, or use git rm for tracked ones.";
+    DestroyOverwrite "destroy.overwrite" Ask "sort README.md > README.md", "can only lose what is in a file",
+        "Write to a new file and move that into place, and move each file to a name of its own.";
     DestroyRemote "destroy.remote" Ask "ssh host rm -rf /srv/data", "would delete in bulk on another machine", LEAVE_TO_USER;
 
-    GitDiscard "git.discard" Ask "git reset --hard", "would discard uncommitted work", "Keep it with git stash or a commit first.";
+    GitDiscard "git.discard" Ask "git reset --hard", "would discard work", "Keep it with git stash or a commit first.";
     GitStash "git.stash" Ask "git stash clear", "would discard stashed work", "Leave the stash, or use git stash pop.";
     GitHistory "git.history" Ask "git branch -D topic", "would discard or rewrite history",
         "Use git revert, or git branch -d for a merged branch.";
@@ -134,6 +136,7 @@ rules! {
     DatabaseDrop "database.drop" Ask "psql -c 'DROP TABLE users'", "would drop or empty database objects", LEAVE_TO_USER;
     DatabaseAllRows "database.all-rows" Ask "psql -c 'DELETE FROM users'", "would delete or change every row",
         "Add a WHERE clause that picks the rows that you mean.";
+    DatabaseFile "database.file" Ask "(rm of a file such as app.sqlite3)", "would delete or empty a database file", "Move it aside instead.";
     DatabaseReset "database.reset" Ask "npx prisma migrate reset", "would reset a database", "Write a forward migration instead.";
 
     InfraCloud "infra.cloud" Ask "terraform destroy", "would delete cloud or hosted resources",

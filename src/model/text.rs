@@ -62,6 +62,10 @@ pub enum Deferred {
     Settings,
     /// A patch of the changes that are not committed.
     Uncommitted,
+    /// A file as git has it, named as in `HEAD:src/a.ts`.
+    Committed(String),
+    /// An archive of all the files of this revision.
+    Archived(String),
     /// The ids that ps, `docker ps` or the like would print.
     Ids(Crowd),
 }

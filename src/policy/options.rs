@@ -176,6 +176,8 @@ options! {
         pub access: Option<Access>,
         /// Condition: a host that the call connects to.
         pub host: Option<OneOrMany>,
+        /// Condition: a branch that `git push` would change on the remote, in which `*` stands for any text.
+        pub branch: Option<OneOrMany>,
         /// Condition: the type of the subagent that makes the call, or that the call starts.
         pub subagent: Option<OneOrMany>,
         /// Condition: values of input fields, each a text in which `*` stands for any text, or a regex.
@@ -184,7 +186,7 @@ options! {
         pub decision: Option<Objection>,
         /// What the model is told.
         pub reason: Option<String>,
-        /// Action: waive these rules or families for the command, path or host that the conditions name.
+        /// Action: waive these rules or families for the command, path, host or branch that the conditions name.
         pub exempt: Option<OneOrMany>,
         /// Action: set input fields.
         pub set: BTreeMap<String, Value>,

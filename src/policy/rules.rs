@@ -24,6 +24,7 @@ pub struct UserRule {
     pub tool: Option<Names>,
     pub path: Option<PathSet>,
     pub host: Option<Hosts>,
+    pub branch: Option<Names>,
     pub subagent: Option<Names>,
     pub input: Vec<(String, FieldTest)>,
 }
@@ -120,7 +121,7 @@ impl UserRule {
     }
 
     pub fn tests_effects(&self) -> bool {
-        self.options.command.is_some() || self.path.is_some() || self.host.is_some()
+        self.options.command.is_some() || self.path.is_some() || self.host.is_some() || self.branch.is_some()
     }
 
     fn new(options: RuleOptions) -> Result<Self, String> {
@@ -145,6 +146,9 @@ impl UserRule {
         if options.access.is_some() && options.path.is_none() {
             return Err("access: it narrows `path`, so give that too; `**` is any path".into());
         }
+        if options.branch.is_some() && (options.path.is_some() || options.host.is_some()) {
+            return Err("branch: it cannot go with `path` or `host`, so make them two rules".into());
+        }
         compile("command", options.command.as_ref(), check_commands)?;
         let field = |(name, matcher): (&String, &Matcher)| match matcher {
             Matcher::Literal(text) => Ok((name.clone(), FieldTest::Like(Names::new(std::slice::from_ref(text))))),
@@ -159,6 +163,7 @@ impl UserRule {
                 PathSet::new(globs).map_err(|error| error.to_string())
             })?,
             host: compile("host", options.host.as_ref(), Hosts::new)?,
+            branch: compile("branch", options.branch.as_ref(), |names| Ok(Names::new(names)))?,
             subagent: compile("subagent", options.subagent.as_ref(), |names| Ok(Names::new(names)))?,
             input: options.input.iter().map(field).collect::<Result<_, String>>()?,
             options,

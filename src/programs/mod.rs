@@ -13,6 +13,7 @@ pub use machinery::call::{Call, Child, Launch, Place, Shell};
 pub use machinery::options::Arguments;
 pub use machinery::verbs::matches_command;
 pub use tables::databases::rule_for;
+pub use tables::git::note_written_from_git;
 pub use tables::grep::ripgrep_selection;
 pub use tables::network::REMOTE_HOME;
 

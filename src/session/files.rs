@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use crate::git::ObjectId;
 use crate::paths;
 use crate::support::recent::Recent;
 
 const MAX_PATHS: usize = 2048;
 const MAX_WORKTREES: usize = 64;
+/// An earlier content of a file may live on in the index or in a stash.
+const MAX_VERSIONS: usize = 16;
 
 /// A fact about a real path that holds once a call has succeeded. They are learnt in the order of the variants.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,6 +22,22 @@ pub enum Note {
     Worktree(String),
     /// A `package.json` about to be changed, with its scripts as they are now.
     Scripts(String, BTreeMap<String, String>),
+    /// The session has left a file of a repository with this content.
+    #[allow(dead_code, reason = "the engine is yet to note it")]
+    Edited(String, Version),
+    /// The session has made this commit, of nothing but its own changes.
+    #[allow(dead_code, reason = "the engine is yet to note it")]
+    Committed(ObjectId),
+    /// The session has made a database or a volume.
+    MadeStore(String),
+}
+
+/// One content of a file, by the ids that git would give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+pub struct Version {
+    pub id: ObjectId,
+    /// The uncommitted content of someone else's that it was made from.
+    pub base: Option<ObjectId>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -27,6 +46,10 @@ pub struct FileMemory {
     changed: Recent<String, (), MAX_PATHS>,
     worktrees: Recent<String, (), MAX_WORKTREES>,
     original_scripts: Recent<String, BTreeMap<String, String>, MAX_WORKTREES>,
+    /// The latest last.
+    versions: Recent<String, Vec<Version>, MAX_PATHS>,
+    commits: Recent<ObjectId, (), MAX_PATHS>,
+    stores: Recent<String, (), MAX_WORKTREES>,
 }
 
 impl FileMemory {
@@ -40,6 +63,13 @@ impl FileMemory {
                 self.original_scripts.insert(path, scripts)
             }
             Note::Scripts(..) => {}
+            Note::Edited(path, version) => {
+                let versions = self.versions.entry(&path);
+                versions.drain(..versions.len().saturating_sub(MAX_VERSIONS - 1));
+                versions.push(version);
+            }
+            Note::Committed(id) => self.commits.insert(id, ()),
+            Note::MadeStore(name) => self.stores.insert(name, ()),
         }
     }
 
@@ -50,6 +80,23 @@ impl FileMemory {
 
     pub fn changed(&self, path: &str) -> bool {
         self.changed.get(path).is_some()
+    }
+
+    pub fn has_versions(&self, path: &str) -> bool {
+        self.versions.get(path).is_some()
+    }
+
+    /// How the session came to give a file this content, if it did.
+    pub fn version(&self, path: &str, id: ObjectId) -> Option<Version> {
+        self.versions.get(path)?.iter().copied().rfind(|version| version.id == id)
+    }
+
+    pub fn has_committed(&self, id: ObjectId) -> bool {
+        self.commits.get(&id).is_some()
+    }
+
+    pub fn has_made_store(&self, name: &str) -> bool {
+        self.stores.get(name).is_some()
     }
 
     pub fn worktrees(&self) -> impl Iterator<Item = &str> {

@@ -31,9 +31,15 @@ pub struct Trace<'a> {
     pub pinned_span: Option<Span>,
     /// The git worktree that the call starts in, if that is outside the roots.
     pub entered_worktree: Option<String>,
+    /// The root is only a stand-in, so that what is in it must not count in a call's favour.
+    pub assumes_worst: bool,
     /// The innermost program being run.
     pub running: Option<EffectId>,
     pub drafts: Drafts,
+    /// The writes that empty their file at once, in the pipelines being walked.
+    pub emptied: Vec<EffectId>,
+    /// The databases and volumes that the call makes.
+    stores: Vec<String>,
     /// The files that the call writes, by real path.
     contents: FxHashMap<String, Text>,
     /// What the call moves, by where it goes.
@@ -50,7 +56,10 @@ impl<'a> Trace<'a> {
             notes: BTreeSet::new(),
             setting: Setting::default(),
             pinned_span: None,
+            assumes_worst: false,
             running: None,
+            emptied: Vec::new(),
+            stores: Vec::new(),
             entered_worktree: None,
             drafts: Drafts::default(),
             contents: FxHashMap::default(),
@@ -356,6 +365,30 @@ impl<'a> Trace<'a> {
     pub fn setting_in(&self, path: &str) -> Setting {
         let name = paths::below(&self.workspace.root.real, path).unwrap_or_else(|| paths::file_name(path));
         self.setting.entering(self.is_established(path), name)
+    }
+
+    /// Notes that the write just recorded empties its file as soon as its pipeline starts.
+    pub fn note_emptied(&mut self) {
+        self.emptied.extend(self.effects.len().checked_sub(1));
+    }
+
+    /// Whether it is one of those that were added for the files which a git step would lose.
+    pub fn is_gits_doing(&self, effect: &Effect) -> bool {
+        effect.by.and_then(|by| self.effects.get(by)?.action.git_step()).is_some()
+    }
+
+    pub fn make_store(&mut self, name: String) {
+        self.notes.insert(Note::MadeStore(name.clone()));
+        self.stores.push(name);
+    }
+
+    pub fn has_made_store(&self, name: &str) -> bool {
+        self.stores.iter().any(|made| made == name) || self.memory.has_made_store(name)
+    }
+
+    /// The command goes on after a failure, so its success will not prove that a store was not there before.
+    pub fn doubt_stores(&mut self) {
+        self.stores.iter().for_each(|name| _ = self.notes.remove(&Note::MadeStore(name.clone())));
     }
 
     pub fn has_written(&self) -> bool {

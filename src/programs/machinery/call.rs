@@ -26,6 +26,12 @@ pub trait Shell<'a> {
     fn print(&mut self, text: Text);
     fn print_error(&mut self, text: Text);
     fn spawn(&mut self, child: Child);
+    /// Notes an effect of which later ones need to know whether it has happened: a git step, or a move.
+    fn note_happened(&mut self, id: EffectId);
+    /// Whether it has on every path that leads here.
+    fn has_happened(&self, id: EffectId) -> bool;
+    /// Those that have not.
+    fn doubtful_steps(&self) -> Vec<EffectId>;
 
     /// Whether the paths that a tool printed, put after `prefix` and taken from `cwd`, are still the `listed` ones.
     fn leads_to(&self, listed: &[Target], cwd: &Location, prefix: &str) -> bool {

@@ -110,12 +110,13 @@ fn perform(program: &Program, call: &mut Call<'_, '_>) {
         active_options(&call.arguments).into_iter().partition(|(role, _)| matches!(role, Query(_) | QueryFile(_)));
     others.into_iter().for_each(|(role, value)| play(call, role, value, &mut saved));
     let next = call.arguments.operands.get(end).filter(|_| matches!(form, Some(RunsSql | Overwrites(_)))).cloned();
+    let removes_own = super::own_stores::follow(call);
     if let Some(function) = program.function {
         function(call);
     }
     // These come after the function, which may have made the connection that says whose database it is.
     match form {
-        Some(Operation(rule)) => call.operation(rule),
+        Some(Operation(rule)) if !removes_own => call.operation(rule),
         Some(RunsSql) => databases::run_given_sql(call, next),
         Some(Overwrites(usual)) => call.save(&next.unwrap_or_else(|| call.here().with(usual)), Text::unknown(), false),
         None if matches!(program.wording, Wording::Stranger | Wording::Service(_)) => databases::guess_at_sql(call),

@@ -103,13 +103,15 @@ fn tar(call: &mut Call<'_, '_>) {
     if call.has("-c -r -u --create --append --update") {
         return create_tar(call, &archive);
     }
-    let mut content = call.read(&archive).scrambled();
+    let packed = call.read(&archive);
+    let mut content = packed.clone().scrambled();
     let members = call.take_operands();
     if call.has("-O --to-stdout") {
         members.iter().for_each(|member| content.append(&call.read(member)));
         call.print(content);
     } else if call.has("-x --extract --get") {
         call.arguments.values("-C --directory").iter().for_each(|folder| call.change_folder(folder));
+        super::git::note_unpacked(call, &packed);
         extract(call, &content, &members);
     } else {
         call.print(Text::unknown());

@@ -114,6 +114,7 @@ pub fn rename(call: &mut Call<'_, '_>) {
         }
         let destination = call.shell.locate(&call.cwd, &to, Follow::NotLast);
         for source in call.targets(&from, Follow::NotLast) {
+            super::wipes::check_move(call, &source, &destination.location, &to);
             let (trace, kind, source) = (call.trace(), source.location.kind, source.with_trees());
             trace.write(source.clone(), Change::Move, kind, from.span);
             trace.write(
@@ -123,6 +124,8 @@ pub fn rename(call: &mut Call<'_, '_>) {
                 to.span,
             );
             trace.note_move(&source, &destination.location);
+            let arrival = trace.effects.len().saturating_sub(1);
+            call.shell.note_happened(arrival);
         }
     }
 }

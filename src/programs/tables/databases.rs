@@ -4,6 +4,7 @@ use super::languages;
 use crate::code::{self, Dialect, Dialect::*, Loss};
 use crate::model::hosts;
 use crate::model::text::{Crowd, Deferred};
+use crate::programs::machinery::own_stores;
 use crate::programs::machinery::table::*;
 
 const DROPS: Does = Operation(Rule::DatabaseDrop);
@@ -136,7 +137,7 @@ pub fn run_query(call: &mut Call<'_, '_>, dialect: Dialect, query: Text) {
 pub fn note_losses(call: &mut Call<'_, '_>, dialect: Dialect, query: &str) {
     // Splitting into tokens and reading the statements takes about a microsecond for each 8 bytes.
     if call.trace().disk.budget.spend(query.len() / 8) {
-        for loss in code::losses(dialect, query) {
+        for loss in code::losses(dialect, &own_stores::on_others_data(call, query)) {
             call.operation(rule_for(loss));
         }
     }

@@ -76,6 +76,7 @@ pub fn interpret(call: &mut Call<'_, '_>) {
     }
     let words = call.take_operands();
     if call.has("-i") && matches!(language, Ruby | Perl) {
+        super::wipes::check_program(call, &Text::join(&call.arguments.values("-e -E"), "\n"), &words);
         return call.edit_in_place(&words);
     }
     crate::programs::machinery::roles::apply(&unlisted::ANY_SCRIPT, call, words);

@@ -13,7 +13,7 @@ mod devices;
 mod files;
 mod find;
 mod forges;
-mod git;
+pub mod git;
 pub mod grep;
 mod hosting;
 pub mod interpreters;
@@ -32,6 +32,7 @@ mod storage;
 mod system;
 mod text;
 mod vaults;
+mod wipes;
 mod wrappers;
 
 use super::machinery::table::Program;

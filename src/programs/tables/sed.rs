@@ -2,6 +2,11 @@
 
 /// The `r`, `w` and `e` commands of a script, and those flags of `s`, each with its argument.
 pub fn outside_commands(script: &str) -> Vec<(char, &str)> {
+    commands(script).into_iter().filter(|(command, _)| "rRwWe".contains(*command)).collect()
+}
+
+/// Those, and the commands and flags that print.
+pub fn commands(script: &str) -> Vec<(char, &str)> {
     let mut found = Vec::new();
     let mut chars = script.chars();
     while let Some(command) = chars.next() {
@@ -15,14 +20,18 @@ pub fn outside_commands(script: &str) -> Vec<(char, &str)> {
                 if command == '\\' {
                     rest
                 } else {
-                    past(rest, delimiter).trim_start_matches(['g', 'p', 'i', 'I', 'm', 'M'])
+                    past(rest, delimiter)
+                        .trim_start_matches(|flag: char| "giImM".contains(flag) || flag.is_ascii_digit())
                 }
             }
             'r' | 'R' | 'w' | 'W' | 'e' => {
                 found.push((command, line.trim()));
                 next_lines
             }
-            'a' | 'i' | 'c' => past(rest, '\n'),
+            'a' | 'i' | 'c' | 'p' | 'P' | 'l' | '=' | 'F' => {
+                found.push((command, ""));
+                if "aic".contains(command) { past(rest, '\n') } else { rest }
+            }
             '#' => next_lines,
             ':' | 'b' | 't' | 'T' => rest.trim_start_matches(|next| !matches!(next, ';' | '\n')),
             _ => rest,

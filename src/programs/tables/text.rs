@@ -167,6 +167,9 @@ fn tee(call: &mut Call<'_, '_>) {
     let (content, append) = (call.shell.stdin(), call.has("-a --append"));
     for path in call.take_operands() {
         call.save(&path, content.clone(), append);
+        if call.name == "tee" && !append && !path.starts_with("/dev/") {
+            call.trace().note_emptied();
+        }
     }
     call.print(content);
 }
@@ -245,6 +248,9 @@ fn sed(call: &mut Call<'_, '_>) {
             (_, command) => call.run_script(command),
         }
     }
+    if in_place {
+        super::wipes::check_sed(call, &script, &files);
+    }
     // A replacement comes out with the text.
     if !in_place && !script.flow.sources.is_empty() {
         call.print(script.clone().scrambled());
@@ -270,6 +276,7 @@ fn awk(call: &mut Call<'_, '_>) {
     }
     let compact = script.replace(' ', "");
     if call.arguments.value("-i").as_deref() == Some("inplace") {
+        super::wipes::check_program(call, &script, &files);
         return rehearsed::awk(call, &script, &files, &settings, true);
     }
     let is_printed = |setting: &&Text| setting.as_setting().is_some_and(|(name, _)| awk::prints(&script, name));

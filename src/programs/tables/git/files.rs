@@ -1,6 +1,7 @@
 //! The git subcommands that name files.
 
-use super::{change_repository, connect_to_remote, in_repository};
+use super::steps::note_reversed_diff;
+use super::{change_repository, connect_to_remote, has_branch};
 use crate::model::effect::Change;
 use crate::model::text::Deferred;
 use crate::paths::{self, Filter, Ignored, Kind, Selection};
@@ -12,57 +13,24 @@ pub fn excluded_pathspec(word: &str) -> Option<&str> {
     [":!", ":^", ":(exclude)"].iter().find_map(|magic| word.strip_prefix(magic))
 }
 
-pub fn checkout(call: &mut Call<'_, '_>) {
-    change_repository(call);
-    let arguments = &call.arguments;
-    if arguments.has("-b -B --orphan --detach --ours --theirs -t --track") || arguments.is_dry_run("") {
-        return;
-    }
-    let names_files = match (arguments.separator, arguments.operands.as_slice()) {
-        (Some(before), operands) => before < operands.len(),
-        (None, [word]) => is_path(call, word),
-        (None, operands) => operands.len() > 1 || arguments.has("-p --patch"),
+/// The operands of checkout or reset, which may start with a revision.
+pub fn revision_and_paths(call: &Call<'_, '_>) -> (Option<Text>, Vec<Text>) {
+    let mut paths = call.arguments.operands.clone();
+    let has_revision = match (call.arguments.separator, paths.as_slice()) {
+        (Some(before), _) => before > 0,
+        (None, [first, ..]) => !is_path(call, first),
+        (None, []) => false,
     };
-    if names_files {
-        call.operation(Rule::GitDiscard);
-    }
+    (has_revision.then(|| paths.remove(0)), paths)
 }
 
-/// Whether the lone operand of `git checkout` is a path rather than a revision.
+/// Whether an operand is a path rather than a revision.
 fn is_path(call: &Call<'_, '_>, word: &Text) -> bool {
     let has_extension = paths::extension(word).is_some_and(|extension| {
         extension != "x" && extension.len() <= 4 && extension.bytes().all(|byte| byte.is_ascii_alphabetic())
     });
     let shaped_so = has_extension || word.starts_with(['.', ':']) || word.ends_with('/') || word.contains('*');
-    (shaped_so || word.stands_for().is_some() || call.locate(word).location.exists())
-        && in_repository(call, |repository| Some(repository.has_branch(word))) != Some(true)
-}
-
-/// Given folders by name, it can lose no more than deleting them would.
-pub fn clean(call: &mut Call<'_, '_>) {
-    if call.arguments.is_dry_run("-n") {
-        return;
-    }
-    change_repository(call);
-    let paths = call.take_operands();
-    let cwd = call.cwd.real.clone();
-    let is_narrow = |path: &Text| {
-        !path.contains(['*', ':'])
-            && paths::below(&cwd, &call.locate(path).location.real).is_some_and(|inside| !inside.is_empty())
-    };
-    if paths.is_empty() || !paths.iter().all(is_narrow) {
-        return call.operation(Rule::GitDiscard);
-    }
-    paths.iter().for_each(|path| call.delete(path, true));
-}
-
-pub fn worktree(call: &mut Call<'_, '_>) {
-    let operands = call.take_operands();
-    if let [verb, path, ..] = operands.as_slice()
-        && &**verb == "add"
-    {
-        call.write(path, Change::Worktree, Kind::Folder);
-    }
+    (shaped_so || word.stands_for().is_some() || call.locate(word).location.exists()) && !has_branch(call, word)
 }
 
 pub fn clone(call: &mut Call<'_, '_>) {
@@ -91,21 +59,10 @@ pub fn apply(call: &mut Call<'_, '_>) {
     }
 }
 
-/// `git diff | git apply -R` takes back all the uncommitted changes that the diff shows.
-pub fn note_reversed_diff(call: &mut Call<'_, '_>) {
-    let reverses_stdin = call.has("-R --reverse") && call.arguments.operands.is_empty();
-    if reverses_stdin && matches!(call.shell.stdin().stands_for(), Some(Deferred::Uncommitted)) {
-        call.operation(Rule::GitDiscard);
-    }
-}
-
-pub fn remove(call: &mut Call<'_, '_>) {
-    // Without -f, git deletes only what it can bring back.
-    if !call.arguments.is_dry_run("-n --cached") {
-        for path in call.arguments.operands.clone() {
-            call.write(&path, Change::Move, Kind::File);
-        }
-    }
+pub fn archive(call: &mut Call<'_, '_>) {
+    let is_whole = call.arguments.operands.len() == 1 && !call.has("--prefix --remote");
+    let revision = call.arguments.operand(0).to_owned();
+    call.print(if is_whole { Text::deferred(Deferred::Archived(revision)) } else { Text::unknown() });
 }
 
 pub fn show(call: &mut Call<'_, '_>) {
@@ -120,11 +77,18 @@ pub fn show(call: &mut Call<'_, '_>) {
     }
     let mut before_paths = call.arguments.operands.iter().take(call.arguments.separator.unwrap_or(usize::MAX));
     let is_uncommitted = call.subcommand == "diff" && before_paths.all(|word| &**word == "HEAD" || is_path(call, word));
+    let printed = match call.arguments.operands.last() {
+        _ if is_uncommitted => Text::deferred(Deferred::Uncommitted),
+        Some(word) if word.contains(':') && lists("show cat-file", &call.subcommand) => {
+            Text::deferred(Deferred::Committed(word.known.clone()))
+        }
+        _ => Text::unknown(),
+    };
     for word in call.take_operands().iter().filter(|word| excluded_pathspec(word).is_none()) {
         // `REV:path` is a file as it was.
         call.show(&word.with(word.rsplit(':').next().unwrap_or_default()));
     }
-    call.print(if is_uncommitted { Text::deferred(Deferred::Uncommitted) } else { Text::unknown() });
+    call.print(printed);
 }
 
 pub fn list(call: &mut Call<'_, '_>) {

@@ -1,14 +1,17 @@
 //! git: its subcommands, and the options before them.
 
+mod branches;
 mod files;
+mod push;
 mod settings;
 mod staging;
+mod steps;
 
-pub use files::note_reversed_diff;
+pub use steps::{note_reversed_diff, note_unpacked, note_written_from_git};
 
 use super::grep;
 use crate::git::Repository;
-use crate::model::effect::{Action, Change, Site};
+use crate::model::effect::Change;
 use crate::paths::{self, Filter, Ignored, Kind, Selection, Syntax};
 use crate::programs::machinery::table::*;
 
@@ -43,61 +46,50 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 const SUBCOMMANDS: &[Program] = &[
-    changing("reset").forms(&[("--hard|--merge", DISCARDS)]),
-    changing("checkout")
-        .values("-b -B --orphan")
-        .forms(&[("-f|--force|--pathspec-from-file", DISCARDS), ("-B=main|master *", REWRITES)])
-        .also(files::checkout),
+    changing("reset").also(steps::reset),
+    changing("checkout").values("-b -B --orphan --conflict --pathspec-from-file").also(branches::checkout),
     changing("switch")
         .switches("--force")
-        .values("-c -C --create --force-create --orphan")
-        .forms(&[("-f|--force|--discard-changes", DISCARDS), ("-C|--force-create=main|master *", REWRITES)]),
-    changing("restore").values("-s --source").forms(&[
-        ("-W|--worktree", DISCARDS),
-        ("-S|--staged|--ours|--theirs", Nothing),
-        ("", DISCARDS),
-    ]),
-    changing("clean").values("-e --exclude").also(files::clean),
+        .values("-c -C --create --force-create --orphan --conflict")
+        .also(branches::switch),
+    changing("restore").values("-s --source --conflict --pathspec-from-file").also(steps::restore),
+    changing("clean").values("-e --exclude").also(steps::clean),
+    changing("checkout-index").also(steps::checkout_index),
+    changing("read-tree").also(steps::read_tree),
+    changing("stash").values("-m --message --pathspec-from-file").also(steps::stash),
+    program("branch").gnu().switches("-f --force").operands(&[Data]).also(branches::branch),
     // From git-extras.
     changing("clear clear-soft").forms(&[("", DISCARDS)]),
-    changing("checkout-index").forms(&[("-f|--force !--prefix", DISCARDS)]),
-    changing("read-tree").forms(&[("-u --reset", DISCARDS)]),
-    changing("stash").values("-m --message").forms(&[("drop|clear", Operation(Rule::GitStash))]).also(stash),
-    program("branch").gnu().switches("-f --force").operands(&[Data]).forms(&[
-        ("-r|--remotes", Nothing),
-        ("-D", REWRITES),
-        ("-d|--delete -f|--force", REWRITES),
-        ("main|master -f|--force", REWRITES),
-    ]),
     program("reflog").operands(&[Data]).dry_run("-n").forms(&[("expire|delete|drop", REWRITES)]),
     changing("gc").forms(&[("--prune=now|all", REWRITES)]),
     changing("prune").dry_run("-n").forms(&[("", REWRITES)]),
     changing("filter-branch filter-repo obliterate").forms(&[("!--analyze", REWRITES)]),
-    changing("update-ref")
-        .values("-m")
-        .forms(&[("refs/heads/*|refs/stash|HEAD -d", REWRITES), ("refs/heads/main|refs/heads/master *", REWRITES)]),
-    program("push").gnu().values("-o --push-option --repo").operands(&[Data]).output(Summary).also(push),
+    changing("update-ref").values("-m").also(branches::update_ref),
+    program("push").gnu().values("-o --push-option --repo").operands(&[Data]).output(Summary).also(push::push),
     changing("commit tag notes merge")
         .values("-m -C -c --message --author --date --trailer --fixup --squash")
         .options(&[("-F --file", Uploaded), ("-S -u", Attached)])
         .also(commit),
-    changing("rebase").values("--onto -s -X").options(&[("-x --exec", Script)]),
-    changing("cherry-pick revert am"),
+    changing("rebase").values("--onto -s -X").options(&[("-x --exec", Script)]).also(branches::advance),
+    changing("cherry-pick revert am").also(branches::advance),
     changing("apply").also(files::apply),
-    changing("pull fetch").values("--depth -j").operands(&[Named, Data]),
-    program("ls-remote remote").operands(&[Named]).output(Summary),
+    changing("pull").values("--depth -j").operands(&[Named, Data]).also(branches::advance),
+    changing("fetch").values("--depth -j").operands(&[Named, Data]),
+    program("ls-remote").operands(&[Named]).output(Summary),
+    program("remote symbolic-ref").operands(&[Named]).output(Summary).also(branches::lose_track),
     program("bisect").operands(&[Data]).subcommands(&[wrapper("run")]),
     program("submodule")
-        .forms(&[("deinit|update -f|--force", DISCARDS)])
-        .subcommands(&[program("foreach").operands(&[CommandLine])]),
-    program("worktree").values("-b -B --reason").forms(&[("remove -f|--force", DISCARDS)]).by(files::worktree),
+        .values("-j --jobs --depth --reference")
+        .subcommands(&[program("foreach").operands(&[Rest]).by(steps::for_each_submodule)])
+        .also(steps::submodule),
+    program("worktree").values("-b -B --reason").by(branches::worktree),
     program("clone")
         .values("-b -o -c -j --branch --origin --config --depth --filter --reference --template --jobs")
         .by(files::clone),
     program("init").values("-b --initial-branch --template").by(files::init),
     program("add stage").gnu().by(staging::add),
     program("update-index").values("--cacheinfo --chmod").by(staging::update_index),
-    program("rm").gnu().dry_run("-n --cached").forms(&[("-f|--force", DISCARDS)]).by(files::remove),
+    program("rm").gnu().by(steps::remove),
     program("mv").dry_run("-n --dry-run --help -h").by(super::copying::rename),
     program("show diff log whatchanged blame annotate cat-file diff-tree diff-index diff-files format-patch difftool")
         .values("-S -G -L -n --grep --author --since --until --max-count")
@@ -110,7 +102,10 @@ const SUBCOMMANDS: &[Program] = &[
     program("ls-files").values("-x --exclude").by(files::list),
     program("hash-object").forms(&[("!-w", Summarises)]).operands(&[Input]),
     program("bundle").subcommands(&[program("create").operands(&[Written, Data])]),
-    program("archive").options(&[("-o --output", Written), ("--add-file", Uploaded)]),
+    program("archive")
+        .options(&[("-o --output", Written), ("--add-file", Uploaded)])
+        .also(files::archive)
+        .output(Silent),
     program("rev-parse").by(print_top),
     program("config").values("-f --file --type --default").by(settings::configure),
     program("credential credential-store credential-osxkeychain credential-manager credential-cache")
@@ -131,48 +126,18 @@ fn change_repository(call: &mut Call<'_, '_>) {
 }
 
 fn commit(call: &mut Call<'_, '_>) {
-    change_repository(call);
+    match &*call.subcommand {
+        "commit" => steps::note_commit(call),
+        "tag" => branches::note_tag(call),
+        _ => {}
+    }
+    if call.subcommand == "merge" {
+        branches::advance(call)
+    } else {
+        change_repository(call)
+    }
     call.arguments.values("-m --message").iter().for_each(|message| call.send(message));
     staging::commit_changes(call);
-}
-
-fn stash(call: &mut Call<'_, '_>) {
-    if !matches!(call.arguments.operand(0), "list" | "show") {
-        change_repository(call);
-    }
-}
-
-fn push(call: &mut Call<'_, '_>) {
-    if call.arguments.is_dry_run("-n") {
-        return;
-    }
-    let operands = call.take_operands();
-    let refs = operands.get(1..).unwrap_or_default();
-    operands.iter().take(1).for_each(|remote| connect_to_remote(call, remote));
-    let flag = |start: &str| call.arguments.flags.iter().any(|flag| flag.name.starts_with(start));
-    let deletes = call.has("-d --delete --prune") || refs.iter().any(|name| name.len() > 1 && name.starts_with(':'));
-    let forces = call.has("-f --force --mirror") || refs.iter().any(|name| name.starts_with('+'));
-    let leases = flag("--force-w");
-    let mut branches =
-        refs.iter().map(|name| name.rsplit(':').next().unwrap_or_default()).chain(refs.is_empty().then_some("HEAD"));
-    if deletes
-        || forces
-        || (leases && (call.has("--all --branches") || branches.any(|branch| may_be_main(call, branch))))
-    {
-        call.record(Action::Operation(Rule::GitForcePush, Site::Remote));
-    }
-}
-
-fn may_be_main(call: &mut Call<'_, '_>, branch: &str) -> bool {
-    // Where the command has switched branches, the disk still shows the old one.
-    let switches =
-        |action: &Action| action.argv().is_some_and(|argv| argv.iter().any(|word| lists("checkout switch", word)));
-    let current = matches!(branch, "HEAD" | "@" | paths::UNKNOWN)
-        && !call.trace().effects.iter().any(|effect| switches(&effect.action));
-    let branch = if current && branch != paths::UNKNOWN { current_branch(call) } else { Some(branch.to_owned()) };
-    branch.is_none_or(|branch| {
-        branch == "HEAD" || branch == paths::UNKNOWN || lists(MAIN_BRANCHES, branch.trim_start_matches("refs/heads/"))
-    })
 }
 
 /// What `look` finds in the repository that the call runs in.
@@ -184,8 +149,8 @@ fn repository(call: &mut Call<'_, '_>) -> Option<String> {
     in_repository(call, |repository| Some(repository.top))
 }
 
-fn current_branch(call: &mut Call<'_, '_>) -> Option<String> {
-    in_repository(call, |repository| repository.current_branch())
+fn has_branch(call: &Call<'_, '_>, name: &str) -> bool {
+    in_repository(call, |repository| Some(repository.has_branch(name))) == Some(true)
 }
 
 /// Records the connection if `remote` is an address. A remote's name says nothing of its host.
@@ -199,7 +164,7 @@ fn connect_to_remote(call: &mut Call<'_, '_>, remote: &Text) {
 
 fn print_top(call: &mut Call<'_, '_>) {
     let printed = match (call.has("--show-toplevel"), call.has("--git-dir --absolute-git-dir --git-common-dir")) {
-        (false, false) if call.has("--abbrev-ref") => current_branch(call),
+        (false, false) if call.has("--abbrev-ref") => push::current_branch(call),
         (false, false) => None,
         (top, _) => Some(paths::join(
             &repository(call).unwrap_or_else(|| call.cwd.real.clone()),

@@ -39,6 +39,7 @@ fn command_of<'v>(key: &str, value: &'v str) -> Option<&'v str> {
 
 /// Follows `git -c key=value`: an alias that is used, and the commands that other settings name.
 pub fn apply_overrides(call: &mut Call<'_, '_>) {
+    super::steps::note_other_repository(call);
     for name in COMMAND_VARIABLES {
         // It is not passed on to a git that the command runs, which would run it again.
         if let Some(command) = call.shell.assigned(name).filter(Text::is_known) {

@@ -11,6 +11,7 @@ pub fn add(call: &mut Call<'_, '_>) {
         return;
     }
     change_repository(call);
+    super::steps::note_add(call);
     let staging = if call.has("-u --update -p --patch") { Staging::Tracked } else { Staging::All };
     let (paths, takes_all) = (call.take_operands(), call.has("-A --all -u --update --pathspec-from-file"));
     stage(call, paths, Some(staging).filter(|_| !call.has("-f --force")), takes_all);
@@ -20,6 +21,7 @@ pub fn update_index(call: &mut Call<'_, '_>) {
     if call.has("--add") {
         let paths = call.take_operands();
         change_repository(call);
+        super::steps::note_add(call);
         stage(call, paths, None, false);
     }
 }

@@ -1,7 +1,6 @@
 //! What a build or an install can make again.
 
-use super::Case;
-use crate::paths::{self, Kind, Location};
+use crate::paths::{self, Ignores, Kind, Location};
 use crate::support::names::lists;
 
 /// Caches that never hold work, whatever git says of them.
@@ -21,6 +20,25 @@ const OUTPUTS: &str = "dist build out output target obj bin lib coverage htmlcov
                        .stack-work dist-newstyle esm cjs artifacts reports .aws-sam .yarn";
 /// Of those, the ones that are too often source to be taken for output unless git ignores them.
 const DOUBTFUL: &str = "bin lib env site public deps gen esm cjs artifacts reports .yarn logs";
+/// Of those, the ones that nobody gives to work.
+const TOOLS_OWN: &str = "htmlcov bower_components jspm_packages Pods DerivedData CMakeFiles storybook-static playwright-report \
+                         __generated__ cdk.out zig-out dist-newstyle";
+/// What tools leave in the folders that they make.
+const MARKS: &str =
+    "CACHEDIR.TAG pyvenv.cfg CMakeCache.txt build.ninja lcov.info lcov-report .last-run.json .doctrees doctrees";
+/// Folders, and the files beside them, by name or by ending, that tell of the build that makes them.
+const BUILDS: [(&str, &str); 7] = [
+    ("dist build out coverage .output .cache", "package.json tsconfig.json deno.json"),
+    ("dist build", "pyproject.toml setup.py setup.cfg"),
+    ("target", "Cargo.toml pom.xml build.sbt project.clj dbt_project.yml"),
+    (
+        "build out obj dist cmake bazel",
+        "Makefile CMakeLists.txt meson.build build.gradle build.gradle.kts pubspec.yaml MODULE.bazel",
+    ),
+    ("bin obj", ".csproj .fsproj .vbproj"),
+    ("_build deps _site", "mix.exs dune-project rebar.config conf.py _config.yml"),
+    ("vendor", "composer.json go.mod"),
+];
 const OUTPUT_EXTENSIONS: &str =
     "map tgz gz zip whl jar war so a dylib dll exe node wasm out test prof profraw gcda gcno lcov bak js d snap";
 
@@ -46,9 +64,29 @@ fn is_output(name: &str) -> bool {
     lists(OUTPUTS, name) || is_variant || is_scratch
 }
 
+/// Outside git, it takes more than a name: a mark that a tool has left, an ignore file, or the build that makes it.
+fn is_evidently_output(ignores: Ignores<'_>, path: &str) -> bool {
+    let (disk, name, folder) = (ignores.disk, paths::file_name(path), paths::parent(path).unwrap_or_default());
+    let has_any = |folder: &str, names: &str| {
+        names.split_ascii_whitespace().any(|name| disk.kind(&paths::join(folder, name)) != Kind::Missing)
+    };
+    let is_beside_its_build = || {
+        let (beside, stem) = (disk.entries(folder), name.split(['-', '_']).next().unwrap_or_default());
+        let is_there = |build: &str| {
+            beside.iter().any(|(file, _)| file == build || (build.starts_with('.') && file.ends_with(build)))
+        };
+        BUILDS.iter().any(|(outputs, builds)| {
+            (lists(outputs, name) || lists(outputs, stem)) && builds.split_ascii_whitespace().any(is_there)
+        })
+    };
+    let is_listed = || ignores.rules(folder, ".gitignore").is_some_and(|rules| rules.matched(name, true).is_ignore());
+    let is_a_tools_own = (name.starts_with('.') && !lists(".output .tmp .cache .yarn", name)) || lists(TOOLS_OWN, name);
+    is_a_tools_own || has_any(path, MARKS) || is_listed() || is_beside_its_build()
+}
+
 /// Whether a path under the folder `top` has a well-known name and, if it exists in a repository, is ignored there.
-pub fn is_regenerable(case: &Case<'_>, top: &str, location: &Location) -> bool {
-    let (ignores, disk) = (case.ignores(), &case.trace.disk);
+pub fn is_regenerable(ignores: Ignores<'_>, top: &str, location: &Location) -> bool {
+    let disk = ignores.disk;
     paths::ancestors(&location.real).take_while(|path| path.len() > top.len()).any(|path| {
         let name = paths::file_name(path);
         let by_extension =
@@ -62,7 +100,9 @@ pub fn is_regenerable(case: &Case<'_>, top: &str, location: &Location) -> bool {
         }
         let kind = disk.kind(path);
         if kind == Kind::Unseen || paths::work_tree_of(path, disk).is_none() {
-            return !by_extension && !lists(DOUBTFUL, name);
+            return !by_extension
+                && (!matches!(kind, Kind::Folder | Kind::File) || is_evidently_output(ignores, path))
+                && (kind == Kind::Folder || !lists(DOUBTFUL, name));
         }
         if kind == Kind::Missing {
             return !by_extension && !lists("lib public site", name);

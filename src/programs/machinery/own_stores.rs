@@ -1,0 +1,130 @@
+//! The databases and volumes that a session makes, and is therefore free to remove.
+
+use super::options::Arguments;
+use super::table::*;
+use crate::model::chore::names_live_system;
+use crate::model::effect::Change;
+use crate::paths::{self, Kind};
+
+const POSTGRES: Program = program("").gnu().values(
+    "-h -p -U -D -E -l -O -S -T -d -c -f --host --port --username --tablespace --encoding --locale --owner --strategy \
+     --template --maintenance-db --lc-collate --lc-ctype --dbname --command --file",
+);
+const MYSQL: Program = program("")
+    .values("-h -P -u -S -D -e --host --port --user --socket --database --execute")
+    .options(&[("-p", Attached)]);
+const DOCKER: Program =
+    program("").values("-H -c -d -o --host --context --driver --opt --label --name --config --log-level");
+
+/// A kind of store on one server.
+struct Server {
+    /// Tells it from others, as far as the command says where it is.
+    label: String,
+    operands: Vec<Text>,
+}
+
+fn server(call: &mut Call<'_, '_>) -> Option<Server> {
+    let (kind, program, options, variables) = match &*call.name {
+        "createdb" | "dropdb" | "psql" => ("postgres", &POSTGRES, "-h --host -p --port", "PGHOST PGPORT PGSERVICE"),
+        "mysql" | "mariadb" | "mysqladmin" | "mariadb-admin" => {
+            ("mysql", &MYSQL, "-h --host -P --port -S --socket", "MYSQL_HOST MYSQL_TCP_PORT")
+        }
+        "docker" | "podman" | "nerdctl" if call.arguments.operand(0) == "volume" => {
+            ("volume", &DOCKER, "-H --host -c --context", "DOCKER_HOST DOCKER_CONTEXT")
+        }
+        _ => return None,
+    };
+    let arguments = Arguments::parse(program, &call.words);
+    let mut place: Vec<_> = arguments.values(options).into_iter().map(|value| value.known).collect();
+    place.extend(variables.split(' ').filter_map(|name| call.shell.assigned(name)).map(|value| value.known));
+    let connections = arguments.values("-d --dbname").into_iter().chain(arguments.operands.clone());
+    place.extend(connections.map(|word| word.known).filter(|word| word.contains(['=', ':', paths::HOLE])));
+    // What runs it, such as `docker exec db` or `ssh host`, says where it is too.
+    let trace = call.trace();
+    let runner = trace.running.and_then(|run| trace.effects.get(trace.effects.get(run)?.by?)?.action.argv());
+    let outer = runner.filter(|_| trace.setting.machine != crate::model::effect::Machine::Here).unwrap_or_default();
+    place.extend(
+        outer
+            .iter()
+            .take_while(|word| !word.contains(' ') && !lists("createdb dropdb psql mysql mysqladmin", word))
+            .cloned(),
+    );
+    let named = arguments.value("--name").into_iter();
+    Some(Server {
+        label: format!("{kind} {}", place.join(" ")),
+        operands: arguments.operands.into_iter().chain(named).collect(),
+    })
+}
+
+impl Server {
+    fn store(&self, name: &str) -> Option<String> {
+        let store = format!("{} {name}", self.label);
+        (!store.contains(paths::HOLE) && !names_live_system(&store)).then_some(store)
+    }
+
+    fn note(&self, call: &mut Call<'_, '_>, name: &str) {
+        self.store(name).into_iter().for_each(|store| call.trace().make_store(store));
+    }
+
+    fn is_own(&self, call: &mut Call<'_, '_>, name: &str) -> bool {
+        self.store(name).is_some_and(|store| call.trace().has_made_store(&store))
+    }
+}
+
+/// Notes what a command makes, and says whether all that it removes is the session's own.
+pub fn follow(call: &mut Call<'_, '_>) -> bool {
+    let Some(server) = server(call) else { return false };
+    let words: Vec<_> = server.operands.iter().map(|word| word.known.as_str()).collect();
+    let (makes, names) = match (&*call.name, words.as_slice()) {
+        ("createdb", [name, ..]) | ("mysqladmin" | "mariadb-admin", ["create", name]) => {
+            (true, std::slice::from_ref(name))
+        }
+        ("dropdb", names) | ("mysqladmin" | "mariadb-admin", ["drop", names @ ..]) => (false, names),
+        (_, ["volume", "create", names @ ..]) => (true, names),
+        (_, ["volume", "rm" | "remove", names @ ..]) => (false, names),
+        _ => return false,
+    };
+    if makes {
+        names.iter().for_each(|name| server.note(call, name));
+    }
+    !makes && !names.is_empty() && names.iter().all(|name| server.is_own(call, name))
+}
+
+/// Notes the databases that SQL makes, and returns the statements that work on what is not the session's own.
+pub fn on_others_data(call: &mut Call<'_, '_>, sql: &str) -> String {
+    if lists("sqlite sqlite3 duckdb", &call.name) {
+        return if is_own_file(call, sql) { String::new() } else { sql.to_owned() };
+    }
+    let Some(server) = server(call) else { return sql.to_owned() };
+    let mut is_others = |statement: &&str| {
+        let words: Vec<_> = statement.split([' ', '\n', '\t', ';']).filter(|word| !word.is_empty()).take(8).collect();
+        let lowered = words.join(" ").to_ascii_lowercase().replace(['"', '`'], "");
+        match lowered.split(' ').collect::<Vec<_>>().as_slice() {
+            ["create", "database", name, ..] if *name != "if" => server.note(call, name),
+            ["drop", "database", "if", "exists", name]
+            | ["drop", "database", name]
+            | ["drop", "database", name, "with", "(force)"] => {
+                return !server.is_own(call, name);
+            }
+            _ => {}
+        }
+        true
+    };
+    sql.split_inclusive(';').filter(|statement| is_others(statement)).collect()
+}
+
+fn is_own_file(call: &mut Call<'_, '_>, sql: &str) -> bool {
+    let Some(word) = call.words.iter().find(|word| !word.starts_with('-')).cloned() else { return false };
+    let (file, sql) = (call.locate(&word).location, sql.to_ascii_lowercase());
+    let is_own = file.is_known() && call.trace().is_agents_own(&file.real) && !sql.contains("attach");
+    let has_folder = paths::parent(&file.real).is_some_and(|folder| call.shell.disk().kind(folder) == Kind::Folder);
+    if file.kind == Kind::Missing
+        && has_folder
+        && !word.contains(':')
+        && sql.trim_start().starts_with("create")
+        && !call.trace().assumes_worst
+    {
+        call.write(&word, Change::Create, Kind::File);
+    }
+    is_own
+}
