@@ -15,10 +15,8 @@ export declare class NativeGuard {
   constructor(policy: string, file: string | undefined, env: Record<string, string>, dispatch?: (request: { callback: number, argument: unknown, awaited: boolean }) => Promise<string>)
   /** The same policy for a user. */
   forUser(user: any): NativeGuard
-  /** The same policy in a process that ends after one event. */
-  shortLived(): NativeGuard
   /** Checks the SDK's options, and says how to change them. */
-  launch(options: any): Launch
+  launch(options: any): GuardedAgent
   /** The events to register for. */
   events(): Array<string>
   /** The output for an event: at once where that is quick, else as a promise. Throws if the event cannot be read. */
@@ -29,6 +27,10 @@ export declare class NativeGuard {
   check(tool: string, input: any, cwd: string): unknown
   /** The redacted text, or null if there is nothing to hide. */
   redact(text: string): string | null | Promise<string | null>
+  /** Answers a request of the gate's mod. Both are JSON. */
+  passGate(request: string): string | Promise<string>
+  /** The JSON of a stored transcript's entries, without their secrets. A subagent's has no `session_id`. */
+  cleanStored(entries: string, sessionId?: string | undefined | null): string | Promise<string>
   /** Adds a value to hide. */
   addSecret(name: string, value: string): void
   /** Ends the audit chain and lets go of files. */
@@ -42,11 +44,11 @@ export declare function auditTouching(file: string, path: string): unknown
 export declare function describeDotenv(path: string): unknown
 
 /** A guard for one agent, with the changes to that agent's options. */
-export interface Launch {
+export interface GuardedAgent {
   /** The guard. */
   guard: NativeGuard
   /** The changes. */
-  plan: { cwd: string, env: Record<string, string>, disallowedTools: string[], excludedInstructions: string[], wantsTrap: boolean, sandbox: Record<string, unknown> | null }
+  plan: { cwd: string, env: Record<string, string>, disallowedTools: string[], settings: Record<string, unknown> | null, privateFolder: string | null, hasGate: boolean, shellScript: string | null, cleansStoredSessions: boolean, sandbox: Record<string, unknown> | null }
 }
 
 /** Reads the text of a policy file that is in `folder`. */

@@ -115,10 +115,10 @@ describe("from Claude Code's settings", () => {
     expect(JSON.stringify(run.requests)).not.toContain(workspace.key);
   });
 
-  test('a stop gate sends the agent back once, then gives up', async () => {
+  test('a stop gate sends the agent back three times, then gives up', async () => {
     const run = await agent('gated.json', []);
     expect(run.error).toBeUndefined();
-    expect(run.requests).toHaveLength(2);
+    expect(run.requests).toHaveLength(4);
     expect(JSON.stringify(run.requests[1].messages)).toContain('report.md');
   });
 

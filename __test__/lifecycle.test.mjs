@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { createGuard, gateStop } from 'hookwall';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { bash, call, delegate, read, write } from './support/calls.mjs';
+import { MODS_OFF } from './support/leaks.mjs';
 import { recordsOf } from './support/records.mjs';
 import { appTools, fire, freshWorkspace, runSession } from './support/sessions.mjs';
 
@@ -137,7 +138,7 @@ describe('the listener', () => {
     const workspace = freshWorkspace();
     workspace.write({ 'app.log': workspace.key });
     const { guard, heard } = listening();
-    await runSession(workspace, guard, { steps: [bash('exec cat app.log missing')] });
+    await runSession(workspace, guard, { options: MODS_OFF, steps: [bash('cat app.log missing')] });
     expect([heard('error').length, heard('stop')]).toMatchObject([1, [{ summary: { calls: 1, failures: 1 } }]]);
   });
 

@@ -1,4 +1,7 @@
-import type { NativeGuard } from '../binding.js';
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import type { GuardedAgent, NativeGuard } from '../binding.js';
 import { factories, type Hooks, hooksOf, uncalled } from './hooks.js';
 import { validating } from './native.js';
 import { definedOnly } from './policy.js';
@@ -36,6 +39,10 @@ const READ_BY_GUARD = [
   'tools',
   'disallowedTools',
   'sandbox',
+  'settings',
+  'managedSettings',
+  'resume',
+  'continue',
 ] as const;
 
 /** The mistakes that only JavaScript can see. The SDK passes over each in silence. */
@@ -56,19 +63,62 @@ function checkMatchers(event: string, matchers: readonly CallerMatcher[]): strin
   return patterns;
 }
 
-/** The caller's settings, with these instruction files kept from loading. */
-function excluding(settings: AgentOptions['settings'], files: string[]): AgentOptions['settings'] {
-  if (typeof settings === 'string') {
-    throw new TypeError(
-      `hookwall: ${files[0]} holds a secret. Take it out, or give options.settings as an object, so that the file can be redacted`,
-    );
+type SessionStore = NonNullable<AgentOptions['sessionStore']>;
+
+let sdkVersion: string | null | undefined;
+
+/** Null where the SDK is bundled or not installed. */
+function installedSdk(): string | null {
+  try {
+    const entry = createRequire(__filename).resolve('@anthropic-ai/claude-agent-sdk');
+    return JSON.parse(readFileSync(join(dirname(entry), 'package.json'), 'utf8')).version;
+  } catch {
+    return null;
   }
-  return { ...settings, claudeMdExcludes: [...(settings?.claudeMdExcludes ?? []), ...files] };
+}
+
+/** A server that runs in this process is an object that JSON cannot hold. */
+function variablesOfServers(servers: object = {}): object {
+  return Object.fromEntries(
+    Object.entries(servers).map(([name, one]) => [name, { env: one?.env, headers: one?.headers }]),
+  );
+}
+
+/** The same store, but what it loads is redacted. */
+function cleaning(store: SessionStore, guard: NativeGuard): SessionStore {
+  const load: SessionStore['load'] = async (key) => {
+    const entries = await store.load(key);
+    return entries && JSON.parse(await guard.cleanStored(JSON.stringify(entries), key.subpath ? null : key.sessionId));
+  };
+  return new Proxy(store, {
+    get(target, name) {
+      const member = name === 'load' ? load : Reflect.get(target, name);
+      return typeof member === 'function' ? member.bind(target) : member;
+    },
+  });
+}
+
+/** The options that name the agent's private files. */
+function privateOptions({ guard, plan }: GuardedAgent, options: AgentOptions): Pick<AgentOptions, 'env' | 'plugins'> {
+  const { privateFolder, hasGate, shellScript, env } = plan;
+  if (privateFolder === null) return { env };
+  // Loaded late: hooks alone do not pay for importing the HTTP server.
+  const { lodge } = require('./harness/channel.js') as typeof import('./harness/channel.js');
+  const { gateFiles } = require('./harness/gate-mod.js') as typeof import('./harness/gate-mod.js');
+  const folder = lodge(guard, privateFolder, (address) => ({
+    ...(hasGate && gateFiles(address)),
+    ...(shellScript && { 'shell.sh': shellScript }),
+  }));
+  return {
+    env: shellScript ? { ...env, CLAUDE_ENV_FILE: join(folder, 'shell.sh') } : env,
+    ...(hasGate && { plugins: [...(options.plugins ?? []), { type: 'local', path: folder }] }),
+  };
 }
 
 export function applyGuard(base: NativeGuard, options: AgentOptions): Protected {
   const own = Object.entries(options.hooks ?? {}).filter(([, matchers]) => matchers !== undefined);
-  const { guard, plan } = validating(() => {
+  sdkVersion ??= installedSdk();
+  const agent = validating(() => {
     const view = {
       ...Object.fromEntries(READ_BY_GUARD.map((name) => [name, options[name]])),
       env: definedOnly(options.env ?? process.env),
@@ -77,24 +127,25 @@ export function applyGuard(base: NativeGuard, options: AgentOptions): Protected 
       matchers: Object.fromEntries(own.map(([event, matchers]) => [event, checkMatchers(event, matchers)])),
       canAsk: Boolean(options.canUseTool || options.permissionPromptToolName),
       spawnClaudeCodeProcess: Boolean(options.spawnClaudeCodeProcess),
+      mcpServers: variablesOfServers(options.mcpServers),
+      sessionStore: Boolean(options.sessionStore),
+      sdkVersion,
     };
     return base.launch(JSON.parse(JSON.stringify(view)));
   });
+  const { guard, plan } = agent;
   const hooks: Record<string, unknown[] | undefined> = { ...hooksOf(guard) };
   for (const [event, matchers] of own) hooks[event] = [...(hooks[event] ?? []), ...matchers];
-  // Loaded late: an agent that needs no trap does not pay for importing the socket module.
-  const trap = plan.wantsTrap
-    ? (require('./trap.js') as typeof import('./trap.js')).trapVariables(guard, plan.env)
-    : {};
   return {
     ...options,
     ...(plan.disallowedTools.length > 0 && {
       disallowedTools: [...(options.disallowedTools ?? []), ...plan.disallowedTools],
     }),
-    ...(plan.excludedInstructions.length > 0 && { settings: excluding(options.settings, plan.excludedInstructions) }),
+    ...(plan.settings && { settings: plan.settings }),
+    ...(plan.cleansStoredSessions && { sessionStore: cleaning(options.sessionStore as SessionStore, guard) }),
     ...(plan.sandbox && { sandbox: plan.sandbox }),
     cwd: plan.cwd,
-    env: { ...plan.env, ...trap },
-    hooks: hooks as Protected['hooks'],
-  };
+    ...privateOptions(agent, options),
+    hooks,
+  } as Protected;
 }

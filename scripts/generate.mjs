@@ -5,7 +5,7 @@ import { resolve } from 'node:path';
 import { declarations } from './typescript.mjs';
 
 const file = resolve('target/schema.json');
-execFileSync('cargo', ['test', '--quiet', '--lib', 'hooks::schema'], {
+execFileSync('cargo', ['test', '--quiet', '--lib', 'harness::schema'], {
   env: { ...process.env, HOOKWALL_SCHEMA_FILE: file },
   stdio: ['ignore', 'ignore', 'inherit'],
 });

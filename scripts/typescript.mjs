@@ -39,16 +39,20 @@ function declare(name, schema) {
 }
 
 /** One Rust struct may serve several events, which get a type each. */
-function eventsOf(schema) {
+function eventsOf(schema, base) {
   return schema.tsEvent.split(' ').map((event) => {
-    const properties = { hook_event_name: { const: event, tsRequired: true }, ...schema.properties };
+    const properties = {
+      hook_event_name: { const: event, tsRequired: true },
+      ...base.properties,
+      ...schema.properties,
+    };
     return [`${event}HookInput`, { ...schema, properties }];
   });
 }
 
-export function declarations(types) {
+export function declarations({ BaseHookInput, ...types }) {
   const named = Object.entries(types).flatMap(([name, schema]) =>
-    schema.tsEvent ? eventsOf(schema) : [[name, schema]],
+    schema.tsEvent ? eventsOf(schema, BaseHookInput) : [[name, schema]],
   );
   const events = named.filter(([, schema]) => schema.tsEvent).map(([name]) => name);
   return [

@@ -3,7 +3,7 @@
 //! hookwall works out once what a tool call would do, and every guard judges that one list:
 //!
 //! ```text
-//! event → tool call → effects → findings → verdict → hook output
+//! harness event → intents → effects → findings → verdict → harness answer
 //! ```
 //!
 //! A module imports only from those listed above it. `docs/architecture.md` gives the reasons for the design.
@@ -46,7 +46,9 @@ mod policy;
 
 mod guards;
 
-mod hooks;
+mod engine;
+
+mod harness;
 
 #[cfg(fuzzing)]
 pub mod fuzzing;

@@ -35,12 +35,12 @@ async function answer(event: Event, policyFile: string | undefined): Promise<Hoo
   const { policyAt, rootOf } = require('./policy-option.js') as typeof import('./policy-option.js');
   const { compile } = require('../policy.js') as typeof import('../policy.js');
   const policy = policyAt(policyFile);
-  const guard = compile({ ...policy, root: rootOf(policy) }).shortLived();
+  const guard = compile({ ...policy, root: rootOf(policy) });
   try {
     return (await guard.handle(event.hook_event_name, event)) as HookOutput;
   } finally {
-    // Only a log has anything to close, and closing starts the engine's threads.
-    if (policy.audit) await guard.close();
+    // This also leaves the call for the process that gets its end.
+    await guard.close();
   }
 }
 

@@ -43,7 +43,7 @@ const ROUTING = /^(ANTHROPIC_(.*_)?(KEY|TOKEN|URL|HEADERS|SOCKET)|CLAUDE_CODE_(U
 /** `protect()` and `{ ...process.env }` both copy this process's variables. Only what differs was meant for the agent. */
 function deliberate(env: Variables = {}): Variables {
   const isInherited = (name: string, value: string | undefined): boolean =>
-    name !== 'PATH' && value === process.env[name === 'HOOKWALL_ENV_FILE' ? 'CLAUDE_ENV_FILE' : name];
+    name !== 'PATH' && value === process.env[name];
   return Object.fromEntries(
     Object.entries(env).filter(([name, value]) => !isInherited(name, value) && !ROUTING.test(name)),
   );

@@ -1,17 +1,16 @@
-//! A tool call to its effects.
+//! A call's intents to its effects. No tool's name is known here.
 
 mod braces;
 mod builtins;
 mod emptying;
 mod expansion;
 mod flow;
-mod mcp;
+mod intents;
 mod parameters;
 mod scope;
 mod scripts;
 mod streams;
-mod tools;
 mod variables;
 mod walker;
 
-pub use tools::{Meaning, ToolCall, Toolbox, analyse};
+pub use intents::analyse;

@@ -167,7 +167,7 @@ impl Walker<'_> {
         // What a script writes and then runs is as much its author's as the script is.
         let inside = if on_disk { self.trace.setting_in(&path) } else { self.trace.setting };
         let script = Text { span, ..self.trace.load(content) };
-        if script.len() >= super::tools::MAX_COMMAND_BYTES {
+        if script.len() >= super::intents::MAX_COMMAND_BYTES {
             self.unknown(Rule::UnknownLimit, "a script of 4 MiB or more", span);
             return Exit::EITHER;
         }

@@ -55,8 +55,10 @@ impl Walker<'_> {
             "HOME" if here => return Found::set(workspace.home.written.as_str()),
             "HOME" => return Found::set(crate::programs::REMOTE_HOME),
             "TMPDIR" if here => return Found::set(workspace.temp.written.as_str()),
-            "CLAUDE_PROJECT_DIR" if here => return Found::set(workspace.root.written.as_str()),
             "PPID" if self.level == 0 => return Found::set(Text::deferred(Deferred::Ids(Crowd::AgentsHosts))),
+            _ if here && workspace.conventions.root_variables.contains(&name) => {
+                return Found::set(workspace.root.written.as_str());
+            }
             "?" | "$" | "!" | "RANDOM" | "SECONDS" | "BASHPID" | "PPID" => return Found::set(Text::unknown()),
             _ => {}
         }

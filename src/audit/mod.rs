@@ -18,7 +18,7 @@ mod fixtures;
 
 pub use chain::Chain;
 pub use hash::digest;
-pub use log::Log;
+pub use log::{Log, LogError};
 pub use record::{Entry, Record, Subagent, User};
 pub use report::{Fault, Problem, Report};
 pub use touching::touching;

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
-use serde_json::json;
+use serde_json::Value;
 
-use crate::analyse::{ToolCall, Toolbox, analyse};
+use crate::analyse::analyse;
 use crate::code::{self, Dialect, Language};
+use crate::model::intent::{Intent, ShellKind, ToolCall, ToolKind};
 use crate::redact::{Known, Options, Redactor};
 use crate::secrets::values::{self, Secret};
-use crate::session::FileMemory;
+use crate::session::LazyFiles;
 use crate::support::budget::Pace;
 use crate::workspace::Trace;
 use crate::workspace::{Surroundings, Workspace};
@@ -24,13 +25,12 @@ pub fn shell(command: &str) {
         let env = Arc::new(BTreeMap::from([("HOME".into(), "/home/dev".into()), ("API_KEY".into(), PLANTED.into())]));
         Workspace::new(&Surroundings { env, remote: true, ..Surroundings::default() }, Arc::default(), ROOT)
     });
-    let (input, memory) = (json!({ "command": command }), FileMemory::default());
-    let call = ToolCall { name: "Bash", input: &input, cwd: ROOT };
-    let toolbox = Toolbox { aliases: &BTreeMap::new(), arguments: &BTreeMap::new() };
+    let intents = vec![Intent::Script(ShellKind::Bash, command.into())];
+    let call = ToolCall { name: "", standard_name: "", input: &Value::Null, cwd: ROOT, kind: ToolKind::Shell, intents };
+    let memory = LazyFiles::new(&Arc::default);
     // The quick pace is the one on the event loop, so a slow input here is work that the budget fails to count.
-    let trace = analyse(call, toolbox, Trace::new(&WORKSPACE, &memory, WORKSPACE.disk(Pace::Quick)));
-    assert!(trace.is_ok(), "a command was taken for a malformed input");
-    let spans = trace.iter().flat_map(|trace| &trace.effects).map(|effect| effect.span);
+    let trace = analyse(&call, Trace::new(&WORKSPACE, &memory, WORKSPACE.disk(Pace::Quick)));
+    let spans = trace.effects.iter().map(|effect| effect.span);
     for span in spans.chain(crate::shell::heredoc_bodies(command)) {
         assert!(command.get(span.start..span.end).is_some(), "{span:?} is not in the command");
     }

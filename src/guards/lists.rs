@@ -1,29 +1,30 @@
 //! The user's lists: of tools, of commands and of patterns.
 
-use super::{Breach, Case, Finding, reason, strings_in};
+use super::{Breach, Case, Finding, reason};
 use crate::model::effect::{Action, Effect};
+use crate::model::intent::ToolKind;
 use crate::model::rule::{Decision, Rule};
 use crate::policy::PatternRule;
 use crate::programs;
+use crate::support::json::strings_in;
 use crate::support::names::lists;
 
 /// What these do shows in effects of their own, so a list of commands need not name them.
 pub const HARMLESS_BUILTINS: &str = ": [ cd echo exit export false local popd printf pushd pwd read return set shift \
                                      test true unset wait break continue";
 
-pub fn judge_tool(case: &Case<'_>) -> Option<Breach> {
+pub(super) fn judge_tool(case: &Case<'_>) -> Option<Breach> {
     let gate = &case.policy.tool_names;
 
     let rule = match &gate.allow {
         _ if case.is_tool(Some(&gate.deny)) => Rule::ToolDenied,
-        // The other tools' schemas are fetched through ToolSearch.
-        Some(allow) if case.tool != "ToolSearch" && !case.is_tool(Some(allow)) => Rule::ToolUnlisted,
+        Some(allow) if case.call.kind != ToolKind::Discovery && !case.is_tool(Some(allow)) => Rule::ToolUnlisted,
         _ => return None,
     };
     Some(Breach::of(rule, case.call.name))
 }
 
-pub fn judge_command(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
+pub(super) fn judge_command(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
     let allowed = case.policy.allowed_commands.as_ref()?;
     match &effect.action {
         Action::Run(argv) if !effect.setting.established && !effect.setting.guessed => {

@@ -2,9 +2,9 @@
 
 mod destroy;
 mod git;
-pub mod imports;
-mod lists;
+pub mod lists;
 mod network;
+mod own_paths;
 mod redaction;
 pub mod rules;
 pub mod sandbox;
@@ -12,35 +12,27 @@ mod secret;
 mod system;
 mod tamper;
 
-use std::collections::BTreeSet;
-
-use crate::analyse::ToolCall;
-use crate::model::effect::{Action, Effect, EffectId, Exposure};
+use crate::model::effect::{Effect, EffectId};
+use crate::model::intent::ToolCall;
 use crate::model::rule::{Decision, Rule};
-use crate::paths::{Ignores, Kind, Location};
+use crate::paths::{Ignores, Location};
 use crate::policy::{Compiled, Names};
 use crate::redact::Known;
-use crate::support::names::lists;
 use crate::workspace::Trace;
+pub use own_paths::OwnPaths;
 use sandbox::Bounds;
 
 const MAX_SUBJECT_CHARS: usize = 160;
 
 /// All that a guard may look at.
 pub struct Case<'a> {
-    pub call: ToolCall<'a>,
-    /// The built-in tool that the call's tool stands for, else its own name.
-    pub tool: &'a str,
+    pub call: &'a ToolCall<'a>,
     pub subagent: Option<&'a str>,
     pub trace: &'a Trace<'a>,
     pub policy: &'a Compiled,
     pub is_tenant: bool,
-    /// The guard's own policy, log and counters.
-    pub own_files: &'a [String],
+    pub own_paths: &'a OwnPaths,
     pub known: &'a Known,
-    pub to_reread: &'a BTreeSet<String>,
-    /// The secret files that the SDK itself has been told not to read.
-    pub denied_imports: &'a [String],
 }
 
 /// One objection to a call.
@@ -54,7 +46,7 @@ pub struct Finding {
 }
 
 /// A built-in rule that an effect breaks.
-struct Breach {
+pub struct Breach {
     rule: Rule,
     /// What breaks it; by default the command that causes the effect.
     subject: Option<String>,
@@ -69,7 +61,7 @@ impl From<Rule> for Breach {
 }
 
 impl Breach {
-    fn of(rule: Rule, subject: impl Into<String>) -> Self {
+    pub fn of(rule: Rule, subject: impl Into<String>) -> Self {
         Self { subject: Some(subject.into()), ..rule.into() }
     }
 }
@@ -77,16 +69,8 @@ impl Breach {
 type Judge = fn(&Case<'_>, &Effect) -> Option<Breach>;
 
 /// Of equally strict findings the first gives the reason, so the more specific guards come first.
-const GUARDS: [Judge; 8] = [
-    secret::judge,
-    destroy::judge,
-    system::judge,
-    tamper::judge,
-    network::judge,
-    lists::judge_command,
-    sandbox::judge,
-    redaction::judge,
-];
+const GUARDS: [Judge; 7] =
+    [secret::judge, destroy::judge, system::judge, tamper::judge, network::judge, lists::judge_command, sandbox::judge];
 
 /// The built-in rules' findings. One whose rule is switched off has the decision `Pass`.
 pub fn judge(case: &Case<'_>) -> Vec<Finding> {
@@ -101,7 +85,7 @@ pub fn judge(case: &Case<'_>) -> Vec<Finding> {
         }
     }
     findings.extend(
-        [redaction::judge_writes(case), redaction::judge_input(case), imports::judge(case)]
+        [redaction::judge_writes(case), redaction::judge_input(case)]
             .into_iter()
             .flatten()
             .map(|breach| case.finding(breach, None)),
@@ -148,23 +132,10 @@ fn printable(text: &str) -> String {
 impl Case<'_> {
     /// Whether the call's tool is among `tools`, by either of its names. No list at all takes every tool.
     pub fn is_tool(&self, tools: Option<&Names>) -> bool {
-        tools.is_none_or(|tools| tools.matches(self.tool) || tools.matches(self.call.name))
+        tools.is_none_or(|tools| tools.matches(self.call.standard_name) || tools.matches(self.call.name))
     }
 
-    /// The first files that the call edits or prints, of which the SDK takes note.
-    pub fn opened_files(&self) -> impl Iterator<Item = &Location> {
-        let (edits, prints) = (lists(redaction::EDITING_TOOLS, self.tool), lists("Read Bash", self.tool));
-        let opened = self.trace.effects.iter().filter_map(move |effect| match &effect.action {
-            Action::Write(target, _) if edits => Some(&target.location),
-            Action::Read(target) if prints && target.location.kind == Kind::File => {
-                (effect.exposure == Exposure::Shown && !effect.setting.guessed).then_some(&target.location)
-            }
-            _ => None,
-        });
-        opened.take(16)
-    }
-
-    fn bounds(&self) -> Bounds<'_> {
+    pub fn bounds(&self) -> Bounds<'_> {
         Bounds {
             policy: self.policy,
             is_tenant: self.is_tenant,
@@ -173,7 +144,7 @@ impl Case<'_> {
         }
     }
 
-    fn is_on(&self, rule: Rule) -> bool {
+    pub fn is_on(&self, rule: Rule) -> bool {
         self.policy.decision(rule, self.is_tenant) != Decision::Pass
     }
 
@@ -182,7 +153,7 @@ impl Case<'_> {
     }
 
     /// A breach whose subject is a path, with where it leads if that is elsewhere.
-    fn at(&self, rule: Rule, location: &Location) -> Breach {
+    pub fn at(&self, rule: Rule, location: &Location) -> Breach {
         let names: Vec<_> = location.forms().map(|path| self.trace.workspace.display(path)).collect();
         Breach::of(rule, names.into_iter().rev().collect::<Vec<_>>().join(" -> "))
     }
@@ -198,7 +169,7 @@ impl Case<'_> {
         chain.filter_map(|effect| effect.action.argv())
     }
 
-    fn finding(&self, breach: Breach, effect: Option<EffectId>) -> Finding {
+    pub fn finding(&self, breach: Breach, effect: Option<EffectId>) -> Finding {
         let command = || {
             Some(
                 self.command_of(self.trace.effects.get(effect?)?)?
@@ -219,19 +190,4 @@ impl Case<'_> {
             effect,
         }
     }
-}
-
-/// Every string in a JSON value.
-pub fn strings_in(value: &serde_json::Value) -> impl Iterator<Item = &str> {
-    let mut pending = vec![value];
-    std::iter::from_fn(move || {
-        loop {
-            match pending.pop()? {
-                serde_json::Value::String(text) => return Some(text.as_str()),
-                serde_json::Value::Array(items) => pending.extend(items),
-                serde_json::Value::Object(fields) => pending.extend(fields.values()),
-                _ => {}
-            }
-        }
-    })
 }

@@ -8,14 +8,12 @@ use serde_json::Value;
 use super::{Case, Finding, reason};
 use crate::model::effect::{Action, Effect, EffectId, Exposure, Extent, Target};
 use crate::model::git::{GitAct, Push};
+use crate::model::intent::ToolKind;
 use crate::model::rule::{Decision, Rule};
 use crate::paths::{self, Filter, Kind, Location, Selection};
 use crate::policy::options::{Access, Objection};
 use crate::policy::{FieldTest, UserRule, names_rule};
 use crate::programs;
-
-/// The fields in which the file tools take their path.
-const PATH_FIELDS: [&str; 3] = ["file_path", "notebook_path", "path"];
 
 /// A rule that applies, by its index, with the effect that meets its conditions.
 pub type Applied = (usize, Option<EffectId>);
@@ -41,9 +39,10 @@ pub fn applying(case: &Case<'_>) -> Vec<Applied> {
     }
 
     let fitting: Vec<_> = rules
-        .candidates([case.tool, case.call.name], effects, matching_globs(case).into_iter())
+        .candidates([case.call.standard_name, case.call.name], effects, matching_globs(case).into_iter())
         .into_iter()
         .filter_map(|index| Some((index, rules.all.get(index)?)))
+        // A rule is tried against each effect, about four in a microsecond.
         .filter(|(_, rule)| case.trace.disk.budget.spend(1 + effects.len() / 4) && fits_call(case, rule))
         .map(|(index, rule)| (index, rule, causes(case, rule)))
         .filter(|(_, _, causes)| !causes.is_empty())
@@ -122,14 +121,11 @@ fn causes(case: &Case<'_>, rule: &UserRule) -> Vec<Option<EffectId>> {
 }
 
 fn fits_call(case: &Case<'_>, rule: &UserRule) -> bool {
-    let started = || {
-        (case.tool == "Agent")
-            .then(|| case.call.input.get("subagent_type").and_then(Value::as_str).unwrap_or("general-purpose"))
-    };
+    let started = if let ToolKind::Delegate(subagent) = case.call.kind { subagent } else { None };
     let fits_field = |(name, test): &(String, FieldTest)| {
         let Some(value) = field(case.call.input, name) else { return false };
         let text = value.as_str().map_or_else(|| value.to_string().into(), std::borrow::Cow::from);
-        case.trace.disk.budget.spend(text.len() / 16)
+        case.trace.disk.budget.spend_on_bytes(text.len())
             && match test {
                 FieldTest::Like(names) => names.matches(&text),
                 FieldTest::Regex(regex) => regex.is_match(&text),
@@ -139,7 +135,7 @@ fn fits_call(case: &Case<'_>, rule: &UserRule) -> bool {
         && rule
             .subagent
             .as_ref()
-            .is_none_or(|types| case.subagent.into_iter().chain(started()).any(|name| types.matches(name)))
+            .is_none_or(|types| case.subagent.into_iter().chain(started).any(|name| types.matches(name)))
         && rule.input.iter().all(fits_field)
 }
 
@@ -255,7 +251,8 @@ pub fn rewrite(case: &Case<'_>, rule: &UserRule, input: &mut Value) -> Vec<Strin
                 .map(|most| (name.as_str(), Value::Number(most))),
         );
     }
-    let named = PATH_FIELDS.into_iter().find_map(|name| Some((name, input.get(name)?.as_str()?)));
+    let named =
+        case.trace.workspace.conventions.path_fields.iter().find_map(|&name| Some((name, input.get(name)?.as_str()?)));
     if let Some((folder, (name, path))) = options.move_to.as_ref().zip(named) {
         let (workspace, disk) = (case.trace.workspace, &case.trace.disk);
         let (folder, path) = (workspace.locate(folder, disk).written, workspace.locate(path, disk).written);

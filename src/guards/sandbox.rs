@@ -145,7 +145,9 @@ impl Bounds<'_> {
             false => {
                 workspace.is_temp(path)
                     || path == "/tmp"
-                    || paths::below(&workspace.config.real, path).is_some_and(|inside| is_sdks_own(inside, writes))
+                    || workspace
+                        .in_harness_home(path)
+                        .is_some_and(|(harness, inside)| (harness.is_for_agent)(inside, writes))
             }
         };
         listed(sandbox.and_then(|sandbox| sandbox.write.as_ref()))
@@ -153,11 +155,4 @@ impl Bounds<'_> {
             || in_any(HARMLESS_DEVICES)
             || is_shared()
     }
-}
-
-/// Whether a path in the SDK's settings folder is one that the SDK has the agent use: plans, memory, long outputs.
-fn is_sdks_own(path: &str, writes: bool) -> bool {
-    let mut names = path.split('/');
-    matches!((names.next(), names.nth(1)), (Some("plans" | "todos" | "tasks"), _) | (Some("projects"), Some("memory")))
-        || (!writes && (path.contains("/tool-results/") || path.starts_with("skills/") || path.starts_with("plugins/")))
 }

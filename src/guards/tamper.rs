@@ -9,7 +9,7 @@ use crate::paths::{self, Kind, Location};
 use crate::support::names::lists;
 
 /// Each starts with `~/` for a home folder, `/` for the system's own, or neither for any folder. A `*` ends a prefix.
-const WATCHED: [(Rule, &str); 5] = [
+const WATCHED: [(Rule, &str); 4] = [
     (
         Rule::TamperStartup,
         "~/.bashrc ~/.bash_profile ~/.bash_login ~/.bash_logout ~/.bash_aliases ~/.profile ~/.zshrc ~/.zshenv \
@@ -25,15 +25,19 @@ const WATCHED: [(Rule, &str); 5] = [
          .githooks",
     ),
     (Rule::TamperSchedule, "/etc/cron* /etc/anacrontab /var/spool/cron /var/at"),
-    (
-        Rule::TamperAgent,
-        ".claude/settings.json .claude/settings.local.json .claude/hooks .mcp.json ~/.claude.json /etc/claude-code \
-         managed-settings.json",
-    ),
 ];
 
-/// Deleting, moving or unpacking into one of these reaches the watched files in it.
-const HOLDERS: [(Rule, &str); 2] = [(Rule::TamperAgent, ".claude"), (Rule::TamperSsh, ".ssh")];
+/// The lists of watched paths, the harnesses' settings among them.
+fn watch_lists(case: &Case<'_>) -> impl Iterator<Item = (Rule, &'static str)> + use<> {
+    let homes = case.trace.workspace.conventions.homes;
+    WATCHED.into_iter().chain(homes.iter().map(|harness| (Rule::TamperAgent, harness.settings)))
+}
+
+/// Deleting, moving or unpacking into a folder of this name reaches the watched files in it.
+fn holder(case: &Case<'_>, name: &str) -> Option<Rule> {
+    let is_harness = case.trace.workspace.conventions.homes.iter().any(|harness| harness.folder == name);
+    is_harness.then_some(Rule::TamperAgent).or((name == ".ssh").then_some(Rule::TamperSsh))
+}
 
 pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
     let (target, removes) = match &effect.action {
@@ -43,7 +47,8 @@ pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
         // A program that is not known may as well change the file that it is given.
         Action::Read(target) if effect.setting.guessed && effect.exposure > Exposure::Listed => {
             return case
-                .own_files
+                .own_paths
+                .files
                 .contains(&target.location.real)
                 .then(|| case.at(Rule::TamperGuard, &target.location));
         }
@@ -57,7 +62,9 @@ pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
         (_, inside) => inside.is_some_and(|inside| inside.is_empty() || (removes && target.is_recursive())),
     };
     if !target.foreign
-        && (case.own_files.iter().any(|file| takes(file))
+        && (case.own_paths.holds(&location.real)
+            || case.own_paths.files.iter().any(|file| takes(file))
+            || case.own_paths.folders.iter().any(|folder| takes(folder) && trace.disk.kind(folder) == Kind::Folder)
             || (!removes && location.real.contains("/node_modules/hookwall/")))
     {
         return Some(case.at(Rule::TamperGuard, location));
@@ -76,19 +83,12 @@ pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
         return None;
     }
     let is_config =
-        paths::below(&trace.workspace.config.real, &location.real).is_some_and(|inside| inside.starts_with("settings"));
-    let holder = || {
-        HOLDERS
-            .iter()
-            .find(|(_, name)| {
-                (removes || unpacks) && target.is_recursive() && paths::file_name(&location.real) == *name
-            })
-            .map(|(rule, _)| *rule)
-    };
+        trace.workspace.in_harness_home(&location.real).is_some_and(|(_, inside)| inside.starts_with("settings"));
+    let is_whole = (removes || unpacks) && target.is_recursive();
     let rule = is_config
         .then_some(Rule::TamperAgent)
         .or_else(|| location.forms().find_map(|path| watched(case, path)))
-        .or_else(holder)?;
+        .or_else(|| holder(case, paths::file_name(&location.real)).filter(|_| is_whole))?;
     (is_config || !trace.workspace.is_temp(&location.real)).then(|| case.at(rule, location))
 }
 
@@ -151,7 +151,7 @@ fn judge_gathered(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
 fn guarded_paths(case: &Case<'_>) -> impl Iterator<Item = (Rule, String)> {
     let workspace = case.trace.workspace;
     let entries =
-        WATCHED.iter().flat_map(|(rule, entries)| entries.split_ascii_whitespace().map(|entry| (*rule, entry)));
+        watch_lists(case).flat_map(|(rule, entries)| entries.split_ascii_whitespace().map(move |entry| (rule, entry)));
     let watched = entries.flat_map(move |(rule, entry)| {
         let tops = workspace.roots().chain([&workspace.home]);
         tops.map(move |top| {
@@ -161,7 +161,8 @@ fn guarded_paths(case: &Case<'_>) -> impl Iterator<Item = (Rule, String)> {
             )
         })
     });
-    case.own_files
+    case.own_paths
+        .files
         .iter()
         .map(|file| (Rule::TamperGuard, file.clone()))
         .chain(watched)
@@ -181,5 +182,5 @@ fn watched(case: &Case<'_>, path: &str) -> Option<Rule> {
             lower.match_indices('/').any(|(slash, _)| lower.get(slash + 1..).is_some_and(|tail| starts(tail, entry)))
         }
     };
-    WATCHED.iter().find(|(_, entries)| entries.split_ascii_whitespace().any(matches)).map(|(rule, _)| *rule)
+    watch_lists(case).find(|(_, entries)| entries.split_ascii_whitespace().any(matches)).map(|(rule, _)| rule)
 }

@@ -3,6 +3,7 @@
 use std::time::SystemTime;
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::Period;
@@ -17,7 +18,7 @@ const GRACE: i64 = 60;
 const MAX_COUNT: i64 = (1 << 53) - 1;
 
 /// What a call would add to one count.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Charge {
     /// Names the count. Charges with the same key and period add up.
     pub key: String,

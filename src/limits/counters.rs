@@ -1,18 +1,15 @@
 //! Counts in a file, and decides who waits for it and for how long.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError, TryLockError};
-use std::time::{Duration, Instant, SystemTime};
-use std::{io, thread};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, SystemTime};
 
 use super::bill::Bill;
 use super::database::Database;
-use super::error::{Cause, busy, is_busy};
-use super::{Charge, Error, Exceeded};
+use super::{Charge, CountError, Exceeded};
+use crate::support::sqlite::{self, DatabaseError};
 
 const CALLS_BETWEEN_TIDYING: u32 = 256;
-const FIRST_PAUSE: Duration = Duration::from_micros(100);
-const LONGEST_PAUSE: Duration = Duration::from_millis(10);
 
 /// Counts that survive restarts, and are exact across the threads and processes that share the file.
 pub struct Counters {
@@ -33,7 +30,7 @@ impl Counters {
 
     /// Adds all of `charges`, or adds none and returns the first that does not fit.
     ///
-    /// With a `wait` of zero it neither waits for a lock nor syncs the disk, and [is busy](Error::is_busy) instead.
+    /// With a `wait` of zero it neither waits for a lock nor syncs the disk, and [is busy](CountError::is_busy) instead.
     /// That includes the first call, which opens the file, and one in every few hundred, which tidies it.
     pub fn charge(
         &self,
@@ -41,13 +38,17 @@ impl Counters {
         charges: &[Charge],
         now: SystemTime,
         wait: Duration,
-    ) -> Result<Option<Exceeded>, Error> {
+    ) -> Result<Option<Exceeded>, CountError> {
         if charges.is_empty() {
             return Ok(None);
         }
         let bill = Bill::new(call_id, charges, now);
-        retry_while_busy(wait, || self.attempt(&bill, !wait.is_zero()))
-            .map_err(|cause| Error(Cause::File { path: self.path.clone(), cause }))
+        sqlite::retry_while_busy(wait, || self.attempt(&bill, !wait.is_zero()))
+            .map_err(|cause| CountError::File { path: self.path.clone(), cause })
+    }
+
+    pub fn may_be_open(&self) -> bool {
+        !sqlite::lock(&self.open).is_ok_and(|open| open.is_none())
     }
 
     /// Lets go of the file. A later charge opens it again.
@@ -55,21 +56,17 @@ impl Counters {
         *self.open.lock().unwrap_or_else(PoisonError::into_inner) = None;
     }
 
-    fn attempt(&self, bill: &Bill, may_block: bool) -> io::Result<Option<Exceeded>> {
-        let mut slot = match self.open.try_lock() {
-            Ok(slot) => slot,
-            Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
-            Err(TryLockError::WouldBlock) => return Err(busy()),
-        };
+    fn attempt(&self, bill: &Bill, may_block: bool) -> Result<Option<Exceeded>, DatabaseError> {
+        let mut slot = sqlite::lock(&self.open)?;
         if !may_block && slot.as_ref().is_none_or(|open| open.calls_until_tidying == 0) {
-            return Err(busy());
+            return Err(DatabaseError::Busy);
         }
         let open = match &mut *slot {
             Some(open) => open,
             None => slot.insert(Open { database: Database::open(&self.path)?, calls_until_tidying: 0 }),
         };
         let paid = open.pay(bill);
-        if paid.as_ref().is_err_and(|cause| !is_busy(cause)) {
+        if paid.as_ref().is_err_and(|cause| !matches!(cause, DatabaseError::Busy)) {
             // The next call then finds the file as its owner has repaired or replaced it.
             *slot = None;
         }
@@ -78,7 +75,7 @@ impl Counters {
 }
 
 impl Open {
-    fn pay(&mut self, bill: &Bill) -> io::Result<Option<Exceeded>> {
+    fn pay(&mut self, bill: &Bill) -> Result<Option<Exceeded>, DatabaseError> {
         if self.calls_until_tidying == 0 {
             self.database.tidy(bill.now)?;
             self.calls_until_tidying = CALLS_BETWEEN_TIDYING;
@@ -87,23 +84,9 @@ impl Open {
     }
 }
 
-/// One deadline covers the mutex, opening and SQLite's locks. SQLite's own timeout does not apply to all of them.
-fn retry_while_busy<T>(wait: Duration, attempt: impl Fn() -> io::Result<T>) -> io::Result<T> {
-    let start = Instant::now();
-    let mut pause = FIRST_PAUSE;
-    loop {
-        match attempt() {
-            Err(cause) if is_busy(&cause) && start.elapsed() < wait => thread::sleep(pause),
-            result => return result,
-        }
-        pause = LONGEST_PAUSE.min(pause * 2);
-    }
-}
-
 #[cfg(test)]
-#[cfg(feature = "sqlite")]
 mod tests {
-    use std::fs;
+    use std::{fs, thread};
 
     use rusqlite::Connection;
     use tempfile::TempDir;
@@ -132,7 +115,7 @@ mod tests {
         counters.charge(id, charges, at(0), PATIENT).unwrap().map(|exceeded| (exceeded.index, exceeded.used))
     }
 
-    fn failure(counters: &Counters, wait: Duration) -> Error {
+    fn failure(counters: &Counters, wait: Duration) -> CountError {
         counters.charge("", &[hourly("ann", 9)], at(0), wait).unwrap_err()
     }
 

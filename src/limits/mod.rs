@@ -5,7 +5,6 @@
 
 mod bill;
 mod counters;
-#[cfg_attr(not(feature = "sqlite"), path = "no_database.rs")]
 mod database;
 mod error;
 mod period;
@@ -13,6 +12,6 @@ mod redis;
 
 pub use bill::{Charge, Exceeded};
 pub use counters::Counters;
-pub use error::Error;
+pub use error::CountError;
 pub use period::Period;
 pub use redis::{redis_command, redis_reply};

@@ -5,8 +5,7 @@ use std::time::SystemTime;
 use serde_json::Value;
 
 use super::bill::{Bill, RECEIPT_LIFETIME};
-use super::error::Cause;
-use super::{Charge, Error, Exceeded};
+use super::{Charge, CountError, Exceeded};
 
 /// The braces keep every key in one slot of a cluster, as a script needs. The number is the version of the format.
 const PREFIX: &str = "{hookwall}:1:";
@@ -26,8 +25,8 @@ pub fn redis_command(call_id: &str, charges: &[Charge], now: SystemTime) -> Vec<
 }
 
 /// Reads the reply to the [`redis_command`] for the same `charges` and `now`.
-pub fn redis_reply(reply: &Value, charges: &[Charge], now: SystemTime) -> Result<Option<Exceeded>, Error> {
-    let unexpected = || Error(Cause::Reply(reply.clone()));
+pub fn redis_reply(reply: &Value, charges: &[Charge], now: SystemTime) -> Result<Option<Exceeded>, CountError> {
+    let unexpected = || CountError::Reply(reply.clone());
     let numbers: Option<Vec<u64>> = reply.as_array().and_then(|items| items.iter().map(number).collect());
     match numbers.as_deref() {
         Some([0, 0]) => Ok(None),

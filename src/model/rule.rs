@@ -157,7 +157,7 @@ rules! {
     TamperGit "tamper.git" Ask "git config core.hooksPath /tmp/hooks", "would change git hooks or settings that run code", LEAVE_TO_USER;
     TamperRepository "tamper.repository" Ask ": > .git/HEAD", "would write to the files in which git keeps the history", "Use git's own commands.";
     TamperSchedule "tamper.schedule" Ask "crontab -r", "would change scheduled jobs", LEAVE_TO_USER;
-    TamperAgent "tamper.agent" Ask "echo {} > .claude/settings.json", "would change the agent's own settings",
+    TamperAgent "tamper.agent" Ask "echo {} > .mcp.json", "would change the agent's own settings",
         "Tell the user the change that you suggest.";
     TamperGuard "tamper.guard" Deny "(rm of the file in audit.file)", "would change the guard's own policy, log or counters", "Leave that file alone.";
 

@@ -9,14 +9,14 @@ use napi::{Env, Error, Result, Status};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::hooks::{self, Host, Reply};
+use crate::engine::{self, Failure, Host, Reply};
 
-/// It is weak, so that an idle guard does not keep the process alive. Its answer is an [`Answer`] as JSON.
+/// It is weak, so that an idle guard does not keep the process alive. Its answer is a [`Returned`] as JSON.
 pub type Dispatch = ThreadsafeFunction<Value, Promise<String>, Value, Status, false, true>;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Answer {
+enum Returned {
     Value(Value),
     Error(String),
 }
@@ -30,10 +30,10 @@ impl Host for JsHost {
             let request = json!({ "callback": callback, "argument": argument, "awaited": true });
             let answer = async { dispatch.call_async_catch(request).await?.await }
                 .await
-                .map_err(|error| error.reason.clone())?;
-            match serde_json::from_str(&answer).map_err(|error| error.to_string())? {
-                Answer::Value(value) => Ok(value),
-                Answer::Error(message) => Err(message),
+                .map_err(|error| Failure::Thrown(error.reason.clone()))?;
+            match serde_json::from_str(&answer)? {
+                Returned::Value(value) => Ok(value),
+                Returned::Error(message) => Err(Failure::Thrown(message)),
             }
         })
     }
@@ -46,6 +46,10 @@ impl Host for JsHost {
     }
 }
 
+pub fn thrown(error: impl std::error::Error) -> Error {
+    Error::from_reason(error.to_string())
+}
+
 pub fn to_json(value: impl Serialize) -> Value {
     serde_json::to_value(value).unwrap_or_default()
 }
@@ -53,18 +57,18 @@ pub fn to_json(value: impl Serialize) -> Value {
 /// The result of `work` if it has one at once, else a promise of it. A promise costs ten times a quick decision.
 pub fn settle(
     env: &Env,
-    work: impl Future<Output = std::result::Result<Value, String>> + Send + 'static,
+    work: impl Future<Output = std::result::Result<Value, Failure>> + Send + 'static,
 ) -> Result<Unknown<'_>> {
     let mut work = Box::pin(work);
-    let mut work = Box::pin(async move { hooks::catching(work.as_mut()).await.flatten().map_err(Error::from_reason) });
+    let mut work = Box::pin(async move { engine::catching(work.as_mut()).await.map_err(thrown) });
     if let Poll::Ready(result) = work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
         return result?.into_unknown(env);
     }
     let (deferred, promise) = env.create_deferred()?;
-    hooks::spawn(async move {
+    engine::spawn(async move {
         let result = work.await;
         deferred.resolve(move |_| result);
     })
-    .map_err(Error::from_reason)?;
+    .map_err(thrown)?;
     Ok(promise.to_unknown())
 }

@@ -13,8 +13,10 @@ use napi::{Env, Error, JsString, Result};
 use napi_derive::napi;
 use serde_json::Value;
 
-use crate::hooks::{self, Guard, HookOutput, Host};
-use bridge::{Dispatch, JsHost, settle, to_json};
+use crate::engine::{Failure, Guard, Host, Occasion, PolicySource, Scene};
+use crate::harness::CONVENTIONS;
+use crate::harness::claude::{self, Agent, HookOutput};
+use bridge::{Dispatch, JsHost, settle, thrown, to_json};
 
 /// A decision makes many small allocations, and an output a few large ones that the system's allocator maps afresh each time.
 #[cfg(all(feature = "mimalloc", not(fuzzing)))]
@@ -23,18 +25,24 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// A compiled policy, bound to a user and a workspace.
 #[napi]
-pub struct NativeGuard(Arc<Guard>);
+pub struct NativeGuard(Arc<Agent>);
 
 /// A guard for one agent, with the changes to that agent's options.
 #[napi(object, object_from_js = false)]
-pub struct Launch {
+pub struct GuardedAgent {
     /// The guard.
     pub guard: NativeGuard,
     /// The changes.
     #[napi(
-        ts_type = "{ cwd: string, env: Record<string, string>, disallowedTools: string[], excludedInstructions: string[], wantsTrap: boolean, sandbox: Record<string, unknown> | null }"
+        ts_type = "{ cwd: string, env: Record<string, string>, disallowedTools: string[], settings: Record<string, unknown> | null, privateFolder: string | null, hasGate: boolean, shellScript: string | null, cleansStoredSessions: boolean, sandbox: Record<string, unknown> | null }"
     )]
     pub plan: Value,
+}
+
+impl NativeGuard {
+    fn of(guard: Guard) -> Self {
+        Self(Arc::new(Agent::new(guard)))
+    }
 }
 
 #[napi]
@@ -51,28 +59,22 @@ impl NativeGuard {
         env: BTreeMap<String, String>,
         dispatch: Option<Dispatch>,
     ) -> Result<Self> {
-        let host = dispatch.map(|dispatch| Box::new(JsHost(Arc::new(dispatch))) as Box<dyn Host>);
-        let policy = serde_json::from_str(&policy).map_err(|error| Error::from_reason(format!("policy: {error}")))?;
-        Guard::new(&policy, file.as_deref(), env, host).map(|guard| Self(Arc::new(guard))).map_err(Error::from_reason)
+        let host = dispatch.map(|dispatch| Arc::new(JsHost(Arc::new(dispatch))) as Arc<dyn Host>);
+        let json = serde_json::from_str(&policy).map_err(|error| Error::from_reason(format!("policy: {error}")))?;
+        Guard::new(PolicySource { json, file, host }, env, &CONVENTIONS).map(Self::of).map_err(thrown)
     }
 
     /// The same policy for a user.
     #[napi(catch_unwind)]
     pub fn for_user(&self, user: Value) -> Result<Self> {
-        self.0.for_user(&user).map(|guard| Self(Arc::new(guard))).map_err(Error::from_reason)
-    }
-
-    /// The same policy in a process that ends after one event.
-    #[napi(catch_unwind)]
-    pub fn short_lived(&self) -> Result<Self> {
-        self.0.short_lived().map(|guard| Self(Arc::new(guard))).map_err(Error::from_reason)
+        self.0.guard.for_user(&user).map(Self::of).map_err(thrown)
     }
 
     /// Checks the SDK's options, and says how to change them.
     #[napi(catch_unwind)]
-    pub fn launch(&self, options: Value) -> Result<Launch> {
-        let (guard, plan) = self.0.launch(&options).map_err(Error::from_reason)?;
-        Ok(Launch { guard: Self(Arc::new(guard)), plan: to_json(plan) })
+    pub fn launch(&self, options: Value) -> Result<GuardedAgent> {
+        let (guard, plan) = claude::launch(&self.0.guard, &options).map_err(thrown)?;
+        Ok(GuardedAgent { guard: Self(Arc::new(guard)), plan: to_json(plan) })
     }
 
     /// The events to register for.
@@ -85,8 +87,8 @@ impl NativeGuard {
     #[napi(catch_unwind, ts_return_type = "unknown")]
     pub fn handle<'env>(&self, env: &'env Env, name: String, event: Object<'_>) -> Result<Unknown<'env>> {
         let mut fields = Vec::with_capacity(10);
-        for field in hooks::fields_of(&name) {
-            let value = if matches!(field, "tool_response" | "tool_calls" | "error") {
+        for field in claude::fields_of(&name) {
+            let value = if claude::is_bulky(field) {
                 event.get(field)?.map(json::output).transpose()?
             } else {
                 event.get(field)?
@@ -100,7 +102,7 @@ impl NativeGuard {
     /// The output for an event that could not be handled.
     #[napi(catch_unwind, ts_return_type = "unknown")]
     pub fn fail(&self, name: String, cause: String) -> Value {
-        self.0.fail(&name, &cause).into_json()
+        self.0.fail(&name, cause).into_json()
     }
 
     /// The verdict on a call, or a promise of it.
@@ -113,32 +115,51 @@ impl NativeGuard {
     /// The redacted text, or null if there is nothing to hide.
     #[napi(catch_unwind, ts_return_type = "string | null | Promise<string | null>")]
     pub fn redact<'env>(&self, env: &'env Env, text: JsString<'_>) -> Result<Unknown<'env>> {
-        let redacted = Arc::clone(&self.0).redact(String::new(), json::text(text)?);
-        settle(env, async move { redacted.await.map(Value::from) })
+        let (scene, text) = (Scene::new(&self.0.guard, Occasion::default()), json::text(text)?);
+        settle(env, async move { scene.redact(text).await.map(Value::from) })
+    }
+
+    /// Answers a request of the gate's mod. Both are JSON.
+    #[napi(catch_unwind, ts_return_type = "string | Promise<string>")]
+    pub fn pass_gate<'env>(&self, env: &'env Env, request: JsString<'_>) -> Result<Unknown<'env>> {
+        let answer = Arc::clone(&self.0).pass_gate(json::text(request)?);
+        settle(env, async move { answer.await.map(Value::from) })
+    }
+
+    /// The JSON of a stored transcript's entries, without their secrets. A subagent's has no `session_id`.
+    #[napi(catch_unwind, ts_return_type = "string | Promise<string>")]
+    pub fn clean_stored<'env>(
+        &self,
+        env: &'env Env,
+        entries: JsString<'_>,
+        session_id: Option<String>,
+    ) -> Result<Unknown<'env>> {
+        let cleaned = Arc::clone(&self.0).clean_stored(session_id, json::text(entries)?);
+        settle(env, async move { cleaned.await.map(Value::from) })
     }
 
     /// Adds a value to hide.
     #[napi(catch_unwind)]
     pub fn add_secret(&self, name: String, value: String) -> Result<()> {
-        self.0.add_secret(name, value).map_err(Error::from_reason)
+        self.0.guard.add_secret(name, value).map_err(thrown)
     }
 
     /// Ends the audit chain and lets go of files.
     #[napi(catch_unwind, ts_return_type = "unknown")]
     pub fn close<'env>(&self, env: &'env Env) -> Result<Unknown<'env>> {
-        let closed = Arc::clone(&self.0).close();
-        settle(env, async move { closed.await.map(|()| Value::Null) })
+        let guard = Arc::clone(&self.0.guard);
+        settle(env, async move { guard.close().await.map(|()| Value::Null) })
     }
 }
 
 /// Reads the text of a policy file that is in `folder`.
 #[napi(catch_unwind, ts_return_type = "unknown")]
 pub fn parse_policy(text: String, folder: String) -> Result<Value> {
-    crate::policy::parse_file(&text, &folder).map_err(Error::from_reason)
+    crate::policy::parse_file(&text, &folder).map_err(thrown)
 }
 
 /// The output that closes an event for which there is no guard.
 #[napi(catch_unwind, ts_return_type = "unknown")]
 pub fn refuse(name: String, cause: String) -> Value {
-    HookOutput::failure(&name, &cause, true).into_json()
+    HookOutput::failure(&name, Failure::reason(cause), true).into_json()
 }

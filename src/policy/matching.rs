@@ -3,7 +3,9 @@
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use regex::Regex;
 
+use super::Invalid;
 use super::values::Matcher;
+use crate::model::conventions::Conventions;
 use crate::model::hosts;
 use crate::paths::Pattern;
 
@@ -11,29 +13,6 @@ use crate::paths::Pattern;
 const MAX_DFA_BYTES: usize = 32 << 10;
 /// Regexes are joined into alternations of this many, which stay small enough for the lazy DFA.
 const REGEXES_PER_GROUP: usize = 256;
-
-/// The SDK's built-in tools, to catch a name in the wrong case.
-pub const BUILT_IN_TOOLS: &[&str] = &[
-    "Agent",
-    "Bash",
-    "Edit",
-    "EnterWorktree",
-    "ExitWorktree",
-    "Glob",
-    "Grep",
-    "Monitor",
-    "MultiEdit",
-    "NotebookEdit",
-    "PowerShell",
-    "Read",
-    "Skill",
-    "Task",
-    "ToolSearch",
-    "WebFetch",
-    "WebSearch",
-    "Workflow",
-    "Write",
-];
 
 /// Names in which `*` stands for any text.
 #[derive(Clone, Debug, Default)]
@@ -44,9 +23,9 @@ impl Names {
         Self(names.iter().map(|name| Pattern::new(&Pattern::escape(name).replace("\\*", "*"))).collect())
     }
 
-    pub fn of_tools(names: &[String]) -> Result<Self, String> {
-        names.iter().try_for_each(|name| check_tool_name(name))?;
-        Ok(Self::new(&names.iter().map(|name| tool_name(name).to_owned()).collect::<Vec<_>>()))
+    pub fn of_tools(names: &[String], conventions: &Conventions) -> Result<Self, Invalid> {
+        names.iter().try_for_each(|name| check_tool_name(name, conventions))?;
+        Ok(Self::new(&names.iter().map(|name| conventions.standard_name(name).to_owned()).collect::<Vec<_>>()))
     }
 
     pub fn matches(&self, name: &str) -> bool {
@@ -54,35 +33,32 @@ impl Names {
     }
 }
 
-/// The SDK lists Agent as `Task`, and takes that name in a matcher.
-pub fn tool_name(name: &str) -> &str {
-    if name == "Task" { "Agent" } else { name }
-}
-
 /// Refuses the spellings that would silently match no tool.
-pub fn check_tool_name(name: &str) -> Result<(), String> {
-    match BUILT_IN_TOOLS.iter().find(|tool| tool.eq_ignore_ascii_case(name)) {
+pub fn check_tool_name(name: &str, conventions: &Conventions) -> Result<(), Invalid> {
+    match conventions.tools.iter().find(|tool| tool.eq_ignore_ascii_case(name)) {
         Some(tool) if *tool != name => {
-            Err(format!("`{name}` matches no tool, since case counts. Did you mean `{tool}`?"))
+            Err(Invalid::new(format!("`{name}` matches no tool, since case counts. Did you mean `{tool}`?")))
         }
         _ if name.contains(['(', '|']) => {
-            Err(format!("`{name}` matches no tool: give one tool's name, without a command or a path"))
+            Err(Invalid::new(format!("`{name}` matches no tool: give one tool's name, without a command or a path")))
         }
         _ => Ok(()),
     }
 }
 
 /// Refuses the command patterns that would silently match nothing.
-pub fn check_commands(patterns: &[String]) -> Result<(), String> {
+pub fn check_commands(patterns: &[String]) -> Result<(), Invalid> {
     for pattern in patterns {
         match pattern.split_whitespace().next() {
-            None => return Err("it must start with a program's name".into()),
+            None => return Err(Invalid::new("it must start with a program's name")),
             Some(program) if program.contains('(') => {
                 let bare = pattern
                     .split_once('(')
                     .map_or(pattern.as_str(), |(_, rest)| rest)
                     .trim_end_matches([')', '*', ':', ' ']);
-                return Err(format!("`{pattern}` is written like a permission rule. Give the command alone: `{bare}`"));
+                return Err(Invalid::new(format!(
+                    "`{pattern}` is written like a permission rule. Give the command alone: `{bare}`"
+                )));
             }
             Some(_) => {}
         }
@@ -95,17 +71,17 @@ pub fn check_commands(patterns: &[String]) -> Result<(), String> {
 pub struct Hosts(Vec<String>);
 
 impl Hosts {
-    pub fn new(patterns: &[String]) -> Result<Self, String> {
+    pub fn new(patterns: &[String]) -> Result<Self, Invalid> {
         let canonical = |pattern: &String| {
             let (dot, name) = pattern.strip_prefix("*.").map_or(("", pattern.as_str()), |domain| (".", domain));
             let is_bare = !name.contains(['/', '*', '@']) && (name.matches(':').count() != 1);
             match hosts::host_of(name).filter(|_| is_bare) {
                 _ if pattern == "*" => Ok(String::new()),
                 Some(host) => Ok(format!("{dot}{host}")),
-                None => Err(format!(
+                None => Err(Invalid::new(format!(
                     "`{pattern}` is not a host: give a name such as `example.com` or `*.example.com`, without scheme, \
                      port or path"
-                )),
+                ))),
             }
         };
         patterns.iter().map(canonical).collect::<Result<_, _>>().map(Self)
@@ -139,12 +115,12 @@ pub struct Patterns {
 
 impl Patterns {
     /// `prepare` gives each literal the form in which it is searched for.
-    pub fn new(matchers: &[Matcher], ignore_case: bool, prepare: impl Fn(&str) -> String) -> Result<Self, String> {
+    pub fn new(matchers: &[Matcher], ignore_case: bool, prepare: impl Fn(&str) -> String) -> Result<Self, Invalid> {
         let (mut literals, mut sources) = (Vec::new(), Vec::new());
         for matcher in matchers {
             match matcher {
                 Matcher::Literal(literal) if prepare(literal).trim().is_empty() => {
-                    return Err(format!("{literal:?} would match everything"));
+                    return Err(Invalid::new(format!("{literal:?} would match everything")));
                 }
                 Matcher::Literal(literal) => literals.push(prepare(literal)),
                 Matcher::Regex(source) => sources.push(source),
@@ -162,11 +138,7 @@ impl Patterns {
         }
         let kind = (literals.iter().map(String::len).sum::<usize>() <= MAX_DFA_BYTES).then_some(AhoCorasickKind::DFA);
         let build = || {
-            AhoCorasick::builder()
-                .kind(kind)
-                .ascii_case_insensitive(ignore_case)
-                .build(&literals)
-                .map_err(|error| error.to_string())
+            AhoCorasick::builder().kind(kind).ascii_case_insensitive(ignore_case).build(&literals).map_err(Invalid::new)
         };
         Ok(Self { literals: (!literals.is_empty()).then(build).transpose()?, regexes })
     }

@@ -1,5 +1,6 @@
 //! The options: their types, validation and compilation.
 
+mod invalid;
 mod matching;
 pub mod options;
 mod prompts;
@@ -10,10 +11,12 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-pub use matching::{BUILT_IN_TOOLS, Hosts, Names, check_tool_name};
+pub use invalid::{At, Invalid};
+pub use matching::{Hosts, Names, check_tool_name};
 pub use rules::{FieldTest, Limit, PatternRule, UserRule, UserRules};
 pub use values::{Callback, read, suggestion};
 
+use crate::model::conventions::Conventions;
 use crate::model::rule::{Decision, Rule};
 use crate::paths::{PathSet, Style};
 use crate::redact::{self, Redactor};
@@ -22,7 +25,7 @@ use options::*;
 use prompts::PromptScreen;
 use values::{Matcher, Section};
 
-/// The SDK overrides the ninth block in a row.
+/// A harness overrides the ninth block in a row.
 const MAX_STOP_BLOCKS: u32 = 8;
 /// What all roles of a guard share.
 const SHARED_KEYS: [&str; 8] = ["roles", "audit", "counters", "onEvent", "root", "home", "env", "disk"];
@@ -75,13 +78,13 @@ impl From<Objection> for Decision {
     }
 }
 
-fn at<T, E: ToString>(key: &str, result: Result<T, E>) -> Result<T, String> {
-    result.map_err(|error| format!("{key}: {}", error.to_string()))
-}
-
-fn each<O, T>(key: &str, options: Option<Vec<O>>, compile: impl Fn(O) -> Result<T, String>) -> Result<Vec<T>, String> {
+fn each<O, T>(
+    key: &str,
+    options: Option<Vec<O>>,
+    compile: impl Fn(O) -> Result<T, Invalid>,
+) -> Result<Vec<T>, Invalid> {
     let numbered = options.into_iter().flatten().enumerate();
-    numbered.map(|(index, options)| compile(options).map_err(|error| format!("{key}[{index}].{error}"))).collect()
+    numbered.map(|(index, options)| compile(options).at(format!("{key}[{index}]"))).collect()
 }
 
 /// Whether `name` is the rule `id`, or its family.
@@ -90,8 +93,7 @@ pub fn names_rule(name: &str, id: &str) -> bool {
 }
 
 impl Compiled {
-    /// The error starts with the key that is at fault.
-    pub fn new(policy: Policy) -> Result<Self, String> {
+    pub fn new(policy: Policy, conventions: &Conventions) -> Result<Self, Invalid> {
         let preset = policy.preset.unwrap_or(Preset::Default);
         let (guards_secrets, guards_all) =
             (preset != Preset::None, matches!(preset, Preset::Default | Preset::Container));
@@ -110,7 +112,7 @@ impl Compiled {
             match (rule, rule.family()) {
                 (Rule::SecretPlaceholder | Rule::SecretSend, _) => on(redact.is_some()),
                 (Rule::SecretImport, _) => on(secrets.is_some() || redact.is_some()),
-                // A lone hook may never see the Read that it would wait for.
+                // A lone hook may never see the read that it would wait for.
                 (Rule::SecretReread, _) => on(redact.is_some() && preset != Preset::None),
                 (Rule::UnknownLimit | Rule::TamperGuard | Rule::NetworkDenied | Rule::ToolDenied, _) => on(true),
                 (Rule::SandboxWrite, _) if sandbox.is_some() => Decision::Deny,
@@ -132,7 +134,7 @@ impl Compiled {
         let mut overridden = Vec::new();
         // In key order a family comes before its rules, so the narrower name wins.
         for (name, decision) in policy.overrides.into_iter().flatten() {
-            at("overrides", check_rule_name(&name, &[]))?;
+            check_rule_name(&name, &[]).at("overrides")?;
             for (&rule, slot) in Rule::ALL.iter().zip(&mut decisions).filter(|(rule, _)| names_rule(&name, rule.id())) {
                 overridden.push(rule);
                 *slot = match decision {
@@ -143,19 +145,19 @@ impl Compiled {
             }
         }
 
-        let patterns = each("patterns", policy.patterns, PatternRule::new)?;
-        let rules = UserRules::new(policy.rules.unwrap_or_default())?;
+        let patterns = each("patterns", policy.patterns, |rule| PatternRule::new(rule, conventions))?;
+        let rules = UserRules::new(policy.rules.unwrap_or_default(), conventions)?;
         let pattern_ids = patterns.iter().map(|rule| rule.options.id.as_deref().unwrap_or("pattern"));
         let own_ids: Vec<_> = rules.all.iter().map(|rule| rule.options.id.as_str()).chain(pattern_ids).collect();
         for (index, rule) in rules.all.iter().enumerate() {
             let exempt = rule.options.exempt.iter().flat_map(|names| names.as_slice());
-            at(
-                &format!("rules[{index}].exempt"),
-                exempt.into_iter().try_for_each(|name| check_rule_name(name, &own_ids)),
-            )?;
+            exempt
+                .into_iter()
+                .try_for_each(|name| check_rule_name(name, &own_ids))
+                .at(format!("rules[{index}].exempt"))?;
         }
         let allowed_commands = commands.as_ref().and_then(|commands| commands.allow.clone());
-        at("commands.allow", matching::check_commands(allowed_commands.as_deref().unwrap_or_default()))?;
+        matching::check_commands(allowed_commands.as_deref().unwrap_or_default()).at("commands.allow")?;
         if let Some(stop) = &policy.stop {
             check_stop(stop)?;
         }
@@ -164,7 +166,7 @@ impl Compiled {
             .as_ref()
             .is_some_and(|approvals| approvals.permission_requests && approvals.on_ask.is_none())
         {
-            return Err("approvals.permissionRequests: it needs an onAsk to answer them".into());
+            return Err(Invalid::of("approvals.permissionRequests", "it needs an onAsk to answer them"));
         }
         let sections = [
             secrets.is_some(),
@@ -183,35 +185,41 @@ impl Compiled {
             decisions,
             overridden,
             secret_names: Arc::new(SecretNames {
-                files: at("secrets.files", PathSet::new(&secrets.files))?,
-                except: at("secrets.except", PathSet::new(&secrets.except))?,
+                files: PathSet::new(&secrets.files).map_err(Invalid::new).at("secrets.files")?,
+                except: PathSet::new(&secrets.except).map_err(Invalid::new).at("secrets.except")?,
             }),
             sandbox,
             sandbox_is_off,
             hosts: Gate {
-                allow: at("network.allow", network.allow.as_deref().map(Hosts::new).transpose())?,
-                deny: at("network.deny", Hosts::new(&network.deny))?,
+                allow: network.allow.as_deref().map(Hosts::new).transpose().at("network.allow")?,
+                deny: Hosts::new(&network.deny).at("network.deny")?,
             },
             tool_names: Gate {
-                allow: at("tools.allow", tools.allow.as_deref().map(Names::of_tools).transpose())?,
-                deny: at("tools.deny", Names::of_tools(&tools.deny))?,
+                allow: tools
+                    .allow
+                    .as_deref()
+                    .map(|names| Names::of_tools(names, conventions))
+                    .transpose()
+                    .at("tools.allow")?,
+                deny: Names::of_tools(&tools.deny, conventions).at("tools.deny")?,
             },
             tools,
             allowed_commands,
             patterns,
             rules,
-            limits: each("limits", policy.limits, Limit::new)?,
+            limits: each("limits", policy.limits, |limit| Limit::new(limit, conventions))?,
             redacts: redact.is_some(),
             redactor: redactor(redact.unwrap_or_default())?,
-            prompts: at("prompts.block", Section::resolve(policy.prompts, false).map(PromptScreen::new).transpose())?,
+            prompts: Section::resolve(policy.prompts, false).map(PromptScreen::new).transpose().at("prompts.block")?,
             approvals: policy.approvals.unwrap_or_default(),
             stop: policy.stop,
             context: policy.context,
             transcripts: policy.transcripts,
-            backoff: at(
-                "backoff.tools",
-                policy.backoff.map(|backoff| Names::of_tools(&backoff.tools).map(|tools| (tools, backoff))).transpose(),
-            )?,
+            backoff: policy
+                .backoff
+                .map(|backoff| Names::of_tools(&backoff.tools, conventions).map(|tools| (tools, backoff)))
+                .transpose()
+                .at("backoff.tools")?,
         })
     }
 
@@ -235,40 +243,41 @@ impl Compiled {
     }
 }
 
-fn check_rule_name(name: &str, own_ids: &[&str]) -> Result<(), String> {
+fn check_rule_name(name: &str, own_ids: &[&str]) -> Result<(), Invalid> {
     let known = || Rule::ALL.iter().flat_map(|rule| [rule.id(), rule.family()]).chain(own_ids.iter().copied());
     if known().any(|known| known == name) {
         Ok(())
     } else {
-        Err(format!("unknown rule `{name}`{}", suggestion(name, known())))
+        Err(Invalid::new(format!("unknown rule `{name}`{}", suggestion(name, known()))))
     }
 }
 
-fn check_stop(stop: &StopOptions) -> Result<(), String> {
+fn check_stop(stop: &StopOptions) -> Result<(), Invalid> {
     match stop.run.as_deref() {
-        None if stop.files.is_empty() && stop.check.is_none() => Err("stop: give files, run or check".into()),
-        Some([]) => Err("stop.run: it must start with a program".into()),
-        Some([line]) if line.contains(' ') && !line.contains(['/', '\\']) => Err(format!(
-            "stop.run: no shell is used, so give each word by itself: {:?}",
-            line.split(' ').collect::<Vec<_>>()
+        None if stop.files.is_empty() && stop.check.is_none() => Err(Invalid::of("stop", "give files, run or check")),
+        Some([]) => Err(Invalid::of("stop.run", "it must start with a program")),
+        Some([line]) if line.contains(' ') && !line.contains(['/', '\\']) => Err(Invalid::of(
+            "stop.run",
+            format!("no shell is used, so give each word by itself: {:?}", line.split(' ').collect::<Vec<_>>()),
         )),
-        _ if stop.max_blocks > Some(MAX_STOP_BLOCKS) => {
-            Err(format!("stop.maxBlocks: at most {MAX_STOP_BLOCKS}, since the SDK overrides further blocks"))
-        }
+        _ if stop.max_blocks > Some(MAX_STOP_BLOCKS) => Err(Invalid::of(
+            "stop.maxBlocks",
+            format!("at most {MAX_STOP_BLOCKS}, since the SDK overrides further blocks"),
+        )),
         _ => Ok(()),
     }
 }
 
-fn redactor(options: RedactOptions) -> Result<Redactor, String> {
+fn redactor(options: RedactOptions) -> Result<Redactor, Invalid> {
     let compile = |(name, matcher): (String, Matcher)| {
         let compiled = match matcher {
             _ if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) => {
-                Err("a name may hold only letters, digits, `-` and `_`".into())
+                Err(Invalid::new("a name may hold only letters, digits, `-` and `_`"))
             }
-            Matcher::Literal(literal) => regex::Regex::new(&regex::escape(&literal)).map_err(|error| error.to_string()),
+            Matcher::Literal(literal) => regex::Regex::new(&regex::escape(&literal)).map_err(Invalid::new),
             Matcher::Regex(source) => source.compile(),
         };
-        at(&format!("redact.patterns.{name}"), compiled).map(|regex| (name, regex))
+        compiled.at(format!("redact.patterns.{name}")).map(|regex| (name, regex))
     };
     Ok(Redactor::new(redact::Options {
         pii: options.pii,
@@ -277,7 +286,7 @@ fn redactor(options: RedactOptions) -> Result<Redactor, String> {
 }
 
 /// The policy for a role: its objects merged over the base's, and all else replacing.
-pub fn for_role(base: &Value, name: &str, role: &Value) -> Result<Compiled, String> {
+pub fn for_role(base: &Value, name: &str, role: &Value, conventions: &Conventions) -> Result<Compiled, Invalid> {
     fn merge(base: &mut Value, over: &Value) {
         match (base, over) {
             (Value::Object(base), Value::Object(over)) => {
@@ -288,19 +297,19 @@ pub fn for_role(base: &Value, name: &str, role: &Value) -> Result<Compiled, Stri
     }
     let at = format!("policy.roles.{name}");
     if let Some(key) = SHARED_KEYS.iter().find(|key| role.get(key).is_some()) {
-        return Err(format!("{at}.{key}: all roles share this, so set it at the top of the policy"));
+        return Err(Invalid::of(format!("{at}.{key}"), "all roles share this, so set it at the top of the policy"));
     }
     let mut merged = base.clone();
     merge(&mut merged, role);
-    Compiled::new(read(&at, &merged)?).map_err(|error| format!("{at}.{error}"))
+    Compiled::new(read(&at, &merged)?, conventions).at(at)
 }
 
 /// Reads a policy file's JSON, which may have comments and trailing commas. Its own paths start from `folder`.
-pub fn parse_file(text: &str, folder: &str) -> Result<Value, String> {
+pub fn parse_file(text: &str, folder: &str) -> Result<Value, Invalid> {
     let parsed: Option<Value> =
         jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default())
-            .map_err(|error| error.to_string())?;
-    let mut policy = parsed.ok_or("it is empty; the default policy is `{}`")?;
+            .map_err(Invalid::new)?;
+    let mut policy = parsed.ok_or_else(|| Invalid::new("it is empty; the default policy is `{}`"))?;
     for pointer in ["/root", "/home", "/audit/file", "/counters/file", "/transcripts"] {
         if let Some(Value::String(path)) = policy.pointer_mut(pointer) {
             *path = Style::HOST.fold(&Style::HOST.portable(folder), &Style::HOST.portable(path));

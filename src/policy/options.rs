@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::values::{Callback, Matcher, OneOrMany, Section};
-use crate::analyse::Meaning;
 use crate::limits::Period;
+use crate::model::intent::Meaning;
 
 /// Declares a part of the policy: camelCase keys, all optional, and no others allowed.
 macro_rules! options {

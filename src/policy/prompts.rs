@@ -3,6 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use super::Invalid;
 use super::matching::Patterns;
 use super::options::PromptOptions;
 use super::values::Matcher;
@@ -37,7 +38,7 @@ pub struct PromptScreen {
 }
 
 impl PromptScreen {
-    pub fn new(mut options: PromptOptions) -> Result<Self, String> {
+    pub fn new(mut options: PromptOptions) -> Result<Self, Invalid> {
         if options.injection.unwrap_or(true) {
             let [verbs, scopes, objects] = INJECTION_PHRASES;
             let phrases = verbs.iter().flat_map(|verb| {

@@ -7,7 +7,9 @@ use regex::Regex;
 use super::matching::{Hosts, Names, Patterns, check_commands};
 use super::options::{Counted, LimitOptions, PatternOptions, Payer, RuleOptions};
 use super::values::{Matcher, OneOrMany};
+use super::{At, Invalid};
 use crate::limits::Period;
+use crate::model::conventions::Conventions;
 use crate::model::effect::{Action, Effect};
 use crate::paths::PathSet;
 use crate::programs;
@@ -79,18 +81,18 @@ pub struct UserRules {
 fn compile<T>(
     key: &str,
     texts: Option<&OneOrMany>,
-    compile: impl Fn(&[String]) -> Result<T, String>,
-) -> Result<Option<T>, String> {
+    compile: impl Fn(&[String]) -> Result<T, Invalid>,
+) -> Result<Option<T>, Invalid> {
     let compile = |texts: &OneOrMany| match texts.as_slice() {
-        [] => Err("an empty list matches nothing".into()),
+        [] => Err(Invalid::new("an empty list matches nothing")),
         texts => compile(texts),
     };
-    texts.map(compile).transpose().map_err(|error| format!("{key}: {error}"))
+    texts.map(compile).transpose().at(key)
 }
 
 impl UserRule {
     /// The cues of which a call must hold one, if a condition names them outright.
-    fn cues(&self) -> Option<Vec<Cue>> {
+    fn cues(&self, conventions: &Conventions) -> Option<Vec<Cue>> {
         fn all<'n>(names: impl Iterator<Item = &'n str>, cue: impl Fn(&str) -> Cue) -> Option<Vec<Cue>> {
             names.map(|name| (!name.strip_suffix("__*").unwrap_or(name).contains('*')).then(|| cue(name))).collect()
         }
@@ -110,7 +112,7 @@ impl UserRule {
             })
         };
         let tools = || {
-            let names = self.options.tool.as_ref()?.as_slice().iter().map(|name| super::matching::tool_name(name));
+            let names = self.options.tool.as_ref()?.as_slice().iter().map(|name| conventions.standard_name(name));
             all(names, |name| Cue::Tool(name.into())).filter(|_| self.path.is_none())
         };
         programs.or_else(hosts).or_else(tools)
@@ -124,10 +126,10 @@ impl UserRule {
         self.options.command.is_some() || self.path.is_some() || self.host.is_some() || self.branch.is_some()
     }
 
-    fn new(options: RuleOptions) -> Result<Self, String> {
+    fn new(options: RuleOptions, conventions: &Conventions) -> Result<Self, Invalid> {
         let RuleOptions { decision, exempt, set, clamp, move_to, context, check, .. } = &options;
         if options.id.is_empty() {
-            return Err("id: every rule needs one".into());
+            return Err(Invalid::of("id", "every rule needs one"));
         }
         if decision.is_none()
             && exempt.is_none()
@@ -137,46 +139,46 @@ impl UserRule {
             && context.is_none()
             && check.is_none()
         {
-            return Err(format!(
-                "decision: rule `{}` does nothing. Give it a decision, exempt, set, clamp, moveTo, context or check",
-                options.id
+            return Err(Invalid::of(
+                "decision",
+                format!(
+                    "rule `{}` does nothing. Give it a decision, exempt, set, clamp, moveTo, context or check",
+                    options.id
+                ),
             ));
         }
 
         if options.access.is_some() && options.path.is_none() {
-            return Err("access: it narrows `path`, so give that too; `**` is any path".into());
+            return Err(Invalid::of("access", "it narrows `path`, so give that too; `**` is any path"));
         }
         if options.branch.is_some() && (options.path.is_some() || options.host.is_some()) {
-            return Err("branch: it cannot go with `path` or `host`, so make them two rules".into());
+            return Err(Invalid::of("branch", "it cannot go with `path` or `host`, so make them two rules"));
         }
         compile("command", options.command.as_ref(), check_commands)?;
         let field = |(name, matcher): (&String, &Matcher)| match matcher {
             Matcher::Literal(text) => Ok((name.clone(), FieldTest::Like(Names::new(std::slice::from_ref(text))))),
-            Matcher::Regex(source) => Ok((
-                name.clone(),
-                FieldTest::Regex(source.compile().map_err(|error| format!("input.{name}: {error}"))?),
-            )),
+            Matcher::Regex(source) => {
+                Ok((name.clone(), FieldTest::Regex(source.compile().at(format!("input.{name}"))?)))
+            }
         };
         Ok(Self {
-            tool: compile("tool", options.tool.as_ref(), Names::of_tools)?,
-            path: compile("path", options.path.as_ref(), |globs| {
-                PathSet::new(globs).map_err(|error| error.to_string())
-            })?,
+            tool: compile("tool", options.tool.as_ref(), |names| Names::of_tools(names, conventions))?,
+            path: compile("path", options.path.as_ref(), |globs| PathSet::new(globs).map_err(Invalid::new))?,
             host: compile("host", options.host.as_ref(), Hosts::new)?,
             branch: compile("branch", options.branch.as_ref(), |names| Ok(Names::new(names)))?,
             subagent: compile("subagent", options.subagent.as_ref(), |names| Ok(Names::new(names)))?,
-            input: options.input.iter().map(field).collect::<Result<_, String>>()?,
+            input: options.input.iter().map(field).collect::<Result<_, Invalid>>()?,
             options,
         })
     }
 }
 
 impl UserRules {
-    pub fn new(options: Vec<RuleOptions>) -> Result<Self, String> {
+    pub fn new(options: Vec<RuleOptions>, conventions: &Conventions) -> Result<Self, Invalid> {
         let (mut rules, mut globs) = (Self::default(), Vec::new());
         for (index, options) in options.into_iter().enumerate() {
-            let rule = UserRule::new(options).map_err(|error| format!("rules[{index}].{error}"))?;
-            match (rule.cues(), &rule.options.path) {
+            let rule = UserRule::new(options, conventions).at(format!("rules[{index}]"))?;
+            match (rule.cues(conventions), &rule.options.path) {
                 (Some(cues), _) => cues.into_iter().for_each(|cue| rules.by_cue.entry(cue).or_default().push(index)),
                 (None, Some(paths)) => {
                     globs.extend_from_slice(paths.as_slice());
@@ -236,17 +238,11 @@ pub struct PatternRule {
 }
 
 impl PatternRule {
-    pub fn new(mut options: PatternOptions) -> Result<Self, String> {
+    pub fn new(mut options: PatternOptions, conventions: &Conventions) -> Result<Self, Invalid> {
         let block = std::mem::take(&mut options.block);
         Ok(Self {
-            tools: options
-                .tools
-                .as_deref()
-                .map(Names::of_tools)
-                .transpose()
-                .map_err(|error| format!("tools: {error}"))?,
-            patterns: Patterns::new(&block, options.ignore_case, str::to_owned)
-                .map_err(|error| format!("block: {error}"))?,
+            tools: options.tools.as_deref().map(|names| Names::of_tools(names, conventions)).transpose().at("tools")?,
+            patterns: Patterns::new(&block, options.ignore_case, str::to_owned).at("block")?,
             options,
         })
     }
@@ -264,17 +260,17 @@ pub struct Limit {
 }
 
 impl Limit {
-    pub fn new(options: LimitOptions) -> Result<Self, String> {
+    pub fn new(options: LimitOptions, conventions: &Conventions) -> Result<Self, Invalid> {
         let tools = options.tool.as_ref().map(|tools| tools.as_slice().join(","));
         let effect = options.effect.map(|effect| format!("{effect:?}").to_lowercase());
         let described = [tools, effect].into_iter().flatten().reduce(|tools, effect| format!("{tools}.{effect}"));
         Ok(Self {
             name: options.id.or(described).unwrap_or_else(|| "calls".into()),
-            tool: compile("tool", options.tool.as_ref(), Names::of_tools)?,
+            tool: compile("tool", options.tool.as_ref(), |names| Names::of_tools(names, conventions))?,
             effect: options.effect,
             by: options.by.unwrap_or(Payer::User),
-            max: options.max.ok_or("max: every limit needs one")?,
-            per: options.per.ok_or("per: every limit needs one, from `second` to `month`")?,
+            max: options.max.ok_or_else(|| Invalid::of("max", "every limit needs one"))?,
+            per: options.per.ok_or_else(|| Invalid::of("per", "every limit needs one, from `second` to `month`"))?,
         })
     }
 }

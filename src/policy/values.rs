@@ -8,6 +8,8 @@ use serde::de::{self, DeserializeOwned, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use super::Invalid;
+
 /// `false`, `true` or options.
 #[derive(Clone, Debug)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(untagged, inline))]
@@ -78,7 +80,7 @@ impl RegexSource {
         format!("(?{}:{})", self.flags.chars().filter(|flag| "ims".contains(*flag)).collect::<String>(), self.regex)
     }
 
-    pub fn compile(&self) -> Result<Regex, String> {
+    pub fn compile(&self) -> Result<Regex, Invalid> {
         let has = |flag| self.flags.contains(flag);
         let built = RegexBuilder::new(&self.regex)
             .case_insensitive(has('i'))
@@ -86,11 +88,11 @@ impl RegexSource {
             .dot_matches_new_line(has('s'))
             .build();
         built.map_err(|error| {
-            format!(
+            Invalid::new(format!(
                 "/{}/ does not compile. Matching takes linear time, so look-around and backreferences are not \
                  available.\n{error}",
                 self.regex
-            )
+            ))
         })
     }
 }
@@ -171,9 +173,9 @@ const NEVER_ALLOW: &str =
     ". A guard never grants permission: to set a rule aside, use `exempt`, or `off` in `overrides`";
 
 /// Reads `value`. The error names the key under `at`, the value, and the nearest right spelling.
-pub fn read<T: DeserializeOwned>(at: &str, value: &Value) -> Result<T, String> {
+pub fn read<T: DeserializeOwned>(at: &str, value: &Value) -> Result<T, Invalid> {
     if !value.is_object() {
-        return Err(format!("{at}: expected an object, not {value}"));
+        return Err(Invalid::of(at, format!("expected an object, not {value}")));
     }
     serde_path_to_error::deserialize(value).map_err(|error| {
         let message = error.inner().to_string();
@@ -190,7 +192,7 @@ pub fn read<T: DeserializeOwned>(at: &str, value: &Value) -> Result<T, String> {
             })
             .unwrap_or_default();
         let message = if hint.is_empty() { &message } else { message.split(", expected").next().unwrap_or_default() };
-        format!("{at}.{}: {message}{hint}", error.path())
+        Invalid::of(format!("{at}.{}", error.path()), format!("{message}{hint}"))
     })
 }
 

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 pub use machinery::call::{Call, Child, Launch, Place, Shell};
 pub use machinery::options::Arguments;
+pub use machinery::patching::apply_patch;
 pub use machinery::verbs::matches_command;
 pub use tables::databases::rule_for;
 pub use tables::git::note_written_from_git;

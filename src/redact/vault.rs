@@ -54,7 +54,9 @@ impl Vault {
         let last = last.unwrap_or_default();
         let mut values = last.values.clone();
         if is_first {
-            values.add(workspace.env.iter().flat_map(|(name, value)| values::in_variable(name, value)));
+            let variables =
+                workspace.env.iter().chain(workspace.other_variables.iter().map(|(name, value)| (name, value)));
+            values.add(variables.flat_map(|(name, value)| values::in_variable(name, value)));
         }
         let newly_added = added().get(last.added..).unwrap_or_default().to_vec();
         let added = last.added + newly_added.len();

@@ -1,6 +1,11 @@
 //! What the agent has done to files.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
 
 use crate::git::ObjectId;
 use crate::paths;
@@ -11,8 +16,9 @@ const MAX_WORKTREES: usize = 64;
 /// An earlier content of a file may live on in the index or in a stash.
 const MAX_VERSIONS: usize = 16;
 
-/// A fact about a real path that holds once a call has succeeded. They are learnt in the order of the variants.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// A fact about a real path that holds once a call has succeeded. They are learnt in the order of the variants,
+/// so that what is moved into a new folder takes away the freedom to delete it. They are stored under these names.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Note {
     /// It was absent before.
     Created(String),
@@ -50,6 +56,26 @@ pub struct FileMemory {
     versions: Recent<String, Vec<Version>, MAX_PATHS>,
     commits: Recent<ObjectId, (), MAX_PATHS>,
     stores: Recent<String, (), MAX_WORKTREES>,
+}
+
+/// A session's [`FileMemory`], fetched only if a call turns out to depend on it. Most do not.
+pub struct LazyFiles<'a> {
+    fetch: &'a dyn Fn() -> Arc<FileMemory>,
+    fetched: OnceCell<Arc<FileMemory>>,
+}
+
+impl<'a> LazyFiles<'a> {
+    pub fn new(fetch: &'a dyn Fn() -> Arc<FileMemory>) -> Self {
+        Self { fetch, fetched: OnceCell::new() }
+    }
+}
+
+impl Deref for LazyFiles<'_> {
+    type Target = FileMemory;
+
+    fn deref(&self) -> &FileMemory {
+        self.fetched.get_or_init(self.fetch)
+    }
 }
 
 impl FileMemory {

@@ -15,6 +15,10 @@ pub enum Pace {
     Patient,
 }
 
+/// The work is more than its [`Pace`] allows. At a quick one, that means to try again patiently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Overrun;
+
 impl Budget {
     pub fn new(pace: Pace) -> Self {
         Self(Cell::new(match pace {
@@ -36,6 +40,10 @@ impl Budget {
 
     pub fn left(&self) -> usize {
         self.0.get()
+    }
+
+    pub fn check(&self) -> Result<(), Overrun> {
+        if self.is_spent() { Err(Overrun) } else { Ok(()) }
     }
 
     pub fn is_spent(&self) -> bool {

@@ -1,6 +1,9 @@
 //! Small helpers that know nothing of hookwall.
 
 pub mod budget;
+pub mod json;
 pub mod names;
 pub mod private;
 pub mod recent;
+pub mod sqlite;
+pub mod state;

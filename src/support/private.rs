@@ -3,7 +3,7 @@
 use std::fs::{DirBuilder, OpenOptions};
 use std::io;
 #[cfg(unix)]
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
 
 pub fn make_folder(path: &Path) -> io::Result<()> {
@@ -20,4 +20,26 @@ pub fn options_in_folder(file: &Path) -> io::Result<OpenOptions> {
     #[cfg(unix)]
     let options = { options }.mode(0o600).clone();
     Ok(options)
+}
+
+/// Fails for a folder that someone else could have laid in a shared place: a link, another's, or one open to others.
+pub fn check_folder(path: &Path) -> io::Result<()> {
+    let found = std::fs::symlink_metadata(path)?;
+    #[cfg(unix)]
+    let is_private = found.uid() == user_id() && found.mode() & 0o077 == 0;
+    #[cfg(not(unix))]
+    let is_private = true;
+    if found.is_dir() && is_private {
+        Ok(())
+    } else {
+        Err(io::Error::other(format!("{} is not a private folder", path.display())))
+    }
+}
+
+/// Zero where each user has a temp folder of their own, and so needs no telling apart.
+pub fn user_id() -> u32 {
+    #[cfg(unix)]
+    return rustix::process::geteuid().as_raw();
+    #[cfg(not(unix))]
+    0
 }

@@ -5,12 +5,13 @@ pub mod rehearsal;
 mod trace;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::support::budget::Pace;
 pub use trace::Trace;
 
 use crate::git::Repository;
+use crate::model::conventions::{Conventions, HarnessHome};
 use crate::paths::{self, Disk, Follow, IgnoreFiles, Ignores, Location, Style};
 use crate::secrets::{SecretNames, Secrets};
 
@@ -30,6 +31,9 @@ pub struct Surroundings {
     pub remote: bool,
     /// The home folder is this agent's alone.
     pub private_home: bool,
+    /// Variables that the agent's servers and hooks get, and whose values may turn up in output.
+    pub other_variables: Vec<(String, String)>,
+    pub conventions: Option<&'static Conventions>,
 }
 
 #[derive(Debug)]
@@ -37,21 +41,24 @@ pub struct Workspace {
     pub root: Location,
     pub more_roots: Vec<Location>,
     pub home: Location,
-    /// Where the SDK keeps its settings, plans and transcripts.
-    pub config: Location,
+    pub conventions: &'static Conventions,
     /// Where `mktemp` puts things.
     pub temp: Location,
     pub env: Arc<Environment>,
+    pub other_variables: Vec<(String, String)>,
     pub secrets: Secrets,
     pub private_home: bool,
     remote: bool,
+    /// The real path of each of the conventions' homes.
+    harness_homes: OnceLock<Vec<String>>,
     ignore_files: IgnoreFiles,
 }
 
 impl Workspace {
     /// `cwd` is the root unless the host named one.
     pub fn new(surroundings: &Surroundings, names: Arc<SecretNames>, cwd: &str) -> Self {
-        let Surroundings { root, home, more_roots, env, remote, private_home } = surroundings;
+        let Surroundings { root, home, more_roots, env, remote, private_home, other_variables, conventions } =
+            surroundings;
         let disk = Disk::new(Pace::Patient, !remote, None);
         let variable = |names: &[&str]| names.iter().find_map(|name| env.get(*name).filter(|value| !value.is_empty()));
         let root = disk.locate(&Location::unknown(), root.as_deref().unwrap_or(cwd), Follow::All);
@@ -62,13 +69,14 @@ impl Workspace {
         );
         Self {
             more_roots: more_roots.iter().map(|path| locate(path)).collect(),
-            config: variable(&["CLAUDE_CONFIG_DIR"])
-                .map_or_else(|| disk.locate(&home, ".claude", Follow::All), |path| locate(path)),
+            conventions: conventions.unwrap_or(&Conventions::NONE),
+            other_variables: other_variables.clone(),
             temp: locate(variable(&["TMPDIR", "TEMP"]).map_or("/tmp", |path| path)),
             env: Arc::clone(env),
             secrets: Secrets::new(names, root.clone(), home.clone()),
             private_home: *private_home,
             remote: *remote,
+            harness_homes: OnceLock::new(),
             ignore_files: IgnoreFiles::default(),
             root,
             home,
@@ -86,6 +94,23 @@ impl Workspace {
     /// The repository that holds a real path, as the agent's git would see it.
     pub fn repository<'a>(&'a self, path: &str, disk: &'a Disk) -> Option<Repository<'a>> {
         Repository::holding(path, disk).map(|repository| repository.for_user(&self.home.real))
+    }
+
+    /// Where a harness keeps the user's settings, plans and transcripts.
+    pub fn home_of(&self, harness: &HarnessHome, disk: &Disk) -> Location {
+        match self.env.get(harness.variable).filter(|folder| !folder.is_empty()) {
+            Some(folder) => disk.locate(&self.root, folder, Follow::All),
+            None => disk.locate(&self.home, harness.folder, Follow::All),
+        }
+    }
+
+    /// The harness in whose home this real path is, with the part under that.
+    pub fn in_harness_home<'p>(&self, path: &'p str) -> Option<(&'static HarnessHome, &'p str)> {
+        let homes = self.harness_homes.get_or_init(|| {
+            let disk = self.disk(Pace::Patient);
+            self.conventions.homes.iter().map(|harness| self.home_of(harness, &disk).real).collect()
+        });
+        self.conventions.homes.iter().zip(homes).find_map(|(harness, home)| Some((harness, paths::below(home, path)?)))
     }
 
     pub fn roots(&self) -> impl Iterator<Item = &Location> {
@@ -116,7 +141,7 @@ impl Workspace {
         self.locate_from(&self.root, path, disk)
     }
 
-    /// As the SDK's own tools read a path: trimmed, and with `~` for home.
+    /// As a harness's own tools read a path: trimmed, and with `~` for home.
     pub fn locate_from(&self, cwd: &Location, path: &str, disk: &Disk) -> Location {
         let path = Style::HOST.portable(path.trim());
         match paths::below("~", &path) {

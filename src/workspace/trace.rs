@@ -14,14 +14,14 @@ use crate::model::takes::Takes;
 use crate::model::text::{Deferred, Flow, Origin, Text, Wildcard};
 use crate::paths::{self, Disk, Kind, Location, Pattern};
 use crate::secrets::{self, Mention};
-use crate::session::{FileMemory, Note, package_scripts};
+use crate::session::{LazyFiles, Note, package_scripts};
 use crate::shell::Span;
 
 const SNIFFED_BYTES: u64 = 8192;
 
 pub struct Trace<'a> {
     pub workspace: &'a Workspace,
-    pub memory: &'a FileMemory,
+    pub memory: &'a LazyFiles<'a>,
     pub disk: Disk,
     pub effects: Vec<Effect>,
     /// What the session learns if the call succeeds.
@@ -47,7 +47,7 @@ pub struct Trace<'a> {
 }
 
 impl<'a> Trace<'a> {
-    pub fn new(workspace: &'a Workspace, memory: &'a FileMemory, disk: Disk) -> Self {
+    pub fn new(workspace: &'a Workspace, memory: &'a LazyFiles<'a>, disk: Disk) -> Self {
         Self {
             workspace,
             memory,
@@ -336,9 +336,7 @@ impl<'a> Trace<'a> {
 
     /// The git worktrees that this very call makes.
     pub fn new_worktrees(&self) -> impl Iterator<Item = &str> {
-        self.notes
-            .range(Note::Worktree(String::new())..)
-            .filter_map(|note| if let Note::Worktree(path) = note { Some(path.as_str()) } else { None })
+        self.notes.iter().filter_map(|note| if let Note::Worktree(path) = note { Some(path.as_str()) } else { None })
     }
 
     /// Whether this very call makes the real path, or a folder that holds it.
@@ -353,6 +351,7 @@ impl<'a> Trace<'a> {
 
         let filled = |note: &Note| matches!(note, Note::Received(inside) if paths::contains(path, inside) || paths::contains(inside, path));
         (self.memory.created(path) || self.is_new(path))
+            // Notes sort by variant, so this skips the many that tell of files made and changed.
             && !self.notes.range(Note::Received(String::new())..).any(filled)
     }
 

@@ -4,6 +4,7 @@ pub mod call;
 pub mod nested;
 pub mod options;
 pub mod own_stores;
+pub mod patching;
 pub mod roles;
 pub mod table;
 pub mod unlisted;

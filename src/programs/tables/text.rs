@@ -209,20 +209,7 @@ fn patch(call: &mut Call<'_, '_>) {
     super::git::note_reversed_diff(call);
     let patch = call.read(&call.arguments.value("-i --input").unwrap_or_else(|| "-".into()));
     let strip = call.arguments.value("-p --strip").and_then(|count| count.parse().ok());
-    write_patched_files(call, patch, strip.unwrap_or(0));
-}
-
-/// Writes the files that a unified diff names, each less its first `strip` folders.
-pub fn write_patched_files(call: &mut Call<'_, '_>, patch: Text, strip: usize) {
-    let patch = call.trace().load(patch);
-    let headers = patch
-        .lines()
-        .zip(patch.lines().skip(1))
-        .filter_map(|(old, new)| Some([old.strip_prefix("--- ")?, new.strip_prefix("+++ ")?]));
-    for name in headers.filter_map(|names| names.into_iter().rfind(|name| !name.starts_with("/dev/null"))) {
-        let path = name.split('\t').next().and_then(|name| name.splitn(strip + 1, '/').last()).unwrap_or_default();
-        call.write(&call.here().with(path), Change::Content, Kind::File);
-    }
+    crate::programs::apply_patch(call, patch, Some(strip.unwrap_or(0)));
 }
 
 /// The program that options give, or else the first operand; and the files.

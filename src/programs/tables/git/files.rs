@@ -5,8 +5,8 @@ use super::{change_repository, connect_to_remote, has_branch};
 use crate::model::effect::Change;
 use crate::model::text::Deferred;
 use crate::paths::{self, Filter, Ignored, Kind, Selection};
+use crate::programs::apply_patch;
 use crate::programs::machinery::table::*;
-use crate::programs::tables::text::write_patched_files;
 
 /// The glob of `:!glob`, `:^glob` or `:(exclude)glob`.
 pub fn excluded_pathspec(word: &str) -> Option<&str> {
@@ -55,7 +55,7 @@ pub fn apply(call: &mut Call<'_, '_>) {
         change_repository(call);
         note_reversed_diff(call);
         let patch = call.read(&call.arguments.operands.first().cloned().unwrap_or_else(|| "-".into()));
-        write_patched_files(call, patch, 1);
+        apply_patch(call, patch, Some(1));
     }
 }
 

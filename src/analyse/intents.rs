@@ -1,0 +1,172 @@
+//! A call's intents to its effects.
+
+use super::scope::{Binding, Key};
+use super::walker::Walker;
+use crate::code::{self, Dialect};
+use crate::git::Repository;
+use crate::model::effect::{Action, Change, Exposure, Site, Target};
+use crate::model::hosts;
+use crate::model::intent::{FileSearch, Intent, ShellKind, ToolCall};
+use crate::model::rule::Rule;
+use crate::model::text::Text;
+use crate::paths::{self, Kind, Location, Search};
+use crate::programs::{self, Call, Child, Launch};
+use crate::shell::{self, Span};
+use crate::workspace::Trace;
+
+pub const MAX_COMMAND_BYTES: usize = 4 << 20;
+
+/// Adds the call's effects to `trace`.
+pub fn analyse<'a>(call: &ToolCall<'_>, mut trace: Trace<'a>) -> Trace<'a> {
+    let root = &trace.workspace.root;
+    let cwd =
+        if call.cwd == root.written { root.clone() } else { trace.disk.locate(root, call.cwd, paths::Follow::All) };
+    trace.entered_worktree = entered_worktree(&trace, &cwd);
+    let mut tool = Tool { walker: Walker::new(trace, cwd.clone()), cwd };
+    tool.carry_out_all(&call.intents);
+    crate::loss::assess(&mut tool.walker.trace);
+    tool.walker.trace
+}
+
+/// A harness resets a `cd` that leaves the project, so a call starts outside it only in a worktree that it has entered.
+fn entered_worktree(trace: &Trace<'_>, cwd: &Location) -> Option<String> {
+    if trace.workspace.is_in_roots(&cwd.real) {
+        return None;
+    }
+    Repository::holding(&cwd.real, &trace.disk).filter(Repository::is_linked).map(|linked| linked.top.to_owned())
+}
+
+struct Tool<'a> {
+    walker: Walker<'a>,
+    cwd: Location,
+}
+
+impl Tool<'_> {
+    fn carry_out_all(&mut self, intents: &[Intent<'_>]) {
+        for intent in intents {
+            if self.walker.trace.disk.budget.spend(1) {
+                self.carry_out(intent);
+            }
+        }
+    }
+
+    fn carry_out(&mut self, intent: &Intent<'_>) {
+        let span = Span::default();
+        match *intent {
+            Intent::Within(folder, ref intents) => {
+                let outer = self.enter(self.target(folder).location);
+                self.carry_out_all(intents);
+                self.enter(outer);
+            }
+            Intent::Script(ShellKind::Bash, ref text) => self.bash(text),
+            Intent::Script(ShellKind::PowerShell, _) => {
+                self.record(Action::Operation(Rule::UnknownPowerShell, Site::Local));
+            }
+            Intent::Argv(ref argv) => {
+                let launch = Launch::Program(argv.iter().copied().map(Text::from).collect());
+                let cwd = self.cwd.clone();
+                self.walker.run_child(Child { launch, cwd, env: Vec::new(), place: None, stdin: None, span });
+            }
+            Intent::Read(path) => self.show(self.target(path)),
+            Intent::List(path) => self.list(path),
+            Intent::Glob(pattern) => self.glob(pattern),
+            Intent::Search(ref search) => self.search(search),
+            Intent::Write { path, content } => self.write(path, content),
+            Intent::Edit { path, .. } => self.write(path, None),
+            Intent::Delete(path) => self.walker.trace.delete(self.target(path).with_trees(), span),
+            Intent::Patch(patch) => {
+                let mut call = Call::new(&mut self.walker, String::new(), self.cwd.clone(), span);
+                programs::apply_patch(&mut call, patch.into(), None);
+            }
+            Intent::Fetch(url) if hosts::file_path_of(url).is_some() => self.show(self.target(url)),
+            Intent::Fetch(url) => self.record(Action::Connect(hosts::host_of(url))),
+            Intent::Sql(text) => self.sql(text),
+            Intent::Operation(rule) => self.record(Action::Operation(rule, Site::Local)),
+            Intent::Guess(ref intent) => {
+                self.walker.trace.setting.guessed = true;
+                self.carry_out(intent);
+                self.walker.trace.setting.guessed = false;
+            }
+        }
+    }
+
+    fn record(&mut self, action: Action) {
+        self.walker.trace.record(action, Span::default());
+    }
+
+    fn target(&self, path: &str) -> Target {
+        let trace = &self.walker.trace;
+        let path = hosts::file_path_of(path).unwrap_or_else(|| path.to_owned());
+        Target::here(trace.workspace.locate_from(&self.cwd, &path, &trace.disk))
+    }
+
+    /// Returns the folder that was left.
+    fn enter(&mut self, folder: Location) -> Location {
+        self.walker.scope.set(Key::Cwd, Binding::Folder(folder.clone()));
+        std::mem::replace(&mut self.cwd, folder)
+    }
+
+    fn list(&mut self, path: &str) {
+        self.walker.trace.list(self.target(path), Span::default());
+    }
+
+    fn show(&mut self, target: Target) {
+        let content = self.walker.trace.read(target, Span::default());
+        self.walker.trace.expose(&content, Exposure::Shown);
+    }
+
+    fn write(&mut self, path: &str, content: Option<&str>) {
+        let target = self.target(path);
+        if let Some(content) = content {
+            self.walker.trace.fill(&target.location.real, &content.into(), false);
+        }
+        self.walker.trace.write(target, Change::Content, Kind::File, Span::default());
+    }
+
+    fn bash(&mut self, command: &str) {
+        if command.len() > MAX_COMMAND_BYTES {
+            return self.walker.unknown(Rule::UnknownLimit, "a command of more than 4 MiB", Span::default());
+        }
+        // Parsing builds a tree, which costs about two plain passes.
+        if self.walker.trace.disk.budget.spend_on_bytes(2 * command.len()) {
+            let script = shell::parse(command);
+            self.walker.subshell(|walker| walker.script(&script));
+        }
+    }
+
+    fn sql(&mut self, text: &str) {
+        // It is read once for each flavour of SQL.
+        if self.walker.trace.disk.budget.spend_on_bytes(4 * text.len()) {
+            for loss in code::losses(Dialect::Sql, text) {
+                self.record(Action::Operation(programs::rule_for(loss), Site::Remote));
+            }
+        }
+    }
+
+    fn search(&mut self, wanted: &FileSearch<'_>) {
+        let search = Search {
+            patterns: vec![wanted.pattern.to_owned()],
+            ignores_case: wanted.ignores_case,
+            multiline: wanted.multiline,
+            ..Search::default()
+        };
+        let mut selection = programs::ripgrep_selection(
+            wanted.globs.iter().map(|&glob| (glob, false)),
+            wanted.file_type.into_iter().map(str::to_owned).collect(),
+        );
+        (selection.hidden, selection.search, selection.exclusion) = (true, Some(search), "the glob !{}");
+        let target = self.target(wanted.path).selecting(selection);
+        if wanted.shows_lines { self.show(target) } else { drop(self.walker.trace.read(target, Span::default())) }
+    }
+
+    fn glob(&mut self, pattern: &str) {
+        const MAGIC: [char; 4] = ['*', '?', '[', '{'];
+        let start = pattern.split(MAGIC).next().unwrap_or_default();
+        self.list(start.rfind('/').and_then(|slash| pattern.get(..=slash)).unwrap_or("."));
+        if pattern.contains("..") {
+            // `*/../..` climbs too.
+            let folded = paths::Style::HOST.fold(&self.cwd.real, pattern);
+            self.list(folded.split(MAGIC).next().unwrap_or_default());
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! After a call: redact its output, learn from it, and stop what could not be redacted.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::background::catching;
+use super::before::open_id;
+use super::quotas::Receipt;
+use super::reports::News;
+use super::{Failure, Mask, Scene, backoff, stop};
+use crate::audit::Entry;
+use crate::session::{Approval, Note, OpenCall, Update};
+use crate::support::json::{bytes_in, strings_in};
+
+const LEAK_STOPPED: &str = "A tool's output, or a change to a file that had been shown, held a secret that could not \
+                            be hidden, so the turn was ended before the model saw it. It is in this session's \
+                            transcript: start a new session, or resume this one under protect() [hookwall secret.output].";
+
+/// A call that has run.
+pub struct EndedCall {
+    pub tool: String,
+    pub id: String,
+    /// Needed only where the output is delivered as it is.
+    pub input: Value,
+    /// What the tool returned, or its error.
+    pub output: Value,
+    pub ending: Ending,
+    pub delivery: Delivery,
+    pub duration_ms: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Succeeded,
+    Failed,
+    /// By the user, which is no fault of the tool's.
+    Interrupted,
+}
+
+/// How a call's output gets to the model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Delivery {
+    /// The harness sends what it is given back.
+    Replaceable,
+    /// It is redacted further on.
+    Gated,
+    /// Nothing can change it, so a secret in it taints the session.
+    AsItIs,
+}
+
+#[derive(Debug, Default)]
+pub struct Aftermath {
+    /// What to send instead, if anything had to be hidden.
+    pub output: Option<Value>,
+    /// For the model.
+    pub advice: Option<String>,
+    /// What the harness asked to be reminded of.
+    pub shown: Vec<String>,
+}
+
+pub async fn after_call(scene: &Arc<Scene>, call: EndedCall) -> Result<Aftermath, Failure> {
+    let (call, mut aftermath, mut redactions) = (Arc::new(call), Aftermath::default(), 0);
+    if scene.guard.policy.redacts {
+        let scanned = Arc::clone(&call);
+        let redacted = catching(pin!(scene.scanning(bytes_in(&call.output), move |mask| hide(&scanned, mask)))).await;
+        let leaks = match (&redacted, call.delivery) {
+            (_, Delivery::Gated) | (Ok(None), _) | (Ok(_), Delivery::Replaceable) => false,
+            (Err(_), _) | (Ok(Some(_)), Delivery::AsItIs) => true,
+        };
+        if leaks {
+            // The original stays in the transcript, from where the next prompt would send it.
+            scene.memory.commit(vec![Update::Tainted(true)]).await?;
+        }
+        match (redacted, call.delivery) {
+            (Ok(Some((output, count))), Delivery::Replaceable) => {
+                (aftermath.output, redactions) = (Some(output), count)
+            }
+            (Ok(Some((_, count))), Delivery::Gated) => redactions = count,
+            (Err(failure), Delivery::Replaceable) => return Err(failure),
+            _ => {}
+        }
+    }
+    if let Some(open) = scene.memory.close_call(open_id(scene, &call.id)).await? {
+        aftermath.shown = learn(scene, open, call.ending).await?;
+    }
+    if scene.guard.policy.backoff.is_some() {
+        match call.ending {
+            Ending::Succeeded => backoff::note_success(scene, &call.tool).await?,
+            Ending::Failed => aftermath.advice = backoff::note_failure(scene, &call.tool).await?,
+            Ending::Interrupted => {}
+        }
+    }
+    if scene.guard.engine.trail.is_watched() {
+        Box::pin(record(scene, &call, redactions as u64)).await;
+    }
+    Ok(aftermath)
+}
+
+/// Ends a call if it is still open, which means that the harness or another hook refused it.
+pub async fn never_ran(scene: &Arc<Scene>, tool: &str, id: &str) -> Result<(), Failure> {
+    let Some(open) = scene.memory.close_call(open_id(scene, id)).await? else { return Ok(()) };
+    let receipt = Receipt { session_id: &scene.occasion.session_id, call_id: id };
+    if let Some((charges, paid_at)) = open.paid
+        && let Err(cause) = scene.guard.engine.quotas.refund(receipt, charges, paid_at).await
+    {
+        scene.tell(|| News::Error { message: format!("a refused call could not be refunded: {cause}") });
+    }
+    let (tool, tool_use_id, outcome) = (Some(tool.into()), Some(id.into()), Some("refused".into()));
+    scene.log(|entry| Entry { tool, tool_use_id, outcome, ..entry }).await;
+    Ok(())
+}
+
+/// Notes that a secret is about to be sent, and returns why the harness must end the turn.
+pub async fn end_leaking_turn(scene: &Scene) -> Result<String, Failure> {
+    scene.memory.commit(vec![Update::Tainted(true)]).await?;
+    scene.tell(|| News::Error { message: LEAK_STOPPED.into() });
+    stop::tell_of_stop(scene, None);
+    Ok(LEAK_STOPPED.into())
+}
+
+fn hide(call: &EndedCall, mask: Mask<'_>) -> Option<(Value, usize)> {
+    let (Delivery::AsItIs, Value::String(output)) = (call.delivery, &call.output) else {
+        return mask.redact_value(&call.output);
+    };
+    // An error that only repeats the model's own words tells it nothing.
+    let own_words = strings_in(&call.input).filter(|input| mask.redact(input).is_some());
+    mask.redact_value(&own_words.fold(output.clone(), |rest, input| rest.replace(input, "")).into())
+}
+
+/// Commits what the call has shown to be so, and returns the files that it showed.
+async fn learn(scene: &Scene, open: OpenCall, ending: Ending) -> Result<Vec<String>, Failure> {
+    let (guard, OpenCall { notes, asked, shown, .. }) = (&scene.guard, open);
+    // A failed call may have changed files all the same, but it earns no freedom to delete.
+    let holds = |note: &Note| match note {
+        Note::Created(path) | Note::Worktree(path) => {
+            ending == Ending::Succeeded
+                && (guard.binding.surroundings.remote || std::fs::symlink_metadata(path).is_ok())
+        }
+        _ => true,
+    };
+    let approved = asked.into_iter().filter(|_| guard.policy.approvals.remember);
+    let approved = approved.map(|question| Update::Approved(question, Approval::ForSession));
+    scene.memory.commit(notes.into_iter().filter(holds).map(Update::Learnt).chain(approved).collect()).await?;
+    Ok(shown)
+}
+
+async fn record(scene: &Arc<Scene>, call: &EndedCall, redactions: u64) {
+    let succeeded = call.ending == Ending::Succeeded;
+    let duration_ms =
+        call.duration_ms.and_then(|ms| Duration::try_from_secs_f64(ms / 1e3).ok()?.as_millis().try_into().ok());
+    if scene.guard.engine.trail.has_listener() {
+        scene.memory.with_summary(|summary| {
+            summary.count(&call.tool, |tally| {
+                tally.failures += u64::from(!succeeded);
+                tally.redactions += redactions;
+                tally.duration_ms += duration_ms.unwrap_or(0);
+            });
+        });
+    }
+    let details = |entry| Entry {
+        tool: Some(call.tool.clone()),
+        tool_use_id: Some(call.id.clone()),
+        outcome: Some(if succeeded { "success" } else { "failure" }.into()),
+        duration_ms,
+        redactions: Some(redactions),
+        ..entry
+    };
+    // The call has run, so there is nothing left to deny; the listener is told of a failure.
+    scene.log(details).await;
+}

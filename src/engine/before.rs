@@ -1,0 +1,167 @@
+//! Before a call: judge it, put it to the user's rules and approver, charge it and log it.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::background::{attempt, catching};
+use super::judgement::{Hearing, Judgement};
+use super::quotas::Receipt;
+use super::reports::{ReportedCall, ReportedFinding, Ruling, Verdict};
+use super::trail::AUDIT_RULE;
+use super::{Approvals, Failure, ProposedCall, Scene, backoff};
+use crate::audit::digest;
+use crate::guards::{reason, rules};
+use crate::limits::Exceeded;
+use crate::model::rule::{Decision, Rule};
+
+const CHECK_TIMEOUT_MS: u64 = 5_000;
+
+/// What the harness is to do with a call.
+#[derive(Debug)]
+pub struct Answer {
+    pub decision: Decision,
+    /// Why it is stopped.
+    pub reason: Option<String>,
+    /// The input to run instead.
+    pub updated_input: Option<Value>,
+    /// Text for the model.
+    pub context: Option<String>,
+}
+
+/// The verdict on a call, with nothing counted, logged or asked.
+pub async fn check(scene: &Arc<Scene>, call: ProposedCall) -> Verdict {
+    judge(scene, &Arc::new(call), true).await.verdict
+}
+
+pub async fn before_call(scene: &Arc<Scene>, call: ProposedCall) -> Result<Answer, Failure> {
+    let (call, policy, trail) = (Arc::new(call), &scene.guard.policy, &scene.guard.engine.trail);
+    let mut judgement = judge(scene, &call, trail.is_watched()).await;
+    if judgement.verdict.decision != Decision::Pass {
+        // Boxed, like the other rare steps, so that the future of an ordinary call stays small.
+        Box::pin(reconsider(scene, &call, &mut judgement)).await?;
+    }
+    if judgement.verdict.updated_input.is_some() && !call.harness.abilities().rewrite_input {
+        let advice = judgement.verdict.context.take().unwrap_or_default() + " Make that change yourself.";
+        judgement.verdict.deny("rewrite", reason("must be changed before it runs", "", "rewrite", &advice));
+    }
+    if judgement.verdict.decision != Decision::Deny {
+        if policy.backoff.is_some() {
+            Box::pin(backoff::wait_out(scene, &call.tool)).await?;
+        }
+        if !judgement.charges.is_empty() {
+            Box::pin(pay(scene, &call, &mut judgement)).await;
+        }
+    }
+    let Judgement { mut verdict, mut open, masked_input, .. } = judgement;
+    if trail.is_watched() {
+        Box::pin(scene.publish(Some((&call.tool, &call.id)), masked_input, &mut verdict)).await;
+    }
+    if trail.has_listener() {
+        scene.memory.with_summary(|summary| summary.count_verdict(&call.tool, verdict.decision));
+    }
+
+    let Verdict { decision, reason, updated_input, context, .. } =
+        if policy.enforces { verdict } else { kept_when_observing(verdict) };
+    let may_run = decision != Decision::Deny;
+    open.asked.retain(|_| decision == Decision::Ask);
+    let is_notable = !open.notes.is_empty() || !open.asked.is_empty() || !open.shown.is_empty() || trail.logs();
+    if (may_run && is_notable) || open.paid.is_some() {
+        scene.memory.open_call(open_id(scene, &call.id), open);
+    }
+    let reason = reason.filter(|_| decision != Decision::Pass);
+    Ok(Answer { decision, reason, updated_input: updated_input.filter(|_| may_run), context })
+}
+
+/// Guards with other policies may see the same call, and each ends only what it opened.
+pub(super) fn open_id(scene: &Scene, call_id: &str) -> String {
+    [scene.guard.engine.fingerprint.get(..8).unwrap_or_default(), call_id].concat()
+}
+
+/// A call that would be stopped may yet pass: on what the session's parent did, or on an approval.
+async fn reconsider(scene: &Arc<Scene>, call: &Arc<ProposedCall>, judgement: &mut Judgement) -> Result<(), Failure> {
+    if let Some(parent) = call.harness.forked_from()
+        && scene.memory.inherit(scene.key_of(&parent)).await?
+    {
+        *judgement = judge(scene, call, scene.guard.engine.trail.is_watched()).await;
+    }
+    if judgement.verdict.decision == Decision::Ask && scene.guard.policy.enforces {
+        let reported = reported(scene, call, &judgement.verdict);
+        Approvals::of(scene).settle(reported, call.harness.abilities(), judgement).await?;
+    }
+    Ok(())
+}
+
+async fn judge(scene: &Arc<Scene>, call: &Arc<ProposedCall>, reports: bool) -> Judgement {
+    let hearing = Hearing { scene: Arc::clone(scene), call: Arc::clone(call), reports };
+    let heard = catching(pin!(attempt(move |pace| hearing.judge(pace)))).await;
+    let mut judgement = heard.and_then(|heard| Ok(heard?)).unwrap_or_else(|cause| {
+        let mut failed = Judgement::default();
+        failed.verdict.deny("failure", Failure::reason(cause));
+        failed
+    });
+    for index in std::mem::take(&mut judgement.checks) {
+        if judgement.verdict.decision != Decision::Deny {
+            Box::pin(run_check(scene, index, call, &mut judgement)).await;
+        }
+    }
+    judgement
+}
+
+fn reported(scene: &Scene, call: &ProposedCall, verdict: &Verdict) -> ReportedCall {
+    let input = verdict.updated_input.as_ref().unwrap_or(&call.input).clone();
+    ReportedCall { actor: scene.actor(), tool: call.tool.clone(), input, effects: verdict.effects.clone() }
+}
+
+async fn run_check(scene: &Arc<Scene>, index: usize, call: &ProposedCall, judgement: &mut Judgement) {
+    let rule = scene.guard.policy.rules.all.get(index);
+    let Some((rule, check)) = rule.and_then(|rule| Some((rule, rule.options.check?))) else { return };
+    let limit_ms = rule.options.timeout_ms.unwrap_or(CHECK_TIMEOUT_MS);
+    let answer = scene.guard.engine.functions.call(check, reported(scene, call, &judgement.verdict), limit_ms).await;
+    let Ruling { decision, reason } = match answer.and_then(|answer| Ok(Option::<Ruling>::deserialize(answer)?)) {
+        Ok(None) => return,
+        Ok(Some(ruling)) => ruling,
+        Err(cause) => Ruling {
+            decision: rule.options.on_failure.unwrap_or(Decision::Deny),
+            reason: Some(format!("Its check failed: {cause}")),
+        },
+    };
+    let finding = rules::finding(rule, decision, reason.as_deref(), None);
+    let reason = scene.masked(finding.reason).await;
+    if decision == Decision::Ask {
+        judgement.open.asked.push(digest(format!("{reason}{}", call.input).as_bytes()));
+    }
+    judgement.verdict.object(ReportedFinding { rule: finding.rule, decision, reason, span: None });
+}
+
+async fn pay(scene: &Arc<Scene>, call: &ProposedCall, judgement: &mut Judgement) {
+    let (limits, charges): (Vec<_>, Vec<_>) = std::mem::take(&mut judgement.charges).into_iter().unzip();
+    let (receipt, now) = (Receipt { session_id: &scene.occasion.session_id, call_id: &call.id }, SystemTime::now());
+    let (id, harm, subject, advice) = match scene.guard.engine.quotas.pay(receipt, charges.clone(), now).await {
+        Ok(None) => return judgement.open.paid = Some((charges, now)),
+        Ok(Some(Exceeded { index, used, resets_at })) => {
+            let limit = limits.get(index).and_then(|&index| scene.guard.policy.limits.get(index));
+            let count = limit.map(|limit| format!("{used} of {} used this {}", limit.max, limit.per.name()));
+            let id = format!("limit.{}", limit.map_or("", |limit| &limit.name));
+            (id, "is over a limit", count.unwrap_or_default(), format!("The count resets at {resets_at}."))
+        }
+        Err(cause) => {
+            let cause = scene.masked(cause.to_string()).await;
+            ("limit.store".into(), "cannot be counted", cause, "Tell the user; it may work later.".into())
+        }
+    };
+    judgement.verdict.deny(&id, reason(harm, &subject, &id, &advice));
+}
+
+/// Observing must not let redaction cost the user a secret, nor let a call go unlogged.
+fn kept_when_observing(verdict: Verdict) -> Verdict {
+    let must_hold = [Rule::SecretPlaceholder.id(), AUDIT_RULE];
+    let mut kept = Verdict::default();
+    for finding in verdict.findings.into_iter().filter(|finding| must_hold.contains(&finding.rule.as_str())) {
+        kept.object(finding);
+    }
+    kept
+}

@@ -1,0 +1,118 @@
+//! A policy applied to one user and one workspace.
+
+use std::sync::{Arc, OnceLock};
+
+use serde_json::Value;
+
+use super::background::attempt;
+use super::setup::{Engine, PolicySource, absolute};
+use super::{Failure, Site};
+use crate::model::conventions::Conventions;
+use crate::model::rule::{Decision, Rule};
+use crate::policy::options::User;
+use crate::policy::{self, Compiled, Invalid};
+use crate::redact::Vault;
+use crate::secrets::values::Secret;
+use crate::workspace::{Environment, Surroundings, Workspace};
+
+pub struct Guard {
+    pub engine: Arc<Engine>,
+    pub policy: Arc<Compiled>,
+    pub binding: Assignee,
+    site: OnceLock<Arc<Site>>,
+    provisional: OnceLock<Arc<Site>>,
+}
+
+/// Whom a guard is for, and where.
+#[derive(Clone, Debug, Default)]
+pub struct Assignee {
+    pub user: Option<User>,
+    pub surroundings: Surroundings,
+    /// Whether the agent's commands run in a sandbox that the host has set up.
+    pub is_contained: bool,
+}
+
+impl Guard {
+    pub fn new(
+        source: PolicySource,
+        host_env: Environment,
+        conventions: &'static Conventions,
+    ) -> Result<Self, Invalid> {
+        let (engine, surroundings) = Engine::new(source, host_env, conventions)?;
+        Self::bound(Arc::new(engine), Assignee { surroundings, ..Assignee::default() })
+    }
+
+    /// The same policy for a user, with their role's sections.
+    pub fn for_user(&self, user: &Value) -> Result<Self, Invalid> {
+        let user: User = policy::read("user", user)?;
+        if user.id.is_empty() {
+            return Err(Invalid::of("user.id", "every user needs one"));
+        }
+        match user.tenant.as_deref() {
+            Some("") => return Err(Invalid::of("user.tenant", "it is empty")),
+            Some(_) if user.root.as_deref().is_none_or(str::is_empty) => {
+                return Err(Invalid::of("user.root", "a tenant needs a folder of its own"));
+            }
+            _ => {}
+        }
+        let mut binding = self.binding.clone();
+        let Surroundings { root, home, .. } = &mut binding.surroundings;
+        *root = user.root.as_deref().map(absolute).or(root.take());
+        *home = user.home.as_deref().map(absolute).or(home.take());
+        self.rebound(Assignee { user: Some(user), ..binding })
+    }
+
+    pub fn rebound(&self, binding: Assignee) -> Result<Self, Invalid> {
+        Self::bound(Arc::clone(&self.engine), binding)
+    }
+
+    fn bound(engine: Arc<Engine>, binding: Assignee) -> Result<Self, Invalid> {
+        let policy = Arc::clone(engine.policy_for(binding.user.as_ref().and_then(|user| user.role.as_deref()))?);
+        let guard = Self { engine, policy, binding, site: OnceLock::new(), provisional: OnceLock::new() };
+        let has_os_sandbox = guard.policy.sandbox.as_ref().is_some_and(|sandbox| sandbox.os);
+        let is_contained = guard.binding.is_contained || has_os_sandbox || guard.is_tenant();
+        if is_contained && guard.policy.stop.as_ref().is_some_and(|stop| stop.run.is_some()) {
+            return Err(Invalid::of(
+                "policy.stop.run",
+                "it would run the agent's code outside its tenant's folder or OS sandbox. Use stop.files or stop.check",
+            ));
+        }
+        Ok(guard)
+    }
+
+    pub fn add_secret(&self, name: String, value: String) -> Result<(), Invalid> {
+        self.engine.added.add(self.tenant(), &Secret { name, value })
+    }
+
+    /// Ends the audit chain and lets go of files. The guard can still be used afterwards.
+    pub async fn close(&self) -> Result<(), Failure> {
+        let sessions = Arc::clone(&self.engine.sessions);
+        attempt(move |pace| sessions.close(pace)).await?;
+        self.engine.quotas.close().await?;
+        self.engine.trail.close().await
+    }
+
+    pub fn tenant(&self) -> Option<&str> {
+        self.binding.user.as_ref()?.tenant.as_deref()
+    }
+
+    pub fn is_tenant(&self) -> bool {
+        self.tenant().is_some()
+    }
+
+    pub fn is_on(&self, rule: Rule) -> bool {
+        self.policy.decision(rule, self.is_tenant()) != Decision::Pass
+    }
+
+    /// The first event fixes the root where the host named none, so that it never follows a later `cd`.
+    pub fn site(&self, cwd: &str) -> &Arc<Site> {
+        let make = || {
+            let names = Arc::clone(&self.policy.secret_names);
+            let workspace = Workspace::new(&self.binding.surroundings, names, &absolute(cwd));
+            Arc::new(Site { workspace, vault: Vault::default() })
+        };
+        // A call from the host itself has no folder, and must not take the first event's place.
+        let is_unsettled = cwd.is_empty() && self.binding.surroundings.root.is_none() && self.site.get().is_none();
+        if is_unsettled { self.provisional.get_or_init(make) } else { self.site.get_or_init(make) }
+    }
+}

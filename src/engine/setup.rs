@@ -1,0 +1,154 @@
+//! A compiled policy with its stores: what all the guards made from it share.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::Host;
+use super::added::AddedSecrets;
+use super::functions::Functions;
+use super::quotas::Quotas;
+use super::trail::Trail;
+use crate::audit::digest;
+use crate::guards::OwnPaths;
+use crate::model::conventions::Conventions;
+use crate::paths::{self, Disk, Follow, Location, Style};
+use crate::policy::options::{DiskKind, Policy};
+use crate::policy::{self, At, Compiled, Invalid};
+use crate::session::Sessions;
+use crate::support::budget::Pace;
+use crate::support::state::StateFolders;
+use crate::workspace::{Environment, Surroundings};
+
+/// A policy as the host hands it over.
+pub struct PolicySource {
+    pub json: Value,
+    /// Where it was read from.
+    pub file: Option<String>,
+    pub host: Option<Arc<dyn Host>>,
+}
+
+pub struct Engine {
+    base: Arc<Compiled>,
+    roles: BTreeMap<String, Arc<Compiled>>,
+    /// Tells this policy from others that see the same session.
+    pub fingerprint: String,
+    pub sessions: Arc<Sessions>,
+    pub added: AddedSecrets,
+    pub quotas: Quotas,
+    pub trail: Trail,
+    pub functions: Functions,
+    pub own_paths: OwnPaths,
+    pub state: StateFolders,
+    /// The variables that the policy gives the agent.
+    pub policy_env: Environment,
+    pub disk: Option<DiskKind>,
+}
+
+/// `path` from this process's folder.
+pub fn absolute(path: &str) -> String {
+    let cwd = std::env::current_dir().unwrap_or_default();
+    Style::HOST.fold(&Style::HOST.portable(&cwd.to_string_lossy()), &Style::HOST.portable(path))
+}
+
+impl Engine {
+    /// Also returns the surroundings that the policy names.
+    pub fn new(
+        source: PolicySource,
+        host_env: Environment,
+        conventions: &'static Conventions,
+    ) -> Result<(Self, Surroundings), Invalid> {
+        let PolicySource { json, file, host } = source;
+        let mut options: Policy = policy::read("policy", &json)?;
+        let (policy_env, functions, fingerprint) = (options.env.take(), Functions(host), fingerprint(&json));
+        let home = options.home.as_deref().map(absolute);
+        let state = state_folders(home.as_deref(), policy_env.as_ref(), &host_env);
+        // Counters and tenants' homes are here whatever XDG_STATE_HOME says, since stored ones must be found again.
+        let in_home = |name: &str| {
+            let home = home.as_ref().or(host_env.get("HOME")).or(host_env.get("USERPROFILE"));
+            absolute(&format!("{}/.local/state/hookwall/{name}", home.map_or(".", |home| home)))
+        };
+        let quotas = Quotas::new(options.counters.take().unwrap_or_default(), in_home("counters.db"), &functions)?;
+        let trail = Trail::new(options.audit.take(), options.on_event, &fingerprint, &functions)?;
+        let tenants = in_home("tenants");
+
+        let (disk, root, roles) = (options.disk, options.root.as_deref().map(absolute), options.roles.take());
+        let base = Arc::new(Compiled::new(options, conventions).at("policy")?);
+        let compile = |(name, role): (String, Value)| {
+            policy::for_role(&json, &name, &role, conventions).map(|role| (name, Arc::new(role)))
+        };
+        let roles: BTreeMap<_, _> = roles.into_iter().flatten().map(compile).collect::<Result<_, _>>()?;
+
+        let resolver = Disk::new(Pace::Patient, true, None);
+        let real = |path: &str| resolver.locate(&Location::unknown(), &absolute(path), Follow::All).real;
+        let counts = roles.values().chain([&base]).any(|policy| !policy.limits.is_empty());
+        let files = file.into_iter().chain(trail.file()).chain(quotas.files().filter(|_| counts));
+        let own_paths = OwnPaths {
+            files: files.map(|file| real(&file)).collect(),
+            folders: state.both().iter().map(|folder| real(&folder.to_string_lossy())).collect(),
+            tenants: real(&tenants),
+        };
+        let surroundings = Surroundings {
+            root,
+            home,
+            env: Arc::new(policy_env.clone().unwrap_or(host_env)),
+            remote: disk == Some(DiskKind::Remote),
+            conventions: Some(conventions),
+            ..Surroundings::default()
+        };
+        let engine = Self {
+            base,
+            roles,
+            fingerprint,
+            sessions: Arc::new(Sessions::new(state.clone())),
+            added: AddedSecrets::default(),
+            quotas,
+            trail,
+            functions,
+            own_paths,
+            state,
+            policy_env: policy_env.unwrap_or_default(),
+            disk,
+        };
+        Ok((engine, surroundings))
+    }
+
+    pub fn policy_for(&self, role: Option<&str>) -> Result<&Arc<Compiled>, Invalid> {
+        let Some(role) = role else { return Ok(&self.base) };
+        self.roles.get(role).ok_or_else(|| {
+            let hint = policy::suggestion(role, self.roles.keys().map(String::as_str));
+            Invalid::of("user.role", format!("unknown role `{role}`{hint}"))
+        })
+    }
+
+    /// The home that a tenant gets by default. Its name is a hash, since a tenant's may be any text.
+    pub fn home_of_tenant(&self, tenant: &str) -> String {
+        paths::join(&self.own_paths.tenants, &digest(tenant.as_bytes()).chars().take(24).collect::<String>())
+    }
+}
+
+fn state_folders(home: Option<&str>, policy_env: Option<&Environment>, host_env: &Environment) -> StateFolders {
+    let first_set = |envs: &[Option<&Environment>], names: &[&str]| {
+        let mut values = envs.iter().flatten().flat_map(|env| names.iter().filter_map(|name| env.get(*name)));
+        values.find(|value| !value.is_empty()).cloned()
+    };
+    let either = [policy_env, Some(host_env)];
+    let system_home = || Some(std::env::home_dir()?.to_string_lossy().into_owned());
+    let home = home.map(str::to_owned).or_else(|| first_set(&either, &["HOME", "USERPROFILE"])).or_else(system_home);
+    StateFolders::new(
+        first_set(&either, &["XDG_STATE_HOME"]).as_deref(),
+        &home.unwrap_or_default(),
+        first_set(&[Some(host_env)], &["TMPDIR", "TEMP"]).as_deref().unwrap_or("/tmp"),
+    )
+}
+
+fn fingerprint(policy: &Value) -> String {
+    // It must not let anyone test guesses at the audit key or at a variable.
+    let mut hashed = policy.clone();
+    for pointer in ["/env", "/audit/key"] {
+        hashed.pointer_mut(pointer).map(Value::take);
+    }
+    hashed.sort_all_objects();
+    digest(hashed.to_string().as_bytes())
+}

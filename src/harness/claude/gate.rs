@@ -1,0 +1,132 @@
+//! The host's end of the gate: a mod inside Claude Code sends each row of the conversation here before it is stored.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Agent, imports, rows};
+use crate::engine::reports::{Coverage, News};
+use crate::engine::{Failure, Occasion, Scene, attempt};
+use crate::redact::Freshness;
+use crate::support::budget::{Overrun, Pace};
+use crate::support::private;
+use crate::support::recent::Recent;
+use crate::support::state::StateFolders;
+
+const MAX_SESSIONS: usize = 256;
+/// A socket's path may have 104 bytes on macOS, and a process's own folder and the socket's name take some.
+const MAX_FOLDER_BYTES: usize = 88;
+/// A longer request is read and scanned on the pool.
+const QUICK_BYTES: usize = 256 << 10;
+
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+enum GateRequest {
+    /// A prompt is about to go to the hooks.
+    Hello {
+        session: String,
+        coverage: Coverage,
+    },
+    /// A file is about to be attached for an `@`.
+    Mention {
+        path: String,
+        coverage: Coverage,
+    },
+    Row {
+        name: Option<String>,
+        content: Value,
+    },
+}
+
+/// What each session's mod has said of itself. A mod can be restricted or switched off without a word.
+#[derive(Default)]
+pub struct Handshakes(Mutex<Recent<String, Handshake, MAX_SESSIONS>>);
+
+#[derive(Default)]
+struct Handshake {
+    /// For the next prompt. The same options can start another process, so each prompt needs its own.
+    offered: Option<Coverage>,
+    settled: Option<Coverage>,
+}
+
+impl Handshakes {
+    pub fn coverage(&self, scene: &Scene) -> Coverage {
+        self.held().get(&scene.occasion.session_id).and_then(|handshake| handshake.settled).unwrap_or_default()
+    }
+
+    /// Fixes the coverage from this prompt on, and tells the listener if it is news.
+    pub fn settle(&self, scene: &Scene, has_gate: bool) -> Coverage {
+        if !has_gate {
+            return Coverage::Off;
+        }
+        let mut sessions = self.held();
+        let handshake = sessions.entry(&scene.occasion.session_id);
+        let coverage = handshake.offered.take().unwrap_or_default();
+        if handshake.settled.replace(coverage) != Some(coverage) {
+            scene.tell(|| News::Gate { coverage });
+        }
+        coverage
+    }
+
+    fn held(&self) -> MutexGuard<'_, Recent<String, Handshake, MAX_SESSIONS>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The private folder in which each process keeps its socket and its agents' plugins.
+pub fn folder(state: &StateFolders) -> Option<String> {
+    let make = |state_folder: &Path| {
+        let folder = state_folder.join("gates");
+        let fits = cfg!(windows) || folder.as_os_str().len() <= MAX_FOLDER_BYTES;
+        (fits && state.prepare(state_folder).is_ok() && private::make_folder(&folder).is_ok())
+            .then(|| folder.to_str().map(str::to_owned))?
+    };
+    state.both().into_iter().find_map(make)
+}
+
+/// Both are JSON. The answer is `null` if nothing is to change.
+pub async fn answer(agent: &Arc<Agent>, request: String) -> Result<String, Failure> {
+    let (agent, scene) = (Arc::clone(agent), Scene::new(&agent.guard, Occasion::default()));
+    let work = move |pace| {
+        if pace == Pace::Quick && request.len() > QUICK_BYTES {
+            return Err(Overrun);
+        }
+        match serde_json::from_str(&request) {
+            Ok(request) => Ok(Ok(decide(&agent, &scene, request, pace)?.to_string())),
+            // The parser's own message could quote the text.
+            Err(error) => Ok(Err(Failure::BadEvent(format!("{:?} error in its JSON", error.classify())))),
+        }
+    };
+    attempt(work).await?
+}
+
+fn decide(agent: &Agent, scene: &Scene, request: GateRequest, pace: Pace) -> Result<Value, Overrun> {
+    match request {
+        GateRequest::Hello { session, coverage } => {
+            agent.handshakes.held().entry(&session).offered = Some(coverage);
+            Ok(Value::Null)
+        }
+        // A restricted mod never sees the file's row, so this is its only chance.
+        GateRequest::Mention { path, coverage } => {
+            imports::look_at(scene, coverage == Coverage::Full, pace, |imports, _| {
+                let refusal =
+                    imports.at_path(&path).filter(|_| scene.guard.policy.enforces).map(|leak| imports.refusal(&leak));
+                json!(refusal.map(|refusal| format!("{} [hookwall {}].", refusal.why, refusal.rule)))
+            })
+        }
+        GateRequest::Row { name, mut content } => {
+            let mut changed = false;
+            if let Some(name) = name.filter(|_| scene.guard.policy.enforces) {
+                let disk = scene.site().workspace.disk(pace);
+                changed = rows::withhold_files(&name, &mut content, &|path| {
+                    imports::unfit_to_attach(&scene.bounds(&disk), path)
+                });
+                disk.budget.check()?;
+            }
+            changed |= rows::redact(&mut content, scene.mask(&*scene.known(Freshness::Now, pace)?));
+            Ok(if changed { content } else { Value::Null })
+        }
+    }
+}

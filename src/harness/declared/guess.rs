@@ -1,0 +1,78 @@
+//! What the argument of a tool that nobody has described probably means, going by the names.
+
+use crate::model::hosts;
+use crate::model::intent::Meaning;
+use crate::model::patch::is_patch;
+use crate::support::names::lists;
+
+/// The lower-case words of `snake_case`, `kebab-case` or `camelCase`.
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::with_capacity(name.len() + 4);
+    for (before, next) in std::iter::once(' ').chain(name.chars()).zip(name.chars()) {
+        if next.is_uppercase() && before.is_lowercase() {
+            spaced.push('_');
+        }
+        spaced.push(next.to_ascii_lowercase());
+    }
+    spaced.split(['_', '-', '.']).map(str::to_owned).collect()
+}
+
+fn any_of(words: &[String], wanted: &str) -> bool {
+    words.iter().any(|word| lists(wanted, word))
+}
+
+/// The meaning, and whether it is only a guess.
+pub fn meaning_of(tool: &str, field: &str, value: &str) -> (Meaning, bool) {
+    let (field, verb) = (words(field), words(tool.rsplit("__").next().unwrap_or(tool)));
+    let noun = field.last().map(std::slice::from_ref).unwrap_or_default();
+    let names_path = any_of(
+        noun,
+        "path paths file files filename filenames filepath dir directory folder cwd source src destination dest \
+         target from to",
+    );
+    match hosts::scheme_of(value) {
+        Some(_) if names_path || any_of(noun, "url urls uri href link endpoint") => return (Meaning::Url, false),
+        _ if any_of(noun, "url urls host hostname") && value.contains('.') && !value.starts_with(['/', '.']) => {
+            return (Meaning::Url, false);
+        }
+        _ => {}
+    }
+    if any_of(noun, "sql statement statements") || (any_of(noun, "query queries") && !any_of(&verb, "search find")) {
+        return (Meaning::Sql, false);
+    }
+    if is_patch(value) && (any_of(&verb, "patch apply") || (any_of(noun, "patch diff") && any_of(&verb, "edit"))) {
+        return (Meaning::Patch, false);
+    }
+    if any_of(&verb, "bash shell sh terminal exec execute run command process start spawn") {
+        let is_guess = !any_of(&verb, "bash shell sh terminal");
+        if any_of(noun, "command commands cmd script") {
+            return (Meaning::Command, is_guess);
+        }
+        if any_of(noun, "argv args arguments") && !value.contains(char::is_whitespace) {
+            return (Meaning::Argv, is_guess);
+        }
+        if any_of(noun, "cwd workdir dir directory") || any_of(&field, "working dir") {
+            return (Meaning::Cwd, is_guess);
+        }
+    }
+    if !names_path || value.contains('\n') {
+        return (Meaning::Text, false);
+    }
+    // Such a tool may as well work on a repository or a bucket, so only a plainly local path is taken at its word.
+    let is_guess =
+        !(value.starts_with(['/', '~']) && (any_of(&verb, "file files directory folder") || tool.contains("file")));
+    let meaning = match () {
+        () if any_of(&verb, "delete remove rm unlink trash") => Meaning::Delete,
+        () if any_of(&field, "source src from input") && !any_of(&verb, "move rename") => Meaning::Read,
+        () if any_of(&field, "destination dest output out save")
+            || any_of(&verb, "write edit create save append update move rename patch replace put mkdir") =>
+        {
+            Meaning::Write
+        }
+        () if any_of(&verb, "list ls tree info stat exists glob") || any_of(noun, "dir directory folder cwd") => {
+            Meaning::List
+        }
+        () => Meaning::Read,
+    };
+    (meaning, is_guess)
+}

@@ -1,0 +1,17 @@
+//! Each harness's wire format, to the engine's terms and back. Only here are their tools, events and files named.
+
+pub mod claude;
+mod declared;
+#[cfg(test)]
+mod schema;
+
+use crate::model::conventions::Conventions;
+
+/// A policy names tools as Claude does, and an agent may change no harness's settings, whichever it runs in.
+pub static CONVENTIONS: Conventions = Conventions {
+    tools: claude::names::TOOLS,
+    synonyms: claude::names::SYNONYMS,
+    path_fields: &["file_path", "notebook_path", "path"],
+    root_variables: &[claude::names::ROOT_VARIABLE],
+    homes: &[claude::names::HOME],
+};

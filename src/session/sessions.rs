@@ -1,0 +1,220 @@
+//! The sessions that this process has met, kept up with the journal.
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use super::journal::{Journal, Stored};
+use super::memory::MAX_OPEN_CALLS;
+use super::{OpenCall, Session, Summary, Update};
+use crate::support::budget::{Overrun, Pace};
+use crate::support::recent::Recent;
+use crate::support::sqlite::{self, DatabaseError};
+use crate::support::state::StateFolders;
+
+const MAX_SESSIONS: usize = 2048;
+/// After this, a session goes on with what this process knows.
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
+/// The id in the events that `hookwall/testing` makes. One test run must not remember the last.
+const TEST_SESSION: &str = "test-session";
+
+/// Names a session among those of all users.
+#[derive(Clone, Debug)]
+pub struct SessionKey {
+    text: String,
+    is_stored: bool,
+}
+
+impl SessionKey {
+    /// An id is the harness's, so two users' could be the same.
+    pub fn new(tenant: &str, user: &str, id: &str) -> Self {
+        // The lengths keep one id from spelling another's key.
+        let text = match (tenant, user) {
+            ("", "") => [":", id].concat(),
+            _ => format!("{}:{tenant}{}:{user}{id}", tenant.len(), user.len()),
+        };
+        Self { text, is_stored: !matches!(id, "" | TEST_SESSION) }
+    }
+}
+
+/// How current a session's memory must be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recency {
+    /// With all that any process has committed.
+    Latest,
+    /// As this process last saw it, if it has. That costs no look at the journal, so it is what every call may ask for.
+    Seen,
+}
+
+/// What only this process knows of a session.
+#[derive(Default)]
+struct Local {
+    /// A call usually ends in the process that judged it, so these are stored only if that closes first.
+    open_calls: Recent<String, OpenCall, MAX_OPEN_CALLS>,
+    summary: Summary,
+    is_stored: bool,
+}
+
+pub struct Sessions {
+    journal: Mutex<Journal>,
+    seen: Mutex<Recent<String, Box<Session>, MAX_SESSIONS>>,
+    local: Mutex<Recent<String, Box<Local>, MAX_SESSIONS>>,
+}
+
+fn held<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Sessions {
+    pub fn new(folders: StateFolders) -> Self {
+        Self { journal: Mutex::new(Journal::new(folders)), seen: Mutex::default(), local: Mutex::default() }
+    }
+
+    pub fn read<T>(
+        &self,
+        key: &SessionKey,
+        recency: Recency,
+        pace: Pace,
+        look: impl FnOnce(&Session) -> T,
+    ) -> Result<T, Overrun> {
+        let position = held(&self.seen).get(&key.text).map(|session| session.seen);
+        let mut news = None;
+        if position.is_none() || recency == Recency::Latest {
+            news = self.with_journal(key, pace, |journal| {
+                let stored = journal.since(&key.text, position.unwrap_or(0))?;
+                Ok(journal.is_open().then_some(stored))
+            })?;
+        }
+        let news = news.flatten();
+        if position.is_none() && news.is_none() {
+            return Ok(look(&Session::default()));
+        }
+        let mut seen = held(&self.seen);
+        let session = seen.entry(&key.text);
+        // It was forgotten meanwhile, so the news is only a part of it.
+        if session.seen < position.unwrap_or(0) {
+            seen.remove(&key.text);
+            drop(seen);
+            return self.read(key, recency, pace, look);
+        }
+        catch_up(session, news.unwrap_or_default());
+        Ok(look(session))
+    }
+
+    pub fn commit(&self, key: &SessionKey, updates: &[Update], pace: Pace) -> Result<(), Overrun> {
+        let is_stored = self.with_journal(key, pace, |journal| {
+            journal.append(&key.text, updates)?;
+            let position = held(&self.seen).get(&key.text).map(|session| session.seen);
+            // The updates are stored, so nothing that fails now may have them tried again.
+            match position.map(|position| journal.since(&key.text, position)) {
+                Some(Ok(news)) => self.catch_up_if_seen(key, news),
+                _ => _ = held(&self.seen).remove(&key.text),
+            }
+            Ok(())
+        })?;
+        if is_stored.is_none() {
+            let mut seen = held(&self.seen);
+            let session = seen.entry(&key.text);
+            updates.iter().for_each(|update| session.apply(update.clone()));
+        }
+        Ok(())
+    }
+
+    /// Gives a session what the one that it was forked from remembers.
+    pub fn inherit(&self, key: &SessionKey, parent: &SessionKey, pace: Pace) -> Result<(), Overrun> {
+        let both = self
+            .with_journal(key, pace, |journal| Ok([journal.since(&parent.text, 0)?, journal.since(&key.text, 0)?]))?;
+        let [inherited, own] = both.unwrap_or_default();
+        // What the fork has done meanwhile is committed again, so that it still has the last word.
+        let own = own.into_iter().filter(|(_, update)| update.as_ref().is_none_or(|update| update.slot().is_some()));
+        let updates: Option<Vec<_>> = inherited.into_iter().chain(own).map(|(_, update)| update).collect();
+        let mut updates = updates.unwrap_or_default();
+        updates.retain(Update::is_inherited);
+        updates.push(Update::Forked(parent.text.clone()));
+        self.commit(key, &updates, pace)
+    }
+
+    pub fn open_call(&self, key: &SessionKey, id: String, call: OpenCall) {
+        let mut local = held(&self.local);
+        let local = local.entry(&key.text);
+        local.is_stored = key.is_stored;
+        local.open_calls.insert(id, call);
+    }
+
+    /// A call that this process opened, which is then no longer open.
+    pub fn take_call(&self, key: &SessionKey, id: &str) -> Option<OpenCall> {
+        let mut local = held(&self.local);
+        local.get(&key.text)?;
+        local.entry(&key.text).open_calls.remove(id)
+    }
+
+    pub fn with_summary<T>(&self, key: &SessionKey, change: impl FnOnce(&mut Summary) -> T) -> T {
+        change(&mut held(&self.local).entry(&key.text).summary)
+    }
+
+    /// What has gone wrong with the journal since this was last asked.
+    pub fn take_complaint(&self) -> Option<String> {
+        self.journal.try_lock().ok()?.complaint.take()
+    }
+
+    /// Leaves the calls that are still open for another process to end, and lets go of the file.
+    pub fn close(&self, pace: Pace) -> Result<(), Overrun> {
+        let keys: BTreeSet<_> =
+            held(&self.local).iter().filter(|(_, local)| local.is_stored).map(|(key, _)| key.clone()).collect();
+        for text in keys {
+            let opened = |(id, call): (&String, &OpenCall)| Update::Opened(id.clone(), call.clone());
+            let updates: Vec<_> = held(&self.local).entry(&text).open_calls.iter().map(opened).collect();
+            if !updates.is_empty() {
+                let key = SessionKey { text, is_stored: true };
+                self.commit(&key, &updates, pace)?;
+                held(&self.local).entry(&key.text).open_calls = Recent::default();
+            }
+        }
+        sqlite::lock(&self.journal).into_iter().for_each(|mut journal| journal.close());
+        Ok(())
+    }
+
+    fn catch_up_if_seen(&self, key: &SessionKey, news: Vec<Stored>) {
+        let mut seen = held(&self.seen);
+        if seen.get(&key.text).is_some() {
+            catch_up(seen.entry(&key.text), news);
+        }
+    }
+
+    /// `None` if the session is not one to store, or the journal has failed.
+    fn with_journal<T>(
+        &self,
+        key: &SessionKey,
+        pace: Pace,
+        work: impl Fn(&mut Journal) -> Result<T, DatabaseError>,
+    ) -> Result<Option<T>, Overrun> {
+        if !key.is_stored {
+            return Ok(None);
+        }
+        let attempt = || work(&mut *sqlite::lock(&self.journal)?);
+        let result = if pace == Pace::Quick { attempt() } else { sqlite::retry_while_busy(LONGEST_WAIT, attempt) };
+        match result {
+            Ok(done) => Ok(Some(done)),
+            Err(DatabaseError::Busy) if pace == Pace::Quick => Err(Overrun),
+            Err(cause) => {
+                if let Ok(mut journal) = self.journal.try_lock() {
+                    journal.complaint = Some(format!("the session store failed: {cause}"));
+                }
+                Ok(None)
+            }
+        }
+    }
+}
+
+fn catch_up(session: &mut Session, news: Vec<Stored>) {
+    for (position, update) in news {
+        // Another thread may have got here first.
+        if position > session.seen {
+            session.seen = position;
+            match update {
+                Some(update) => session.apply(update),
+                None => session.forget_freedoms(),
+            }
+        }
+    }
+}
