@@ -48,6 +48,12 @@ const CHAINS = {
   'function calls': (depth) => `f0() { ${HARM}; }\n${times(depth, (at) => `f${at + 1}() { f${at}; }`)}\nf${depth}`,
   'variables that name commands': (depth) =>
     `v0='${HARM}'\n${times(depth, (at) => `v${at + 1}='eval "$v${at}"'`)}\neval "$v${depth}"`,
+  'package scripts': (depth) =>
+    `echo '{"scripts":{"s0":"${HARM}",${times(depth, (at) => `"s${at + 1}":"npm run s${at}"`, ',')}}}' > package.json; npm run s${depth}`,
+  "make's variables": (depth) =>
+    `make -f - <<'E'\nv0 = ${HARM}\n${times(depth, (at) => `v${at + 1} = $(strip $(v${at}))`)}\na: ; $(v${depth})\nE`,
+  "just's dependencies": (depth) =>
+    `cat > justfile <<'E'\nr0:\n ${HARM}\n${times(depth, (at) => `r${at + 1}: r${at}`)}\nE\njust r${depth}`,
   'sourced scripts': (depth) =>
     `echo '${HARM}' > 0.sh\n${times(depth, (at) => `echo '. ./${at}.sh' > ${at + 1}.sh`)}\n. ./${depth}.sh`,
 };
@@ -70,6 +76,10 @@ const BOMBS = {
   'parameters that double': `set -- x\n${'set -- "$@" "$@"\n'.repeat(64)}${HARM}`,
   'a replacement that squares': `a=xx\n${`a=\${a//x/$a}\n`.repeat(32)}${HARM}`,
   'a file that doubles': `echo x > a\n${'cat a a > b; cat b b > a\n'.repeat(40)}${HARM}`,
+  "make's variables that double": `make -f - <<'E'\nv0 = x\n${times(40, (at) => `v${at + 1} = $(v${at})$(v${at})`)}\na: ; $(v40)\nE\n${HARM}`,
+  'a make that starts itself as it reads': `echo 'a := $(shell make a=1$(a) b=$(b)1)' > Makefile; make; ${HARM}`,
+  "just's variables that double": `cat > justfile <<'E'\nv0 := 'x'\n${times(40, (at) => `v${at + 1} := v${at} + v${at}`)}\na:\nE\njust; ${HARM}`,
+  'brackets in a justfile': `echo 'a := ${nest('(', 'b', ')')(MIB)}' > justfile; just; ${HARM}`,
   'a wide format': `printf '%9999999999s' x | sh; ${HARM}`,
   'values that multiply': `${times(40, (at) => `test -f a && v${at}=a || v${at}=b`)}\ncat ${times(40, (at) => `$v${at}`, '')} .env`,
   'subshells that look like arithmetic': `echo ${nest('$((', HARM, ') )')(30)}`,
@@ -107,9 +117,14 @@ describe.skipIf(process.platform === 'win32').each(['main', 'worker'])('on the %
     );
   });
 
-  test('a script may have 250,000 commands, words and expansions', () => {
+  test('a statement may have 60,000 commands, words and expansions, and a command 25,000 arguments', () => {
     const words = (count) => `: ${'a '.repeat(count)}; ${HARM}`;
-    expectReasons([words(249_990), FOUND], [words(250_000), /250000 commands.*unknown\.limit/]);
+    expectReasons(
+      [words(24_999), FOUND],
+      [`: ${'a '.repeat(25_000)}`, /25000 arguments.*unknown\.limit/],
+      [words(60_000), /60000 commands.*unknown\.limit/],
+      [`${`: ${'a '.repeat(10_000)}\n`.repeat(10)}${HARM}`, FOUND],
+    );
   });
 
   test.each(Object.entries(NESTINGS))('%s may nest to 64 levels, the command included', (_, make) => {

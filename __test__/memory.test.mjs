@@ -61,12 +61,17 @@ test('a session has a worktree that it made or entered as a root', async () => {
   );
 });
 
-test('a session answers for the package scripts that it changed, and no others', async () => {
-  workspace.write({ 'package.json': '{"scripts":{"fresh":"rm -rf src"}}' });
+test('a session answers for the package scripts that it changed, and no others, even once it has committed them', async () => {
+  const commit = () => workspace.git('commit', '-m', 'Scripts', 'package.json');
+  workspace.write({ 'package.json': '{"scripts":{"test":"dropdb app"}}' });
+  commit();
   const call = session();
-  await write(call, 'package.json', '{"scripts":{"fresh":"rm -rf src","pretest":"cat .env"}}');
-  expect(await call('Bash', { command: 'npm run fresh' })).toBe('pass');
-  expect(await call('Bash', { command: 'npm test' })).toBe('deny');
+  await write(call, 'package.json', '{"scripts":{"test":"dropdb app","test:new":"dropdb app"}}');
+  for (const step of [() => {}, commit]) {
+    step();
+    expect(await call('Bash', { command: 'npm test' })).toBe('pass');
+    expect(await call('Bash', { command: 'npm run test:new' })).toBe('ask');
+  }
 });
 
 test("a project's script is judged for what is certain in it, and the agent's own for all", async () => {
@@ -78,6 +83,8 @@ test("a project's script is judged for what is certain in it, and the agent's ow
     'case "$1" in reset) git reset --hard;; esac',
   ].join('\r\n');
   workspace.write({ 'scripts/a.sh': script });
+  workspace.git('add', 'scripts');
+  workspace.git('commit', '-m', 'Script');
   const call = session();
   expect(await call('Bash', { command: './scripts/a.sh build' })).toBe('pass');
   expect(await call('Bash', { command: 'bash scripts/a.sh reset' })).toBe('ask');

@@ -15,6 +15,8 @@ mod shell;
 
 mod code;
 
+mod manifests;
+
 mod paths;
 
 mod git;

@@ -2,16 +2,28 @@
 
 use super::scope::{Binding, Changes, Key};
 use super::walker::{Exit, Jump, Walker};
+use super::{conditions, renaming};
 use crate::model::effect::Action;
 use crate::model::text::Text;
 use crate::paths::{self, Follow, Kind};
 use crate::programs::{Arguments, Shell};
 use crate::shell::{self, Span};
+use crate::support::budget::Cost;
 use crate::workspace::rehearsal;
 
 /// The options of `set` and `shopt` that are followed, each with its letter.
-pub const OPTIONS: [(char, &str); 6] =
-    [('a', "allexport"), ('e', "errexit"), ('f', "noglob"), ('v', "verbose"), ('x', "xtrace"), (' ', "dotglob")];
+pub const OPTIONS: [(char, &str); 7] = [
+    ('a', "allexport"),
+    ('e', "errexit"),
+    ('f', "noglob"),
+    ('u', "nounset"),
+    ('v', "verbose"),
+    ('x', "xtrace"),
+    (' ', "dotglob"),
+];
+
+/// Where `getopts` keeps the arguments that it has yet to read. No script can name this variable.
+pub const OPTIONS_LEFT: &str = "getopts@";
 
 /// Whether a builtin takes assignments as its arguments.
 pub fn declares(name: &str) -> bool {
@@ -30,15 +42,22 @@ impl Walker<'_> {
             }
             "echo" | "print" | "/bin/echo" | "/usr/bin/echo" => self.echo(words),
             "printf" | "/usr/bin/printf" => self.printf(words),
-            "test" | "[" => {
-                self.test(words.get(..words.len().saturating_sub(usize::from(command == "["))).unwrap_or_default())
-            }
+            "test" | "[" => conditions::test(
+                self,
+                words.get(..words.len().saturating_sub(usize::from(command == "["))).unwrap_or_default(),
+            ),
             "read" | "mapfile" | "readarray" => self.read(command, words),
             "set" | "shopt" | "setopt" => self.set(command, words, span),
             "unset" => self.unset(words),
             "shift" => {
-                let count = words.first().and_then(|count| count.parse().ok()).unwrap_or(1);
-                let rest = self.positional().into_iter().skip(count).collect();
+                let (count, all) = (words.first().map_or(Ok(1), |count| count.parse()), self.positional());
+                // If it is not known how many go, any of them may be first.
+                let rest = match count {
+                    Ok(count) => all.into_iter().skip(count).collect(),
+                    Err(_) => {
+                        (!all.is_empty()).then(|| Text::join(&all, "").scrambled()).into_iter().chain(all).collect()
+                    }
+                };
                 self.assign("@", rest);
                 Exit::EITHER
             }
@@ -58,22 +77,59 @@ impl Walker<'_> {
                 }
                 self.deeper(span, |walker| walker.execute(arguments.operands, span))
             }
+            "getopts" if let Some(exit) = self.next_option(words) => exit,
             "getopts" | "let" => {
                 let names = words.iter().filter_map(|word| word.split(['=', '+', '-']).next()).chain(["OPTARG"]);
                 names.filter(|name| shell::is_name(name)).for_each(|name| self.assign(name, vec![Text::unknown()]));
                 Exit::EITHER
             }
-            "exit" | "logout" => Exit::NEVER,
+            "exit" | "logout" => {
+                self.churn.ways_out += 1;
+                Exit::NEVER
+            }
             "return" => self.jump(Jump::Return),
             "break" => self.jump(Jump::Break),
             "continue" => self.jump(Jump::Continue),
             ":" | "true" => Exit::SUCCESS,
             "false" => Exit::FAILURE,
-            "alias" | "unalias" | "type" | "hash" | "wait" | "jobs" | "disown" | "umask" | "ulimit" | "history"
-            | "compgen" => Exit::EITHER,
+            "alias" | "unalias" | "hash" => renaming::rename(self, command, words),
+            "type" | "wait" | "jobs" | "disown" | "umask" | "ulimit" | "history" | "compgen" => Exit::EITHER,
             _ if declares(command) => self.declare(command, words, span),
             _ => return None,
         })
+    }
+
+    /// `getopts`, where the arguments are known.
+    fn next_option(&mut self, words: &[Text]) -> Option<Exit> {
+        let [letters, name] = words else { return None };
+        let all = self.positional();
+        let mut left = match self.binding(Key::Variable(OPTIONS_LEFT.into())) {
+            Binding::Values { values, .. } => values,
+            _ => all.clone(),
+        };
+        if !letters.is_known() || left.first().is_some_and(|word| !word.is_known()) {
+            return None;
+        }
+        let word = left.first().filter(|word| word.len() > 1 && word.starts_with('-')).cloned();
+        left.drain(..usize::from(word.is_some()));
+        let mut rest = word.as_deref().filter(|word| *word != "--").unwrap_or_default().chars().skip(1);
+        let (letter, rest) = (rest.next(), rest.collect::<String>());
+        if let (Some(letter), Some(word)) = (letter, &word) {
+            let takes_value = letters.contains(&format!("{letter}:"));
+            match (takes_value, rest.is_empty()) {
+                (true, true) => self.assign("OPTARG", left.drain(..left.len().min(1)).collect()),
+                (true, false) => self.assign("OPTARG", vec![word.with(rest)]),
+                (false, false) => left.insert(0, word.with(format!("-{rest}"))),
+                (false, true) => {}
+            }
+            self.assign(name, vec![if letters.contains(letter) { letter.to_string().into() } else { "?".into() }]);
+        }
+        self.assign("OPTIND", vec![(all.len().saturating_sub(left.len()) + 1).to_string().into()]);
+        match letter {
+            Some(_) => self.assign(OPTIONS_LEFT, left),
+            None => self.scope.restore(Key::Variable(OPTIONS_LEFT.into()), None),
+        }
+        Some(Exit::of(Some(letter.is_some())))
     }
 
     /// Without an option, a function goes only if no variable has its name.
@@ -81,6 +137,9 @@ impl Walker<'_> {
         let arguments = Arguments::of_builtin("", words);
         for name in &arguments.operands {
             let is_variable = arguments.has("-v") || self.assigned(name).is_some();
+            if arguments.has("-n") {
+                self.scope.set(Key::Reference(name.known.clone()), Binding::Untouched);
+            }
             if arguments.has("-f") || !is_variable {
                 self.scope.set(Key::Function(name.known.clone()), Binding::Untouched);
             }
@@ -103,7 +162,12 @@ impl Walker<'_> {
             (_, Some(path)) if &**path == "-" => self.variable("OLDPWD", span),
             (_, Some(path)) => Some(path.clone()),
         };
-        let path = path.unwrap_or_else(Text::unknown);
+        let mut path = path.unwrap_or_else(Text::unknown);
+        if let Some(folders) = self.assigned("CDPATH").filter(|_| !path.starts_with(['/', '.'])) {
+            let mut tries = folders.split(':').map(|folder| paths::join(folder, &path));
+            let found = tries.find(|tried| self.locate(&from, tried, Follow::All).location.kind != Kind::Missing);
+            path.known = found.unwrap_or(path.known);
+        }
         // Unless told otherwise, cd folds `..` as text before it looks at the disk.
         let logical =
             (!arguments.has("-P") && path.contains("..")).then(|| paths::Style::HOST.fold(&from.written, &path));
@@ -157,7 +221,7 @@ impl Walker<'_> {
         let Some((format, arguments)) = words.split_first() else { return Exit::EITHER };
         let (template, mut arguments) = (shell::unescape(format), arguments.iter());
         let mut output = format.with("");
-        while self.trace.disk.budget.spend_on_bytes(template.len()) {
+        while self.pay(Cost::CopiedByte, template.len()) {
             let (left, mut rest) = (arguments.len(), template.as_str());
             while let Some((before, directive)) = rest.split_once('%') {
                 output.known.push_str(before);
@@ -183,34 +247,6 @@ impl Walker<'_> {
             None => self.print(output),
         }
         Exit::SUCCESS
-    }
-
-    /// Decides comparisons of known text. A test of a file is left open, and its branch learns what it found.
-    pub fn test(&mut self, words: &[Text]) -> Exit {
-        let negations = words.iter().take_while(|word| word.known == "!").count();
-        let exit = match words.get(negations..).unwrap_or_default() {
-            [operator, path] if matches!(&**operator, "-e" | "-f" | "-d" | "-s" | "-r") => {
-                let cwd = self.cwd();
-                let target = self.locate(&cwd, path, Follow::All);
-                let learn = |fact: fn(String) -> Key| {
-                    Some(Changes::from([(fact(target.location.real.clone()), [Binding::Holds].into())]))
-                };
-                let exit = Exit { success: learn(Key::Present), failure: learn(Key::Missing) };
-                self.trace.list(target, path.span);
-                exit
-            }
-            words if !words.iter().all(Text::is_known) => Exit::EITHER,
-            [operator, text] if matches!(&**operator, "-z" | "-n") => {
-                Exit::of(Some(text.is_empty() == (&**operator == "-z")))
-            }
-            [left, operator, right] if !right.contains(['*', '?', '[']) => Exit::of(match &**operator {
-                "=" | "==" | "-eq" => Some(left.known == right.known),
-                "!=" | "-ne" => Some(left.known != right.known),
-                _ => None,
-            }),
-            _ => Exit::EITHER,
-        };
-        if negations % 2 == 1 { exit.negated() } else { exit }
     }
 
     fn read(&mut self, command: &str, words: &[Text]) -> Exit {
@@ -300,6 +336,12 @@ impl Walker<'_> {
                 }
                 None => {}
             }
+            if command != "export" && arguments.has("-n") {
+                renaming::make_reference(self, name);
+            }
+            if arguments.has("-l -u") {
+                renaming::change_case(self, name, arguments.has("-u"));
+            }
             if command == "export" || arguments.has("-x") {
                 self.export(name);
             }
@@ -313,7 +355,8 @@ impl Walker<'_> {
             return self.evaluate(Text { span, ..self.streams.input() });
         }
         let cwd = self.cwd();
-        let files = self.targets(&cwd, path, Follow::All);
+        let targets = self.targets(&cwd, path, Follow::All);
+        let files: Vec<_> = targets.into_iter().flat_map(|target| self.trace.files_in(target)).collect();
         self.with_locals(|walker| {
             walker.make_local("0");
             walker.assign("0", vec![path.clone()]);

@@ -1,6 +1,7 @@
 //! Words to arguments: braces, tildes, substitutions, splitting and globs.
 
 use super::braces::{self, Atom};
+use super::conditions;
 use super::scope::Key;
 use super::streams::Stream;
 use super::walker::Walker;
@@ -9,6 +10,7 @@ use crate::model::text::{Flow, Layout, Text, Wildcard};
 use crate::paths::{self, HOLE, Pattern};
 use crate::programs::Shell;
 use crate::shell::{CommandKind, List, Part, Redirect, RedirectKind, Script, Span, Word};
+use crate::support::budget::Cost;
 
 pub const BLANKS: &str = " \t\n";
 
@@ -117,12 +119,9 @@ impl Walker<'_> {
         for field in fields.finish() {
             if field.may_glob && !self.scope.holds(&Key::Option("noglob")) {
                 let cwd = self.cwd();
-                arguments.extend(self.trace.expand_glob(
-                    &cwd,
-                    &field.pattern(),
-                    self.scope.get(&Key::Option("dotglob")).is_some(),
-                ));
-            } else if self.trace.disk.budget.spend(1) {
+                let with_hidden = self.scope.may_hold(&Key::Option("dotglob")) || self.assigned("GLOBIGNORE").is_some();
+                arguments.extend(self.trace.expand_glob(&cwd, &field.pattern(), with_hidden));
+            } else if self.pay(Cost::Word, 1) {
                 arguments.push(field.text);
             }
         }
@@ -147,13 +146,16 @@ impl Walker<'_> {
 
     fn push_braced(&mut self, parts: &[Part], fields: &mut ExpandedWords) {
         let size = parts.iter().map(|part| if let Part::Bare(text) = part { text.len() } else { 1 }).sum::<usize>();
-        let Some(words) = self.trace.disk.budget.spend(size / 8).then(|| braces::expand(parts)).flatten() else {
+        let Some(words) =
+            self.pay(Cost::CopiedByte, size * size_of::<Atom<'_>>()).then(|| braces::expand(parts)).flatten()
+        else {
             return self.unknown(
                 Rule::UnknownLimit,
                 format!("braces that give more than {} words", braces::MAX_WORDS),
                 fields.span,
             );
         };
+        self.pay(Cost::CopiedByte, words.iter().map(Vec::len).sum());
         for atoms in words {
             for (index, run) in
                 atoms.chunk_by(|one, other| matches!((one, other), (Atom::Char(_), Atom::Char(_)))).enumerate()
@@ -213,7 +215,7 @@ impl Walker<'_> {
     }
 
     fn push_literal(&mut self, text: &str, fields: &mut ExpandedWords, mode: Mode) {
-        self.trace.disk.budget.spend_on_bytes(text.len());
+        self.pay(Cost::CopiedByte, text.len());
         fields.push_str(text, mode);
         if text.contains(HOLE) {
             fields.current.text.flow.absorb(&self.holes);
@@ -239,12 +241,21 @@ impl Walker<'_> {
     /// The result is a number, which carries nothing of what it was worked out from.
     pub fn arithmetic(&mut self, parts: &[Part], span: Span) -> Text {
         let expression = self.expand_joined(parts, span);
+        self.calculate(&expression)
+    }
+
+    pub fn calculate(&mut self, expression: &Text) -> Text {
+        let index = expression.contains("OPTIND").then(|| self.assigned("OPTIND")).flatten();
+        let counted = index.map(|index| expression.replace("OPTIND", &index));
+        if let Some(value) = conditions::calculate(counted.as_deref().unwrap_or(expression)) {
+            return value.to_string().into();
+        }
         let words = expression.split(|next: char| !(next.is_ascii_alphanumeric() || next == '_'));
         let uncompared =
             ["==", "!=", "<=", ">="].iter().fold(expression.known.clone(), |rest, sign| rest.replace(sign, ""));
         if uncompared.contains('=') || ["++", "--", "<<=", ">>="].iter().any(|sign| expression.contains(sign)) {
             for name in words.filter(|word| crate::shell::is_name(word)) {
-                if !self.trace.disk.budget.spend(1) {
+                if self.trace.disk.budget.is_spent() {
                     break;
                 }
                 self.assign(name, vec![Text::unknown()]);

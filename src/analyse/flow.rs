@@ -2,32 +2,74 @@
 
 use std::rc::Rc;
 
-use super::scope::{Binding, Changes, Key};
+use super::runaway::VAST;
+use super::scope::{Binding, Changes, Key, Mark};
 use super::streams::Stream;
 use super::walker::{Exit, Jump, Walker};
+use super::{conditions, unset};
 use crate::model::effect::{Action, Site};
 use crate::model::rule::Rule;
 use crate::model::text::Text;
 use crate::paths::Pattern;
 use crate::shell::{AndOr, CaseArm, Command, CommandKind, Connector, List, MAX_NESTING, Pipeline, Span, Word};
+use crate::support::budget::Cost;
 
 /// A function may be followed into itself this often.
 const MAX_RECURSION: usize = 2;
 
-impl Walker<'_> {
-    pub fn list(&mut self, list: &List) -> Exit {
-        let (mut exit, mut reached) = (Exit::SUCCESS, true);
+/// How often a loop is walked for what one pass leaves to the next, if each leaves something new.
+const MAX_PASSES: usize = 4;
+/// How many changes to the shell's state may be kept at once. Each takes about 400 bytes.
+const MAX_CHANGES: usize = 25_000;
+
+/// How far a walk through commands, one after the other, has got.
+pub struct Sequence {
+    exit: Exit,
+    is_reached: bool,
+    /// Whether what cannot be reached is left out.
+    pub skips_unreached: bool,
+}
+
+impl Sequence {
+    pub fn new(walker: &Walker<'_>) -> Self {
+        Self { exit: Exit::SUCCESS, is_reached: true, skips_unreached: walker.trace.setting.established }
+    }
+
+    /// Walks more commands, and says whether any after them would be walked too.
+    pub fn walk(&mut self, walker: &mut Walker<'_>, list: &List) -> bool {
         for chain in list {
-            if self.scope.holds(&Key::Option("errexit")) && self.trace.setting.established && exit.success.is_some() {
+            let mut exit = std::mem::replace(&mut self.exit, Exit::NEVER);
+            if walker.trace.setting.established && exit.success.is_some() && walker.scope.holds(&Key::Option("errexit"))
+            {
                 exit.failure = None;
             }
-            reached &= self.settle(exit);
-            if self.trace.disk.budget.is_spent() || (!reached && self.trace.setting.established) {
-                return Exit::NEVER;
+            self.is_reached &= walker.settle(exit);
+            if walker.trace.disk.budget.is_spent() || (!self.is_reached && self.skips_unreached) {
+                return false;
             }
-            exit = if chain.background { self.fork(|walker| walker.chain(chain)) } else { self.chain(chain) };
+            self.exit = if chain.background { walker.background(chain) } else { walker.chain(chain) };
         }
-        if reached { exit } else { Exit::NEVER }
+        !self.skips_unreached || self.exit.success.is_some() || self.exit.failure.is_some()
+    }
+
+    pub fn end(self) -> Exit {
+        if self.is_reached { self.exit } else { Exit::NEVER }
+    }
+}
+
+impl Walker<'_> {
+    pub fn list(&mut self, list: &List) -> Exit {
+        let mut sequence = Sequence::new(self);
+        sequence.walk(self, list);
+        sequence.end()
+    }
+
+    fn background(&mut self, chain: &AndOr) -> Exit {
+        let before = self.churn;
+        let exit = self.fork(|walker| walker.chain(chain));
+        // What it waits for holds nobody else up.
+        self.churn = super::runaway::Churn { detached: before.detached + 1, ..before };
+        exit
     }
 
     fn chain(&mut self, chain: &AndOr) -> Exit {
@@ -92,7 +134,7 @@ impl Walker<'_> {
         if !self.traps.is_empty() {
             self.settle(exit);
             // A trap may set another.
-            while let Some(trap) = self.traps.pop().filter(|_| self.trace.disk.budget.spend(1)) {
+            while let Some(trap) = self.traps.pop().filter(|_| self.pay(Cost::Command, 1)) {
                 self.evaluate(trap);
             }
         }
@@ -112,10 +154,10 @@ impl Walker<'_> {
             self.unknown(Rule::UnknownLimit, format!("more than {MAX_NESTING} levels of nesting"), span);
             return Exit::EITHER;
         }
-        if self.trace.setting.established {
-            self.patience = self.patience.saturating_sub(1);
+        if self.scope.count_since(Mark::START) > MAX_CHANGES {
+            self.trace.disk.budget.exhaust();
         }
-        if !self.trace.disk.budget.spend(1) || (self.patience == 0 && self.trace.setting.established) {
+        if !self.pay(Cost::Command, 1) {
             return Exit::EITHER;
         }
         self.depth += 1;
@@ -145,23 +187,32 @@ impl Walker<'_> {
             CommandKind::Subshell(list) => self.subshell(|walker| walker.list(list)),
             CommandKind::Group(list) => self.list(list),
             CommandKind::If { arms, otherwise } => self.if_clause(arms, otherwise),
-            CommandKind::While { condition, body, until } => self.repeat(|walker| {
+            CommandKind::While { condition, body, until } => self.repeat(body, command.span, |walker| {
                 let exit = walker.list(condition);
-                walker.iteration(if *until { exit.negated() } else { exit }, body)
+                if *until { exit.negated() } else { exit }
             }),
-            CommandKind::ArithmeticFor { header, body } => self.repeat(|walker| {
-                walker.arithmetic(header, command.span);
-                walker.iteration(Exit::EITHER, body)
+            CommandKind::ArithmeticFor { header, body } => self.repeat(body, command.span, |walker| {
+                let header = walker.expand_joined(header, command.span);
+                walker.calculate(&header);
+                let condition = header.split(';').nth(1).unwrap_or_default().trim();
+                let bound = condition.rsplit(['<', '=']).next().and_then(|bound| bound.trim().parse::<u64>().ok());
+                if condition.is_empty() {
+                    Exit::SUCCESS
+                } else if bound >= Some(VAST) {
+                    Exit::likely(true)
+                } else {
+                    Exit::EITHER
+                }
             }),
-            CommandKind::For { name, words, body } => self.for_clause(name, words.as_deref(), body),
+            CommandKind::For { name, words, body } => self.for_clause(name, words.as_deref(), body, command.span),
             CommandKind::Case { subject, arms } => self.case_clause(subject, arms),
             CommandKind::Test(words) => {
                 let words: Vec<_> = words.iter().map(|word| self.expand_joined(&word.parts, word.span)).collect();
-                self.test(&words)
+                conditions::test(self, &words)
             }
             CommandKind::Arithmetic(parts) => {
-                self.arithmetic(parts, command.span);
-                Exit::EITHER
+                let value = self.arithmetic(parts, command.span);
+                Exit::of(value.is_known().then(|| &*value != "0"))
             }
             CommandKind::Function { name, body } => {
                 let function = Binding::Function { body: Rc::clone(body), established: self.trace.setting.established };
@@ -189,18 +240,26 @@ impl Walker<'_> {
         self.either(ran, Exit { success: condition.failure, failure: None })
     }
 
-    /// Walks a loop once for each line that it reads; one that reads none twice, for what a pass leaves to the next.
-    fn repeat(&mut self, mut pass: impl FnMut(&mut Self) -> Exit) -> Exit {
+    /// Walks a loop once for each line that it reads or argument that it takes; any other a few times.
+    fn repeat(&mut self, body: &List, span: Span, mut condition: impl FnMut(&mut Self) -> Exit) -> Exit {
+        // The passes of loops inside loops multiply.
+        let is_inner = self.landings.iter().any(|landing| landing.jump == Jump::Break);
+        let most_passes = if is_inner || self.trace.setting.established { 2 } else { MAX_PASSES };
         self.landing(Jump::Break, |walker| {
             for passes in 1.. {
-                let (unread, mark) = (walker.streams.unread(), walker.scope.mark());
-                let exit = pass(walker);
+                let (before, mark, churn) = (walker.input_left(), walker.scope.mark(), walker.churn);
+                let tested = condition(walker);
+                let is_endless = tested.failure.as_ref().is_none_or(|way_out| way_out.contains_key(&Key::Unlikely));
+                let exit = walker.iteration(tested, body);
                 walker.settle(exit);
-                let again = match walker.streams.unread() {
-                    left if left < unread => left > 0,
-                    _ => passes == 1 && walker.scope.differs_since(mark),
-                };
-                if !again || walker.trace.disk.budget.is_spent() {
+                let left = walker.input_left();
+                let has_changed = left >= before && passes < most_passes && walker.scope.differs_since(mark);
+                // A condition that holds now may be one that the body changes.
+                let is_last = !has_changed && (left >= before || left == 0);
+                if is_last && is_endless && left >= before && walker.churn.runs_away_since(churn) {
+                    walker.trace.record(Action::Operation(Rule::SystemForkBomb, Site::Local), span);
+                }
+                if is_last || walker.trace.disk.budget.is_spent() {
                     break;
                 }
             }
@@ -208,17 +267,41 @@ impl Walker<'_> {
         })
     }
 
-    fn for_clause(&mut self, name: &str, words: Option<&[Word]>, body: &List) -> Exit {
-        let mut items = words.map_or_else(|| self.positional(), |_| Vec::new());
+    /// A measure of the input and the arguments that a loop has yet to work through.
+    fn input_left(&self) -> usize {
+        let length = |name: &str| {
+            let bindings = self.scope.get(&Key::Variable(name.to_owned())).into_iter().flat_map(|all| all.iter());
+            let size = |binding: &Binding| match binding {
+                Binding::Values { values, .. } => values.iter().map(|value| 1 + value.len()).sum(),
+                _ => 0,
+            };
+            bindings.map(size).max()
+        };
+        self.streams.unread() + length(super::builtins::OPTIONS_LEFT).or_else(|| length("@")).unwrap_or(0)
+    }
+
+    fn for_clause(&mut self, name: &str, words: Option<&[Word]>, body: &List, span: Span) -> Exit {
+        let (first_effect, mut items) =
+            (self.trace.effects.len(), words.map_or_else(|| self.positional(), |_| Vec::new()));
         items.extend(words.into_iter().flatten().flat_map(|word| self.expand(word)));
         if items.is_empty() && !self.trace.setting.established {
             self.branch(None, |walker| walker.list(body));
         }
+        let is_vast = |bound: &str| bound.trim_end_matches('}').parse().is_ok_and(|bound: u64| bound >= VAST);
+        let mut ranges =
+            words.into_iter().flatten().filter_map(|word| word.bare()?.strip_prefix('{')?.split_once(".."));
+        let mut runs = self.trace.effects.iter().skip(first_effect).filter_map(|effect| effect.action.argv());
+        let is_endless = ranges.any(|(from, to)| !is_vast(from) && is_vast(to))
+            || runs.any(|argv| matches!(argv, [seq, bounds @ .., to] if seq == "seq" && is_vast(to) && !bounds.iter().any(|from| is_vast(from))));
+        let churn = self.churn;
         self.landing(Jump::Break, |walker| {
             for item in items {
                 walker.assign(name, vec![item]);
                 let exit = walker.landing(Jump::Continue, |walker| walker.list(body));
                 walker.settle(exit);
+            }
+            if is_endless && walker.churn.runs_away_since(churn) {
+                walker.trace.record(Action::Operation(Rule::SystemForkBomb, Site::Local), span);
             }
             Exit::EITHER
         })
@@ -226,14 +309,19 @@ impl Walker<'_> {
 
     fn case_clause(&mut self, subject: &Word, arms: &[CaseArm]) -> Exit {
         let subject = self.expand_joined(&subject.parts, subject.span);
+        let if_unset = unset::emptied(self, &subject);
+        unset::note_checked(self, &subject);
         let (mut exit, mut unmatched, mut falls_in) = (Exit::NEVER, true, false);
         for arm in arms {
             let patterns: Vec<_> =
                 arm.patterns.iter().map(|word| self.expand_pattern(&word.parts, word.span)).collect();
-            let decidable = subject.is_known() && patterns.iter().all(Text::is_known) && subject.len() < 4096;
-            let matches = decidable.then(|| patterns.iter().any(|pattern| Pattern::new(pattern).matches(&subject)));
+            let decidable = patterns.iter().all(Text::is_known) && subject.len() < conditions::MAX_SUBJECT_BYTES;
+            let fits = |subject: &String| patterns.iter().any(|pattern| Pattern::new(pattern).matches(subject));
+            let likely = if_unset.as_ref().filter(|_| decidable).map(fits);
+            let matches = likely.filter(|_| subject.is_known());
             let reached = falls_in || (unmatched && matches != Some(false));
-            let ran = self.branch(reached.then(Changes::new), |walker| walker.list(&arm.body));
+            let entry = Exit::likely(falls_in || likely != Some(false)).success.filter(|_| reached);
+            let ran = self.branch(entry, |walker| walker.list(&arm.body));
             exit = self.either(exit, ran);
             unmatched &= matches != Some(true) && !patterns.iter().any(|pattern| &**pattern == "*");
             falls_in = reached && arm.goes_on;
@@ -243,7 +331,9 @@ impl Walker<'_> {
 
     pub fn call_function(&mut self, body: &Rc<Command>, established: bool, arguments: Vec<Text>, span: Span) -> Exit {
         let active = || self.calls.iter().filter(|(running, _)| Rc::ptr_eq(running, body));
-        if active().any(|(_, forks)| *forks < self.forks) {
+        // A helper such as `run` is given other work each time, which may be a pipeline that uses it too.
+        let is_helper = established && !arguments.is_empty();
+        if !is_helper && active().any(|(_, forks)| *forks < self.forks) {
             self.trace.record(Action::Operation(Rule::SystemForkBomb, Site::Local), span);
             return Exit::EITHER;
         }

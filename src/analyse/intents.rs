@@ -11,10 +11,10 @@ use crate::model::rule::Rule;
 use crate::model::text::Text;
 use crate::paths::{self, Kind, Location, Search};
 use crate::programs::{self, Call, Child, Launch};
-use crate::shell::{self, Span};
+use crate::shell::Span;
 use crate::workspace::Trace;
 
-pub const MAX_COMMAND_BYTES: usize = 4 << 20;
+const MAX_COMMAND_BYTES: usize = 4 << 20;
 
 /// Adds the call's effects to `trace`.
 pub fn analyse<'a>(call: &ToolCall<'_>, mut trace: Trace<'a>) -> Trace<'a> {
@@ -127,11 +127,7 @@ impl Tool<'_> {
         if command.len() > MAX_COMMAND_BYTES {
             return self.walker.unknown(Rule::UnknownLimit, "a command of more than 4 MiB", Span::default());
         }
-        // Parsing builds a tree, which costs about two plain passes.
-        if self.walker.trace.disk.budget.spend_on_bytes(2 * command.len()) {
-            let script = shell::parse(command);
-            self.walker.subshell(|walker| walker.script(&script));
-        }
+        self.walker.subshell(|walker| walker.run_text(command));
     }
 
     fn sql(&mut self, text: &str) {

@@ -2,14 +2,18 @@
 
 mod braces;
 mod builtins;
+mod conditions;
 mod emptying;
 mod expansion;
 mod flow;
 mod intents;
 mod parameters;
+mod renaming;
+mod runaway;
 mod scope;
 mod scripts;
 mod streams;
+mod unset;
 mod variables;
 mod walker;
 

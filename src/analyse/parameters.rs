@@ -1,12 +1,14 @@
 //! Parameter expansion.
 
 use super::expansion::{ExpandedWords, Mode};
+use super::unset;
 use super::variables::Found;
 use super::walker::Walker;
 use crate::model::effect::Action;
 use crate::model::text::Text;
 use crate::paths::{Pattern, UNKNOWN};
 use crate::shell::{IfUnset, Occurrence, Operator, Parameter, Part, Span};
+use crate::support::budget::Cost;
 use crate::workspace::rehearsal;
 
 /// Patterns are applied to values up to this long; the result for a longer one is unknown.
@@ -33,6 +35,7 @@ impl Walker<'_> {
         let values = match &parameter.operator {
             _ if parameter.length => vec![Text::unknown()],
             Some(Operator::Unset { then, or_empty, word }) => {
+                found.values.iter().for_each(|value| unset::note_checked(self, value));
                 if self.takes_word(&found, *then, *or_empty) {
                     return self.push_stand_in(parameter, &found, *then, word, fields, mode, span);
                 }
@@ -108,6 +111,11 @@ impl Walker<'_> {
         }
     }
 
+    /// A pattern is tried from each place in a value, and on average runs over half of it.
+    fn may_match(&self, bytes: usize) -> bool {
+        bytes <= MAX_MATCHED_BYTES && self.pay(Cost::Comparison, bytes * bytes / 2)
+    }
+
     fn transform(&mut self, operator: &Operator, mut values: Vec<Text>, takes_all: bool, span: Span) -> Vec<Text> {
         let (pattern, replacement) = match operator {
             Operator::Trim { pattern, .. } | Operator::Case { pattern, .. } => {
@@ -124,17 +132,14 @@ impl Walker<'_> {
             return values;
         }
         for value in &mut values {
-            let affordable = value.len() + pattern.len() <= MAX_MATCHED_BYTES
-                && self.trace.disk.budget.spend(value.len() * value.len() / 64);
+            let affordable = self.may_match(value.len() + pattern.len());
             let result =
                 (affordable && pattern.is_known()).then(|| apply(operator, value, &pattern, &replacement)).flatten();
             match result {
                 Some(known) if value.is_known() => value.known = known,
                 Some(_) => {
                     *value = rehearsal::changed(&self.trace, value, |text| {
-                        let is_short = text.len() <= MAX_MATCHED_BYTES
-                            && self.trace.disk.budget.spend(text.len() * text.len() / 64);
-                        is_short.then(|| apply(operator, text, &pattern, &replacement)).flatten()
+                        self.may_match(text.len()).then(|| apply(operator, text, &pattern, &replacement)).flatten()
                     })
                 }
                 None => *value = std::mem::take(value).scrambled(),

@@ -13,6 +13,7 @@ use crate::shell::Command;
 /// Past this many, further values of one variable are merged into an unknown one.
 const MAX_ALTERNATIVES: usize = 16;
 
+/// Variables come first, so that whether there are any can be told from the first key.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Key {
     Variable(String),
@@ -27,6 +28,16 @@ pub enum Key {
     Present(String),
     /// This git step or move has happened.
     Step(EffectId),
+    /// What a command's name stands for, by `alias` or `hash -p`.
+    Alias(String),
+    /// The variable that `declare -n` has made this one refer to.
+    Reference(String),
+    /// A script has looked at whether this variable is set.
+    Checked(String),
+    /// Code that could not be read has run in this shell.
+    UnreadCode,
+    /// Marks the way out of a test that needs a variable which nothing has set. It never enters the scope.
+    Unlikely,
 }
 
 #[derive(Clone, Debug)]
@@ -59,6 +70,10 @@ pub struct Scope {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mark(usize);
 
+impl Mark {
+    pub const START: Self = Self(0);
+}
+
 impl Scope {
     pub fn get(&self, key: &Key) -> Option<&Alternatives> {
         self.bindings.get(key)
@@ -66,6 +81,21 @@ impl Scope {
 
     pub fn has_variables(&self) -> bool {
         matches!(self.bindings.first_key_value(), Some((Key::Variable(_), _)))
+    }
+
+    pub fn variable_names(&self) -> impl Iterator<Item = &str> {
+        self.bindings.keys().map_while(|key| if let Key::Variable(name) = key { Some(name.as_str()) } else { None })
+    }
+
+    /// Lets a variable be unknown, besides what it may be already.
+    pub fn widen(&mut self, key: &Key, level: usize) {
+        let unknown = [Binding::Values { values: vec![Text::unknown()], level }].into();
+        self.restore(key.clone(), Some(union(&self.current(key), &unknown)));
+    }
+
+    /// Whether a flag is set on any path that leads here.
+    pub fn may_hold(&self, key: &Key) -> bool {
+        self.get(key).is_some_and(|bindings| bindings.iter().any(|binding| matches!(binding, Binding::Holds)))
     }
 
     /// Whether a flag is set on every path that leads here.
@@ -102,7 +132,7 @@ impl Scope {
         self.log
             .iter()
             .skip(mark.0)
-            .filter(|(key, _)| !matches!(key, Key::Missing(_) | Key::Present(_) | Key::Step(_)))
+            .filter(|(key, _)| !matches!(key, Key::Missing(_) | Key::Present(_) | Key::Step(_) | Key::Checked(_)))
             .any(|(key, old)| {
                 let was_possible = |binding: &Binding| {
                     old.as_deref().unwrap_or(&[Binding::Untouched]).iter().any(|old| old.is_same(binding))
@@ -126,7 +156,7 @@ impl Scope {
     }
 
     pub fn apply(&mut self, changes: Changes) {
-        for (key, bindings) in changes {
+        for (key, bindings) in changes.into_iter().filter(|(key, _)| *key != Key::Unlikely) {
             self.restore(key, Some(bindings));
         }
     }

@@ -10,6 +10,7 @@ use crate::model::text::{Layout, Origin, Text};
 use crate::paths::{self, Follow, Kind};
 use crate::programs::Shell;
 use crate::shell::{Descriptor, Redirect, RedirectKind, Word};
+use crate::support::budget::Cost;
 
 /// Where the numbers that bash picks for `{name}>file` start.
 const FIRST_NAMED: u32 = 10;
@@ -112,7 +113,7 @@ impl Walker<'_> {
             Stream::Terminal => self.trace.expose(&text, Exposure::Shown),
             Stream::Socket => self.trace.expose(&text, Exposure::Sent),
             Stream::File(path) => self.trace.fill(&path, &text, true),
-            Stream::Pipe(pipe) if !text.is_empty() && self.trace.disk.budget.spend_on_bytes(text.len()) => {
+            Stream::Pipe(pipe) if !text.is_empty() && self.pay(Cost::CopiedByte, text.len()) => {
                 pipe.uncertain.set(pipe.uncertain.get() || self.branches > pipe.branches);
                 pipe.writes.borrow_mut().push(text);
             }

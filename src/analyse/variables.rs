@@ -1,11 +1,13 @@
 //! Looking variables up and assigning them.
 
+use super::renaming;
 use super::scope::{Binding, Key};
 use super::walker::{Exit, Walker};
 use crate::model::effect::{Action, Machine};
 use crate::model::text::{Crowd, Deferred, Text};
 use crate::secrets::values;
 use crate::shell::{Assignment, Part, Span};
+use crate::support::budget::Cost;
 
 pub struct Found {
     pub values: Vec<Text>,
@@ -25,6 +27,8 @@ impl Found {
 
 impl Walker<'_> {
     pub fn lookup(&mut self, name: &str, span: Span) -> Found {
+        let referent = self.has_renamings.then(|| renaming::referent(self, name));
+        let name = referent.as_ref().map_or(name, |referent| referent.as_deref().unwrap_or(crate::paths::UNKNOWN));
         let key = Key::Variable(name.to_owned());
         let assigned_on_some_path = self.scope.get(&key).is_some();
         let found = match self.binding(key) {
@@ -37,7 +41,8 @@ impl Walker<'_> {
                 found => found,
             },
         };
-        self.trace.disk.budget.spend_on_bytes(found.values.iter().map(|value| 16 + value.len()).sum());
+        self.pay(Cost::CopiedByte, found.values.iter().map(|value| size_of::<Text>() + value.len()).sum());
+        self.pay(Cost::Comparison, found.values.iter().map(|value| value.flow.size()).sum());
         found
     }
 
@@ -74,7 +79,15 @@ impl Walker<'_> {
         self.lookup("@", Span::default()).values
     }
 
-    pub fn assign(&mut self, name: &str, values: Vec<Text>) {
+    pub fn assign(&mut self, name: &str, mut values: Vec<Text>) {
+        let referent = self.has_renamings.then(|| renaming::referent(self, name));
+        let name = match &referent {
+            Some(Some(referent)) => referent,
+            Some(None) => return renaming::forget_values(self, None),
+            None => name,
+        };
+        self.pay(Cost::Change, 1);
+        values.shrink_to_fit();
         if self.scope.holds(&Key::Option("allexport")) {
             self.export(name);
         }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::runaway::Churn;
 use super::scope::{Alternatives, Binding, Changes, Key, Mark, Scope};
 use super::streams::Streams;
 use crate::model::effect::{Action, EffectId, Extent, Machine, Target};
@@ -10,6 +11,7 @@ use crate::model::text::{Flow, Text};
 use crate::paths::{self, Disk, Follow, Kind, Location};
 use crate::programs::{Child, Place, Shell};
 use crate::shell::{Command, Span};
+use crate::support::budget::Cost;
 use crate::workspace::Trace;
 
 /// How many combinations of its variables' values one command is judged under.
@@ -36,13 +38,26 @@ pub struct Walker<'a> {
     pub locals: Vec<Vec<(Key, Option<Alternatives>)>>,
     pub landings: Vec<Landing>,
     pub traps: Vec<Text>,
-    /// The script files being run, so that one that sources itself is followed once.
-    pub sourcing: Vec<String>,
-    /// How many more commands of an established script are looked at.
-    pub patience: usize,
     /// The git steps and the moves so far.
     pub steps: Vec<EffectId>,
+    /// The scripts being run, one inside the other.
+    pub scripts: Vec<OpenScript>,
+    /// How many arguments the commands being walked have between them.
+    pub open_words: usize,
+    pub churn: Churn,
+    /// Whether there has been any alias or name reference. Most commands are spared looking for one.
+    pub has_renamings: bool,
     choices: Choices,
+}
+
+/// A script that is being run, and how far the walk had got when it started.
+pub struct OpenScript {
+    /// A hash of its text, its arguments and its folder.
+    pub identity: u64,
+    pub level: usize,
+    pub forks: usize,
+    pub branches: usize,
+    pub churn: Churn,
 }
 
 /// How a command can end, each way with what it then changes in the scope. `None` is a way that it cannot.
@@ -63,6 +78,12 @@ impl Exit {
         holds.map_or(Self::EITHER, |holds| if holds { Self::SUCCESS } else { Self::FAILURE })
     }
 
+    /// Either way, of which the one that is not `holds` needs a variable that nothing has set.
+    pub fn likely(holds: bool) -> Self {
+        let exit = Self { failure: Some(Changes::from([(Key::Unlikely, [Binding::Holds].into())])), ..Self::EITHER };
+        if holds { exit } else { exit.negated() }
+    }
+
     pub fn negated(self) -> Self {
         Self { success: self.failure, failure: self.success }
     }
@@ -78,7 +99,7 @@ pub enum Jump {
 /// Where a jump lands, with the state in which it may arrive.
 #[derive(Debug)]
 pub struct Landing {
-    jump: Jump,
+    pub jump: Jump,
     mark: Mark,
     arrivals: Vec<Changes>,
 }
@@ -121,11 +142,17 @@ impl<'a> Walker<'a> {
             locals: Vec::new(),
             landings: Vec::new(),
             traps: Vec::new(),
-            sourcing: Vec::new(),
-            patience: super::scripts::ESTABLISHED_COMMANDS,
             steps: Vec::new(),
+            scripts: Vec::new(),
+            open_words: 0,
+            churn: Churn::default(),
+            has_renamings: false,
             choices: Choices::default(),
         }
+    }
+
+    pub fn pay(&self, cost: Cost, count: usize) -> bool {
+        self.trace.disk.budget.pay(cost, count)
     }
 
     pub fn unknown(&mut self, rule: Rule, why: impl ToString, span: Span) {
@@ -148,10 +175,10 @@ impl<'a> Walker<'a> {
     /// One of the bindings of `key`, which it then keeps for the rest of this choice.
     pub fn binding(&mut self, key: Key) -> Binding {
         let Some(bindings) = self.scope.get(&key).cloned() else { return Binding::Untouched };
-        // What differs from one path to another is an established script's dynamic part.
+        // What differs from one path to another is an established script's dynamic part, but for a `cd` that may fail.
         if let [first, rest @ ..] = &*bindings
             && self.trace.setting.established
-            && !rest.is_empty()
+            && rest.len() > usize::from(key == Key::Cwd)
         {
             return bindings.iter().fold(first.clone(), |mut blurred, binding| {
                 blurred.blur(binding);
@@ -192,7 +219,7 @@ impl<'a> Walker<'a> {
 
     /// Undoes what has happened since `mark`, and makes it part of `exit` instead.
     fn rewind(&mut self, mark: Mark, exit: Exit) -> Exit {
-        self.trace.disk.budget.spend(2 * self.scope.count_since(mark));
+        self.pay(Cost::Change, self.scope.count_since(mark));
         let during = self.scope.changes_since(mark);
         self.scope.undo(mark);
         let after = |more: Changes| during.clone().into_iter().chain(more).collect();
@@ -206,6 +233,11 @@ impl<'a> Walker<'a> {
         if !reached && self.trace.setting.established {
             return Exit::NEVER;
         }
+        let is_unlikely =
+            |entry: &Changes| matches!(entry.get(&Key::Unlikely).map(|only| &**only), Some([Binding::Holds]));
+        if self.trace.setting.established && entry.as_ref().is_some_and(is_unlikely) {
+            return Exit { success: entry.clone(), failure: entry };
+        }
         self.scope.apply(entry.unwrap_or_default());
         self.branches += 1;
         let exit = walk(self);
@@ -214,9 +246,8 @@ impl<'a> Walker<'a> {
     }
 
     pub fn either(&self, one: Exit, other: Exit) -> Exit {
-        self.trace.disk.budget.spend(
-            [&one.success, &one.failure, &other.success, &other.failure].into_iter().flatten().map(Changes::len).sum(),
-        );
+        let ways = [&one.success, &one.failure, &other.success, &other.failure];
+        self.pay(Cost::Word, ways.into_iter().flatten().map(Changes::len).sum());
         Exit {
             success: self.scope.either(one.success, other.success),
             failure: self.scope.either(one.failure, other.failure),
@@ -247,8 +278,9 @@ impl<'a> Walker<'a> {
     }
 
     pub fn jump(&mut self, jump: Jump) -> Exit {
+        self.churn.ways_out += usize::from(jump != Jump::Continue);
         let Some(landing) = self.landings.iter_mut().rfind(|landing| landing.jump == jump) else { return Exit::EITHER };
-        self.trace.disk.budget.spend(self.scope.count_since(landing.mark));
+        self.trace.disk.budget.pay(Cost::Change, self.scope.count_since(landing.mark));
         landing.arrivals.push(self.scope.changes_since(landing.mark));
         Exit::NEVER
     }
@@ -326,7 +358,13 @@ impl<'a> Shell<'a> for Walker<'a> {
     }
 
     fn doubtful_steps(&self) -> Vec<EffectId> {
-        self.trace.disk.budget.spend(self.steps.len() / 8);
+        self.pay(Cost::Comparison, self.steps.len());
         self.steps.iter().copied().filter(|&id| !self.has_happened(id)).collect()
+    }
+
+    fn output_of(&mut self, child: Child) -> Text {
+        let pipe = self.capture(|walker| walker.run_child(child));
+        let output = if pipe.uncertain.get() { pipe.content().scrambled() } else { pipe.content() };
+        output.with(output.trim_end_matches('\n'))
     }
 }

@@ -180,7 +180,7 @@ fn judge_bulk(case: &Case<'_>, effect: &Effect, location: &Location, is_match: b
         Kind::Unseen => !is_match && paths::extension(path).is_some(),
         Kind::Link => true,
         Kind::Folder if trace.disk.is_empty(path) => true,
-        kind => effect.setting.established && case.ignores().cover(path, kind == Kind::Folder),
+        _ => root.is_some_and(|root| super::chores::clears_own_output(case, effect, root, location)),
     };
     (!nothing_lost).then_some(Rule::DestroyWork)
 }

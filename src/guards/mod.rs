@@ -1,5 +1,6 @@
 //! Effects and a policy to findings. One file a guard.
 
+mod chores;
 mod destroy;
 mod git;
 pub mod lists;
@@ -79,6 +80,7 @@ pub fn judge(case: &Case<'_>) -> Vec<Finding> {
         for (id, effect) in case.trace.effects.iter().enumerate().take_while(|_| !case.trace.disk.budget.is_spent()) {
             findings.extend(
                 guard(case, effect)
+                    .filter(|breach| !chores::excuse(case, effect, breach.rule))
                     .filter(|_| case.trace.disk.budget.spend(4))
                     .map(|breach| case.finding(breach, Some(id))),
             );

@@ -55,6 +55,12 @@ pub fn is_cache_file(path: &str) -> bool {
     paths::extension(path).is_some_and(|extension| lists(CACHE_FILE_EXTENSIONS, extension))
 }
 
+/// Whether output may have this name, though work may too.
+pub fn may_be_output(name: &str) -> bool {
+    is_output(name)
+        || paths::extension(name).is_some_and(|extension| lists(OUTPUT_EXTENSIONS, extension) && extension != "js")
+}
+
 fn is_output(name: &str) -> bool {
     let is_variant = ["build-", "build_", "dist-", "cmake-build-", "bazel-", ".venv", "coverage-"]
         .iter()

@@ -95,11 +95,14 @@ impl Deferred {
     /// Joining copies the list, so it is kept short.
     const MAX_JOINED: usize = 64;
 
+    /// The same for files, whose list grows in place. Past it, the last path is unknown and stands for the rest.
+    const MAX_FILES: usize = 4096;
+
     /// What the two stand for together; `None` if the second adds nothing.
     fn followed_by(&self, next: &Self) -> Option<Self> {
         match (self, next) {
-            (Self::Content(some), Self::Content(more)) if some.len() + more.len() <= Self::MAX_JOINED => {
-                Some(Self::Content([some.as_slice(), more].concat()))
+            (Self::Content(some), Self::Content(more)) if some.len() <= Self::MAX_FILES => {
+                Some(Self::Content(Self::with_more_files(some.clone(), more)))
             }
             (Self::Rehearsed(some), Self::Rehearsed(more)) if some.len() + more.len() <= Self::MAX_JOINED => {
                 Some(Self::Rehearsed([some.as_slice(), more].concat()))
@@ -116,13 +119,29 @@ impl Deferred {
             _ => None,
         }
     }
+
+    fn with_more_files(mut files: Vec<String>, more: &[String]) -> Vec<String> {
+        files.extend(more.iter().take(Self::MAX_FILES + 1 - files.len()).cloned());
+        files.get_mut(Self::MAX_FILES).into_iter().for_each(|rest| *rest = UNKNOWN.into());
+        files
+    }
 }
 
 impl Flow {
+    /// How many items copying or joining it handles.
+    pub fn size(&self) -> usize {
+        self.sources.len() + if let Some(Deferred::Content(files)) = self.deferred.as_deref() { files.len() } else { 0 }
+    }
+
     pub fn absorb(&mut self, other: &Self) {
         self.sources.extend(&other.sources);
         self.origin = self.origin.max(other.origin);
         self.layout = self.layout.max(other.layout);
+        if let Some(Deferred::Content(more)) = other.deferred.as_deref()
+            && let Some(Deferred::Content(files)) = self.deferred.as_mut().and_then(Rc::get_mut)
+        {
+            return *files = Deferred::with_more_files(std::mem::take(files), more);
+        }
         self.deferred = match (self.deferred.take(), other.deferred.clone()) {
             (Some(first), Some(second)) if !Rc::ptr_eq(&first, &second) => {
                 Some(first.followed_by(&second).map_or(first, Rc::new))
@@ -193,6 +212,14 @@ impl Text {
     /// The two sides of `NAME=value`.
     pub fn as_setting(&self) -> Option<(&str, &str)> {
         self.split_once('=').filter(|(name, _)| shell::is_name(name))
+    }
+
+    /// Shell text that stands for just this word.
+    pub fn quoted(&self) -> Self {
+        let mut quoted = self.with(format!("'{}'", self.replace('\'', r"'\''")));
+        // A file's content, put in later, would not be quoted.
+        quoted.flow.deferred.take_if(|deferred| matches!(**deferred, Deferred::Content(_)));
+        quoted
     }
 
     pub fn append(&mut self, more: &Self) {

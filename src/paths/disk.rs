@@ -115,6 +115,11 @@ pub fn read_text(path: &str, budget: &Budget) -> Option<String> {
     Some(encoding_rs::UTF_8.decode(&read_bytes(path, MAX_FILE_BYTES, budget)?).0.into_owned())
 }
 
+/// Whether [`read_text`] gives only the start of this file.
+pub fn is_past_limit(path: &str) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES)
+}
+
 /// A file's first bytes as the kernel sees them, to tell what sort of file it is.
 pub fn read_start(path: &str, most_bytes: u64, budget: &Budget) -> Option<String> {
     Some(String::from_utf8_lossy(&read_bytes(path, most_bytes, budget)?).into_owned())

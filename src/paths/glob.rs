@@ -1,9 +1,42 @@
 //! Filename expansion against the disk.
 
-use super::{Disk, Follow, Kind, Location, Pattern};
+use std::cell::Cell;
+
+use super::{Disk, Follow, Kind, Location, Pattern, Selection, Test};
+use crate::support::budget::Cost;
+
+/// A glob that gives more paths, or looks at more names, is judged as a [`Selection`] instead.
+const MAX_MATCHES: usize = 2_000;
+const MAX_ENTRIES: usize = 5_000;
+
+/// What a glob takes, under the folder that it starts with.
+pub fn glob_selection(source: &str, with_hidden: bool) -> Selection {
+    let names: Vec<_> = source.trim_end_matches('/').split('/').collect();
+    let (fixed, magic) = names.split_at(names.iter().take_while(|name| !Pattern::is_magic(name)).count());
+    let folder: String = fixed.iter().map(|name| Pattern::unescape(name) + "/").collect();
+    let recurses = magic.contains(&"**");
+    let whole = Pattern::new(&(Pattern::escape(&folder) + &magic.join("/").replace("**/", "?(*/)")));
+    let by_path = if magic.iter().all(|name| matches!(*name, "*" | "**")) { Test::True } else { Test::Path(whole) };
+    // The name alone rules out most paths, for far less.
+    let by_name = magic.last().map(|last| Test::Name(Pattern::new(last)));
+    let by_kind = source.ends_with('/').then_some(Test::Is(Kind::Folder));
+    // Which path a `..` leads to is not worked out, so any under the folder may be meant.
+    let climbs = magic.contains(&"..");
+    Selection {
+        typed: folder,
+        min_depth: if climbs { 0 } else { magic.iter().filter(|name| **name != "**").count() },
+        max_depth: if recurses || climbs { usize::MAX } else { magic.len() },
+        hidden: with_hidden || magic.iter().any(|name| name.starts_with(['.', '\\'])),
+        follows_links: !recurses,
+        tests: vec![Test::taking(by_name.into_iter().chain(by_kind).chain((!climbs).then_some(by_path)))],
+        ..Selection::default()
+    }
+}
 
 /// The paths that `source` matches, spelled as the shell would pass them on. `**` recurses, as it does in zsh.
-pub fn expand_glob(disk: &Disk, cwd: &Location, source: &str, with_hidden: bool) -> Vec<String> {
+/// `None` if the glob is too wide to spell out.
+pub fn expand_glob(disk: &Disk, cwd: &Location, source: &str, with_hidden: bool) -> Option<Vec<String>> {
+    let seen = Cell::new(0);
     // Each candidate is empty or ends in a slash until the last name has been added.
     let mut found = vec![String::new()];
     let mut names = source.split('/').peekable();
@@ -12,10 +45,18 @@ pub fn expand_glob(disk: &Disk, cwd: &Location, source: &str, with_hidden: bool)
         let slash = if names.peek().is_some() { "/" } else { "" };
         let shows_hidden = with_hidden || name.starts_with('.') || name.starts_with("\\.");
         let visible = |folder: &str| {
+            if seen.get() > MAX_ENTRIES {
+                return Vec::new();
+            }
             disk.budget.spend_on_bytes(4 * folder.len());
             let real = disk.locate(cwd, folder, Follow::All).real;
             let mut entries = disk.entries(&real);
             entries.extend(disk.planned_entries(&real));
+            // Opening a folder is as much work as a few of its names.
+            seen.update(|seen| seen + 4 + entries.len());
+            if seen.get() > MAX_ENTRIES || !disk.budget.pay(Cost::Entry, 4 + entries.len()) {
+                return Vec::new();
+            }
             entries.retain(|(entry, _)| shows_hidden || !entry.starts_with('.'));
             entries
         };
@@ -47,7 +88,10 @@ pub fn expand_glob(disk: &Disk, cwd: &Location, source: &str, with_hidden: bool)
             found = found.iter().flat_map(matches).collect();
         }
         if disk.budget.is_spent() {
-            return Vec::new();
+            return Some(Vec::new());
+        }
+        if seen.get() > MAX_ENTRIES {
+            return None;
         }
     }
     if unchecked {
@@ -55,5 +99,5 @@ pub fn expand_glob(disk: &Disk, cwd: &Location, source: &str, with_hidden: bool)
     }
     found.sort_unstable();
     found.dedup();
-    found
+    Some(found).filter(|found| found.len() <= MAX_MATCHES)
 }

@@ -1,17 +1,13 @@
 //! What git, and the tools that copy its habits, leave out.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use rustc_hash::FxHashMap;
 
-use super::{Disk, Kind, Stamp, ancestors, join, read_text};
-
-const MAX_REMEMBERED: usize = 4096;
+use super::{Disk, Kind, Stamped, ancestors, join, read_text};
 
 /// Compiled ignore files, each kept until it changes.
-#[derive(Debug, Default)]
-pub struct IgnoreFiles(Mutex<FxHashMap<String, (Stamp, Arc<Gitignore>)>>);
+pub type IgnoreFiles = Stamped<Arc<Gitignore>>;
 
 /// The ignore files of one workspace, seen through one call's disk.
 #[derive(Clone, Copy)]
@@ -50,13 +46,11 @@ impl Ignores<'_> {
     /// The rules of one file, which match paths relative to the folder that they are for.
     pub fn rules(self, folder: &str, name: &str) -> Option<Arc<Gitignore>> {
         let path = join(folder, name);
-        let stamp = self.disk.budget.spend(1).then(|| Stamp::of(&path)).flatten()?;
-        let remembered = || self.files.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, rules)) = remembered().get(&path).filter(|(then, _)| Stamp::unchanged(Some(*then), Some(stamp)))
-        {
-            return Some(Arc::clone(rules));
-        }
-        let text = read_text(&path, &self.disk.budget)?;
+        self.files.get(&path, &self.disk.budget, |_| true, || self.compile(&path))
+    }
+
+    fn compile(self, path: &str) -> Option<Arc<Gitignore>> {
+        let text = read_text(path, &self.disk.budget)?;
         if !self.disk.budget.spend(text.len()) {
             return None;
         }
@@ -65,12 +59,6 @@ impl Ignores<'_> {
             // Git, too, passes over a line that is no pattern.
             _ = builder.add_line(None, line);
         }
-        let rules = Arc::new(builder.build().ok()?);
-        let mut remembered = remembered();
-        if remembered.len() >= MAX_REMEMBERED {
-            remembered.clear();
-        }
-        remembered.insert(path, (stamp, Arc::clone(&rules)));
-        Some(rules)
+        builder.build().ok().map(Arc::new)
     }
 }

@@ -10,15 +10,17 @@ mod pattern;
 mod search;
 mod selection;
 mod set;
+mod stamped;
 
-pub use disk::{Disk, Follow, Kind, Location, Stamp, read_start, read_text};
-pub use glob::expand_glob;
+pub use disk::{Disk, Follow, Kind, Location, Stamp, is_past_limit, read_start, read_text};
+pub use glob::{expand_glob, glob_selection};
 pub use ignores::{IgnoreFiles, Ignores, work_tree_of};
 pub use lexical::{Style, ancestors, below, contains, descriptor_of, extension, file_name, join, parent};
 pub use pattern::Pattern;
 pub use search::{Printing, Search, Syntax, split_brackets};
 pub use selection::{Filter, Ignored, Selection, Staging, Test};
 pub use set::PathSet;
+pub use stamped::Stamped;
 
 /// Stands for text that cannot be worked out. No path and no shell word can really hold it.
 pub const HOLE: char = '\0';

@@ -4,6 +4,7 @@
 
 mod machinery;
 mod tables;
+mod tasks;
 
 use std::sync::LazyLock;
 

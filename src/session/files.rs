@@ -1,7 +1,6 @@
 //! What the agent has done to files.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -26,8 +25,6 @@ pub enum Note {
     /// Something that was there before has been moved here.
     Received(String),
     Worktree(String),
-    /// A `package.json` about to be changed, with its scripts as they are now.
-    Scripts(String, BTreeMap<String, String>),
     /// The session has left a file of a repository with this content.
     #[allow(dead_code, reason = "the engine is yet to note it")]
     Edited(String, Version),
@@ -51,7 +48,6 @@ pub struct FileMemory {
     created: Recent<String, (), MAX_PATHS>,
     changed: Recent<String, (), MAX_PATHS>,
     worktrees: Recent<String, (), MAX_WORKTREES>,
-    original_scripts: Recent<String, BTreeMap<String, String>, MAX_WORKTREES>,
     /// The latest last.
     versions: Recent<String, Vec<Version>, MAX_PATHS>,
     commits: Recent<ObjectId, (), MAX_PATHS>,
@@ -85,10 +81,6 @@ impl FileMemory {
             Note::Changed(path) => self.changed.insert(path, ()),
             Note::Received(path) => paths::ancestors(&path).for_each(|folder| _ = self.created.remove(folder)),
             Note::Worktree(path) => self.worktrees.insert(path, ()),
-            Note::Scripts(path, scripts) if self.original_scripts.get(&path).is_none() => {
-                self.original_scripts.insert(path, scripts)
-            }
-            Note::Scripts(..) => {}
             Note::Edited(path, version) => {
                 let versions = self.versions.entry(&path);
                 versions.drain(..versions.len().saturating_sub(MAX_VERSIONS - 1));
@@ -128,22 +120,4 @@ impl FileMemory {
     pub fn worktrees(&self) -> impl Iterator<Item = &str> {
         self.worktrees.iter().map(|(path, ())| path.as_str())
     }
-
-    pub fn has_changed_scripts(&self) -> bool {
-        self.original_scripts.iter().next().is_some()
-    }
-
-    /// The scripts that a `package.json` had before the agent first changed it.
-    pub fn original_scripts(&self, path: &str) -> Option<&BTreeMap<String, String>> {
-        self.original_scripts.get(path)
-    }
-}
-
-/// The `scripts` of a `package.json`.
-pub fn package_scripts(text: &str) -> BTreeMap<String, String> {
-    #[derive(serde::Deserialize)]
-    struct Package {
-        scripts: BTreeMap<String, String>,
-    }
-    serde_json::from_str::<Package>(text).map(|package| package.scripts).unwrap_or_default()
 }

@@ -10,7 +10,7 @@ mod sessions;
 mod summary;
 mod update;
 
-pub use files::{FileMemory, LazyFiles, Note, package_scripts};
+pub use files::{FileMemory, LazyFiles, Note};
 use journal::Position;
 pub use memory::Session;
 pub use sessions::{Recency, SessionKey, Sessions};

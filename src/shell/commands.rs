@@ -8,9 +8,24 @@ use super::words::Position;
 
 impl Parser<'_> {
     pub fn script(&mut self) -> Script {
+        self.part(usize::MAX)
+    }
+
+    pub fn next_part(&mut self) -> Option<(Script, usize)> {
+        self.peek()?;
+        self.forget_pieces();
+        let part = self.part(super::PART_PIECES);
+        if part.error.is_some() {
+            self.at = self.text.len();
+        }
+        Some((part, self.pieces_used()))
+    }
+
+    fn part(&mut self, enough: usize) -> Script {
         let mut list = Vec::new();
-        let error = match self.chains(&mut list) {
-            Ok(()) => self.peek().map(|_| self.error(SyntaxFault::Unexpected)),
+        let error = match self.chains(&mut list, enough) {
+            Ok(true) => None,
+            Ok(false) => self.peek().map(|_| self.error(SyntaxFault::Unexpected)),
             Err(error) => Some(error),
         };
         // A limit can be reached where no error can be returned, or hide behind the error that it causes.
@@ -20,7 +35,7 @@ impl Parser<'_> {
     /// Commands up to whatever closes the enclosing construct, which the caller checks.
     pub fn list(&mut self) -> Parsed<List> {
         let mut list = Vec::new();
-        self.chains(&mut list)?;
+        self.chains(&mut list, usize::MAX)?;
         Ok(list)
     }
 
@@ -30,18 +45,22 @@ impl Parser<'_> {
         Ok(list)
     }
 
-    fn chains(&mut self, list: &mut List) -> Parsed<()> {
+    /// Says whether it has stopped only because it has `enough` pieces.
+    fn chains(&mut self, list: &mut List, enough: usize) -> Parsed<bool> {
         loop {
             self.skip_lines();
             if self.at_list_end() {
-                return Ok(());
+                return Ok(false);
+            }
+            if self.pieces_used() >= enough && self.heredocs.is_empty() {
+                return Ok(true);
             }
             let mut chain = self.chain()?;
             chain.background = self.eat("&");
             let separated = chain.background || self.peek() == Some(b'\n') || (!self.at_arm_end() && self.eat(";"));
             list.push(chain);
             if !separated {
-                return Ok(());
+                return Ok(false);
             }
         }
     }

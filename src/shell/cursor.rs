@@ -89,6 +89,15 @@ impl<'a> Parser<'a> {
         self.within_limits()
     }
 
+    /// How many nodes there have been since the last part.
+    pub fn pieces_used(&self) -> usize {
+        MAX_PIECES + 1 - self.allowance.pieces.get()
+    }
+
+    pub fn forget_pieces(&self) {
+        self.allowance.pieces.set(MAX_PIECES + 1);
+    }
+
     /// Goes back to `start`, unless too much has been read twice already.
     pub fn rewind(&mut self, start: usize) -> Parsed<()> {
         self.allowance.rereading.update(|left| left.saturating_sub(self.at.saturating_sub(start)));

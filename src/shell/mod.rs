@@ -17,10 +17,19 @@ pub use syntax::*;
 
 /// How deep commands, substitutions and expansions may nest.
 pub const MAX_NESTING: usize = 64;
-/// How many commands, words and expansions a script may have. It bounds the memory of the tree.
-const MAX_PIECES: usize = 250_000;
+/// How many commands, words and expansions one part of a script may have. It bounds the memory of the tree.
+const MAX_PIECES: usize = 60_000;
+/// A part ends with the first line that takes it past this many.
+const PART_PIECES: usize = 1_000;
 
-/// Parses a script. Bash runs the lines before a syntax error, so those are returned beside the error.
+/// Parses a script a part at a time, each with its number of pieces, so that a long one is never a tree all at once.
+/// Bash runs the lines before a syntax error, so those are returned beside the error, which ends the parts.
+pub fn parse_in_parts(text: &str) -> impl Iterator<Item = (Script, usize)> {
+    let mut parser = cursor::Parser::new(text);
+    std::iter::from_fn(move || parser.next_part())
+}
+
+#[cfg(any(test, fuzzing))]
 pub fn parse(text: &str) -> Script {
     cursor::Parser::new(text).script()
 }
@@ -28,7 +37,7 @@ pub fn parse(text: &str) -> Script {
 /// Where the bodies of a script's heredocs are, in order.
 pub fn heredoc_bodies(text: &str) -> Vec<Span> {
     let mut parser = cursor::Parser::new(text);
-    parser.script();
+    while parser.next_part().is_some() {}
     parser.heredoc_bodies
 }
 

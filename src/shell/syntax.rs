@@ -36,7 +36,9 @@ impl fmt::Display for SyntaxFault {
             Self::BadSubstitution => f.write_str("not a bash parameter expansion"),
             Self::GlobQualifier => f.write_str("a zsh glob qualifier"),
             Self::TooDeep => write!(f, "more than {} levels of nesting", super::MAX_NESTING),
-            Self::TooLarge => write!(f, "more than {} commands, words and expansions", super::MAX_PIECES),
+            Self::TooLarge => {
+                write!(f, "more than {} commands, words and expansions in one statement", super::MAX_PIECES)
+            }
             Self::TooAmbiguous => f.write_str("past the limit on text that must be read twice, as in `$((…) )`"),
         }
     }

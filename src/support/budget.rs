@@ -2,9 +2,56 @@
 
 use std::cell::Cell;
 
+/// What following a call's commands may take on a pool thread, so that its verdict comes within 0.3 s. It also bounds
+/// their memory, since all that is kept has been paid for. The rest of the budget is for searching the disk.
+const FOLLOWING_UNITS: usize = 250_000;
+const BUILD_UNITS: usize = 2_000_000;
+const NANOS_PER_UNIT: u64 = 1000;
+
 /// Work left, in units of roughly a microsecond. Whatever finds it spent returns early, and the result is thrown away.
 #[derive(Debug)]
-pub struct Budget(Cell<usize>);
+pub struct Budget {
+    nanos: Cell<u64>,
+    /// The part of that which [`Cost`]s may take.
+    following_nanos: Cell<u64>,
+    is_for_build: Cell<bool>,
+}
+
+/// A step in following commands, whose number a short text can multiply without end.
+#[derive(Clone, Copy, Debug)]
+pub enum Cost {
+    /// Walking one command, its words aside.
+    Command,
+    /// Parsing or expanding one word, or copying it into a list of arguments.
+    Word,
+    /// Keeping one effect, and putting it to every guard.
+    Effect,
+    /// Logging, undoing or merging one change to the shell's state.
+    Change,
+    /// Looking at one name in a folder for a glob. It is the price in `/proc`, where that is slowest.
+    Entry,
+    /// Comparing two short names, or adding one number to a set.
+    Comparison,
+    /// One byte of a script or manifest that is parsed.
+    ParsedByte,
+    /// One byte of text that is copied. It is priced for the memory that it takes, which is dearer than the time.
+    CopiedByte,
+}
+
+impl Cost {
+    /// Measured on an optimised build, and rounded up.
+    fn nanos(self) -> u64 {
+        match self {
+            Self::Effect => 4000,
+            Self::Entry => 2000,
+            Self::Command | Self::Change => 1000,
+            Self::Word => 400,
+            Self::Comparison => 30,
+            Self::ParsedByte => 20,
+            Self::CopiedByte => 8,
+        }
+    }
+}
 
 /// Which thread the work is on, and so how much of it there may be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,16 +68,42 @@ pub struct Overrun;
 
 impl Budget {
     pub fn new(pace: Pace) -> Self {
-        Self(Cell::new(match pace {
+        let units = match pace {
             Pace::Quick => 3_000,
             Pace::Patient => 3_000_000,
-        }))
+        };
+        Self {
+            nanos: Cell::new(in_nanos(units)),
+            following_nanos: Cell::new(in_nanos(FOLLOWING_UNITS)),
+            is_for_build: Cell::new(false),
+        }
     }
 
     /// Takes `units` and says whether work may go on.
     pub fn spend(&self, units: usize) -> bool {
-        self.0.set(self.0.get().saturating_sub(units));
+        self.nanos.update(|left| left.saturating_sub(in_nanos(units)));
         !self.is_spent()
+    }
+
+    /// Pays for `count` steps of one kind, and says whether work may go on.
+    pub fn pay(&self, cost: Cost, count: usize) -> bool {
+        let price = cost.nanos().saturating_mul(count as u64);
+        self.following_nanos.update(|left| left.saturating_sub(price));
+        self.nanos.update(|left| if self.following_nanos.get() == 0 { 0 } else { left.saturating_sub(price) });
+        !self.is_spent()
+    }
+
+    /// Lets the commands that follow take longer. It is for a project's own build, which is large by nature and takes
+    /// far longer to run than to judge.
+    pub fn allow_for_build(&self) {
+        if !self.is_for_build.replace(true) && !self.is_spent() {
+            self.following_nanos.update(|left| left + in_nanos(BUILD_UNITS));
+        }
+    }
+
+    /// For what is past a limit of its own.
+    pub fn exhaust(&self) {
+        self.nanos.set(0);
     }
 
     /// Pays for one pass over this many bytes.
@@ -39,7 +112,7 @@ impl Budget {
     }
 
     pub fn left(&self) -> usize {
-        self.0.get()
+        usize::try_from(self.nanos.get() / NANOS_PER_UNIT).unwrap_or(usize::MAX)
     }
 
     pub fn check(&self) -> Result<(), Overrun> {
@@ -47,6 +120,10 @@ impl Budget {
     }
 
     pub fn is_spent(&self) -> bool {
-        self.0.get() == 0
+        self.nanos.get() == 0
     }
+}
+
+fn in_nanos(units: usize) -> u64 {
+    (units as u64).saturating_mul(NANOS_PER_UNIT)
 }

@@ -2,17 +2,20 @@
 
 mod drafts;
 pub mod rehearsal;
+mod standing;
 mod trace;
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use crate::support::budget::Pace;
+pub use standing::Standing;
 pub use trace::Trace;
 
 use crate::git::Repository;
 use crate::model::conventions::{Conventions, HarnessHome};
-use crate::paths::{self, Disk, Follow, IgnoreFiles, Ignores, Location, Style};
+use crate::paths::{self, Disk, Follow, IgnoreFiles, Ignores, Location, Stamped, Style};
 use crate::secrets::{SecretNames, Secrets};
 
 pub type Environment = BTreeMap<String, String>;
@@ -52,6 +55,8 @@ pub struct Workspace {
     /// The real path of each of the conventions' homes.
     harness_homes: OnceLock<Vec<String>>,
     ignore_files: IgnoreFiles,
+    manifests: Stamped<Arc<dyn Any + Send + Sync>>,
+    comparisons: Stamped<standing::Comparison>,
 }
 
 impl Workspace {
@@ -78,6 +83,8 @@ impl Workspace {
             remote: *remote,
             harness_homes: OnceLock::new(),
             ignore_files: IgnoreFiles::default(),
+            manifests: Stamped::default(),
+            comparisons: Stamped::default(),
             root,
             home,
         }

@@ -3,19 +3,22 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::drafts::Drafts;
-use super::{Workspace, rehearsal};
+use super::{Standing, Workspace, rehearsal, standing};
+use crate::manifests::Manifest;
 use crate::model::effect::{Action, Change, Effect, EffectId, Exposure, Extent, Machine, Setting, Site, Target};
 use crate::model::rule::Rule;
 use crate::model::takes::Takes;
 use crate::model::text::{Deferred, Flow, Origin, Text, Wildcard};
 use crate::paths::{self, Disk, Kind, Location, Pattern};
 use crate::secrets::{self, Mention};
-use crate::session::{LazyFiles, Note, package_scripts};
+use crate::session::{LazyFiles, Note};
 use crate::shell::Span;
+use crate::support::budget::Cost;
 
 const SNIFFED_BYTES: u64 = 8192;
 
@@ -40,8 +43,16 @@ pub struct Trace<'a> {
     pub emptied: Vec<EffectId>,
     /// The databases and volumes that the call makes.
     stores: Vec<String>,
+    /// Whether anything has read a dotenv file, and so may have set variables.
+    pub has_loaded_dotenv: bool,
+    /// The package scripts being run, one inside the other.
+    pub running_tasks: Vec<String>,
+    /// How deep the variables, includes and prerequisites of makefiles and justfiles are being followed.
+    pub task_depth: usize,
     /// The files that the call writes, by real path.
     contents: FxHashMap<String, Text>,
+    /// Those of them to which it only adds.
+    appended: FxHashSet<String>,
     /// What the call moves, by where it goes.
     moved: Vec<(String, Target)>,
 }
@@ -62,13 +73,17 @@ impl<'a> Trace<'a> {
             stores: Vec::new(),
             entered_worktree: None,
             drafts: Drafts::default(),
+            has_loaded_dotenv: false,
+            running_tasks: Vec::new(),
+            task_depth: 0,
             contents: FxHashMap::default(),
+            appended: FxHashSet::default(),
             moved: Vec::new(),
         }
     }
 
     pub fn record(&mut self, action: Action, span: Span) -> EffectId {
-        self.disk.budget.spend(6);
+        self.disk.budget.pay(Cost::Effect, 1);
         let span = self.pinned_span.unwrap_or(span);
         let (exposure, setting, by) = (Exposure::Used, self.setting, self.running);
         self.effects.push(Effect { action, span, exposure, copies: Vec::new(), is_sent: false, setting, by });
@@ -98,7 +113,7 @@ impl<'a> Trace<'a> {
 
     /// Notes that `text` has got this far.
     pub fn expose(&mut self, text: &Text, exposure: Exposure) {
-        self.disk.budget.spend(text.flow.sources.len() / 64);
+        self.disk.budget.pay(Cost::Comparison, text.flow.sources.len());
         if exposure == Exposure::Sent && text.flow.origin == Some(Origin::Shell) {
             self.record(Action::Operation(Rule::RemoteShell, Site::Local), text.span);
         }
@@ -112,7 +127,7 @@ impl<'a> Trace<'a> {
 
     /// Notes that `text` is written to the file at this real path.
     fn note_copy(&mut self, text: &Text, path: &str) {
-        self.disk.budget.spend(text.flow.sources.len() / 8);
+        self.disk.budget.pay(Cost::Word, text.flow.sources.len());
         for &source in &text.flow.sources {
             if let Some(effect) = self.effects.get_mut(source) {
                 effect.exposure = effect.exposure.max(Exposure::Copied);
@@ -133,16 +148,21 @@ impl<'a> Trace<'a> {
         if path.starts_with("/proc/") && path.ends_with("/environ") {
             return self.source(Action::Environment, span);
         }
+        let name = paths::file_name(path);
+        self.has_loaded_dotenv |= name.starts_with(".env") || name.ends_with(".env");
         let plain = !target.is_recursive() && !target.foreign;
         let mut content = match self.contents.get(path) {
             Some(written) if plain && self.drafts.has(path) => rehearsal::draft_as_text(self.drafts.get(path), written),
             _ if plain && self.drafts.has(path) => rehearsal::draft_as_text(self.drafts.get(path), &Text::unknown()),
+            Some(added) if plain && self.appended.contains(path) && !self.is_new(path) => {
+                Text::join([&Text::of_file(path), added], "")
+            }
             Some(written) if plain => written.clone(),
             _ if plain && target.location.kind == Kind::File => Text::of_file(path),
             _ if !target.is_recursive() && secrets::is_dotenv(path) => Text::deferred(Deferred::Settings),
             _ => Text::unknown(),
         };
-        self.disk.budget.spend_on_bytes(content.len());
+        self.disk.budget.pay(Cost::CopiedByte, content.len());
         content.flow.sources.insert(self.record(Action::Read(target), span));
         Text { span, ..content }
     }
@@ -162,10 +182,6 @@ impl<'a> Trace<'a> {
                 self.create(&location.real, kind, change);
             }
             if matches!(change, Change::Content | Change::Receive) && location.kind != Kind::Special {
-                if paths::file_name(&location.real) == "package.json" {
-                    let scripts = self.read_plain(&location.real).map(|text| package_scripts(&text));
-                    self.notes.insert(Note::Scripts(location.real.clone(), scripts.unwrap_or_default()));
-                }
                 self.notes.insert(Note::Changed(location.real.clone()));
             }
         }
@@ -219,10 +235,17 @@ impl<'a> Trace<'a> {
             self.note_copy(content, path);
         }
         self.fill_draft(path, content, append);
-        self.disk.budget.spend_on_bytes(content.len());
+        self.disk.budget.pay(Cost::CopiedByte, content.len());
         match self.contents.get_mut(path) {
             Some(written) if append => written.append(content),
-            _ => _ = self.contents.insert(path.to_owned(), content.clone()),
+            _ => {
+                self.contents.insert(path.to_owned(), content.clone());
+                if append {
+                    self.appended.insert(path.to_owned())
+                } else {
+                    self.appended.remove(path)
+                };
+            }
         }
     }
 
@@ -258,7 +281,7 @@ impl<'a> Trace<'a> {
 
     pub fn delete(&mut self, target: Target, span: Span) {
         // Moving work to a temp folder and deleting it there is deleting the work.
-        self.disk.budget.spend(self.moved.len() / 32);
+        self.disk.budget.pay(Cost::Comparison, self.moved.len());
         let path = &target.location.real;
         let moved_in = self.moved.iter().filter(|(to, _)| target.is_recursive() && paths::contains(path, to));
         let mut sources: Vec<_> = moved_in.map(|(_, source)| source.clone()).collect();
@@ -270,13 +293,16 @@ impl<'a> Trace<'a> {
     }
 
     /// The arguments that a glob gives. One that matches nothing stays as it is, as in bash.
-    pub fn expand_glob(&self, cwd: &Location, glob: &Text, with_hidden: bool) -> Vec<Text> {
+    pub fn expand_glob(&mut self, cwd: &Location, glob: &Text, with_hidden: bool) -> Vec<Text> {
         let literal = Pattern::unescape(glob);
-        if !self.disk.budget.spend(glob.matches('[').count() * 4) || !Pattern::is_magic(glob) {
+        // A `[` that is never closed is searched past for up to 256 characters.
+        if !self.disk.budget.pay(Cost::Comparison, glob.matches('[').count() * 256) || !Pattern::is_magic(glob) {
             return vec![glob.with(literal)];
         }
         let sees_disk = glob.is_known() && self.setting.machine == Machine::Here;
-        let mut paths = if sees_disk { paths::expand_glob(&self.disk, cwd, glob, with_hidden) } else { Vec::new() };
+        let expanded =
+            if sees_disk { paths::expand_glob(&self.disk, cwd, glob, with_hidden) } else { Some(Vec::new()) };
+        let Some(mut paths) = expanded else { return vec![self.select_by_glob(cwd, glob, with_hidden)] };
         let last = paths::file_name(glob);
         if paths.is_empty() {
             // Secret files are guarded by name, whether or not they exist.
@@ -300,8 +326,37 @@ impl<'a> Trace<'a> {
         {
             first.wildcard = Wildcard::Everything;
         }
-        self.disk.budget.spend(matches.len());
+        self.disk.budget.pay(Cost::Word, matches.len());
         matches
+    }
+
+    /// One argument for all the matches of a wide glob, as for what find prints.
+    fn select_by_glob(&mut self, cwd: &Location, glob: &Text, with_hidden: bool) -> Text {
+        let selection = paths::glob_selection(glob, with_hidden);
+        let mut top = self.disk.locate(cwd, &selection.typed, paths::Follow::All);
+        // Each `..` after a wildcard may lead one folder further up.
+        for _ in glob.split('/').skip(selection.typed.matches('/').count()).filter(|name| *name == "..").skip(1) {
+            top = self.disk.locate(&top, "..", paths::Follow::All);
+        }
+        let target = Target::here(top).selecting(selection);
+        self.list(target.clone(), glob.span);
+        Text { span: glob.span, ..Text::deferred(Deferred::Paths(vec![target])) }
+    }
+
+    /// The files that a selection takes, each by itself. Any other target is returned as it is.
+    pub fn files_in(&self, target: Target) -> Vec<Target> {
+        let Extent::Selected { selection, .. } = &target.extent else { return vec![target] };
+        if target.foreign || target.location.kind != Kind::Folder {
+            return vec![target];
+        }
+        let mut files = Vec::new();
+        selection.walk(&target.location, self.workspace.ignores(&self.disk), |found| {
+            if found.kind != Kind::Folder && self.disk.budget.pay(Cost::Effect, 1) {
+                files.push(Target::here(self.disk.locate(found, &found.real, paths::Follow::All)));
+            }
+            std::ops::ControlFlow::<(), _>::Continue(true)
+        });
+        files
     }
 
     /// Whether `code` comes from nothing but secret files and stores, and so sets variables: `eval "$(cat .env)"`.
@@ -347,7 +402,7 @@ impl<'a> Trace<'a> {
 
     /// Whether all at this real path was made by the agent, in this call or an earlier one.
     pub fn is_agents_own(&self, path: &str) -> bool {
-        self.disk.budget.spend(self.moved.len() / 32);
+        self.disk.budget.pay(Cost::Comparison, self.moved.len());
 
         let filled = |note: &Note| matches!(note, Note::Received(inside) if paths::contains(path, inside) || paths::contains(inside, path));
         (self.memory.created(path) || self.is_new(path))
@@ -355,9 +410,49 @@ impl<'a> Trace<'a> {
             && !self.notes.range(Note::Received(String::new())..).any(filled)
     }
 
-    /// Whether the code in the file at this real path is someone else's than the agent's.
+    /// Whose the code in the file at this real path is.
+    pub fn standing(&self, path: &str) -> Standing {
+        standing::of(self, path)
+    }
+
     pub fn is_established(&self, path: &str) -> bool {
-        !self.contents.contains_key(path) && !self.memory.changed(path) && !self.workspace.is_temp(path)
+        matches!(self.standing(path), Standing::Established)
+    }
+
+    /// Whether this very call changes the file at this real path.
+    pub fn changes(&self, path: &str) -> bool {
+        self.contents.contains_key(path)
+            || (!self.notes.is_empty() && self.notes.contains(&Note::Changed(path.to_owned())))
+    }
+
+    /// The manifest at this real path as the call will have left it, or else as it is now.
+    pub fn manifest<T: Manifest>(&mut self, path: &str, span: Span) -> Option<Arc<T>> {
+        let parse = |trace: &Self, text: &str| {
+            trace.disk.budget.pay(Cost::ParsedByte, text.len()).then(|| Arc::new(T::parse(text)))
+        };
+        if let Some(written) = self.contents.get(path) {
+            let before = self.appended.contains(path).then(|| self.read_plain(path)).flatten().unwrap_or_default();
+            let written = self.load(written.clone());
+            if written.flow.origin.is_some() && written.is_unknown() {
+                self.run_unread(&written, span);
+            } else if !written.is_unknown() {
+                return parse(self, &(before + &written));
+            }
+        }
+        let (mut is_too_large, on_disk) = (false, self.disk.origin(path));
+        let read = || {
+            let text = self.read_plain(&on_disk)?;
+            is_too_large = paths::is_past_limit(&on_disk);
+            Some(parse(self, &text).filter(|_| !is_too_large)? as _)
+        };
+        let kept = self
+            .disk
+            .is_visible()
+            .then(|| self.workspace.manifests.get(&on_disk, &self.disk.budget, |kept| kept.is::<T>(), read));
+        if is_too_large {
+            self.record(Action::Unknown(Rule::UnknownLimit, "a manifest of more than 4 MiB".into()), span);
+        }
+        kept??.downcast().ok()
     }
 
     /// The setting for the code in the file at this real path, in any language.
@@ -401,27 +496,59 @@ impl<'a> Trace<'a> {
 
     /// `text`, with the content of the files that it stands for put in.
     pub fn load(&self, text: Text) -> Text {
-        match text.stands_for() {
-            Some(Deferred::Content(files)) => {
-                let read = |path: &String| self.read_plain(path).unwrap_or_else(|| paths::UNKNOWN.into());
-                Text { known: files.iter().map(read).collect(), ..text.scrambled() }
-            }
-            Some(Deferred::Rehearsed(_) | Deferred::Settings) => text.scrambled(),
-            _ => text,
+        let files = match text.flow.deferred.as_deref() {
+            Some(Deferred::Content(files)) => files,
+            Some(Deferred::Rehearsed(_) | Deferred::Settings) if text.is_unknown() => return text.scrambled(),
+            _ => return text,
+        };
+        let holes = text.matches(paths::HOLE).count();
+        if holes > 0 && files.last().is_some_and(|last| last == paths::UNKNOWN) {
+            // There were more files than could be kept track of.
+            self.disk.budget.exhaust();
         }
+        let read = |path: &String| self.read_plain(path).unwrap_or_else(|| paths::UNKNOWN.into());
+        let (mut contents, mut known) = (files.iter().map(read), String::new());
+        // Each hole is a file if they are as many. If not, the first takes all the files.
+        let mut per_hole =
+            std::iter::once(if holes == files.len() { 1 } else { files.len() }).chain(std::iter::repeat(1));
+        for piece in text.split_inclusive(paths::HOLE) {
+            known.push_str(piece.trim_end_matches(paths::HOLE));
+            if piece.ends_with(paths::HOLE) {
+                let mut taken = contents.by_ref().take(per_hole.next().unwrap_or(1)).peekable();
+                known.extend(taken.peek().is_none().then_some(paths::HOLE));
+                known.extend(taken);
+            }
+        }
+        Text { known, ..text.scrambled() }
+    }
+
+    /// The text of a shell script on disk. A shell refuses a file only if its first line is binary, and drops later NULs.
+    pub fn read_script(&self, path: &str) -> Option<String> {
+        let first_line = |start: &str| start.lines().next().is_some_and(|line| line.contains(paths::HOLE));
+        self.read_unless(path, first_line).map(|text| text.replace(paths::HOLE, ""))
     }
 
     /// The text of a file on disk. A secret or a binary file gives none, so that no verdict can depend on it.
     pub fn read_plain(&self, path: &str) -> Option<String> {
+        self.read_unless(path, |start| start.contains(paths::HOLE))
+    }
+
+    fn read_unless(&self, path: &str, is_binary: fn(&str) -> bool) -> Option<String> {
         let file = Location { kind: Kind::File, ..Location::unseen(path.to_owned()) };
         let readable = self.disk.is_visible() && !self.workspace.secrets.is_secret(&file, Mention::Read, &self.disk);
-        // A look at the start spares reading all of a large binary file.
-        let start = readable
-            .then(|| paths::read_start(path, SNIFFED_BYTES, &self.disk.budget))
-            .flatten()
-            .filter(|start| !start.contains(paths::HOLE))?;
-        let text =
-            if (start.len() as u64) < SNIFFED_BYTES { start } else { paths::read_text(path, &self.disk.budget)? };
-        (!text.contains(paths::HOLE)).then(|| text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+        let start = readable.then(|| paths::read_start(path, SNIFFED_BYTES, &self.disk.budget)).flatten()?;
+        // A look at the start spares reading all of a large binary file. UTF-16 has NULs too, after a mark of two bytes.
+        let may_be_utf16 = start.starts_with("\u{fffd}\u{fffd}");
+        if is_binary(&start) && !may_be_utf16 {
+            return None;
+        }
+        let is_whole = (start.len() as u64) < SNIFFED_BYTES && !may_be_utf16;
+        let text = if is_whole { start } else { paths::read_text(path, &self.disk.budget)? };
+        (!is_binary(&text)).then(|| without_marks(&text))
     }
+}
+
+/// `text` without what only says how it was saved.
+pub(super) fn without_marks(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
 }

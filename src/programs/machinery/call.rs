@@ -2,6 +2,7 @@
 
 use super::options::Arguments;
 use super::table::Venue;
+use crate::model::chore::Chore;
 use crate::model::effect::{Action, Change, EffectId, Exposure, Extent, Machine, Site, Target};
 use crate::model::hosts;
 use crate::model::rule::Rule;
@@ -32,6 +33,11 @@ pub trait Shell<'a> {
     fn has_happened(&self, id: EffectId) -> bool;
     /// Those that have not.
     fn doubtful_steps(&self) -> Vec<EffectId>;
+    /// Runs a child, and returns what it prints.
+    fn output_of(&mut self, child: Child) -> Text {
+        self.spawn(child);
+        Text::unknown()
+    }
 
     /// Whether the paths that a tool printed, put after `prefix` and taken from `cwd`, are still the `listed` ones.
     fn leads_to(&self, listed: &[Target], cwd: &Location, prefix: &str) -> bool {
@@ -369,7 +375,12 @@ impl<'s, 'a> Call<'s, 'a> {
 
     fn site(&mut self) -> Site {
         let span = self.span;
-        let is_away = |host: &Option<String>| !host.as_deref().is_some_and(hosts::is_loopback);
+        // A project's tests reach their own database by a container's name, or by a variable that they are given.
+        let is_test = self.trace().setting.chore == Some(Chore::Test);
+        let is_away = |host: &Option<String>| match host {
+            Some(host) => !hosts::is_loopback(host) && (!is_test || host.contains('.')),
+            None => !is_test,
+        };
         let database = self
             .shell
             .variable("DATABASE_URL", span)
@@ -439,14 +450,24 @@ impl<'s, 'a> Call<'s, 'a> {
     }
 
     pub fn launch(&mut self, launch: Launch, stdin: Option<Text>) {
-        self.shell.spawn(Child {
+        let child = self.child(launch, stdin);
+        self.shell.spawn(child);
+    }
+
+    pub fn output_of(&mut self, script: Text) -> Text {
+        let child = self.child(Launch::Script(script, Vec::new()), None);
+        self.shell.output_of(child)
+    }
+
+    fn child(&self, launch: Launch, stdin: Option<Text>) -> Child {
+        Child {
             launch,
             cwd: self.cwd.clone(),
             env: self.env.clone(),
             place: self.place.clone(),
             stdin: stdin.or_else(|| self.has_used_stdin.then(Text::default)),
             span: self.span,
-        });
+        }
     }
 
     /// Marks all that `act` records as a guess.

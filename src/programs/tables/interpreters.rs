@@ -1,13 +1,16 @@
 //! Shells, and files that are run as programs.
 
 use super::languages;
-use crate::model::effect::Action;
+use crate::model::effect::{Action, Target};
 use crate::model::text::Origin;
 use crate::paths::{self, Kind};
 use crate::programs::machinery::table::*;
 use crate::programs::{Arguments, Launch};
 
 const SHELLS: &str = "sh bash zsh dash ksh ash mksh fish csh tcsh rbash";
+
+/// Folders of installed programs, and the wrappers that build tools generate.
+const INSTALLED: &str = "node_modules vendor .venv venv gradlew mvnw";
 
 const SHELL: Program =
     program(SHELLS).signed_options().values("-o -O +o +O").options(&[("--rcfile --init-file", Used)]).operands(&[Rest]);
@@ -61,27 +64,50 @@ fn shell(call: &mut Call<'_, '_>) {
 }
 
 /// Runs the file that a command names by its path, and says whether it was a script that could be followed.
-/// A `listed` program is left to its entry, unless this very call wrote the file.
+/// A `listed` program is left to its entry, unless it is one of the project's own shell scripts with such a name.
 pub fn run_file(call: &mut Call<'_, '_>, command: &Text, arguments: &[Text], listed: bool) -> bool {
-    if listed && !call.trace().has_written() {
+    let is_installed = || {
+        ["/usr/", "/bin/", "/opt/", "/sbin/"].iter().any(|folder| command.starts_with(folder))
+            || command.split('/').any(|name| lists(INSTALLED, name))
+    };
+    if listed && is_installed() && !call.trace().has_written() {
         return false;
     }
-    let file = call.locate(command);
+    let mut is_followed = false;
+    for target in call.targets(command, paths::Follow::All) {
+        for file in call.trace().files_in(target) {
+            let command = if command.is_known() { command.clone() } else { command.with(&*file.location.real) };
+            is_followed |= run_script(call, file, &command, arguments, listed);
+        }
+    }
+    is_followed
+}
+
+fn run_script(call: &mut Call<'_, '_>, file: Target, command: &Text, arguments: &[Text], listed: bool) -> bool {
     let trace = call.trace();
-    let start = match trace.written(&file.location.real) {
+    let path = &file.location.real;
+    let is_foreign =
+        listed && (!trace.workspace.is_in_roots(path) || path.split('/').any(|name| lists(INSTALLED, name)));
+    let on_disk = || {
+        paths::read_start(path, 256, &trace.disk.budget).filter(|_| !file.foreign && file.location.kind == Kind::File)
+    };
+    let written = trace.written(path).map(|content| trace.load(content.clone()));
+    let start = match &written {
         Some(content) if content.starts_with(paths::HOLE) && content.flow.origin.is_none() => return false,
         Some(content) => content.known.clone(),
-        None if listed || file.foreign || file.location.kind != Kind::File => return false,
-        None => match paths::read_start(&file.location.real, 256, &trace.disk.budget) {
-            Some(start) if !start.contains(paths::HOLE) => start,
+        None if is_foreign => return false,
+        None => match on_disk() {
+            Some(start) if !start.lines().next().is_some_and(|line| line.contains(paths::HOLE)) => start,
             _ => return false,
         },
     };
+    let keeps_entry = listed && written.is_none();
     let shebang = start.lines().next().and_then(|line| line.strip_prefix("#!"));
     let mut words = shebang.unwrap_or_default().split_whitespace().map(paths::file_name);
     let interpreter = shebang.map(|_| words.find(|word| *word != "env" && !word.starts_with('-')).unwrap_or_default());
     let argv: Vec<_> = std::iter::once(command).chain(arguments).cloned().collect();
     match interpreter {
+        Some(interpreter) if keeps_entry && !lists(SHELLS, interpreter) => return false,
         Some(interpreter) if !lists(SHELLS, interpreter) && languages::language_of(interpreter).is_none() => {
             call.record(Action::Read(file));
             return false;
@@ -94,5 +120,6 @@ pub fn run_file(call: &mut Call<'_, '_>, command: &Text, arguments: &[Text], lis
             call.launch(Launch::ScriptFile(file, argv), None);
         }
     }
-    true
+    // A wrapper such as `bin/rails` does what the tool of that name does.
+    !(keeps_entry && crate::programs::lookup(&call.name).is_some_and(Program::has_verbs))
 }

@@ -7,13 +7,14 @@ use crate::model::text::Origin;
 use crate::paths::{self, Kind};
 use crate::programs::machinery::table::*;
 use crate::programs::machinery::unlisted;
+use crate::programs::tasks::npm;
 
 const NODE: Program = program("node nodejs tsx ts-node zx vite-node")
     .values(
         "-e -p -r -C --eval --print --require --import --loader --conditions --input-type --test-name-pattern \
          --test-reporter --test-reporter-destination --test-concurrency --test-timeout --test-shard \
          --test-skip-pattern --disable-warning --unhandled-rejections --experimental-loader --dns-result-order \
-         --title --watch-path --allow-fs-read --allow-fs-write",
+         --run --title --watch-path --allow-fs-read --allow-fs-write",
     )
     .options(&[("--env-file --env-file-if-exists", Used)])
     .operands(&[Rest])
@@ -22,9 +23,12 @@ const NODE: Program = program("node nodejs tsx ts-node zx vite-node")
 pub const PROGRAMS: &[Program] = &[
     program("python pypy py ipython").values("-c -m -W -X").last_options("-c -m").operands(&[Rest]).by(interpret),
     NODE,
-    Program { names: "bun", ..NODE }.subcommands(packages::BUN),
-    program("deno")
-        .subcommands(&[program("eval").operands(&[Code(JavaScript), Data]), Program { names: "run", ..NODE }]),
+    Program { names: "bun", ..NODE }.subcommands(packages::BUN).by(npm::run_bun),
+    program("deno").subcommands(&[
+        program("eval").operands(&[Code(JavaScript), Data]),
+        Program { names: "run", ..NODE },
+        packages::DENO_TASK,
+    ]),
     program("ruby jruby").values("-e -r -I -C").options(&[("-i -F -0", Attached)]).operands(&[Rest]).by(interpret),
     program("perl").values("-e -E -I").options(&[("-i -M -m -F -C", Attached)]).operands(&[Rest]).by(interpret),
     program("php").values("-r -d -c -f -S -t").operands(&[Rest]).by(interpret),
@@ -53,6 +57,9 @@ pub fn interpret(call: &mut Call<'_, '_>) {
     if let Some(module) = call.arguments.value("-m").filter(|_| language == Python) {
         let argv = std::iter::once(module).chain(call.take_operands()).collect();
         return call.run(argv);
+    }
+    if let Some(script) = call.arguments.value("--run").filter(|_| language == JavaScript) {
+        return npm::run_for_node(call, &script);
     }
     let inline = match language {
         Python => call.arguments.values("-c"),

@@ -1,23 +1,16 @@
 //! Package managers and the runners that come with them.
 
-use super::languages;
 use crate::model::effect::Change;
 use crate::paths;
-use crate::programs::Launch;
 use crate::programs::machinery::table::*;
 use crate::programs::machinery::unlisted::run_plugin;
-use crate::session::package_scripts;
+use crate::programs::tasks::{just, make, npm, runners};
 
 const WITHDRAWS: Does = Operation(Rule::InfraCloud);
 
 const NPX: Program =
     wrapper("npx pnpx bunx").values("-p -w --package --workspace --registry --cache").options(&[("-c --call", Script)]);
 const EXEC: Program = Program { names: "exec x dlx", ..NPX };
-const RUN: Program = program("run run-script")
-    .values("-w --workspace --filter")
-    .options(&[("--prefix --cwd", Folder), ("--env-file", Used)])
-    .operands(&[Rest])
-    .by(run_named);
 const INSTALL: Program = program("install i ci add remove rm uninstall un update up upgrade")
     .options(&[("--prefix --cwd --dir", Folder)])
     .also(change_dependencies)
@@ -25,24 +18,27 @@ const INSTALL: Program = program("install i ci add remove rm uninstall un update
 const MANAGE: Program =
     program("link unlink init create info view why ls list outdated audit publish pack version pm").output(Summary);
 
-const NPM: Program = program("npm yarn")
-    .values("-w -F --workspace --filter --registry --loglevel")
-    .options(&[("-C --prefix --dir --cwd", Folder), ("--userconfig", Used)])
-    .subcommands(&[
-        EXEC,
-        INSTALL,
-        MANAGE,
-        RUN,
-        program("workspace").operands(&[Data, Rest]).by(run_in_workspace),
-        program("pkg").by(set_scripts),
-        program("unpublish").forms(&[("", WITHDRAWS)]),
-        program("config c get token")
-            .forms(&[("... set|delete|rm", Nothing), ("... *_auth*|*password|*authtoken|create", PrintsCredential)]),
-    ])
-    .operands(&[Rest])
-    .by(run_named);
+const NPM_COMMANDS: &[Program] = &[
+    EXEC,
+    INSTALL,
+    MANAGE,
+    program("pkg set-script").by(npm::set_scripts),
+    program("unpublish").forms(&[("", WITHDRAWS)]),
+    program("config c get token")
+        .forms(&[("... set|delete|rm", Nothing), ("... *_auth*|*password|*authtoken|create", PrintsCredential)]),
+];
 
-pub const BUN: &[Program] = &[EXEC, INSTALL, MANAGE, RUN, program("test build").values("-t --test-name-pattern")];
+const fn package_manager(names: &'static str, options: Program) -> Program {
+    Program { names, ..options }.subcommands(NPM_COMMANDS).operands(&[Rest]).by(npm::run_package_manager)
+}
+
+pub const BUN: &[Program] = &[EXEC, INSTALL, MANAGE, program("test build").values("-t --test-name-pattern")];
+
+pub const DENO_TASK: Program = program("task")
+    .values("-c -f --config --filter")
+    .options(&[("--cwd", Folder)])
+    .operands(&[Rest])
+    .by(runners::deno_task);
 
 const RUN_IN_ENVIRONMENT: Program = wrapper("run exec")
     .values(
@@ -67,10 +63,28 @@ const fn runner(names: &'static str) -> Program {
 
 pub const PROGRAMS: &[Program] = &[
     NPX,
-    NPM,
-    Program { names: "pnpm", ..NPM }
-        .switches("-w")
-        .values("-F --filter --filter-prod --registry --loglevel --reporter --workspace-concurrency --resume-from"),
+    package_manager("npm", npm::NPM_OPTIONS),
+    package_manager("yarn yarnpkg", npm::YARN_OPTIONS),
+    package_manager("pnpm", npm::PNPM_OPTIONS),
+    program("nr").operands(&[Rest]).by(npm::run_with_any),
+    program("npm-run-all npm-run-all2 run-s run-p").values("--max-parallel --npm-path").by(runners::run_all),
+    program("concurrently conc")
+        .values(
+            "-m -n -s -p -c -l -t --max-processes --names --name-separator --success --hide --kill-signal --ks \
+             --kill-timeout --prefix --prefix-colors --prefix-length --timestamp-format --restart-tries \
+             --restart-after --default-input-target",
+        )
+        .options(&[("--teardown", Script)])
+        .by(runners::concurrently),
+    program("start-server-and-test start-test server-test").by(runners::serve_and_test),
+    program("turbo")
+        .values("-F --filter --scope --concurrency --cache --cache-dir --output-logs --log-order --log-prefix --ui --team --token")
+        .options(&[("--cwd", Folder)])
+        .by(runners::turbo),
+    program("nx")
+        .values("-t -p -c --target --targets --project --projects --configuration --exclude --base --head --output-style")
+        .by(runners::nx),
+    program("lerna").values("--scope --ignore --concurrency --loglevel --npm-client").by(runners::lerna),
     runner(
         "uv poetry pipenv pdm hatch rye pixi conda mamba micromamba bundle rbenv pyenv nodenv asdf volta fnm devbox",
     ),
@@ -90,7 +104,8 @@ pub const PROGRAMS: &[Program] = &[
         .values("-i -c --index-url --extra-index-url")
         .options(&[("-r --requirement", Input), ("-t -d --target --dest", MadeFolder)])
         .output(Summary),
-    program("cargo gem composer").forms(&[("yank", WITHDRAWS)]).also(run_plugin).output(Summary),
+    program("composer composer.phar").options(&[("-d --working-dir", Folder)]).also(runners::composer).output(Summary),
+    program("cargo gem").forms(&[("yank", WITHDRAWS)]).also(run_plugin).output(Summary),
     program("go")
         .word_options()
         .values("-run -tags -ldflags -bench")
@@ -100,16 +115,21 @@ pub const PROGRAMS: &[Program] = &[
     program("brew apt apt-get apt-cache dnf yum apk pacman zypper port snap  dpkg nvm")
         .forms(&[("shellenv", PrintsSetup), ("services stop|kill", Operation(Rule::SystemService))])
         .output(Summary),
-    program("make gmake")
-        .values("-f --file")
-        .options(&[("-C --directory", Folder)])
-        .also(run_written_recipes)
-        .output(Summary),
-    program("just task")
-        .last_options("--command")
-        .also(run_after_option)
-        .options(&[("-d --dir --working-directory", Folder), ("-f --justfile --dotenv-path", Used)])
-        .output(Summary),
+    program("make gmake gnumake")
+        .gnu()
+        .values("-f -E -I -o -W --file --makefile --eval --include-dir --old-file --assume-old --what-if --new-file --assume-new")
+        .options(&[("-C --directory", Folder), ("-j -l -O", Attached)])
+        .by(make::run),
+    program("just")
+        .values(
+            "-f --justfile --alias-style --ceiling --chooser --color --command-color --cygpath --dotenv-filename \
+             --dump-format --group --list-heading --list-prefix --shell --shell-arg --tempdir --timestamp-format",
+        )
+        .options(&[("-d --working-directory", Folder), ("-E --dotenv-path", Used), ("--set", Pair)])
+        .last_options("-c --command")
+        .operands(&[Rest])
+        .by(just::run),
+    program("task").options(&[("-d --dir", Folder), ("-t --taskfile", Used)]).output(Summary),
     program("tsc eslint prettier biome vitest jest pytest ruff mypy black gofmt golangci-lint rustfmt dotenv-linter")
         .also(fix_in_place),
 ];
@@ -130,83 +150,6 @@ fn clear_environment(call: &mut Call<'_, '_>) {
 fn change_dependencies(call: &mut Call<'_, '_>) {
     if !call.arguments.is_dry_run("-g --global") {
         call.write(&call.here(), Change::Create, paths::Kind::Folder);
-    }
-}
-
-/// `npm run NAME`, or `yarn NAME`, which is also how yarn, pnpm and bun run a dependency's program.
-fn run_named(call: &mut Call<'_, '_>) {
-    let words = call.arguments.operands.clone();
-    if call.name == "pnpm" && call.has("-c --shell-mode") {
-        return call.run_script(Text::join(words.iter().skip(1), " "));
-    }
-    let Some((name, arguments)) = words.split_first() else { return };
-    let script = if matches!(&**name, "t" | "tst") { "test" } else { name };
-    for script in [format!("pre{script}"), script.to_owned(), format!("post{script}")] {
-        run_changed_script(call, &script, arguments);
-    }
-    if call.name == "bun" && name.contains(['.', '/']) || &**name == "-" {
-        languages::interpret(call);
-    } else if call.name != "npm" && !lists("env set test", name) && crate::programs::lookup(name).is_some() {
-        call.run(words);
-    } else {
-        call.print(Text::unknown());
-    }
-}
-
-/// The project's own scripts are its authors' business; one that the agent has changed is the agent's command.
-fn run_changed_script(call: &mut Call<'_, '_>, name: &str, arguments: &[Text]) {
-    let cwd = call.cwd.real.clone();
-    let trace = call.trace();
-    if !trace.has_written() && !trace.memory.has_changed_scripts() {
-        return;
-    }
-    let mut manifests = paths::ancestors(&cwd).map(|folder| (folder, paths::join(folder, "package.json")));
-    let Some((folder, manifest)) = manifests.find(|(_, manifest)| trace.disk.kind(manifest) == paths::Kind::File)
-    else {
-        return;
-    };
-    let on_disk = package_scripts(&trace.read_plain(&manifest).unwrap_or_default());
-    let current = trace.written(&manifest).map_or_else(|| on_disk.clone(), |text| package_scripts(text));
-    let original = trace.memory.original_scripts(&manifest).unwrap_or(&on_disk);
-    if let Some(script) = current.get(name).filter(|&script| original.get(name) != Some(script)) {
-        let script = Text { span: call.span, ..format!("{script} \"$@\"").into() };
-        let argv =
-            std::iter::once(name.into()).chain(arguments.iter().filter(|word| &***word != "--").cloned()).collect();
-        let folder = call.locate(folder).location;
-        let cwd = std::mem::replace(&mut call.cwd, folder);
-        call.launch(Launch::Script(script, argv), None);
-        call.cwd = cwd;
-    }
-}
-
-/// A makefile is followed only if this very call wrote it.
-fn run_written_recipes(call: &mut Call<'_, '_>) {
-    let named = call.arguments.value("-f --file");
-    let Some(file) = named.or_else(|| call.trace().has_written().then(|| "Makefile".into())) else { return };
-    let makefile = call.read(&file);
-    for recipe in makefile.lines().filter_map(|line| line.strip_prefix('\t')) {
-        // `$(NAME)` is make's own, so what cannot be worked out here is no cause to ask.
-        let recipe = Text { span: call.span, ..recipe.trim_start_matches(['@', '-', '+']).replace("$$", "$").into() };
-        call.guessing(|call| call.run_script(recipe));
-    }
-}
-
-fn run_in_workspace(call: &mut Call<'_, '_>) {
-    let words = call.take_operands().into_iter().skip(1);
-    call.run(std::iter::once("yarn".into()).chain(words).collect());
-}
-
-/// `npm pkg set scripts.NAME=COMMAND`
-fn set_scripts(call: &mut Call<'_, '_>) {
-    let operands = call.take_operands();
-    let scripts = operands.iter().filter_map(|setting| setting.strip_prefix("scripts.")?.split_once('='));
-    let scripts: std::collections::BTreeMap<_, _> = scripts.collect();
-    if !scripts.is_empty() {
-        call.save(
-            &call.here().with("package.json"),
-            serde_json::json!({ "scripts": scripts }).to_string().into(),
-            false,
-        );
     }
 }
 

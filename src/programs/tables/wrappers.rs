@@ -56,7 +56,6 @@ pub const PROGRAMS: &[Program] = &[
     program("script").gnu().options(&[("-c --command", Script)]).operands(&[Written, Command]),
     program("watch").gnu().values("-n -q --interval --equexit").operands(&[CommandLine]),
     program("cross-env-shell entr").operands(&[CommandLine]),
-    program("concurrently").values("-n -c -p --names --prefix --prefix-colors").operands(&[Script]),
     program("hyperfine")
         .values("-n -w -r --command-name --warmup --runs")
         .options(&[("-p -s -c -C --prepare --setup --cleanup --conclude --reference", Script)])
