@@ -103,6 +103,12 @@ impl Stamp {
         Some(Self { modified, bytes: metadata.len(), settled: age > tick })
     }
 
+    /// Whether what was read at stamp `then` still holds for `path`. It spares a look at the clock.
+    pub fn still_holds(then: Option<Self>, path: &str) -> bool {
+        let now = fs::metadata(path).ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len())));
+        then.map(|stamp| (stamp.modified, stamp.bytes)) == now && then.is_none_or(|stamp| stamp.settled)
+    }
+
     /// Whether what was read at stamp `then` still holds at stamp `now`.
     pub fn unchanged(then: Option<Self>, now: Option<Self>) -> bool {
         then == now && then.is_none_or(|stamp| stamp.settled)

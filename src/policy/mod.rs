@@ -184,10 +184,10 @@ impl Compiled {
             needs_effects,
             decisions,
             overridden,
-            secret_names: Arc::new(SecretNames {
-                files: PathSet::new(&secrets.files).map_err(Invalid::new).at("secrets.files")?,
-                except: PathSet::new(&secrets.except).map_err(Invalid::new).at("secrets.except")?,
-            }),
+            secret_names: Arc::new(SecretNames::new(
+                PathSet::new(&secrets.files).map_err(Invalid::new).at("secrets.files")?,
+                PathSet::new(&secrets.except).map_err(Invalid::new).at("secrets.except")?,
+            )),
             sandbox,
             sandbox_is_off,
             hosts: Gate {

@@ -24,9 +24,33 @@ impl<'a> Findings<'a> {
         }
     }
 
-    /// Adds a span whose name yields to any other that is found for it.
+    /// Adds a span that only its surroundings show to be secret. Its name yields to any other that is found for it.
     pub fn add_vague(&mut self, span: Range<usize>, name: &'a str) {
         self.vague.push((span, name));
+    }
+
+    /// Those spans, each with its name.
+    pub fn vague(&self) -> impl Iterator<Item = &(Range<usize>, &'a str)> {
+        self.vague.iter()
+    }
+
+    pub fn retain_vague(&mut self, keep: impl Fn(Range<usize>) -> bool) {
+        self.vague.retain(|(span, _)| keep(span.clone()));
+    }
+
+    /// Takes in what was found in another form of the text, where `place` says what each span is in this one.
+    pub fn absorb(&mut self, other: Self, place: impl Fn(Range<usize>) -> Range<usize>) {
+        self.spans.extend(other.spans.into_iter().map(|(span, name)| (place(span), name)));
+        self.vague.extend(other.vague.into_iter().map(|(span, name)| (place(span), name)));
+    }
+
+    /// Whether a letter or a digit touches a span, so that its placeholder will start or end a word.
+    pub fn is_glued(&self, text: &str) -> bool {
+        let is_in_word = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_alphanumeric);
+        self.spans
+            .iter()
+            .chain(&self.vague)
+            .any(|(span, _)| is_in_word(span.start.wrapping_sub(1)) || is_in_word(span.end))
     }
 
     /// Hides each placeholder whose name holds one of the spans so far, as in `echo "[REDACTED:$TOKEN]"`.

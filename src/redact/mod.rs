@@ -3,22 +3,27 @@
 //! Secrets are found by value ([`Known`]), by shape, and on request as personal data or by the user's patterns.
 //! Each source only reports spans; `findings` merges them and writes the result.
 
-mod assignments;
+mod colours;
+mod commands;
+mod cuts;
 mod findings;
+mod grams;
 mod http;
 mod known;
 mod pii;
 mod private_keys;
 mod shapes;
+mod spellings;
 #[cfg(test)]
 mod tests;
 mod tokens;
 mod vault;
-
-use std::ops::Range;
+mod wrapped;
 
 use regex::Regex;
 
+use crate::secrets::values::{has, is_distinctive, is_scrambled, is_symbol};
+use colours::Uncoloured;
 use findings::Findings;
 pub use findings::placeholders;
 pub use known::Known;
@@ -27,8 +32,9 @@ pub use vault::{Freshness, Vault};
 /// A placeholder can set off a secret that was glued to the one it replaced, so changed text is read again.
 /// The bound keeps a text built as a chain of such secrets from taking quadratic time.
 const MAX_PASSES: usize = 4;
-/// How far from a placeholder that is worth doing: twice the longest token.
-const REACH: usize = 8 << 10;
+/// How many of the values that a text gives away are looked for in the rest of it.
+const MAX_REPEATED: usize = 256;
+const MAX_REPEATED_BYTES: usize = 4096;
 
 /// What to redact besides secrets.
 #[derive(Debug, Default)]
@@ -62,21 +68,25 @@ impl Redactor {
 
     /// `text` without its secrets, or `None` if it has none.
     pub fn redact(&self, text: &str, known: &Known) -> Option<Redacted> {
-        let mut redacted = self.pass(text, known)?;
+        let (mut redacted, mut is_glued) = self.pass(text, known)?;
         for _ in 1..MAX_PASSES {
-            let may_hold_more = surroundings(&redacted.text)
-                .is_none_or(|parts| parts.iter().any(|part| self.pass(part, known).is_some()));
-            let Some(again) = may_hold_more.then(|| self.pass(&redacted.text, known)).flatten() else { break };
-            redacted = Redacted { text: again.text, count: redacted.count + again.count };
+            let Some((again, still)) = is_glued.then(|| self.pass(&redacted.text, known)).flatten() else { break };
+            (redacted, is_glued) = (Redacted { text: again.text, count: redacted.count + again.count }, still);
         }
         Some(redacted)
     }
 
-    fn pass(&self, text: &str, known: &Known) -> Option<Redacted> {
-        let mut findings = Findings::default();
-        // Of two findings with one span the earlier names it, and a variable's name says the most.
-        known.scan(text, &mut findings);
-        shapes::scan(text, &mut findings);
+    /// Also says whether something that it hid was glued to other text.
+    fn pass(&self, text: &str, known: &Known) -> Option<(Redacted, bool)> {
+        let repeats;
+        let mut findings = secrets_in(text, known);
+        if let Some(plain) = Uncoloured::of(text) {
+            findings.absorb(secrets_in(&plain.text, known), |span| plain.coloured(span));
+        }
+        if let Some(found) = repeated(text, &findings) {
+            repeats = found;
+            repeats.scan(text, &mut findings);
+        }
         findings.hide_forgeries(text);
         if self.options.pii {
             pii::scan(text, &mut findings);
@@ -84,16 +94,28 @@ impl Redactor {
         for (name, pattern) in &self.options.patterns {
             pattern.find_iter(text).for_each(|found| findings.add(found.range(), name));
         }
-        findings.apply(text)
+        let is_glued = findings.is_glued(text);
+        Some((findings.apply(text)?, is_glued))
     }
 }
 
-/// The parts of `text` that its placeholders can have changed the reading of; `None` if that is most of it.
-fn surroundings(text: &str) -> Option<Vec<&str>> {
-    let most = text.len() / (4 * REACH);
-    let around = |span: Range<usize>| {
-        text.get(text.floor_char_boundary(span.start.saturating_sub(REACH))..text.ceil_char_boundary(span.end + REACH))
+fn secrets_in<'k>(text: &str, known: &'k Known) -> Findings<'k> {
+    let mut findings = Findings::default();
+    // Of two findings with one span the earlier names it, and a variable's name says the most.
+    known.scan(text, &mut findings);
+    shapes::scan(text, &mut findings);
+    findings.retain_vague(|span| !text.get(span).is_some_and(|value| known.ordinary.covers(value)));
+    findings
+}
+
+/// What finds the values again that only a name or a place beside them has given away.
+fn repeated(text: &str, findings: &Findings<'_>) -> Option<Known> {
+    // Plain words would be blanked out of the code and the messages around them.
+    let is_own = |value: &str| {
+        (has(value, u8::is_ascii_digit) || has(value, is_symbol) || is_scrambled(value)) && is_distinctive(value)
     };
-    let parts: Vec<_> = findings::placeholder_spans(text).take(most + 1).filter_map(around).collect();
-    (parts.len() <= most).then_some(parts)
+    let values = findings.vague().filter_map(|(span, name)| Some((*name, text.get(span.clone())?)));
+    let mut values =
+        values.take(MAX_REPEATED).filter(|(_, value)| value.len() <= MAX_REPEATED_BYTES && is_own(value)).peekable();
+    values.peek().is_some().then(|| Known::exactly(values))
 }

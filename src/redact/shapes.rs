@@ -6,8 +6,10 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::findings::Findings;
-use super::{assignments, http, private_keys, tokens};
+use super::{commands, cuts, http, private_keys, tokens};
+use crate::secrets::pairs::{self, Pair, Pairs};
 use crate::secrets::values::formats::{FORMATS, Format};
+use crate::support::text::span_in;
 
 /// A trigger's place in the text.
 #[derive(Clone, Copy)]
@@ -32,13 +34,8 @@ impl<'a> Hit<'a> {
 
     /// Where `part`, a slice of the text, lies in it.
     pub fn span_of(&self, part: &str) -> Range<usize> {
-        crate::secrets::values::span_in(self.text, part)
+        span_in(self.text, part)
     }
-}
-
-/// The start of `text` that is all in `class`, an ASCII one, cut off after `limit` bytes.
-pub fn run(text: &str, limit: usize, class: impl Fn(u8) -> bool) -> &str {
-    text.get(..text.bytes().take(limit).take_while(|&byte| class(byte)).count()).unwrap_or_default()
 }
 
 /// Adds what it confirms, and returns the offset before which the same trigger need not be tried again.
@@ -48,20 +45,36 @@ type Confirm = fn(Hit<'_>, &mut Findings<'_>) -> usize;
 #[derive(Clone, Copy)]
 enum Detector {
     Token(&'static Format),
+    Name,
     Other(Confirm),
 }
 
-const OTHER_SHAPES: [(&[&str], Confirm); 6] = [
+const OTHER_SHAPES: &[(&[&str], Confirm)] = &[
     (&["PRIVATE KEY-----", "PRIVATE KEY BLOCK-----"], private_keys::confirm),
+    (&["LS0tLS1CRUdJTi"], private_keys::confirm_encoded),
+    (&["Private-Lines:"], private_keys::confirm_putty),
+    (&["kty"], private_keys::confirm_jwk),
     (&["eyJ"], tokens::confirm_jwt),
+    (tokens::INFIXES, tokens::confirm_infix),
+    (tokens::DISCORD_IDS, tokens::confirm_discord),
     (&["://"], http::confirm_url),
     (&["Bearer ", "bearer "], http::confirm_bearer),
-    (&["Basic "], http::confirm_basic),
-    (assignments::TRIGGERS, assignments::confirm),
+    (&["Basic ", "basic "], http::confirm_basic),
+    (http::LOGINS, http::confirm_login),
+    (&["-SecureString ", "htpasswd -"], commands::confirm_operand),
+    (http::COOKIE_HEADERS, http::confirm_cookies),
+    (&["\tTRUE\t", "\tFALSE\t"], http::confirm_jar),
+    (commands::OPTIONS, commands::confirm_option),
+    (commands::PHRASES, commands::confirm_sql),
+    (commands::DSNS, commands::confirm_dsn),
+    (commands::ORACLE, commands::confirm_oracle),
+    (commands::PIPES, commands::confirm_pipe),
+    (&[":5432:"], commands::confirm_pgpass),
+    (cuts::TRIGGERS, cuts::confirm),
 ];
 
 /// Room for every trigger, so that a scan can keep its offsets on the stack.
-const MAX_TRIGGERS: usize = 320;
+const MAX_TRIGGERS: usize = 512;
 /// The length of the shortest trigger.
 const HEAD: usize = 3;
 /// Few enough to stay in the first-level cache.
@@ -95,8 +108,11 @@ static TRIGGERS: LazyLock<Triggers> = LazyLock::new(|| {
 
 fn all_triggers() -> impl Iterator<Item = (&'static str, Detector)> {
     let tokens = FORMATS.iter().map(|format| (format.prefixes, Detector::Token(format)));
-    let others = OTHER_SHAPES.map(|(triggers, confirm)| (triggers, Detector::Other(confirm)));
-    tokens.chain(others).flat_map(|(triggers, detector)| triggers.iter().map(move |trigger| (*trigger, detector)))
+    let others = OTHER_SHAPES.iter().map(|(triggers, confirm)| (*triggers, Detector::Other(*confirm)));
+    tokens
+        .chain(others)
+        .chain([(pairs::TRIGGERS, Detector::Name)])
+        .flat_map(|(triggers, detector)| triggers.iter().map(move |trigger| (*trigger, detector)))
 }
 
 /// Four bytes are one load. The multiplier's low byte is zero, which drops the fourth from the product.
@@ -110,38 +126,54 @@ impl Triggers {
         self.sieve.get_mut(slot([first, second, third, 0])).into_iter().for_each(|is_taken| *is_taken = true);
         self.by_head.entry([first, second, third]).or_default().push(trigger);
     }
+}
 
+/// One pass over one text.
+struct Scan<'t> {
+    text: &'t str,
+    /// For each trigger, the offset before which it need not be tried again.
+    resume_at: [usize; MAX_TRIGGERS],
+    pairs: Pairs<'t>,
+    found: Vec<Pair<'t>>,
+}
+
+impl Scan<'_> {
     /// Hands the triggers that are at `start` to their detectors.
     #[cold]
-    fn confirm(&self, text: &str, start: usize, resume_at: &mut [usize], findings: &mut Findings<'_>) {
-        let rest = text.as_bytes().get(start..).unwrap_or_default();
-        let candidates = rest.first_chunk::<HEAD>().and_then(|head| self.by_head.get(head));
+    fn confirm(&mut self, triggers: &Triggers, start: usize, findings: &mut Findings<'_>) {
+        let rest = self.text.as_bytes().get(start..).unwrap_or_default();
+        let candidates = rest.first_chunk::<HEAD>().and_then(|head| triggers.by_head.get(head));
         // The triggers are too short for a call of `memcmp` to pay.
         let is_here = |trigger: &&Trigger| trigger.text.bytes().eq(rest.iter().copied().take(trigger.text.len()));
         for trigger in candidates.into_iter().flatten().filter(is_here) {
-            let hit = Hit { text, start, end: start + trigger.text.len() };
-            if let Some(resume_at) = resume_at.get_mut(trigger.number).filter(|at| **at <= start) {
-                *resume_at = match trigger.detector {
-                    Detector::Token(format) => tokens::confirm(format, hit, findings),
-                    Detector::Other(confirm) => confirm(hit, findings),
-                };
+            let hit = Hit { text: self.text, start, end: start + trigger.text.len() };
+            let Some(resume_at) = self.resume_at.get_mut(trigger.number).filter(|at| **at <= start) else { continue };
+            match trigger.detector {
+                Detector::Token(format) => *resume_at = tokens::confirm(format, hit, findings),
+                Detector::Other(confirm) => *resume_at = confirm(hit, findings),
+                Detector::Name => {
+                    self.pairs.around(start, &mut self.found);
+                    let secrets = self.found.drain(..).filter_map(|pair| pair.secret(hit.text));
+                    secrets.for_each(|secret| findings.add_vague(hit.span_of(secret), "secret"));
+                }
             }
         }
     }
 }
 
 pub fn scan(text: &str, findings: &mut Findings<'_>) {
-    let (triggers, mut resume_at) = (&*TRIGGERS, [0; MAX_TRIGGERS]);
+    let mut scan = Scan { text, resume_at: [0; MAX_TRIGGERS], pairs: Pairs::new(text), found: Vec::new() };
+    let triggers = &*TRIGGERS;
     let (sieve, mut done) = (&*triggers.sieve, 0);
     for block in text.as_bytes().array_windows::<{ BLOCK + HEAD }>().step_by(BLOCK) {
         for (offset, bytes) in block.array_windows().enumerate() {
             if sieve.get(slot(*bytes)) == Some(&true) {
-                triggers.confirm(text, done + offset, &mut resume_at, findings);
+                scan.confirm(triggers, done + offset, findings);
             }
         }
         done += BLOCK;
     }
-    (done..text.len()).for_each(|start| triggers.confirm(text, start, &mut resume_at, findings));
+    (done..text.len()).for_each(|start| scan.confirm(triggers, start, findings));
 }
 
 #[cfg(test)]

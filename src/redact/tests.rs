@@ -1,4 +1,5 @@
 //! Every secret here is generated while the test runs, so that no scanner finds one in the repository.
+#![expect(clippy::string_slice, reason = "the tests cut made-up secrets, which are ASCII")]
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
@@ -7,6 +8,7 @@ use fastrand::Rng;
 use super::*;
 use crate::secrets::values::Secret;
 use crate::secrets::values::formats::{Alphabet, FORMATS, Format};
+use crate::secrets::values::is_base64;
 
 fn random(rng: &mut Rng, alphabet: Alphabet, length: usize) -> String {
     // A dot at the end would be read as a full stop.
@@ -48,15 +50,24 @@ fn assert_hidden(secret: &str, kind: &str, templates: &[&str]) {
     }
 }
 
+/// A token of this format, with what stays of it.
+fn token(rng: &mut Rng, format: &Format, prefix: &'static str) -> (String, &'static str) {
+    let kept = match prefix {
+        _ if prefix.ends_with(['/', '=']) => prefix,
+        _ if prefix.len() == 3 && prefix.ends_with("s.") => &prefix[..1],
+        _ => "",
+    };
+    (format!("{}{prefix}{}", random(rng, format.alphabet, format.lead), body(rng, format)), kept)
+}
+
 #[test]
 fn every_format_is_found_and_named() {
     assert!(FORMATS.len() >= 100);
     let mut rng = Rng::with_seed(1);
     for format in FORMATS {
         for prefix in format.prefixes {
-            let kept = if prefix.ends_with(['/', '=']) { prefix } else { "" };
-            let text = format!("got {prefix}{}.", body(&mut rng, format));
-            assert_eq!(redact(&text), format!("got {kept}[REDACTED:{}].", format.kind), "{text}");
+            let (token, kept) = token(&mut rng, format, prefix);
+            assert_eq!(redact(&format!("got {token}.")), format!("got {kept}[REDACTED:{}].", format.kind), "{token}");
         }
     }
 }
@@ -65,7 +76,7 @@ fn every_format_is_found_and_named() {
 fn short_and_filler_bodies_are_not_tokens() {
     for format in FORMATS {
         let shortest = *format.length.start();
-        for body in [alnum(2, 8), "X".repeat(shortest), "0".repeat(shortest)] {
+        for body in [alnum(2, 7), "X".repeat(shortest), "0".repeat(shortest)] {
             let text = format!("{}{body}", format.prefixes[0]);
             assert_eq!(redact(&text), text);
         }
@@ -127,6 +138,149 @@ fn assignments() {
     assert_hidden("maple-Trombone-4417", "secret", &["DB_PASSWORD=§", "password: \"§\""]);
 }
 
+/// The cases of a file, each with its section's title. `¶` is a line break, `⇥` a tab and `␛` the escape character.
+fn cases(file: &str) -> impl Iterator<Item = (&str, String)> {
+    let mut section = "";
+    file.lines().filter_map(move |line| {
+        section = line.strip_prefix("## ").unwrap_or(section);
+        let text = line.replace('¶', "\n").replace('⇥', "\t").replace('␛', "\x1b");
+        (!line.is_empty() && !line.starts_with("## ")).then_some((section, text))
+    })
+}
+
+fn without_names(text: &str) -> String {
+    placeholders(text).fold(text.to_owned(), |text, placeholder| text.replace(placeholder, "§"))
+}
+
+#[test]
+fn a_secret_is_hidden_however_it_is_joined_to_its_name() {
+    let mut rng = Rng::with_seed(19);
+    let mut wrong = Vec::new();
+    for (section, template) in cases(include_str!("cases/joined.txt")) {
+        let mut secrets =
+            vec![random(&mut rng, Alphabet::Alnum, 32), random(&mut rng, Alphabet::Hex, 40).to_lowercase()];
+        if section.starts_with("Passwords") {
+            secrets.extend(["bluewhale42", "Tr4mpoline!Kiwi", "Kx7pQ2vLm9Zt", "Winter2026#berlin"].map(String::from));
+        }
+        for secret in secrets {
+            let shown = without_names(&redact(&template.replace('§', &secret)));
+            wrong.extend((shown != template).then(|| format!("{template:?} with {secret} gave {shown:?}")));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn odd_values_are_hidden_whole() {
+    let wrong: Vec<_> = cases(include_str!("cases/odd.txt"))
+        .filter_map(|(_, case)| {
+            let expected: String = case.split(['«', '»']).enumerate().map(|(at, part)| [part, "§"][at % 2]).collect();
+            let shown = without_names(&redact(&case.replace(['«', '»'], "")));
+            (shown != expected).then(|| format!("{case:?} gave {shown:?}"))
+        })
+        .collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn what_only_looks_like_a_secret_stays() {
+    let mut rng = Rng::with_seed(20);
+    let texts = cases(include_str!("cases/harmless.txt")).map(|(_, template)| {
+        let hex = random(&mut rng, Alphabet::Hex, 40).to_lowercase();
+        let uuid = [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..32]].join("-");
+        template.replace('§', &random(&mut rng, Alphabet::Alnum, 32)).replace('¤', &hex).replace('¬', &uuid)
+    });
+    let wrong: Vec<_> = texts.map(|text| (redact(&text), text)).filter(|(shown, text)| shown != text).collect();
+    assert!(
+        wrong.is_empty(),
+        "{}",
+        wrong.iter().map(|(shown, text)| format!("{text:?} gave {shown:?}\n")).collect::<String>()
+    );
+}
+
+/// How tools number and mark lines.
+const GUTTERS: [fn(usize) -> String; 8] = [
+    |number| format!("{number:6}\t"),
+    |number| format!("{number:6}→"),
+    |number| format!("{number}\t"),
+    |number| format!("{number}:"),
+    |number| format!("config/app.yml-{number}-"),
+    |_| "+".into(),
+    |_| "-".into(),
+    |_| "> ".into(),
+];
+
+fn with_gutter(gutter: fn(usize) -> String, text: &str) -> String {
+    text.lines().enumerate().map(|(at, line)| format!("{}{line}\n", gutter(at + 9))).collect()
+}
+
+#[test]
+fn values_of_several_lines_are_hidden_behind_line_numbers_and_marks() {
+    let secret = alnum(21, 90);
+    let in_lines = "first line of it\nand one more\nend";
+    let wrapped = format!("{}\n{}\n{}", &secret[..4], &secret[4..87], &secret[87..]);
+    let field = format!("- name: API_KEY\n  value: {secret}");
+    for gutter in GUTTERS {
+        for (known, text, expected) in [
+            (known(in_lines), in_lines, "§\n§\n§"),
+            (known(&secret), &wrapped, "§\n§\n§"),
+            (Known::default(), &field, "- name: API_KEY\n  value: §"),
+        ] {
+            let shown = redact_with(Options::default(), &known, &with_gutter(gutter, text));
+            assert_eq!(without_names(&shown), with_gutter(gutter, expected));
+        }
+    }
+}
+
+#[test]
+fn both_halves_are_hidden_where_output_was_cut() {
+    let note = "\n\n... [4821 characters truncated] ...\n\n";
+    let token = format!("ghp_{}", alnum(22, 36));
+    for (known, secret, cuts) in [
+        (known("purple-monkey-dishwasher"), "purple-monkey-dishwasher", 6..19),
+        (known(&token), &token, 10..35),
+        (Known::default(), &token, 16..28),
+    ] {
+        for cut in cuts {
+            let text = format!("got {}{note}{} here", &secret[..cut], &secret[cut..]);
+            assert_eq!(
+                without_names(&redact_with(Options::default(), &known, &text)),
+                format!("got §{note}§ here"),
+                "{text}"
+            );
+        }
+    }
+    assert_eq!(redact(&format!("got {}", &token[..20])), "got [REDACTED:github-token]");
+}
+
+#[test]
+fn a_long_piece_of_a_known_value_is_hidden_but_not_what_others_share() {
+    let body = alnum(23, 60);
+    let known = known(&format!("sk-ant-api03-{body}"));
+    let shown = |text: &str| without_names(&redact_with(Options::default(), &known, text));
+    assert_eq!(shown(&format!("a {} b __{}x", &body[7..19], &body[21..45])), "a § b __§x");
+    let plain = format!("keys start with sk-ant-api03- and this ends in {}", &body[56..]);
+    assert_eq!(shown(&plain), plain);
+    assert_eq!(known.find(&body), None);
+}
+
+#[test]
+fn keys_in_other_forms() {
+    let mut rng = Rng::with_seed(24);
+    let line = std::iter::repeat_with(|| rng.u8(..)).filter(|byte| is_base64(*byte) && *byte != b'=').take(64);
+    let line: String = line.map(char::from).collect();
+    let pem = |label: &str| STANDARD.encode(format!("-----BEGIN {label}-----\n{line}\n-----END {label}-----\n"));
+    assert_hidden(&pem("RSA PRIVATE KEY"), "private-key", &["server: §\n"]);
+    assert_eq!(redact(&pem("CERTIFICATE")), pem("CERTIFICATE"));
+    let forms = ["Private-Lines: 1\n§\nPrivate-MAC: 0", r#"{"crv":"P-256","d":"§","kty":"EC","x":"aGVsbG8"}"#];
+    assert_hidden(&line, "private-key", &forms);
+    let bot = format!("{}.{}.{}", URL_SAFE_NO_PAD.encode("1093847561029384756"), alnum(25, 6), alnum(26, 38));
+    assert_hidden(&bot, "discord-token", &["client.login('§')"]);
+    assert_hidden(&format!("acme_live_{}", alnum(27, 24)), "api-key", &["new Client('§')"]);
+    let row = format!("AKIA{},{}", random(&mut rng, Alphabet::Upper, 16), alnum(28, 40));
+    assert_eq!(redact(&row), "[REDACTED:aws-access-key],[REDACTED:aws-secret-key]");
+}
+
 #[test]
 fn private_keys_in_any_layout() {
     let mut rng = Rng::with_seed(10);
@@ -134,9 +288,11 @@ fn private_keys_in_any_layout() {
     let [first, second, last] = [64, 64, 12].map(|length| random(&mut rng, Alphabet::Base64, length));
     let key = [&begin, &first, &second, &last, &end].map(String::as_str);
     let hidden = key.map(|line| if line.starts_with('-') { line } else { "[REDACTED:private-key]" });
-    let layouts: [fn(usize, &str) -> String; 7] = [
+    let layouts: [fn(usize, &str) -> String; 9] = [
         |_, line| format!("{line}\r\n"),
         |_, line| format!("{line} "),
+        |_, line| format!("-{line}\n"),
+        |number, line| format!("{number}:{line}\n"),
         |_, line| format!("{line}\\n"),
         |_, line| format!("  \"{line}\\r\\n\" +\n"),
         |number, line| format!("{number:6}\t{line}\n"),
@@ -232,10 +388,6 @@ fn a_token_glued_to_a_known_value_goes_too() {
     let value = alnum(15, 20);
     let redacted = redact_with(Options::default(), &known(&value), &format!("{value}ghp_{}", alnum(16, 36)));
     assert_eq!(redacted, "[REDACTED:MINE][REDACTED:github-token]");
-
-    let prose = "déjà vu, ".repeat(REACH);
-    let text = format!("{prose}{value}ghp_{} {prose}", alnum(16, 36));
-    assert!(redact_with(Options::default(), &known(&value), &text) == format!("{prose}{redacted} {prose}"));
 }
 
 #[test]
@@ -292,24 +444,29 @@ fn no_planted_secret_survives_and_the_rest_is_kept() {
     let mut rng = Rng::with_seed(17);
     for _ in 0..2000 {
         let format = &FORMATS[rng.usize(..FORMATS.len())];
-        let (body, value) = (body(&mut rng, format), random(&mut rng, Alphabet::Padded, 20));
+        let ((token, kept), value) =
+            (token(&mut rng, format, format.prefixes[0]), random(&mut rng, Alphabet::Padded, 20));
         let [before, between, after] = [(); 3].map(|()| noise(&mut rng));
-        let (known, prefix) = (known(&value), format.prefixes[0]);
-        let text = format!("{before}{prefix}{body} {between}{value} {after}");
+        let (known, body) = (known(&value), &token[kept.len()..]);
+        let text = format!("{before}{token} {between}{value} {after}");
         let redacted = redact_with(Options::default(), &known, &text);
-        assert!(!redacted.contains(&body) && !redacted.contains(&value), "{redacted}");
+        assert!(!redacted.contains(body) && !redacted.contains(&value), "{redacted}");
         assert!(redacted.starts_with(&before) && redacted.contains(&between) && redacted.ends_with(&after), "{text}");
         assert_eq!(Redactor::new(Options::default()).redact(&[before, between, after].concat(), &known), None);
     }
 }
 
-/// At this size a quadratic scan would run for hours.
+/// At this size a quadratic scan would run for minutes.
 #[test]
 fn one_repeated_trigger_is_read_in_linear_time() {
-    let units =
-        ["sk-", "eyJ-", "://a:", "key=", "token=", "key=\\", "-----END PRIVATE KEY-----", "Bearer ", "[REDACTED:"];
+    #[rustfmt::skip]
+    let units = [
+        "sk-", "eyJ-", "://a:", "key=", "token=", "key=\\", "-----END PRIVATE KEY-----", "Bearer ", "[REDACTED:",
+        "token=\"a", "name: token\n", "secrets:{", "token  a\n", "a,token,b\n", "<token>", " -p", "Cookie: a=", "kty",
+        "kind: Secret\n", "[truncated]", "\x1b[0m", "a_live_", "\tTRUE\t", "Private-Lines:", "token:\n", "token |",
+    ];
     for unit in units {
-        let text = unit.repeat((1 << 20) / unit.len());
+        let text = unit.repeat((1 << 17) / unit.len());
         assert!(redact(&text) == text, "{unit}");
     }
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Known;
 use crate::secrets::KnownValues;
-use crate::secrets::values::{self, Secret};
+use crate::secrets::values::Secret;
 use crate::support::budget::Pace;
 use crate::workspace::Workspace;
 
@@ -53,23 +53,27 @@ impl Vault {
         let is_first = last.is_none();
         let last = last.unwrap_or_default();
         let mut values = last.values.clone();
-        if is_first {
-            let variables =
-                workspace.env.iter().chain(workspace.other_variables.iter().map(|(name, value)| (name, value)));
-            values.add(variables.flat_map(|(name, value)| values::in_variable(name, value)));
-        }
         let newly_added = added().get(last.added..).unwrap_or_default().to_vec();
         let added = last.added + newly_added.len();
         values.add(newly_added);
         let search = workspace.disk(pace);
-        values.refresh(&workspace.secrets, workspace.ignores(&search), &disk);
+        values.refresh(&workspace.secrets, &workspace.more_roots, &search, &disk);
+        // After the files, which say what is ordinary.
+        if is_first {
+            let others = workspace.other_variables.iter().map(|(name, value)| (name, value));
+            values.add_variables(workspace.env.iter().chain(others));
+        }
         let has_grown = values.count() != last.values.count();
         if !disk.budget.spend(if has_grown { 10 * values.count() } else { 0 })
             || (search.budget.is_spent() && pace == Pace::Quick)
         {
             return None;
         }
-        let known = if has_grown { Arc::new(Known::new(&values.secrets())) } else { Arc::clone(&last.known) };
+        let known = if has_grown {
+            Arc::new(Known::new(&values.secrets()).sparing(values.ordinary.clone()))
+        } else {
+            Arc::clone(&last.known)
+        };
         *latest() = Some(Arc::new(Snapshot { values, known: Arc::clone(&known), added }));
         Some(known)
     }

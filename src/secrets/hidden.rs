@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::values::{self, formats, span_in};
+use super::values::{self, formats};
 use super::{dotenv, is_dotenv};
 use crate::support::names::lists;
+use crate::support::text::span_in;
 
 /// In a store of credentials every value is taken for one, but those whose names end so.
 const PLAIN_ENDINGS: &str = "user username login email name type region output server host hostname port registry \

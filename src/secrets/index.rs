@@ -3,12 +3,16 @@
 //! Each folder's listing is kept with its stamp and checked on every walk, so the index is never stale, and a walk
 //! costs one `stat` a folder instead of a look at every name.
 
+use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::paths::{Disk, Follow, Ignores, Kind, Location, Selection, Stamp, join};
+use super::names::is_dotenv;
+use super::survey::Surveys;
+use crate::paths::{Disk, Follow, Ignores, Kind, Location, Selection, Stamp, file_name, join};
+use crate::support::names::lists;
 
 const MAX_FOLDERS: usize = 200_000;
 
@@ -27,13 +31,20 @@ const DEPENDENCY_FOLDERS: &[&str] = &[
     "bower_components",
     "node_modules",
     "site-packages",
-    "target",
-    "vendor",
     "venv",
 ];
 
+/// These are also what people call a service of their own.
+const AMBIGUOUS_FOLDERS: [&str; 2] = ["target", "vendor"];
+/// What such a service has at its top, and a package manager's or a compiler's folder has not.
+const PROJECT_MARKS: &str = "package.json pyproject.toml requirements.txt go.mod Cargo.toml Gemfile composer.json \
+                             pom.xml build.gradle Dockerfile src";
+
 #[derive(Debug, Default)]
-pub struct Index(Mutex<FxHashMap<String, Arc<Listing>>>);
+pub struct Index {
+    listings: Mutex<FxHashMap<String, Arc<Listing>>>,
+    pub surveys: Surveys,
+}
 
 /// The folders, links and secret-named files of one folder.
 #[derive(Debug)]
@@ -53,7 +64,7 @@ impl Index {
     ) -> Option<T> {
         let disk = ignores.disk;
         let mut linked = FxHashSet::default();
-        let mut pending = std::collections::VecDeque::from([(String::new(), top.clone())]);
+        let mut pending = VecDeque::from([(String::new(), top.clone())]);
         while let Some((inside, folder)) = pending.pop_front().filter(|_| disk.budget.spend(2)) {
             for (name, kind) in &self.listing(&folder, disk, is_candidate).entries {
                 let relative = join(&inside, name);
@@ -77,14 +88,43 @@ impl Index {
         None
     }
 
+    /// The files and links with a secret's name down to `depth` folders below `top`, and how many folders that took.
+    pub fn files(
+        &self,
+        top: &Location,
+        depth: usize,
+        disk: &Disk,
+        is_candidate: &dyn Fn(&str) -> bool,
+    ) -> (Vec<String>, usize) {
+        let (mut files, mut folders) = (Vec::new(), 0);
+        let mut pending = VecDeque::from([(top.clone(), depth)]);
+        while let Some((folder, depth)) = pending.pop_front().filter(|_| disk.budget.spend(2)) {
+            folders += 1;
+            for (name, kind) in &self.listing(&folder, disk, is_candidate).entries {
+                match kind {
+                    Kind::Folder => {
+                        pending.extend(depth.checked_sub(1).map(|depth| (folder.child(name, *kind), depth)))
+                    }
+                    Kind::Link => files.extend(Some(join(&folder.real, name)).filter(|link| is_candidate(link))),
+                    _ => files.push(join(&folder.real, name)),
+                }
+            }
+        }
+        (files, folders)
+    }
+
     fn listing(&self, folder: &Location, disk: &Disk, is_candidate: &dyn Fn(&str) -> bool) -> Arc<Listing> {
-        let listings = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let listings = || self.listings.lock().unwrap_or_else(PoisonError::into_inner);
         let stamp = Stamp::of(&disk.origin(&folder.real));
         if let Some(listing) = listings().get(&folder.written).filter(|listing| Stamp::unchanged(listing.stamp, stamp))
         {
             return Arc::clone(listing);
         }
         let mut entries = disk.entries(&folder.real);
+        let is_projects = |(name, _): &(String, Kind)| lists(PROJECT_MARKS, name) || is_dotenv(name);
+        if AMBIGUOUS_FOLDERS.contains(&file_name(&folder.written)) && !entries.iter().any(is_projects) {
+            entries.clear();
+        }
         entries.retain(|(name, kind)| match kind {
             Kind::Folder => !DEPENDENCY_FOLDERS.contains(&name.as_str()),
             Kind::File => folder.forms().any(|folder| is_candidate(&join(folder, name))),

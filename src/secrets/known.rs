@@ -1,18 +1,24 @@
 //! The real values of a workspace's secrets, kept up to date with its files.
 
 use std::collections::BTreeSet;
-use std::ops::ControlFlow;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashMap;
+
 use super::names::{self, Secrecy};
-use super::values::{self, Secret};
-use super::{Mention, Secrets};
-use crate::paths::{self, Disk, Follow, Ignores, Kind, Selection, Stamp};
+use super::places::Places;
+use super::survey::Survey;
+use super::values::{self, Ordinary, Secret};
+use super::{Secrets, dotenv, template_of};
+use crate::paths::{self, Disk, Location, Stamp};
 use crate::support::budget::Budget;
 
 const MAX_VALUES: usize = 10_000;
-/// Looking for new files takes at most one part in this many of the time, so a small tree is always current.
-const WALK_SHARE: u32 = 20;
+/// Looking for new files outside the roots takes at most one part in this many of the time.
+const LOOK_SHARE: u32 = 20;
+/// However slow the last look was, a new file there is known after this.
+const MAX_INTERVAL: Duration = Duration::from_secs(1);
 
 /// No tool call can change a key or a credential store and print it in less time than this.
 const GRACE: Duration = Duration::from_millis(3);
@@ -29,20 +35,36 @@ struct Watched {
 pub struct KnownValues {
     /// A value stays after its file has changed, since a running program may still print the old one.
     values: BTreeSet<(String, String)>,
+    pub ordinary: Ordinary,
     /// The secret files and the root, as they were when read.
     watched: Vec<Watched>,
+    /// The searches of the roots that those files came from.
+    surveys: Vec<Arc<Survey>>,
     /// When the files were last looked for, and how long that is good for.
-    last_walk: Option<(Instant, Duration)>,
+    last_look: Option<(Instant, Duration)>,
 }
 
 impl KnownValues {
+    /// Adds values that are secret whatever they look like.
     pub fn add(&mut self, secrets: impl IntoIterator<Item = Secret>) {
         let room = MAX_VALUES.saturating_sub(self.values.len());
         self.values.extend(secrets.into_iter().take(room).map(|secret| (secret.value, secret.name)));
     }
 
+    /// Adds the secrets in a process's variables.
+    pub fn add_variables<'v>(&mut self, variables: impl Iterator<Item = (&'v String, &'v String)> + Clone) {
+        variables.clone().for_each(|(name, value)| self.ordinary.add_names_in(name, value));
+        variables.for_each(|(name, value)| self.add_unless_ordinary(values::in_variable(name, value)));
+    }
+
+    fn add_unless_ordinary(&mut self, mut secrets: Vec<Secret>) {
+        secrets.retain(|secret| !self.ordinary.covers(&secret.value));
+        self.add(secrets);
+    }
+
+    /// Grows whenever there is more to know.
     pub fn count(&self) -> usize {
-        self.values.len()
+        self.values.len() + self.ordinary.count()
     }
 
     pub fn secrets(&self) -> Vec<Secret> {
@@ -50,50 +72,59 @@ impl KnownValues {
     }
 
     pub fn is_current(&self, budget: &Budget) -> bool {
-        let Some((walked, interval)) = self.last_walk else { return false };
-        let age = walked.elapsed();
+        let (Some((looked, interval)), now) = (self.last_look, Instant::now()) else { return false };
+        let age = now - looked;
         let mut files = self.watched.iter().filter(|file| file.is_urgent || age > GRACE);
-        age < interval && files.all(|file| budget.spend(2) && Stamp::unchanged(file.stamp, Stamp::of(&file.path)))
+        age < interval
+            && self.surveys.iter().all(|survey| survey.holds_at(now))
+            && files.all(|file| budget.spend(2) && Stamp::still_holds(file.stamp, &file.path))
     }
 
     /// Finds the secret files again, nearest first, and reads those that have changed.
     /// The `search` has a budget of its own, so that a tree too large to finish still gives the values that were found.
-    pub fn refresh(&mut self, secrets: &Secrets, search: Ignores<'_>, disk: &Disk) {
-        let started = Instant::now();
+    pub fn refresh(&mut self, secrets: &Secrets, more_roots: &[Location], search: &Disk, disk: &Disk) {
         if !disk.is_visible() {
             return;
         }
-        let mut watched =
-            vec![Watched { path: secrets.root.real.clone(), stamp: Stamp::of(&secrets.root.real), is_urgent: true }];
-        let mut files: Vec<_> = secrets
-            .stores()
-            .map(|store| (store, true))
-            .filter(|(store, _)| disk.kind(store) != Kind::Missing)
-            .collect();
-        for top in [&disk.locate(&secrets.home, ".ssh", Follow::All), &secrets.root] {
-            secrets.candidates(top, &Selection::default(), search, |_, file| {
-                files.push((file.real.clone(), false));
-                ControlFlow::<()>::Continue(())
-            });
-        }
-        files.extend(secrets.links(disk).iter().map(|link| (link.written.clone(), false)));
-        let before: std::collections::HashMap<_, _> =
-            std::mem::take(&mut self.watched).into_iter().map(|file| (file.path, file.stamp)).collect();
-        let walk = started.elapsed();
-        for (path, is_store) in files {
-            let stamp = disk.budget.spend(2).then(|| Stamp::of(&path)).flatten();
-            let file = paths::Location { kind: Kind::File, ..paths::Location::unseen(path) };
-            let changed = before.get(&file.real).is_none_or(|then| !Stamp::unchanged(*then, stamp));
-            if changed && (is_store || secrets.is_secret(&file, Mention::Read, disk)) {
-                self.add(values::in_file(&file.real, &paths::read_text(&file.real, &disk.budget).unwrap_or_default()));
+        let (started, root) = (Instant::now(), &secrets.root.real);
+        let mut watched = vec![Watched { path: root.clone(), stamp: Stamp::of(root), is_urgent: true }];
+        let places = Places::around(secrets, disk);
+        self.last_look = Some((started, (started.elapsed() * LOOK_SHARE).min(MAX_INTERVAL)));
+        self.surveys =
+            std::iter::once(&secrets.root).chain(more_roots).map(|top| secrets.survey(top, search)).collect();
+
+        let before: FxHashMap<_, _> =
+            std::mem::take(&mut self.watched).into_iter().map(|it| (it.path, it.stamp)).collect();
+        let deep = self.surveys.iter().flat_map(|survey| &survey.files);
+        let (mut seen, mut changed) = (BTreeSet::new(), Vec::new());
+        for path in places.stores.iter().chain(&places.files).chain(deep).filter(|path| seen.insert(*path)) {
+            let stamp = disk.budget.spend(2).then(|| Stamp::of(path)).flatten();
+            let is_store = places.stores.contains(path);
+            if before.get(path).is_none_or(|then| !Stamp::unchanged(*then, stamp)) {
+                // Key stores and databases are no text.
+                let text = paths::read_text(path, &disk.budget).filter(|text| !text.contains('\0'));
+                changed.extend(text.map(|text| (path.clone(), text)));
             }
-            let is_urgent = !is_store
-                && names::secrecy(&file.real) != Secrecy::Key
-                && paths::contains(&secrets.root.real, &file.real);
-            watched.push(Watched { path: file.real, stamp, is_urgent });
+            let is_urgent = !is_store && paths::contains(root, path) && names::is_dotenv(path);
+            watched.push(Watched { path: path.clone(), stamp, is_urgent });
         }
         self.watched = watched;
-        self.last_walk = Some((started, (walk * WALK_SHARE).min(Duration::from_secs(60))));
+        if !changed.is_empty() || before.is_empty() {
+            self.learn(&changed, secrets, disk);
+        }
+    }
+
+    /// Takes in what is ordinary in all of the files, and then the secrets in each.
+    fn learn(&mut self, files: &[(String, String)], secrets: &Secrets, disk: &Disk) {
+        Places::project_names(&secrets.root, disk).iter().for_each(|name| self.ordinary.add(name));
+        for (path, text) in files.iter().filter(|(path, _)| names::is_dotenv(path)) {
+            dotenv::parse(text).iter().for_each(|it| self.ordinary.add_names_in(&it.name, &it.value));
+            template_of(path, disk).inspect(|(_, template)| self.ordinary.add_template(template));
+        }
+        for (path, text) in files.iter().take_while(|(_, text)| disk.budget.spend(text.len() / 64)) {
+            let is_settings = secrets.secrecy(path) == Secrecy::Settings;
+            self.add_unless_ordinary(if is_settings { values::in_settings(text) } else { values::in_file(path, text) });
+        }
     }
 }
 
@@ -114,7 +145,7 @@ mod tests {
         let surroundings = Surroundings { home: Some(format!("{root}/0")), ..Surroundings::default() };
         let workspace = Workspace::new(&surroundings, Default::default(), root);
         let (search, mut values) = (workspace.disk(Pace::Quick), KnownValues::default());
-        values.refresh(&workspace.secrets, workspace.ignores(&search), &workspace.disk(Pace::Quick));
+        values.refresh(&workspace.secrets, &[], &search, &workspace.disk(Pace::Patient));
         assert!(search.budget.is_spent());
         assert_eq!(values.secrets(), [Secret { name: "DB_PASSWORD".into(), value: "made-up-Zk39qPw7".into() }]);
     }

@@ -4,12 +4,16 @@ pub mod dotenv;
 mod hidden;
 mod index;
 mod known;
+mod loaders;
 mod names;
 mod overview;
+pub mod pairs;
+mod places;
+mod survey;
 pub mod values;
 
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 pub use hidden::hidden_spans;
@@ -18,8 +22,10 @@ pub use names::{COMMON_NAMES, is_dotenv, is_key_file, is_template};
 pub use overview::{Filling, Overview, overviews, template_of};
 
 use crate::paths::{self, Disk, Follow, Ignores, Kind, Location, PathSet, Selection};
+use crate::support::recent::Recent;
 use index::Index;
 use names::Secrecy;
+use survey::Survey;
 
 /// How long it may take to notice that a credential store has been replaced by a link.
 const LINKS_LIFETIME: Duration = Duration::from_secs(5);
@@ -29,6 +35,14 @@ const LINKS_LIFETIME: Duration = Duration::from_secs(5);
 pub struct SecretNames {
     pub files: PathSet,
     pub except: PathSet,
+    /// Where files of these names are, by root and home, so that the agents in one tree search it once.
+    indexes: Mutex<Recent<String, Weak<Index>, 1024>>,
+}
+
+impl SecretNames {
+    pub fn new(files: PathSet, except: PathSet) -> Self {
+        Self { files, except, indexes: Mutex::default() }
+    }
 }
 
 /// How a path came up, which decides what counts where no file is there to look at.
@@ -48,14 +62,20 @@ pub struct Secrets {
     names: Arc<SecretNames>,
     root: Location,
     home: Location,
-    index: Index,
+    index: Arc<Index>,
     /// The well-known secret paths that lead somewhere else.
     links: Mutex<Option<(Instant, Arc<[Location]>)>>,
 }
 
 impl Secrets {
     pub fn new(names: Arc<SecretNames>, root: Location, home: Location) -> Self {
-        Self { names, root, home, index: Index::default(), links: Mutex::default() }
+        let key = root.forms().chain([""]).chain(home.forms()).collect::<Vec<_>>().join("\0");
+        let mut indexes = names.indexes.lock().unwrap_or_else(PoisonError::into_inner);
+        let shared = indexes.entry(&key);
+        let index = shared.upgrade().unwrap_or_default();
+        *shared = Arc::downgrade(&index);
+        drop(indexes);
+        Self { names, root, home, index, links: Mutex::default() }
     }
 
     pub fn is_secret(&self, file: &Location, mention: Mention, disk: &Disk) -> bool {
@@ -65,7 +85,7 @@ impl Secrets {
         let by_alias = aliases.map(|alias| self.secrecy(alias.trim_end_matches('/')));
         let secrecy = file.forms().map(|path| self.secrecy(path)).chain(by_alias).max().unwrap_or(Secrecy::None);
         match (secrecy, file.kind) {
-            (Secrecy::None, _) | (_, Kind::Folder) => false,
+            (Secrecy::None | Secrecy::Settings, _) | (_, Kind::Folder) => false,
             (Secrecy::Certain, _) => true,
             (Secrecy::Key, Kind::File) => {
                 paths::read_text(&file.real, &disk.budget).is_none_or(|text| !names::is_public_key(&text))
@@ -126,6 +146,14 @@ impl Secrets {
         visit: impl FnMut(&str, &Location) -> ControlFlow<T>,
     ) -> Option<T> {
         self.index.walk(top, selection, ignores, &|path| self.secrecy(path) != Secrecy::None, visit)
+    }
+
+    fn files_under(&self, top: &Location, depth: usize, disk: &Disk) -> (Vec<String>, usize) {
+        self.index.files(top, depth, disk, &|path| self.secrecy(path) != Secrecy::None)
+    }
+
+    fn survey(&self, top: &Location, disk: &Disk) -> Arc<Survey> {
+        self.index.surveys.of(&top.real, &disk.budget, || self.files_under(top, usize::MAX, disk))
     }
 
     /// A secret file that this folder of a home usually holds, for when the folder cannot be looked into.

@@ -6,6 +6,8 @@ use crate::paths::{self, HOLE};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Secrecy {
     None,
+    /// One person's settings: it may be read, but the secrets in it are known.
+    Settings,
     /// Usually plain settings: secret only if it is there and holds one.
     Possible,
     /// Secret unless it is there and holds none.
@@ -239,6 +241,9 @@ fn by_name(name: &str) -> Secrecy {
             Secrecy::Likely
         }
         _ if matches!(name, ".yarnrc.yml" | "gradle.properties" | ".claude.json") => Secrecy::Possible,
+        "json" if has_word(&["mcp"]) || (has_word(&["local"]) && has_word(&["settings", "appsettings"])) => {
+            Secrecy::Settings
+        }
         _ => Secrecy::None,
     }
 }

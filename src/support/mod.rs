@@ -7,3 +7,4 @@ pub mod private;
 pub mod recent;
 pub mod sqlite;
 pub mod state;
+pub mod text;

@@ -13,6 +13,7 @@ use crate::model::text::{Deferred, Layout, Text};
 use crate::paths::{self, HOLE, Kind, Location};
 use crate::secrets::{self, Mention, values};
 use crate::support::budget::Budget;
+use crate::support::text::span_in;
 
 /// No file of settings is larger, and each filter reads it up to four times.
 const MAX_FILE_BYTES: u64 = 256 << 10;
@@ -181,7 +182,7 @@ fn sample(trace: &Trace<'_>, arguments: &[Text]) -> Takes {
         .chain(own.map(|(name, value)| (&**name, &**value)))
     {
         takes.push_plain(&format!("{name}="));
-        takes.push(&Takes::hiding(value, value.lines().map(|line| values::span_in(value, line)), 0));
+        takes.push(&Takes::hiding(value, value.lines().map(|line| span_in(value, line)), 0));
         takes.push_plain("\n");
     }
     takes

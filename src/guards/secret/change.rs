@@ -12,6 +12,7 @@ use crate::model::takes::Takes;
 use crate::model::text::Deferred;
 use crate::paths::{self, Kind, Location};
 use crate::secrets::{self, Mention};
+use crate::support::text::span_in;
 use crate::workspace::rehearsal;
 
 const UNFOLLOWED: &str = "What it would leave there cannot be worked out. To change a plain setting, use \
@@ -169,6 +170,6 @@ fn lost_secret(takes: &Takes, before: &str, after: &str) -> Option<String> {
     // Those that are commented out or overridden are kept somewhere, or are lost too.
     let kept: BTreeSet<_> = after.split(|next: char| next.is_whitespace() || "\"'=".contains(next)).collect();
     let words = before.split(|next: char| next.is_whitespace() || "\"'=".contains(next));
-    let mut secret_words = words.filter(|word| is_secret(secrets::values::span_in(before, word)));
+    let mut secret_words = words.filter(|word| is_secret(span_in(before, word)));
     secret_words.any(|word| !kept.contains(word)).then(|| "a secret that is not in use".into())
 }

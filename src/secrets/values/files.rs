@@ -1,61 +1,68 @@
 //! The values in dotenv files and credential stores.
 
-use super::looks::is_random;
-use super::names::{is_public_name, is_secret_name};
-use super::parts::{PEM_BEGIN, key_lines};
-use super::{is_secret_setting, span_in};
+use std::ops::Range;
+
+use super::is_secret_setting;
+use super::looks::{is_noise, is_public_value, is_random, is_unmistakable};
+use super::names::{Sense, is_public_name, is_secret_name};
+use super::parts::{PEM_BEGIN, key_lines, url_password, url_token};
 use crate::secrets::dotenv::{self, Variable};
 use crate::secrets::is_dotenv;
+use crate::secrets::loaders::Loader;
+use crate::secrets::pairs::{Joint, Name, Pair, Pairs, lines};
+use crate::support::text::{after, before, span_in};
 
-/// A value in a file, and whether its name or its place says that it is a secret.
+/// A value in a file that is a secret or holds one.
 pub(super) struct Field {
-    pub entry: Variable,
-    pub secret: bool,
+    pub name: String,
+    /// Where it is written, inside any quotes.
+    pub span: Range<usize>,
+    /// Each value that a program may take it for.
+    pub readings: Vec<String>,
+    /// Whether its name, its place or its looks say that all of it is a secret.
+    pub is_secret: bool,
 }
 
 impl Field {
     /// A secret that is written as `part` of `text`, with no quotes or escapes.
     fn bare(name: &str, text: &str, part: &str) -> Self {
-        Self {
-            entry: Variable { name: name.to_owned(), value: part.to_owned(), span: span_in(text, part) },
-            secret: true,
-        }
+        Self { name: name.to_owned(), span: span_in(text, part), readings: vec![part.to_owned()], is_secret: true }
     }
 
-    /// For an entry that was read from `part` of `text`.
-    fn within(mut self, text: &str, part: &str) -> Self {
-        let start = span_in(text, part).start;
-        self.entry.span = start + self.entry.span.start..start + self.entry.span.end;
-        self
+    /// In a file, a bare value that is assigned takes the rest of its line, and a quoted one has escapes.
+    fn of_pair(pair: Pair<'_>, text: &str) -> Self {
+        let (name, lead) = (pair.name.text.trim_start_matches('-'), before(text, pair.value));
+        let mut field = Self::bare(name, text, pair.value);
+        let is_first_on_line = || !lines::lead(text, pair.name.text).contains(['=', '{', '"']);
+        let is_assigned = lead.trim_end_matches(' ').ends_with(['=', ':']) && is_first_on_line();
+        let from = if pair.is_quoted {
+            lead.ends_with(['"', '\'']).then(|| lead.len() - 1)
+        } else {
+            is_assigned.then_some(lead.len())
+        };
+        // To the value's own end at least, so that one long line of JSON is not read again for each.
+        let end = if pair.is_quoted { text.ceil_char_boundary(field.span.end + 1) } else { text.len() };
+        if let Some(variable) = from.and_then(|from| Some(Variable::read(name, text.get(..end)?, from))) {
+            field.span.end = field.span.end.max(variable.span.end);
+            field.readings.insert(0, variable.value);
+        }
+        field
     }
 }
 
 pub(super) fn fields(path: &str, text: &str) -> Vec<Field> {
     let file = path.rsplit(['/', '\\']).next().unwrap_or(path).to_ascii_lowercase();
-    let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
     let mut fields = if is_dotenv(path) {
         dotenv_fields(text)
-    } else if file.ends_with("netrc") {
+    } else if file.ends_with("netrc") || file.ends_with("authinfo") {
         let words = text.split_whitespace();
         let passwords = words.clone().zip(words.skip(1)).filter(|(keyword, _)| *keyword == "password");
         passwords.map(|(name, value)| Field::bare(name, text, value.trim_matches('"'))).collect()
     } else if file.contains("pgpass") {
-        let passwords = lines.filter_map(|line| line.splitn(5, ':').nth(4));
+        let passwords = text.lines().filter_map(|line| line.trim().splitn(5, ':').nth(4));
         passwords.map(|value| Field::bare("password", text, value)).collect()
     } else {
-        // Outside a key, the bare lines of a PEM file are certificates.
-        let is_pem = text.contains(PEM_BEGIN);
-        let is_only_line = !text.trim().contains('\n');
-        let mut fields = Vec::new();
-        for line in lines {
-            let settings = settings(line);
-            let is_bare = settings.is_empty() && !is_pem && !line.starts_with(['#', ';', '[', '<', '{']);
-            if is_bare && (is_random(line) || line.contains("://") || (is_only_line && !line.contains('='))) {
-                fields.push(Field::bare(&file, text, line));
-            }
-            fields.extend(settings.into_iter().map(|field| field.within(text, line)));
-        }
-        fields
+        store_fields(&file, text)
     };
     fields.extend(key_lines(text).map(|line| Field::bare("private-key", text, line)));
     fields
@@ -64,48 +71,60 @@ pub(super) fn fields(path: &str, text: &str) -> Vec<Field> {
 fn dotenv_fields(text: &str) -> Vec<Field> {
     // A key that is commented out usually still works.
     let comments = text.lines().filter_map(|line| line.trim_start().strip_prefix('#'));
-    let field = |entry: Variable| Field { secret: is_secret_as_a_whole(&entry.name, &entry.value), entry };
-    let secrets_of = |part| dotenv::parse(part).into_iter().filter(|it| is_secret_setting(&it.name, &it.value));
-    std::iter::once(text)
-        .chain(comments)
-        .flat_map(|part| secrets_of(part).map(move |entry| field(entry).within(text, part)))
-        .collect()
+    let mut fields = Vec::new();
+    for part in std::iter::once(text).chain(comments) {
+        let variables = dotenv::parse(part);
+        let (mut loader, start) = (Loader::new(part, &variables), span_in(text, part).start);
+        for variable in variables {
+            let (readings, Variable { name, span, .. }) = (loader.load(&variable), variable);
+            if readings.iter().any(|value| is_secret_setting(&name, value)) {
+                let is_secret = readings.iter().any(|value| is_secret_as_a_whole(&name, value));
+                fields.push(Field { name, span: start + span.start..start + span.end, readings, is_secret });
+            }
+        }
+    }
+    fields.sort_by_key(|field| field.span.start);
+    // What a shell sets in other ways: `declare -x A=…`, `export A=… B=…`, `: "${A:=…}"`.
+    let is_read = |pair: &Pair<'_>| {
+        let start = span_in(text, pair.value).start;
+        let next = fields.partition_point(|field| field.span.start <= start);
+        next.checked_sub(1).and_then(|last| fields.get(last)).is_some_and(|field| start < field.span.end)
+    };
+    let others: Vec<_> = Pairs::all(text).into_iter().filter(|pair| !is_read(pair) && pair.is_secret(text)).collect();
+    fields.extend(others.into_iter().map(|pair| Field::bare(pair.name.text, text, pair.value)));
+    fields
 }
 
 pub(super) fn is_secret_as_a_whole(name: &str, value: &str) -> bool {
-    is_secret_name(name) || (is_random(value) && !is_public_name(name))
+    let is_token = || (is_unmistakable(value) || is_noise(value)) && !value.contains("://") && !is_public_value(value);
+    is_secret_name(name) || (is_token() && !is_public_name(name))
 }
 
-/// The `name = value`, `name: value` and `<name>value<` pairs on one line of INI, TOML, YAML, JSON or XML.
-fn settings(line: &str) -> Vec<Field> {
-    let mut fields = Vec::new();
-    let mut read = 0;
-    for (at, separator) in line.match_indices(['=', ':', '>']) {
-        let (Some(before), Some(after)) = (line.get(read..at), line.get(at + 1..)) else { continue };
-        read = at + 1;
-        let unquoted = before.trim_end_matches([' ', '\t', '"', '\'']);
-        let name = unquoted.rsplit(|c| !dotenv::is_name_char(c)).next().unwrap_or_default();
-        let value = after.trim_start();
-        if name.is_empty() || value.is_empty() {
-            continue;
-        }
-        let is_scalar = match separator {
-            // In JSON only a string can be a secret, and anything else must not swallow the rest of the line.
-            _ if before.ends_with('"') => value.starts_with('"'),
-            ":" => after.starts_with([' ', '\t']) && !value.starts_with(['{', '[', '|', '>']),
-            ">" => !value.starts_with('<'),
-            _ => !value.starts_with(['{', '[']) && !value.trim_start_matches('=').is_empty(),
-        };
-        if is_scalar {
-            let entry = match separator {
-                ">" => Field::bare(name, line, value.split('<').next().unwrap_or_default()).entry,
-                _ => Variable::read(name, line, read),
-            };
-            read = entry.span.end;
-            // In a credential store, even a bare `key` is one.
-            let secret = is_secret_name(name) || (name == "key" && is_random(&entry.value));
-            fields.push(Field { entry, secret });
-        }
+/// For INI, TOML, YAML, JSON or XML, and for a file that is one bare token.
+fn store_fields(file: &str, text: &str) -> Vec<Field> {
+    let is_given = |pair: &Pair<'_>| {
+        // In JSON only a string can be a secret.
+        let is_number_or_null = !pair.is_quoted && after(text, pair.name.text).starts_with('"');
+        pair.joint > Joint::Loose && pair.name.sense != Sense::Unlikely && !is_number_or_null
+    };
+    let pairs = Pairs::all(text).into_iter().filter(|pair| is_given(pair) || pair.is_secret(text));
+    let mut fields: Vec<_> = pairs.map(|pair| Field::of_pair(pair, text)).collect();
+    // In a credential store, even a bare `key` is one.
+    for (_, key) in text.match_indices("key").filter(|(_, key)| !before(text, key).ends_with(dotenv::is_name_char)) {
+        let value = after(text, key).trim_start_matches(['"', ' ']).strip_prefix([':', '=']).map(str::trim_start);
+        let pair = value.and_then(|value| Name::PASSWORD.with_value_at(value, Joint::Operator));
+        fields
+            .extend(pair.filter(|(pair, _)| is_random(pair.value)).map(|(pair, _)| Field::bare(key, text, pair.value)));
     }
+    let credentials = text.split("://").skip(1).filter_map(|url| url_password(url).or_else(|| url_token(url)));
+    fields.extend(credentials.map(|credential| Field::bare(file, text, credential)));
+    // Outside a key, the bare lines of a PEM file are certificates.
+    let (is_pem, is_only_line) = (text.contains(PEM_BEGIN), !text.trim().contains('\n'));
+    let is_bare = |line: &&str| {
+        let is_setting =
+            line.trim_end_matches('=').contains(['=', '"', '<']) || line.contains(": ") || line.ends_with(':');
+        !is_pem && !is_setting && !line.starts_with(['#', ';', '[', '{']) && (is_only_line || is_random(line))
+    };
+    fields.extend(text.lines().map(str::trim).filter(is_bare).map(|line| Field::bare(file, text, line)));
     fields
 }

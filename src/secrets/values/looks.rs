@@ -1,9 +1,13 @@
 //! What a value's looks say about it: generated, chosen, or only standing in for a secret.
 
-use super::names::{lowercase, words};
+use super::names::words;
+use super::stock::is_stock;
+use crate::support::text::before;
 
 /// The [`oddness`] from which a text is taken to be generated.
 const GENERATED: usize = 40;
+/// The shortest that services issue.
+const TOKEN_LENGTH: usize = 16;
 
 /// The percentage of neighbouring letters and digits that no word would put together: about 75 in a generated
 /// token and under 25 in prose and identifiers. Unlike entropy, this tells the two apart at 16 characters.
@@ -39,77 +43,165 @@ fn is_pronounceable(a: u8, b: u8) -> bool {
     )
 }
 
+/// Whether half of `text` is words, as in `PKCS12PrivateKeyTypes`. Of generated tokens, a few short ones are.
+pub fn is_wordy(text: &str) -> bool {
+    let (bytes, mut in_words) = (text.as_bytes(), 0);
+    for word in bytes.chunk_by(|a, b| a.is_ascii_alphabetic() && b.is_ascii_lowercase()).filter(|word| word.len() >= 3)
+    {
+        let odd = word.array_windows().filter(|[a, b]| !is_pronounceable(*a, *b)).count();
+        in_words += if odd <= word.len() / 4 { word.len() } else { 0 };
+    }
+    2 * in_words >= bytes.len()
+}
+
 /// Whether `text` looks generated, and long enough to be a token.
 pub fn is_random(text: &str) -> bool {
-    text.len() >= 16
+    text.len() >= TOKEN_LENGTH
         && text.bytes().all(|byte| byte.is_ascii_graphic())
-        && oddness(text) >= GENERATED
+        // Words in front, as in `production_secret_…`, water a short body down.
+        && (oddness(text) >= GENERATED || runs(text).any(|run| run.len() >= TOKEN_LENGTH && is_scrambled(run)))
         && !is_filler(text)
 }
 
-/// Whether `text` only shows where a secret would go: `xxxxxxxx`, `…EXAMPLEKEY`, `your-key-here`.
+/// Whether `text` looks generated, though it may be short. That takes more oddness.
+pub fn is_scrambled(text: &str) -> bool {
+    text.len() >= 8 && oddness(text) >= 50
+}
+
+/// Whether `text` can be taken for a token with no name to vouch for it. Models, versions and formats are odd too,
+/// but come in short groups: `all-MiniLM-L6-v2`.
+pub fn is_unmistakable(text: &str) -> bool {
+    let has_long_run = runs(text).any(|run| run.len() >= 12 && oddness(run) >= GENERATED);
+    let is_mixed = has(text, u8::is_ascii_lowercase) && has(text, u8::is_ascii_uppercase) && oddness(text) >= 60;
+    let has_digit_or_no_word = has(text, u8::is_ascii_digit) || oddness(text) >= 55;
+    let is_grouped = text.len() < 7 * runs(text).count();
+    is_random(text) && has_digit_or_no_word && (has_long_run || is_uuid(text) || (is_mixed && !is_grouped))
+}
+
+/// Whether `text` was drawn from all of the keyboard, as Django's and WordPress's keys are.
+pub fn is_noise(text: &str) -> bool {
+    let symbols = || text.bytes().filter(is_symbol);
+    let kinds = symbols().fold(0u128, |seen, byte| seen | 1 << byte).count_ones();
+    let is_spread = text.len() >= 24 && kinds >= 4 && symbols().count() >= text.len() / 14;
+    let is_regex = || ["A-Z", "a-z", "0-9", "\\", "%20"].iter().any(|mark| text.contains(mark));
+    let has_digit_in_word = |run: &str| has(run, u8::is_ascii_digit) && has(run, u8::is_ascii_alphabetic);
+    is_spread && runs(text).filter(|run| has_digit_in_word(run)).count() >= 2 && !is_wordy(text) && !is_regex()
+}
+
+/// The stretches of letters and digits in `text`.
+pub fn runs(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|run| !run.is_empty())
+}
+
+pub fn has(text: &str, class: impl Fn(&u8) -> bool) -> bool {
+    text.as_bytes().iter().any(class)
+}
+
+/// Whether `byte` is punctuation that password rules ask for, and that names do without.
+pub fn is_symbol(byte: &u8) -> bool {
+    matches!(byte, b'!' | b'@' | b'#' | b'$' | b'%' | b'^' | b'&' | b'*' | b'?' | b'+' | b'~')
+}
+
+pub fn is_uuid(text: &str) -> bool {
+    text.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && text.bytes().all(|it| it == b'-' || it.is_ascii_hexdigit())
+}
+
+/// Whether `text` only shows where a secret would go: `xxxxxxxx`, `…EXAMPLEKEY`, `your-key-here`, `abcdefgh`.
 pub fn is_filler(text: &str) -> bool {
-    const MARKS: [&str; 9] =
-        ["example", "EXAMPLE", "xxxxxx", "XXXXXX", "your-", "your_", "YOUR_", "laceholder", "REDACTED"];
-    let distinct = text.bytes().fold(0u128, |seen, byte| seen | 1 << (byte % 128)).count_ones();
-    distinct < 5 || MARKS.iter().any(|mark| text.contains(mark))
+    #[rustfmt::skip]
+    const MARKS: [&[u8]; 16] = [
+        b"example", b"EXAMPLE", b"xxxxxx", b"XXXXXX", b"your-", b"your_", b"YOUR_", b"laceholder", b"REDACTED",
+        b"****", b"00000000", b"abcdefg", b"ABCDEFG", b"abc123def", b"1234567890abcdef", b"0123456789abcdef",
+    ];
+    let bytes = text.as_bytes();
+    let seen = bytes.iter().fold(0u128, |seen, byte| seen | 1 << (byte % 128));
+    // Most texts lack one of a mark's letters, which is far quicker to tell.
+    let holds = |mark: &&[u8]| {
+        mark.iter().all(|byte| seen & 1 << byte != 0) && bytes.windows(mark.len()).any(|window| window == *mark)
+    };
+    seen.count_ones() < 5 || MARKS.iter().any(holds)
 }
 
 /// Whether `text`, given as a password or a token, is unusual enough to blank out of any other text.
 pub fn is_distinctive(text: &str) -> bool {
-    let has = |class: fn(&u8) -> bool| text.as_bytes().iter().any(class);
     let is_one_word = text.bytes().all(|byte| byte.is_ascii_alphabetic()) && words(text).nth(1).is_none();
-    let shortest = match (has(u8::is_ascii_alphabetic), has(u8::is_ascii_digit)) {
+    let shortest = match (text.chars().any(char::is_alphabetic), has(text, u8::is_ascii_digit)) {
+        (true, true) if has(text, is_symbol) || oddness(text) >= 30 => 6,
         (true, true) => 7,
-        _ if is_one_word && oddness(text) < GENERATED => 16,
+        // A shorter one is likely to be in the dictionary, and so in the project's source.
+        _ if is_one_word && oddness(text) < GENERATED => 12,
         (true, false) => 8,
         (false, _) => 12,
     };
-    text.len() >= shortest
-        && !is_reference(text)
-        && !is_location(text)
-        && !is_filler(text)
-        && !words(text).all(is_stock)
+    text.len() >= shortest && could_be_secret(text)
+}
+
+/// Whether `text` is a value of someone's own, and not a stand-in or a pointer to one.
+pub fn could_be_secret(text: &str) -> bool {
+    !is_reference(text) && !is_location(text) && !is_filler(text) && !is_stock(text)
 }
 
 /// Whether `text` says where to get the value: `$TOKEN`, `${TOKEN}`, `$(pass show x)`, `{{ token }}`, `<token>`.
-pub(super) fn is_reference(text: &str) -> bool {
+pub fn is_reference(text: &str) -> bool {
+    const MANAGERS: [&str; 9] = ["op://", "vault:", "arn:", "ssm:", "env:", "env(", "ref+", "projects/", "secretref:"];
     let variable = text.strip_prefix('$').is_some_and(|name| {
-        let plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        plain && (name == name.to_ascii_uppercase() || name == name.to_ascii_lowercase())
+        let plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b':'));
+        let has_one_case = !has(name, u8::is_ascii_lowercase) || !has(name, u8::is_ascii_uppercase);
+        plain && (has_one_case || (!has(name, u8::is_ascii_digit) && oddness(name) < GENERATED))
     });
     let substitutes = |(open, close): (&str, &str)| {
         let inside = text.split_once(open).and_then(|(_, rest)| rest.split_once(close));
-        inside.is_some_and(|(inside, _)| !inside.is_empty() && !inside.contains(['!', '^', '*', '&', '%', '+']))
+        // Around it there may be a scheme or a path, but nothing like a password.
+        let is_own = |outside: &str| runs(outside).any(|run| run.len() >= 8 && has(run, u8::is_ascii_digit));
+        inside.is_some_and(|(inside, rest)| {
+            let is_code = !inside.is_empty() && !inside.contains(['!', '^', '*', '&', '%', '+']);
+            is_code && !is_own(before(text, inside)) && (!is_own(rest) || rest.contains(close))
+        })
     };
-    let encloses = |(open, close): (char, char)| text.starts_with(open) && text.ends_with(close);
+    let encloses = |(open, close): (&str, &str)| text.starts_with(open) && text.ends_with(close);
     variable
-        || [("${", "}"), ("$(", ")"), ("{{", "}}")].into_iter().any(substitutes)
-        || [('<', '>'), ('{', '}'), ('%', '%')].into_iter().any(encloses)
+        || MANAGERS.iter().any(|start| text.starts_with(start))
+        || (text.contains(['{', '('])
+            && [("${", "}"), ("$(", ")"), ("{{", "}}"), ("#{", "}"), ("%(", ")s")].into_iter().any(substitutes))
+        || [("<", ">"), ("{", "}"), ("%", "%"), ("__", "__"), ("@", "@"), ("[", "]")].into_iter().any(encloses)
 }
 
 /// Whether `text` is a path, or a host and its port.
 fn is_location(text: &str) -> bool {
-    let has_port =
-        text.rsplit_once(':').is_some_and(|(host, port)| port.parse::<u16>().is_ok() && oddness(host) < GENERATED);
-    let rooted = text.starts_with('/') && text.rfind('/') > Some(0) && oddness(text) < GENERATED;
-    rooted
+    const EXTENSIONS: [&str; 20] = [
+        "json", "pem", "key", "p12", "p8", "pfx", "jks", "txt", "crt", "gpg", "asc", "yml", "yaml", "js", "ts", "py",
+        "html", "png", "pub", "db",
+    ];
+    let has_port = text.rsplit_once(':').is_some_and(|(host, port)| {
+        port.parse::<u16>().is_ok() && !has(host, u8::is_ascii_uppercase) && oddness(host) < GENERATED
+    });
+    // Base64 has slashes too, but no words between them.
+    let is_path = text.contains('/') && !has(text, |byte| is_symbol(byte) && *byte != b'*') && {
+        let is_word = |part: &&str| part.len() >= 3 && !has(part, u8::is_ascii_uppercase) && oddness(part) <= 20;
+        let words = text.split('/').filter(is_word).count();
+        let is_pair_with_number = text.matches('/').count() == 1 && text.ends_with(|c: char| c.is_ascii_digit());
+        match text.starts_with('/') {
+            true => words >= 2 || oddness(text) < 25,
+            false => words >= 2 && oddness(text) < GENERATED && !is_pair_with_number,
+        }
+    };
+    is_path
         || has_port
         || ["./", "../", "~/", "C:\\", "file:", "sqlite:"].iter().any(|start| text.starts_with(start))
-        || [".json", ".pem", ".key", ".p12", ".p8", ".txt"].iter().any(|end| text.ends_with(end))
+        || text.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension))
 }
 
-/// The words that default and example passwords are made of.
-#[rustfmt::skip]
-fn is_stock(word: &str) -> bool {
-    "1234567890".starts_with(word) || matches!(
-        lowercase(word, &mut [0; 32]),
-        "password" | "pass" | "passwd" | "secret" | "token" | "key" | "api" | "access" | "auth" | "jwt" | "session"
-        | "client" | "private" | "sk" | "my" | "your" | "the" | "a" | "an" | "some" | "super" | "very" | "top" | "app"
-        | "db" | "user" | "admin" | "root" | "guest" | "dev" | "development" | "local" | "test" | "testing" | "prod"
-        | "production" | "default" | "demo" | "sample" | "dummy" | "fake" | "mock" | "change" | "changeme" | "replace"
-        | "insert" | "me" | "this" | "here" | "in" | "is" | "not" | "set" | "todo" | "none" | "only" | "value" | "long"
-        | "random" | "string" | "secure" | "insecure" | "strong" | "foo" | "bar" | "abc" | "postgres" | "mysql"
-        | "redis" | "mongo" | "minio" | "mypassword" | "mysecretpassword" | "supersecret" | "x" | "oauth" | "basic"
-    )
+/// Whether `text` is of a kind that is made to be shown, whatever it is called: a publishable key, a digest,
+/// ciphertext, an account on a blockchain, a time.
+pub fn is_public_value(text: &str) -> bool {
+    #[rustfmt::skip]
+    const STARTS: [&str; 21] = [
+        "pk_live_", "pk_test_", "pk.eyJ", "pk-lf-", "phc_", "sb_publishable_", "price_", "ssh-", "AAAAB3Nza",
+        "AAAAC3Nza", "age1", "sha1-", "sha256-", "sha384-", "sha512-", "sha256:", "SHA256:", "ENC[", "ENC(",
+        "encrypted:", "$ANSIBLE_VAULT",
+    ];
+    let is_account =
+        text.strip_prefix("0x").is_some_and(|hex| hex.len() <= 40 && !has(hex, |it| !it.is_ascii_hexdigit()));
+    let is_time = matches!(text.as_bytes(), [b'1' | b'2', _, _, _, b'-', b'0' | b'1', _, b'-', b'0'..=b'3', ..]);
+    is_account || is_time || STARTS.iter().any(|start| text.starts_with(start))
 }

@@ -4,7 +4,9 @@ mod files;
 pub mod formats;
 mod looks;
 mod names;
+mod ordinary;
 mod parts;
+mod stock;
 #[cfg(test)]
 mod tests;
 
@@ -12,13 +14,20 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+use super::pairs::Pairs;
 use crate::paths::UNKNOWN;
-use files::{Field, fields, is_secret_as_a_whole};
+use crate::support::text::span_in;
+use files::{fields, is_secret_as_a_whole};
 use looks::is_reference;
-pub use looks::{is_distinctive, is_filler, is_random, oddness};
-pub use names::is_secret_name;
-use parts::secret_parts;
-pub use parts::{is_base64, url_password};
+pub use looks::{
+    could_be_secret, has, is_distinctive, is_filler, is_noise, is_public_value, is_random, is_scrambled, is_symbol,
+    is_unmistakable, is_uuid, is_wordy, oddness, runs,
+};
+pub use names::{Sense, is_in_capitals, is_public_name, is_secret_name, lowercase, sense_of, sense_of_phrase, words};
+pub use ordinary::{Ordinary, is_naming_word};
+use parts::{decoded, items, secret_parts};
+pub use parts::{is_base64, tokens_in_path, url_password, url_token};
+pub use stock::is_stand_in;
 
 /// A value worth hiding wherever it appears.
 #[derive(Clone, PartialEq, Eq)]
@@ -40,8 +49,9 @@ const STAND_IN: &str = concat!("Qx7Lm2Vt9Kd4Rw8Zp3Hn", "6Bc5Jf1Gs0YuTaEiXoWq");
 
 /// The secrets in one variable of a process's environment.
 pub fn in_variable(name: &str, value: &str) -> Vec<Secret> {
-    let parts = secret_parts(value, is_secret_name(name));
-    worth_hiding(parts.into_iter().map(|part| (name, part)))
+    let mut found = Found::default();
+    found.add(name, value, is_secret_name(name));
+    found.secrets
 }
 
 /// A variable's value with a hole for each secret in it.
@@ -51,37 +61,46 @@ pub fn masked_variable(name: &str, value: &str) -> String {
 
 /// Whether a dotenv file's variable holds a password, token or key, however weak. If not, it is a plain setting.
 pub fn is_secret_setting(name: &str, value: &str) -> bool {
-    secret_parts(value, is_secret_as_a_whole(name, value)).iter().any(|part| !part.is_empty() && !is_reference(part))
+    let parts = secret_parts(name, value, is_secret_as_a_whole(name, value));
+    parts.iter().any(|part| !part.is_empty() && !is_reference(part))
 }
 
-/// The secrets in a dotenv file or a credential store.
+/// The secrets in a dotenv file, as any loader would read it, or in a credential store.
 pub fn in_file(path: &str, text: &str) -> Vec<Secret> {
-    let fields = fields(path, text);
-    worth_hiding(fields.iter().flat_map(|Field { entry, secret }| {
-        secret_parts(&entry.value, *secret).into_iter().map(|part| (entry.name.as_str(), part))
-    }))
+    let mut found = Found::default();
+    for field in fields(path, text) {
+        field.readings.iter().for_each(|value| found.add(&field.name, value, field.is_secret));
+    }
+    found.secrets
 }
 
-/// Where a file has a password, a token or a line of a key, however weak. In order, and perhaps overlapping.
+/// The secrets in a file of settings. Unlike in a store, a name alone does not make one.
+pub fn in_settings(text: &str) -> Vec<Secret> {
+    let mut found = Found::default();
+    for pair in Pairs::all(text).into_iter().filter(|pair| pair.is_secret(text) || pair.value.contains("://")) {
+        found.add(pair.name.text.trim_start_matches('-'), pair.value, true);
+    }
+    found.secrets
+}
+
+/// Where a file's passwords, tokens and lines of keys are written, however weak. Sorted, but they may overlap.
 pub fn secret_spans(path: &str, text: &str) -> Vec<Range<usize>> {
-    let mut parts: Vec<_> = fields(path, text)
+    let mut spans: Vec<_> = fields(path, text)
         .into_iter()
-        .flat_map(|Field { entry, secret }| secret_parts(text.get(entry.span).unwrap_or_default(), secret))
+        .flat_map(|field| secret_parts(&field.name, text.get(field.span).unwrap_or_default(), field.is_secret))
         .flat_map(str::lines)
         .filter(|part| !part.is_empty() && !is_reference(part))
         .map(|part| span_in(text, part))
         .collect();
-    parts.sort_by_key(|part| part.start);
-    parts
+    spans.sort_by_key(|span| span.start);
+    spans
 }
 
-/// The file with one fixed stand-in for each of its [`secret_spans`].
-/// A token keeps the prefix that all of its service have.
+/// The file with one fixed stand-in for each of those. A token keeps the prefix that all of its service have.
 pub fn masked(path: &str, text: &str) -> String {
-    let parts = secret_spans(path, text);
     let mut masked = String::with_capacity(text.len());
     let mut copied = 0;
-    for part in parts {
+    for part in secret_spans(path, text) {
         if let Some(before) = text.get(copied..part.start) {
             masked.extend([before, formats::prefix_of(text.get(part.clone()).unwrap_or_default()), STAND_IN]);
         }
@@ -90,31 +109,41 @@ pub fn masked(path: &str, text: &str) -> String {
     masked + text.get(copied..).unwrap_or_default()
 }
 
-fn worth_hiding<'a>(parts: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<Secret> {
-    let mut seen = FxHashSet::default();
-    parts
-        .filter(|(_, part)| is_distinctive(part))
-        // A program that parses a URL prints its password decoded.
-        .flat_map(|(name, part)| [(name, part.to_owned()), (name, percent_decoded(part))])
-        .filter(|(_, value)| is_distinctive(value) && seen.insert(value.clone()))
-        .map(|(name, value)| Secret { name: name.to_owned(), value })
-        .collect()
+/// The values that are worth hiding, each once.
+#[derive(Default)]
+struct Found {
+    secrets: Vec<Secret>,
+    seen: FxHashSet<String>,
 }
 
-fn percent_decoded(text: &str) -> String {
-    let mut pieces = text.split('%');
-    let mut bytes = Vec::from(pieces.next().unwrap_or_default());
-    for piece in pieces {
-        let escape = piece.split_at_checked(2).and_then(|(hex, rest)| Some((u8::from_str_radix(hex, 16).ok()?, rest)));
-        let (byte, rest) = escape.unwrap_or((b'%', piece));
-        bytes.push(byte);
-        bytes.extend(rest.bytes());
+impl Found {
+    fn add(&mut self, name: &str, value: &str, is_secret: bool) {
+        for part in secret_parts(name, value, is_secret) {
+            // A field's or a cookie's name, as in `TOKEN_KEY=refresh_token`.
+            let is_label = part == value && sense_of(name) == Some(Sense::Key) && is_worded(part);
+            if is_label || !self.keep(name, part) {
+                continue;
+            }
+            items(part).for_each(|item| _ = self.keep(name, item));
+            // A program prints what it has decoded: a URL's password, or a field of a JSON key in base64.
+            for plain in decoded(part) {
+                for inner in secret_parts(name, &plain, true) {
+                    self.keep(name, inner);
+                    items(inner).for_each(|item| _ = self.keep(name, item));
+                }
+            }
+        }
     }
-    String::from_utf8_lossy(&bytes).into_owned()
+
+    fn keep(&mut self, name: &str, value: &str) -> bool {
+        let is_new = is_distinctive(value) && !is_public_value(value) && self.seen.insert(value.to_owned());
+        self.secrets.extend(is_new.then(|| Secret { name: name.to_owned(), value: value.to_owned() }));
+        is_new
+    }
 }
 
-/// Where `part`, a slice of `text`, lies in it.
-pub fn span_in(text: &str, part: &str) -> Range<usize> {
-    let start = part.as_ptr().addr() - text.as_ptr().addr();
-    start..start + part.len()
+/// Whether `value` is a few words in one case, as the names of things are.
+fn is_worded(value: &str) -> bool {
+    let is_word = |run: &str| run.len() < 16 && (!has(run, u8::is_ascii_digit) || run.len() <= 3) && !is_scrambled(run);
+    value.is_ascii() && !has(value, is_symbol) && !value.contains(' ') && runs(value).all(is_word)
 }

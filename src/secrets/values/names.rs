@@ -1,27 +1,55 @@
 //! What a variable's or a key's name says about its value.
 
+/// The sort of secret that a name announces, which decides how much the value's looks must add.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sense {
+    /// People choose these, so they can look like anything: `DB_PASSWORD`.
+    Password,
+    /// Nearly always generated: `API_KEY`, `GITHUB_TOKEN`.
+    Token,
+    /// As often the name of something: `STRIPE_KEY`, but also `COOKIE_KEY`.
+    Key,
+    /// It holds credentials among other things: `DATABASE_URL`.
+    Address,
+    /// Usually no secret, but some services call their long keys so: `primaryKey`.
+    Unlikely,
+}
+
 /// What one word of a name says about the value.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Hint {
-    /// It is a secret: `DB_PASSWORD`.
-    Secret,
-    /// It is a secret if the name ends here: `BASIC_AUTH`, but not `AUTH_FLOW`.
-    SecretIfLast,
-    /// It is a secret unless nothing says whose: `MYSQL_PWD`, but not `PWD`.
-    Pwd,
+    Names(Sense),
+    /// It names a secret if the name ends here: `BASIC_AUTH`, but not `AUTH_FLOW`.
+    NamesIfLast(Sense),
     Key,
-    /// The key, token or pass that follows is of another sort: `CACHE_KEY`, `PAGE_TOKEN`.
+    Token,
+    Secret,
+    Keys,
+    Tokens,
+    /// The key that follows is a credential: `API_KEY`.
+    Grants,
+    /// The key that follows is of another sort: `CACHE_KEY`.
+    OtherKey,
+    /// The key that follows is seldom a credential: `PRIMARY_KEY`.
+    UnlikelyKey,
+    /// The key, token or pass that follows is of another sort: `PAGE_TOKEN`, `FIRST_PASS`.
     OtherSense,
+    /// The same in an API's fields, but not in a variable: `syncToken`, `SYNC_TOKEN`.
+    Cursor,
+    /// The secret that follows is an object that Kubernetes knows by name: `IMAGE_PULL_SECRET`.
+    Resource,
     /// It only describes what came before: `TOKEN_FILE`.
     Attribute,
     /// An attribute, or before a key another sense: `KEY_FILE` and `FILE_KEY`.
     Label,
-    /// It is a switch or a bound, when the name starts so: `USE_TOKEN`.
+    /// It is a switch, a bound or a message, when the name starts so: `USE_TOKEN`.
     Setting,
     /// A service whose address carries credentials.
     Service,
     Address,
     Public,
+    /// It tells one secret from another of its kind: `PASSWORD_PROD`.
+    Variant,
     Other,
 }
 
@@ -30,77 +58,180 @@ impl Hint {
     fn of(word: &str) -> Self {
         let mut buffer = [0; 32];
         match lowercase(word, &mut buffer) {
-            "sshpass" | "dbpass" | "psk" | "dsn" | "mnemonic" | "connectionstring" | "connstr" => Self::Secret,
-            "auth" | "authorization" | "pass" | "pw" | "pat" | "jwt" | "bearer" | "salt" | "pepper" | "creds"
-            | "credential" | "credentials" | "secrets" | "passcode" | "webhook" => Self::SecretIfLast,
-            "pwd" => Self::Pwd,
             "key" => Self::Key,
-            "cache" | "sort" | "primary" | "foreign" | "partition" | "row" | "object" | "hash" | "map" | "lookup"
-            | "idempotency" | "routing" | "storage" | "translation" | "registry" | "hot" | "meta" | "ctrl" | "shift"
-            | "alt" | "site" | "project" | "issue" | "unique" | "group" | "s3" | "page" | "next" | "continuation"
-            | "cancel" | "cancellation" | "first" | "second" | "last" | "render" | "old" | "eos" | "bos" | "pad"
-            | "application" | "socket" | "config" | "query" | "state" | "lock" => Self::OtherSense,
-            "file" | "path" | "name" | "id" | "index" | "field" | "column" | "prefix" | "type" => Self::Label,
-            "dir" | "directory" | "folder" | "location" | "filename" | "ids" | "arn" | "ref" | "alias" | "host"
+            "token" => Self::Token,
+            "secret" => Self::Secret,
+            "keys" => Self::Keys,
+            "tokens" => Self::Tokens,
+            "password" | "passwords" | "sshpass" | "dbpass" | "dbpwd" | "psk" | "mnemonic" | "requirepass"
+            | "masterauth" | "storepass" | "keypass" | "rootpw" | "bindpw" => {
+                Self::Names(Sense::Password)
+            }
+            "dsn" | "connectionstring" | "connstr" => Self::Names(Sense::Address),
+            "pass" | "pw" | "pwd" | "passcode" => Self::NamesIfLast(Sense::Password),
+            "auth" | "authorization" | "pat" | "jwt" | "bearer" | "salt" | "pepper" | "creds" | "credential"
+            | "credentials" | "secrets" | "apikeys" | "jsessionid" | "phpsessid" => Self::NamesIfLast(Sense::Token),
+            "webhook" => Self::NamesIfLast(Sense::Address),
+            "api" | "access" | "private" | "priv" | "license" | "licence" | "master" | "encryption" | "signing"
+            | "app" | "admin" | "client" | "consumer" | "subscription" | "unseal" | "recovery" | "root" | "shared"
+            | "preshared" | "hmac" | "aes" | "account" | "refresh" | "stream" | "role" | "service" | "your" => Self::Grants,
+            "cache" | "sort" | "foreign" | "partition" | "row" | "object" | "hash" | "map" | "lookup" | "routing"
+            | "translation" | "registry" | "hot" | "meta" | "ctrl" | "shift" | "alt" | "site" | "project" | "issue"
+            | "unique" | "group" | "socket" | "config" | "query" | "state" | "gpg" | "pgp" | "kms" | "recv"
+            | "dedup" | "dedupe" | "deduplication" | "shard" | "range" | "node" | "item" | "entity" | "record"
+            | "message" | "event" | "anon" | "instrumentation" | "asset" | "blob" | "image" | "content"
+            | "verifying" | "evaluated" | "correlation" | "trace" | "build" | "task" | "job" => Self::OtherKey,
+            "primary" | "secondary" | "storage" | "application" | "s3" | "data" => Self::UnlikelyKey,
+            "page" | "next" | "continuation" | "pagination" | "paging" | "cursor" | "idempotency" | "cancel"
+            | "cancellation" | "first" | "second" | "last" | "eos" | "bos" | "pad" | "lock" | "design" | "two" | "single" | "multi" => {
+                Self::OtherSense
+            }
+            "sync" | "delta" | "skiptoken" | "deltatoken" | "resume" | "starting" | "start" | "change" | "request"
+            | "sequence" | "forward" | "backward" | "prev" | "previous" | "render" | "scroll" | "marker"
+            | "concurrency" | "fencing" | "receipt" => Self::Cursor,
+            "pull" | "existing" | "tls" | "cert" => Self::Resource,
+            "file" | "path" | "name" | "index" | "field" | "column" | "prefix" | "type" => Self::Label,
+            "id" | "dir" | "directory" | "folder" | "location" | "filename" | "ids" | "arn" | "ref" | "alias" | "host"
             | "port" | "endpoint" | "region" | "length" | "len" | "size" | "bits" | "count" | "limit" | "budget"
             | "usage" | "ttl" | "timeout" | "expiry" | "expires" | "expiration" | "lifetime" | "age" | "days"
             | "hours" | "minutes" | "seconds" | "ms" | "interval" | "header" | "param" | "algorithm" | "alg"
             | "format" | "version" | "enabled" | "disabled" | "required" | "policy" | "mode" | "method" | "provider"
             | "backend" | "store" | "vault" | "manager" | "helper" | "command" | "cmd" | "prompt" | "issuer"
             | "audience" | "scope" | "scopes" | "fingerprint" | "digest" | "checksum" | "pattern" | "regex"
-            | "chars" | "code" | "address" | "user" | "username" | "rounds" | "suffix" | "kind" => Self::Attribute,
+            | "chars" | "code" | "address" | "addr" | "user" | "username" | "rounds" | "suffix" | "kind" | "names"
+            | "label" | "placeholder" | "hint" | "error" | "title" | "description" | "thumbprint" | "sha" | "uid"
+            | "uuid" | "guid" | "mint" | "symbol" | "contract" | "owner" | "accessor" | "at" | "date" | "stdin"
+            | "env" | "var" | "selector" | "integrity" | "etag" | "commit" | "revision" | "program" => Self::Attribute,
             "max" | "min" | "num" | "is" | "has" | "use" | "enable" | "disable" | "skip" | "require" | "allow"
-            | "show" | "no" => Self::Setting,
+            | "show" | "no" | "err" | "forgot" | "missing" => Self::Setting,
             "database" | "db" | "postgres" | "postgresql" | "pg" | "mysql" | "mariadb" | "mongo" | "mongodb"
             | "redis" | "amqp" | "rabbitmq" | "broker" | "smtp" | "jdbc" | "datasource" | "cloudinary"
             | "connection" | "conn" => Self::Service,
             "url" | "uri" | "string" | "str" => Self::Address,
             "public" | "publishable" | "pub" => Self::Public,
-            word if SECRET_ENDINGS.iter().any(|ending| word.ends_with(ending)) => Self::Secret,
-            _ => Self::Other,
+            "prod" | "production" | "staging" | "dev" | "development" | "test" | "local" | "live" | "old" | "new"
+            | "value" | "plain" | "plaintext" | "confirm" | "confirmation" | "base" | "hex" => Self::Variant,
+            word if word.starts_with(|c: char| c.is_ascii_digit()) => Self::Variant,
+            word => {
+                let run_together = ENDINGS.iter().find(|(ending, _)| word.ends_with(ending));
+                run_together.map_or(Self::Other, |(_, sense)| Self::Names(*sense))
+            }
         }
+    }
+
+    fn grants(self) -> bool {
+        matches!(self, Self::Grants | Self::Secret | Self::NamesIfLast(Sense::Token))
     }
 }
 
 /// These count inside a run-together word as well: `PGPASSWORD`.
-const SECRET_ENDINGS: [&str; 9] =
-    ["password", "passwd", "passphrase", "secret", "token", "apikey", "secretkey", "accesskey", "privatekey"];
+const ENDINGS: [(&str, Sense); 11] = [
+    ("password", Sense::Password),
+    ("passwd", Sense::Password),
+    ("passphrase", Sense::Password),
+    ("secret", Sense::Token),
+    ("token", Sense::Token),
+    ("apikey", Sense::Token),
+    ("appkey", Sense::Token),
+    ("authkey", Sense::Token),
+    ("secretkey", Sense::Token),
+    ("accesskey", Sense::Token),
+    ("privatekey", Sense::Token),
+];
 
 /// Whether a variable's or a key's name says that it holds a secret.
 pub fn is_secret_name(name: &str) -> bool {
-    let (mut secret, mut secret_if_last, mut service) = (false, false, false);
-    let mut previous = None;
-    for text in words(name) {
-        let word = Hint::of(text);
-        let other_sense = matches!(previous, Some(Hint::OtherSense | Hint::Label));
-        secret_if_last = false;
-        match word {
-            Hint::Public => return false,
-            Hint::Setting if previous.is_none() => return false,
-            Hint::Secret => secret |= !(other_sense && text.eq_ignore_ascii_case("token")),
-            Hint::SecretIfLast => secret_if_last = !other_sense,
-            Hint::Pwd => secret |= previous.is_some() && !other_sense,
-            Hint::Key if previous.is_none() => secret_if_last = name == "KEY",
-            Hint::Key => secret |= !other_sense,
-            Hint::Address => secret = service,
-            Hint::Attribute | Hint::Label => secret = false,
-            Hint::Service | Hint::Setting | Hint::OtherSense | Hint::Other => {}
-        }
-        service |= word == Hint::Service || text.eq_ignore_ascii_case("webhook");
-        previous = Some(word);
+    sense_of(name).is_some_and(|sense| sense != Sense::Unlikely)
+}
+
+/// The sort of secret that `name` announces. Later words overrule earlier ones, as in English.
+pub fn sense_of(name: &str) -> Option<Sense> {
+    // The working folder, and AWS's name for an idempotency key.
+    if matches!(name, "PWD" | "ClientToken" | "clientToken") {
+        return None;
     }
-    secret || secret_if_last
+    // Azure gives each resource two.
+    if matches!(name, "key1" | "key2") {
+        return Some(Sense::Unlikely);
+    }
+    let is_variable = || is_in_capitals(name);
+    let (mut sense, mut if_last, mut is_service, mut previous) = (None, None, false, None);
+    for word in words(name) {
+        let hint = Hint::of(word);
+        let is_other_sense = match previous {
+            Some(Hint::OtherSense | Hint::Label) => true,
+            Some(Hint::Cursor) => !is_variable(),
+            _ => false,
+        };
+        let is_granted = previous.is_some_and(Hint::grants);
+        if_last = None;
+        match hint {
+            Hint::Public => return None,
+            Hint::Setting if previous.is_none() => return None,
+            Hint::Names(named) => sense = Some(named),
+            Hint::NamesIfLast(_) if is_other_sense || name.ends_with("APPLICATION_CREDENTIALS") => {}
+            Hint::NamesIfLast(named) => if_last = Some(named),
+            Hint::Token if is_other_sense => {}
+            Hint::Secret if previous == Some(Hint::Resource) => {}
+            Hint::Token | Hint::Secret => sense = Some(Sense::Token),
+            Hint::Key | Hint::Keys | Hint::Tokens if is_granted => sense = Some(Sense::Token),
+            Hint::Key => match previous {
+                None => if_last = (name == "KEY").then_some(Sense::Key),
+                Some(Hint::UnlikelyKey) => sense = sense.or(Some(Sense::Unlikely)),
+                // What a token or a password is stored under: `REFRESH_TOKEN_KEY`.
+                _ if sense.is_some() => sense = Some(Sense::Key),
+                Some(Hint::OtherKey | Hint::Attribute) => {}
+                _ if is_other_sense => {}
+                _ => sense = Some(Sense::Key),
+            },
+            Hint::Tokens if previous.is_none() => if_last = Some(Sense::Unlikely),
+            Hint::Address if is_service => sense = Some(Sense::Address),
+            Hint::Address if word.eq_ignore_ascii_case("string") => {}
+            Hint::Address | Hint::Attribute | Hint::Label => sense = None,
+            Hint::Variant => {}
+            // `PASSWORD_ADMIN` is a password, and `PASSWORD_ENCRYPTION` is not.
+            _ if sense == Some(Sense::Password) || (sense == Some(Sense::Token) && !is_variable()) => {
+                sense = Some(Sense::Key)
+            }
+            _ => {}
+        }
+        is_service |= hint == Hint::Service || hint == Hint::NamesIfLast(Sense::Address);
+        previous = Some(hint);
+    }
+    if_last.or(sense)
+}
+
+/// The same for a `word` that says little alone, with the one `before` it: "API key", "page token", `jwt.key`.
+pub fn sense_of_phrase(before: &str, word: &str) -> Option<Sense> {
+    let before = words(before).last().map(Hint::of);
+    match (before, Hint::of(word)) {
+        (Some(before), Hint::Key | Hint::Keys) if before.grants() || before == Hint::Resource => Some(Sense::Token),
+        (Some(Hint::OtherSense | Hint::Cursor), Hint::Token) | (Some(Hint::Public), _) => None,
+        _ => sense_of(word),
+    }
 }
 
 /// Whether a name says that its value may be shown, however random that looks.
-pub(super) fn is_public_name(name: &str) -> bool {
-    let identifies =
-        |word: &str| ["id", "sha", "commit", "version", "host"].iter().any(|it| word.eq_ignore_ascii_case(it));
-    words(name).any(|word| Hint::of(word) == Hint::Public) || words(name).last().is_some_and(identifies)
+pub fn is_public_name(name: &str) -> bool {
+    #[rustfmt::skip]
+    let identifies = |word: &str| matches!(
+        lowercase(word, &mut [0; 32]),
+        "model" | "bucket" | "tag" | "image" | "branch" | "release" | "build" | "project" | "tenant" | "org" | "zone"
+        | "account" | "domain" | "table" | "queue" | "topic" | "namespace" | "deployment" | "database" | "db" | "sid"
+        | "price" | "plan" | "product" | "channel" | "template" | "email" | "agent" | "hostname" | "resolved" | "kid"
+    );
+    let describes = |word: &str| matches!(Hint::of(word), Hint::Attribute | Hint::Label) || identifies(word);
+    let last = words(name).filter(|word| Hint::of(word) != Hint::Variant).last();
+    words(name).any(|word| Hint::of(word) == Hint::Public) || last.is_some_and(describes)
+}
+
+/// Whether `name` is written as the environment's variables are.
+pub fn is_in_capitals(name: &str) -> bool {
+    !name.bytes().any(|byte| byte.is_ascii_lowercase())
 }
 
 /// Splits at punctuation, at camel-case humps and before a number that follows a word (`KEY2`, but not `S3`).
-pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(|c: char| !c.is_ascii_alphanumeric());
@@ -117,7 +248,7 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// `word` in lower case, or nothing if it is too long to be a word.
-pub(super) fn lowercase<'a>(word: &str, buffer: &'a mut [u8]) -> &'a str {
+pub fn lowercase<'a>(word: &str, buffer: &'a mut [u8]) -> &'a str {
     let Some(lower) = buffer.get_mut(..word.len()) else { return "" };
     lower.copy_from_slice(word.as_bytes());
     lower.make_ascii_lowercase();

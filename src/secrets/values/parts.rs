@@ -1,29 +1,96 @@
 //! The credentials inside a value: a URL's password, a connection string's setting, the lines of a key.
 
-use super::looks::is_random;
-use super::names::is_secret_name;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 
-/// The slices of `value` that are credentials. Unless it is `secret` as a whole, only those marked as such inside it.
-pub(super) fn secret_parts(value: &str, secret: bool) -> Vec<&str> {
-    if value.contains(PEM_BEGIN) {
-        return key_lines(value).collect();
+use super::looks::{has, is_scrambled, is_symbol, is_unmistakable};
+use super::names::{Sense, is_public_name, sense_of};
+use crate::secrets::loaders::default_of;
+use crate::secrets::pairs::{Joint, Pair, Pairs};
+use crate::support::text::{after, run};
+
+/// The slices of `value` that are credentials. Unless it `is_secret` as a whole, only those marked as such inside it.
+pub(super) fn secret_parts<'v>(name: &str, value: &'v str, is_secret: bool) -> Vec<&'v str> {
+    if let Some(default) = whole_default(value) {
+        return secret_parts(name, default, is_secret);
     }
-    let urls = value.split("://").skip(1);
-    let mut parts: Vec<_> = urls.clone().filter_map(url_password).collect();
-    let has_url = value.contains("://");
+    let is_address = value.contains("://") || sense_of(name) == Some(Sense::Address);
+    let mut parts: Vec<_> = key_lines(value).collect();
+    parts.extend(value.split("://").skip(1).filter_map(|url| url_password(url).or_else(|| url_token(url))));
+    parts.extend(login_password(value));
     // An `=` in a token or a password does not make it a list of settings.
-    if !secret || has_url || (value.contains([';', ' ']) && value.matches('=').count() > 1) {
-        let settings = value.split([';', '&', '?', ' ', ',']).filter_map(|setting| setting.split_once('='));
-        parts.extend(settings.filter(|(name, _)| is_secret_name(name) || *name == "Pwd").map(|(_, value)| value));
+    let is_record = value.starts_with('{') && value.contains(['"', '\'']);
+    let is_list = value.contains([';', ' ']) && value.matches('=').count() > 1;
+    if (!is_secret || is_address || is_record || is_list) && value.contains(['=', ':', ' ']) {
+        let is_given = |pair: &Pair<'_>| {
+            let is_assigned = pair.is_quoted || after(value, pair.name.text).starts_with('=');
+            (is_assigned && pair.joint > Joint::Loose && pair.name.sense == Sense::Password) || pair.is_secret(value)
+        };
+        let settings = Pairs::all(value).into_iter().filter(is_given).map(|pair| pair.value);
+        parts.extend(settings.filter(|setting| !setting.contains(PEM_BEGIN)));
     }
-    if secret && parts.is_empty() && has_url {
-        // A webhook or a DSN has its token in the path or in place of the user.
-        let pieces = urls.flat_map(|url| url.split(['/', '@', '?', '&', '=', ':']));
-        parts.extend(pieces.filter(|piece| !piece.contains('.') && is_random(piece)));
-    } else if secret && parts.is_empty() {
+    if !parts.is_empty() || value.contains(PEM_BEGIN) {
+        return parts.into_iter().map(|part| whole_default(part).unwrap_or(part)).collect();
+    }
+    if value.contains("://") {
+        // A webhook or a node of a blockchain has its token in the path.
+        let is_hook = is_secret
+            || (!is_public_name(name) && ["/v1/", "/v2/", "/v3/", "hook"].iter().any(|it| value.contains(it)));
+        parts.extend(tokens_in_path(value).filter(|_| is_hook));
+    } else if is_secret && (!is_address || is_unmistakable(value)) {
         parts.push(["Bearer ", "Basic "].iter().find_map(|scheme| value.strip_prefix(scheme)).unwrap_or(value));
     }
     parts
+}
+
+/// The generated parts of a URL that is a secret as a whole.
+pub fn tokens_in_path(url: &str) -> impl Iterator<Item = &str> {
+    let pieces = url.split("://").skip(1).flat_map(|url| url.split(['/', '@', '?', '&', '=', ':']));
+    pieces.filter(|piece| !piece.contains('.') && is_unmistakable(piece))
+}
+
+/// The default of a value that is all one `${NAME:-default}`.
+fn whole_default(value: &str) -> Option<&str> {
+    let inside = value.strip_prefix("${")?.strip_suffix('}')?;
+    let default = default_of(after(inside, run(inside, 256, |byte| byte.is_ascii_alphanumeric() || byte == b'_')))?;
+    // The bound is on how deep defaults can nest.
+    Some(default).filter(|default| default.len() <= 4096)
+}
+
+/// The passwords in a list of them, the one in `user:password`, and the stretches that a shell would leave whole.
+pub(super) fn items(value: &str) -> impl Iterator<Item = &str> {
+    let listed = value.split([',', ' ', '\n']).map(|item| item.split_once(':').map_or(item, |(_, password)| password));
+    let listed = listed.map(|item| item.trim_matches(['"', '\'', '[', ']', '\r']));
+    let stretches = value.split(['$', '\\', '#', '&', ';', '`', '{', '}']);
+    listed.chain(stretches).filter(move |item| {
+        let is_marked = has(item, u8::is_ascii_digit) || has(item, is_symbol);
+        (8..value.len()).contains(&item.len()) && (is_marked || is_scrambled(item))
+    })
+}
+
+/// The texts that `value` spells with percent signs or in base64.
+pub(super) fn decoded(value: &str) -> impl Iterator<Item = String> {
+    let unescaped =
+        value.contains('%').then(|| percent_encoding::percent_decode_str(value).decode_utf8_lossy().into_owned());
+    let plain = STANDARD.decode(value).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    let plain = plain.filter(|text| !text.contains(|c: char| c.is_control() && !c.is_whitespace()));
+    unescaped.into_iter().chain(plain.map(|text| text.trim().to_owned()))
+}
+
+/// The password in Go's `user:password@tcp(host)/db`, or in Oracle's `user/password@host`.
+fn login_password(value: &str) -> Option<&str> {
+    if let Some((login, _)) = value.split_once("@tcp(").or_else(|| value.split_once("@unix(")) {
+        return Some(login.rsplit("://").next()?.split_once(':')?.1);
+    }
+    Some(value.strip_prefix("jdbc:oracle:")?.rsplit_once('@')?.0.split_once('/')?.1)
+}
+
+/// The token that stands in the user's place, in the URL that continues with `rest` after its `://`.
+pub fn url_token(rest: &str) -> Option<&str> {
+    let user = run(rest, 512, |byte| byte.is_ascii_alphanumeric() || b"-_.~%".contains(&byte));
+    let is_all_login =
+        ["@", ":@", ":x-oauth-basic@", ":x@", ":X@"].iter().any(|end| after(rest, user).starts_with(end));
+    (is_all_login && is_unmistakable(user)).then_some(user)
 }
 
 /// The password of the URL that continues with `rest` after its `://`.
@@ -48,7 +115,7 @@ pub fn url_password(rest: &str) -> Option<&str> {
         }
         previous = byte;
     }
-    rest.get(..end?)
+    rest.get(..end?).filter(|password| !["", "x", "X", "x-oauth-basic"].contains(password))
 }
 
 pub(super) const PEM_BEGIN: &str = "-----BEGIN ";

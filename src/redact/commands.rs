@@ -1,0 +1,158 @@
+//! Credentials that are known by their place in a command or a line: `curl -u user:x`, `mysql -px`, `IDENTIFIED BY 'x'`.
+
+use super::findings::Findings;
+use super::shapes::Hit;
+use crate::secrets::pairs::{Joint, Name, lines};
+use crate::support::names::lists;
+use crate::support::text::{after, before, run, run_back, skip_blanks, strip_any};
+
+pub const OPTIONS: &[&str] =
+    &[" -p", " -P", " -u", " -U", " -a", " -w", " -k", "--user", "--proxy-user", "\"-p", "\"-u\""];
+pub const PHRASES: &[&str] = &[" BY '", " by '", " BY \""];
+pub const DSNS: &[&str] = &["@tcp(", "@unix("];
+pub const ORACLE: &[&str] = &["sqlplus ", "oracle:thin:"];
+pub const PIPES: &[&str] = &["--password-stdin", "sudo -S", "chpasswd"];
+
+/// How an option takes its password.
+#[derive(Clone, Copy)]
+enum Takes {
+    /// In the next word, or in its own.
+    Password,
+    /// Only in its own word: `mysql -p shop` names a database.
+    Attached,
+    /// After the user and this separator.
+    Login(char),
+}
+
+/// The option, the programs or subcommands that it holds a password for, and how.
+const PLACES: [(&str, &str, Takes); 11] = [
+    (
+        "-p",
+        "mysql mysqldump mysqladmin mysqlimport mysqlcheck mariadb mariadb-dump mariadb-admin 7z 7za unrar",
+        Takes::Attached,
+    ),
+    (
+        "-p",
+        "sshpass login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell rabbitmqadmin twine",
+        Takes::Password,
+    ),
+    ("-P", "sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool", Takes::Password),
+    ("-a", "redis-cli valkey-cli redis-benchmark", Takes::Password),
+    ("-w", "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami add-generic-password", Takes::Password),
+    ("-k", "enc", Takes::Password),
+    ("-a", "http https xh", Takes::Login(':')),
+    ("-u", "curl", Takes::Login(':')),
+    ("--user", "curl etcdctl", Takes::Login(':')),
+    ("--proxy-user", "curl", Takes::Login(':')),
+    ("-U", "smbclient rpcclient", Takes::Login('%')),
+];
+
+pub fn confirm_option(hit: Hit<'_>, findings: &mut Findings<'_>) -> usize {
+    let option = hit.slice(hit.start..hit.end).trim_matches([' ', '"']);
+    let attached = hit.after();
+    let next = skip_blanks(strip_any(attached, &["\",", ",", "="]).unwrap_or(attached));
+    for (_, programs, takes) in PLACES.iter().filter(|(flag, ..)| *flag == option) {
+        let text = if matches!(takes, Takes::Attached) { attached } else { next };
+        let Some((mut pair, _)) = Name::PASSWORD.with_value_at(text, Joint::Data) else { continue };
+        if let Takes::Login(separator) = takes {
+            // Some services take the key as the user, with no password.
+            let (user, password) = pair.value.split_once(*separator).unwrap_or_default();
+            let is_key = password.len() <= 1 && after(hit.text, pair.value).starts_with(':');
+            pair.value = if is_key {
+                pair.value
+            } else if password.len() <= 1 {
+                user
+            } else {
+                password
+            };
+        }
+        if pair.is_secret(hit.text) && is_in_command(hit.before(), programs) {
+            findings.add_vague(hit.span_of(pair.value), "password");
+        }
+    }
+    hit.end
+}
+
+/// Whether the command that `lead` ends in has one of these words.
+fn is_in_command(lead: &str, programs: &str) -> bool {
+    let near = run_back(lead, lines::MAX_LINE, |byte| !matches!(byte, b'|' | b';'));
+    let starts_command =
+        |(at, _): &(usize, &str)| near.get(..*at).is_some_and(|it| !it.trim_end().ends_with(['\\', ',']));
+    let start = near.rmatch_indices('\n').find(starts_command).map_or(0, |(at, _)| at);
+    let command = near.get(start..).and_then(|command| command.rsplit("&&").next()).unwrap_or_default();
+    let mut words =
+        command.split([' ', '\t', '\n', '/', '"', '\'', '`', '(']).map(|word| word.trim_end_matches(".exe"));
+    words.any(|word| lists(programs, word))
+}
+
+/// The last operand of `htpasswd -b file user x` and of `ConvertTo-SecureString x -AsPlainText`.
+pub fn confirm_operand(hit: Hit<'_>, findings: &mut Findings<'_>) -> usize {
+    let command = run(hit.after(), 160, |byte| !matches!(byte, b'\n' | b'|' | b'>' | b')'));
+    let words: Vec<_> = command.split_whitespace().take_while(|word| *word != "&&").collect();
+    let is_given =
+        command.contains("-AsPlainText") || (words.len() > 2 && words.first().is_some_and(|flags| flags.contains('b')));
+    if let Some(operand) = words.iter().rfind(|word| !word.starts_with('-')).filter(|_| is_given) {
+        add_password(hit, operand, findings);
+    }
+    hit.span_of(command).end
+}
+
+/// SQL's `IDENTIFIED BY 'x'` and `IDENTIFIED WITH plugin BY 'x'`.
+pub fn confirm_sql(hit: Hit<'_>, findings: &mut Findings<'_>) -> usize {
+    let statement = run_back(hit.before(), 48, |byte| byte != b'\n');
+    if statement.contains("IDENTIFIED") || statement.contains("identified") {
+        add_password(hit, hit.slice(hit.end - 1..hit.text.len()), findings);
+    }
+    hit.end
+}
+
+/// Go's `user:x@tcp(host)/db`.
+pub fn confirm_dsn(hit: Hit<'_>, findings: &mut Findings<'_>) -> usize {
+    let login = run_back(hit.before(), 160, |byte| byte > b' ' && !b"\"'`".contains(&byte));
+    if let Some((_, password)) = login.rsplit("://").next().and_then(|login| login.split_once(':')) {
+        add_password(hit, password, findings);
+    }
+    hit.end
+}
+
+/// Oracle's `user/x@host`.
+pub fn confirm_oracle(hit: Hit<'_>, findings: &mut Findings<'_>) -> usize {
+    let mut words = run(hit.after(), 160, |byte| byte != b'\n').split(' ').filter(|word| !word.starts_with('-'));
+    if let Some((_, password)) = words.next().and_then(|login| login.rsplit_once('@')?.0.split_once('/')) {
+        add_password(hit, password, findings);
+    }
+    hit.end
+}
+
+/// `echo x | docker login --password-stdin`, and its like.
+pub fn confirm_pipe(hit: Hit<'_>, findings: &mut Findings<'_>) -> usize {
+    let line = run_back(hit.before(), lines::MAX_LINE, |byte| byte != b'\n');
+    let echoed = line.rsplit_once('|').and_then(|(source, _)| Some(source.rsplit_once("echo ")?.1.trim()));
+    if let Some(echoed) = echoed.map(|echoed| echoed.strip_prefix("-n ").unwrap_or(echoed).trim_matches(['"', '\''])) {
+        let is_login = hit.slice(hit.start..hit.end) == "chpasswd";
+        add_password(
+            hit,
+            echoed.split_once(':').filter(|_| is_login).map_or(echoed, |(_, password)| password),
+            findings,
+        );
+    }
+    hit.end
+}
+
+/// A line of `.pgpass`: `host:5432:db:user:x`.
+pub fn confirm_pgpass(hit: Hit<'_>, findings: &mut Findings<'_>) -> usize {
+    let fields = run(hit.after(), 160, |byte| byte > b' ');
+    let is_line = lines::is_at_end(after(hit.text, fields)) && !before(hit.text, fields).ends_with("::5432:");
+    if let Some(password) = fields.splitn(3, ':').nth(2).filter(|_| is_line) {
+        add_password(hit, password, findings);
+    }
+    hit.end
+}
+
+fn add_password(hit: Hit<'_>, text: &str, findings: &mut Findings<'_>) {
+    if let Some((pair, _)) =
+        Name::PASSWORD.with_value_at(text, Joint::Data).filter(|(pair, _)| pair.is_secret(hit.text))
+    {
+        findings.add_vague(hit.span_of(pair.value), "password");
+    }
+}

@@ -1,0 +1,97 @@
+//! Where a value starts and ends.
+
+use super::{Joint, is_name_byte, lines};
+use crate::secrets::values::{has, is_base64, is_symbol, oddness};
+use crate::support::text::{after, run, strip_any};
+
+/// No password that holds brackets or other odd punctuation is longer.
+pub const MAX_CHOSEN: usize = 128;
+/// A private key in JSON fits.
+const MAX_QUOTED: usize = 16 << 10;
+
+pub struct Scalar<'t> {
+    pub text: &'t str,
+    pub is_quoted: bool,
+}
+
+/// The value that `text` starts with, and what follows it.
+pub fn read(text: &str, joint: Joint) -> Option<(Scalar<'_>, &str)> {
+    if let Some((inside, rest)) = quoted(text) {
+        return Some((Scalar { text: inside, is_quoted: true }, rest));
+    }
+    let word = Some(bare(text, joint)).filter(|word| !word.is_empty())?;
+    Some((Scalar { text: word, is_quoted: false }, after(text, word)))
+}
+
+/// The quote that `text` starts with. Each level of JSON around it adds backslashes.
+pub fn quote_at(text: &str) -> Option<&str> {
+    let escapes = run(text, 7, |byte| byte == b'\\');
+    let rest = strip_any(after(text, escapes), &["\"\"\"", "\"", "'", "`", "&quot;", "&#39;", "%22"])?;
+    text.get(..text.len() - rest.len())
+}
+
+fn quoted(text: &str) -> Option<(&str, &str)> {
+    let quote = quote_at(text)?;
+    let inside = after(text, quote);
+    let mut escaped = false;
+    for (at, byte) in inside.bytes().enumerate().take(MAX_QUOTED) {
+        let rest = inside.as_bytes().get(at..)?;
+        if !escaped && quote.as_bytes().first() == Some(&byte) && rest.starts_with(quote.as_bytes()) {
+            return Some((inside.get(..at)?, inside.get(at + quote.len()..)?));
+        }
+        if byte == b'\n' {
+            break;
+        }
+        escaped = byte == b'\\' && !escaped;
+    }
+    // The line was cut short, or the value goes on in the next.
+    let word = run(inside, usize::MAX, is_token_byte);
+    Some((word, after(inside, word)))
+}
+
+fn is_token_byte(byte: u8) -> bool {
+    is_base64(byte)
+        || matches!(byte, b'-' | b'_' | b'.' | b'~' | b'!' | b'@' | b'#' | b'$' | b'%' | b'^' | b'*' | b':' | b'|')
+}
+
+/// A bare value ends at the first bracket or separator, unless it is plainly one word of data.
+fn bare(text: &str, joint: Joint) -> &str {
+    let head = run(text, usize::MAX, is_token_byte);
+    let rest = after(text, head);
+    let tail = run(rest, MAX_CHOSEN, |byte| byte > b' ' && !matches!(byte, b'"' | b'\'' | b'`' | b'\\'));
+    let word = text.get(..head.len() + before_next_setting(tail).len()).unwrap_or(head);
+    let is_call = rest.starts_with(['(', '[', '<'])
+        && oddness(head) < 30
+        && !has(head.trim_start_matches(['$', '!', '*', '@']).trim_end_matches('!'), is_symbol)
+        && joint < Joint::Variable;
+    let is_data =
+        joint >= Joint::Data || (lines::is_at_end(after(rest, tail)) && !tail.ends_with([',', ';', '{', '(']));
+    let mut value = if is_data && !is_call && tail.len() < MAX_CHOSEN { word } else { head };
+    // What closes a sentence, a list or a repr is not the value's own.
+    while let Some(last) = value.chars().next_back() {
+        let opener = [(')', '('), (']', '['), ('}', '{'), ('>', '<')].iter().find(|(closer, _)| *closer == last);
+        if !matches!(last, '.' | ',' | ';' | ':' | '|') && opener.is_none_or(|(_, opener)| value.contains(*opener)) {
+            break;
+        }
+        value = value.get(..value.len() - 1).unwrap_or_default();
+    }
+    value
+}
+
+/// `tail` up to a closing tag, or to the separator before another `name=`.
+fn before_next_setting(tail: &str) -> &str {
+    let starts_setting = |rest: &str| {
+        let name = run(rest, 32, |byte| is_name_byte(byte) || matches!(byte, b' ' | b'.'));
+        !name.is_empty() && after(rest, name).starts_with('=') && oddness(name) < 40
+    };
+    let ends = |(at, mark): &(usize, &str)| {
+        let rest = tail.get(at + 1..).unwrap_or_default();
+        if *mark == "<" { rest.starts_with('/') } else { starts_setting(rest) || (*mark == ";" && is_word(rest)) }
+    };
+    tail.match_indices([';', '&', ',', '<']).find(ends).and_then(|(at, _)| tail.get(..at)).unwrap_or(tail)
+}
+
+/// The first word of a setting such as `Initial Catalog`.
+fn is_word(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_alphabetic()) && oddness(text) <= 10
+}

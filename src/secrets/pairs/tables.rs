@@ -1,0 +1,174 @@
+//! Tables, with a secret's name at the start of a row or at the head of a column.
+
+use super::{Joint, Name, Pair, lines};
+use crate::secrets::values::{is_in_capitals, lowercase, sense_of, words};
+use crate::support::text::{after, before, run_back, skip_blanks, span_in};
+
+/// How far above a row its header is looked for.
+const HEADER_REACH: usize = 16 << 10;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Delimiter {
+    Bar,
+    Tab,
+    Comma,
+    /// Two or more.
+    Blanks,
+}
+
+/// What a header says of the rows under it.
+#[derive(Clone, Copy)]
+struct Header {
+    width: usize,
+    /// With none, the table lists only digests, dates and the like.
+    values: Option<usize>,
+}
+
+/// What is known of the table being read, so that no line is looked at again for each row.
+#[derive(Default)]
+pub struct Tables {
+    header: Option<Header>,
+    /// The end of the last row whose header was looked for.
+    rows_read_to: usize,
+    /// The end of the last table whose columns were read.
+    columns_read_to: usize,
+}
+
+impl Tables {
+    /// Adds the values that a table gives `name`. Says whether there is no other way to read it.
+    pub fn read<'t>(&mut self, text: &'t str, name: Name<'t>, found: &mut Vec<Pair<'t>>) -> bool {
+        let Some(delimiter) = Delimiter::beside(text, name.text) else { return false };
+        let Some(line) = lines::around(text, name.text) else { return false };
+        let row = delimiter.cells(line);
+        // A name is all of its cell, unlike in a pipeline or a sentence.
+        let is_own = |cell: &&str| {
+            span_in(text, cell).end == span_in(text, name.text).end
+                && (is_heading(cell) || !cell.contains([' ', '{', '(']))
+        };
+        let Some(column) = row.iter().position(is_own) else { return false };
+        if span_in(text, line).start >= self.columns_read_to && row.len() > 1 && row.iter().all(|it| is_heading(it)) {
+            self.read_columns(text, line, delimiter, found);
+        }
+        let header = self.header_above(text, line, delimiter).filter(|header| header.width == row.len());
+        let is_data =
+            (delimiter == Delimiter::Bar && after(text, name.text).starts_with(' ')) || is_in_capitals(name.text);
+        let (column, joint) = match header {
+            Some(Header { values: Some(values), .. }) => (values, Joint::Data),
+            Some(Header { values: None, .. }) => return true,
+            // In code, commas part names from other names.
+            None if delimiter == Delimiter::Comma && (row.len() > 2 || line.contains(' ')) => return false,
+            None => (column + 1, if is_data { Joint::Data } else { Joint::Loose }),
+        };
+        let Some(value) = row.get(column).filter(|cell| !cell.starts_with(['=', ':', '{', '.']) && !cell.contains('"'))
+        else {
+            return false;
+        };
+        found.push(Pair { name, joint, value, is_quoted: false });
+        header.is_some()
+    }
+
+    fn header_above(&mut self, text: &str, line: &str, delimiter: Delimiter) -> Option<Header> {
+        let span = span_in(text, line);
+        let from = self.rows_read_to.max(text.ceil_char_boundary(span.start.saturating_sub(HEADER_REACH)));
+        self.rows_read_to = span.end + 1;
+        for above in text.get(from..span.start).unwrap_or_default().lines().rev() {
+            let header = (above.len() <= lines::MAX_LINE).then(|| Header::of(&delimiter.cells(above))).flatten();
+            if header.is_some() || above.trim().is_empty() {
+                self.header = header;
+                break;
+            }
+        }
+        self.header
+    }
+
+    /// Reads the cells under each secret's name in `header`.
+    fn read_columns<'t>(&mut self, text: &'t str, header: &'t str, delimiter: Delimiter, found: &mut Vec<Pair<'t>>) {
+        let headings = delimiter.cells(header);
+        // `SECRET` or `KEY` over the first column heads a list of names, and so does a row that is no header.
+        let name_of = |(column, text): (usize, &&'t str)| {
+            Some(Name { text, sense: sense_of(text).filter(|_| column > 0 || delimiter == Delimiter::Comma)? })
+        };
+        let names: Vec<_> = headings.iter().enumerate().map(name_of).collect();
+        if names.iter().all(Option::is_none) || Header::of(&headings).is_some_and(|it| it.values.is_some()) {
+            return;
+        }
+        for line in after(text, header).lines().skip(1).filter(|line| !is_rule(line)) {
+            let row = delimiter.cells(line);
+            if row.len() != names.len() {
+                break;
+            }
+            self.columns_read_to = span_in(text, line).end;
+            let joint = if delimiter == Delimiter::Blanks { Joint::Loose } else { Joint::Data };
+            let cells = names.iter().zip(row);
+            found.extend(
+                cells.filter_map(|(name, value)| Some(Pair { name: (*name)?, joint, value, is_quoted: false })),
+            );
+        }
+    }
+}
+
+impl Header {
+    fn of(cells: &[&str]) -> Option<Self> {
+        let ends_in = |cell: &&str, wanted: &[&str]| {
+            words(cell).last().is_some_and(|word| wanted.contains(&lowercase(word, &mut [0; 16])))
+        };
+        let has_names = cells.iter().any(|cell| ends_in(cell, &["name", "key", "variable", "setting", "field"]));
+        let values = cells.iter().position(|cell| ends_in(cell, &["value", "values"]));
+        let lists_others =
+            || cells.iter().any(|cell| ends_in(cell, &["digest", "id", "hash", "updated", "type", "sha"]));
+        let is_header = cells.len() > 1 && cells.iter().all(|cell| is_heading(cell));
+        (is_header && (values.is_some() || (has_names && lists_others())))
+            .then_some(Self { width: cells.len(), values })
+    }
+}
+
+impl Delimiter {
+    /// The one that ends the cell of `name`, or that starts it if it is the last.
+    fn beside(text: &str, name: &str) -> Option<Self> {
+        let rest = after(text, name);
+        let rest = rest.strip_prefix(['"', '`']).unwrap_or(rest);
+        let next = skip_blanks(rest);
+        match next.as_bytes() {
+            [b'|', b'|', ..] => None,
+            [b'|', ..] | [0xe2, 0x94, ..] => Some(Self::Bar),
+            [b',', second, ..] if *second > b' ' => Some(Self::Comma),
+            [b'\r' | b'\n', ..] => {
+                let lead = before(text, name);
+                let cell = run_back(lead, 32, |it| it.is_ascii_alphabetic() || b" \"".contains(&it));
+                let mark = before(lead, cell).chars().next_back();
+                let by_mark = [('|', Self::Bar), ('│', Self::Bar), (',', Self::Comma), ('\t', Self::Tab)];
+                let by_mark = by_mark.into_iter().find(|(it, _)| Some(*it) == mark).map(|(_, delimiter)| delimiter);
+                by_mark
+                    .filter(|it| *it != Self::Comma || !cell.starts_with(' '))
+                    .or(cell.trim_start().contains("  ").then_some(Self::Blanks))
+            }
+            _ if rest.starts_with('\t') => Some(Self::Tab),
+            _ if rest.starts_with("  ") => Some(Self::Blanks),
+            _ => None,
+        }
+    }
+
+    fn cells(self, line: &str) -> Vec<&str> {
+        const BARS: [char; 3] = ['|', '│', '┃'];
+        let cells: Vec<_> = match self {
+            Self::Bar => {
+                let line = line.trim();
+                let inside = line.strip_prefix(BARS).map_or(line, |inside| inside.trim_end_matches(BARS));
+                inside.split(BARS).collect()
+            }
+            Self::Tab => line.split('\t').collect(),
+            Self::Comma => line.split(',').collect(),
+            Self::Blanks => line.split("  ").filter(|cell| !cell.trim().is_empty()).collect(),
+        };
+        cells.into_iter().map(|cell| cell.trim().trim_matches(['"', '\'', '`'])).collect()
+    }
+}
+
+fn is_heading(cell: &str) -> bool {
+    cell.len() <= 32 && cell.bytes().all(|byte| byte.is_ascii_alphabetic() || b" _-()#".contains(&byte))
+}
+
+/// Whether `line` is only drawn between rows.
+fn is_rule(line: &str) -> bool {
+    !line.trim().is_empty() && !line.contains(char::is_alphanumeric)
+}

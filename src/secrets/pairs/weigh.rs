@@ -1,0 +1,266 @@
+//! Whether a pair's value is a secret. The less its name and its joint say, the more its looks must.
+
+use super::{Joint, Pair, is_name_byte, lines};
+use crate::secrets::values::{
+    Sense, could_be_secret, has, is_base64, is_in_capitals, is_naming_word, is_noise, is_public_value, is_random,
+    is_scrambled, is_stand_in, is_symbol, is_unmistakable, is_uuid, is_wordy, lowercase, oddness, runs, tokens_in_path,
+    words,
+};
+use crate::support::text::{after, before, run, run_back, strip_any};
+
+const MIN_CHOSEN: usize = 6;
+/// The shortest password of small letters alone that is told from a word of code or of a message.
+const MIN_PLAIN: usize = 12;
+const MAX_CHOSEN: usize = 64;
+/// How near a password the same word must name a user or a database, to be taken for that.
+const NAMING_REACH: usize = 300;
+
+impl<'t> Pair<'t> {
+    /// The value if it is a secret, or the token in it if it is a webhook's address.
+    pub fn secret(&self, text: &str) -> Option<&'t str> {
+        if self.is_secret(text) {
+            return Some(self.value);
+        }
+        let is_hook =
+            self.name.sense == Sense::Address && words(self.name.text).any(|word| word.eq_ignore_ascii_case("webhook"));
+        is_hook.then(|| tokens_in_path(self.value).last()).flatten()
+    }
+
+    /// `text` is what the pair was read from.
+    pub fn is_secret(&self, text: &str) -> bool {
+        let value = self.value;
+        // Most values are short words of code.
+        let is_plain = value.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+        if value.len() < MIN_CHOSEN || (is_plain && value.len() < MIN_PLAIN && self.joint < Joint::Data) {
+            return false;
+        }
+        if self.is_literal() && self.name.sense != Sense::Unlikely && is_noise(value) {
+            return !value.contains("://") && !value.contains(", ");
+        }
+        // A variable would be followed by more code, and a password is what has no "pass" in it.
+        let stands_alone =
+            || self.is_quoted || (lines::is_at_end(after(text, value)) && before(text, value).ends_with(": "));
+        if self.name.sense == Sense::Password && self.joint > Joint::Loose && is_run_of_words(value) && stands_alone() {
+            return could_be_secret(value) && !is_stand_in(value) && !names_something(text, value);
+        }
+        let looks_right = if value.contains(' ') {
+            self.is_phrase()
+        } else if is_random(value) {
+            self.is_generated()
+        } else {
+            value.len() <= MAX_CHOSEN && self.is_chosen() && !names_something(text, value)
+        };
+        // Only parts of a URL are secret, and those are found by their own marks.
+        looks_right
+            && !value.contains("://")
+            && (self.is_literal() || !is_code(value, after(text, value)))
+            && could_be_secret(value)
+            && !is_public_value(value)
+            && !is_pattern(value)
+    }
+
+    fn is_literal(&self) -> bool {
+        self.is_quoted || self.joint >= Joint::Data
+    }
+
+    fn is_generated(&self) -> bool {
+        let value = self.value;
+        match self.name.sense {
+            Sense::Unlikely => {
+                value.len() >= 32
+                    && is_unmistakable(value)
+                    && !is_uuid(value)
+                    && !value.contains(':')
+                    && !runs(value).any(|run| run.len() >= 8 && is_wordy(run))
+            }
+            Sense::Address => is_unmistakable(value) && !value.contains(['.', ':', '@']),
+            _ if self.joint == Joint::Loose && self.name.sense != Sense::Password && is_wordy(value) => false,
+            // An object in a bucket: `uploads/…`.
+            Sense::Key if value.split_once('/').is_some_and(|(folder, _)| folder.len() > 3 && is_wordy(folder)) => {
+                false
+            }
+            // "token 3f2504e0-…" in a log is an id.
+            _ if self.joint == Joint::Loose && is_uuid(value) => {
+                self.is_quoted && self.name.sense != Sense::Key
+                    || words(self.name.text).nth(1).is_some()
+                    || self.name.text.ends_with("tion")
+            }
+            Sense::Password if self.joint > Joint::Loose => is_unmistakable(value) || self.is_chosen(),
+            _ => {
+                is_unmistakable(value) || (self.joint > Joint::Loose && (is_code_in_groups(value) || self.is_chosen()))
+            }
+        }
+    }
+
+    /// Whether the value is one that a person made up, or one too short to show that it was generated.
+    fn is_chosen(&self) -> bool {
+        let (name, value) = (self.name.text, self.value);
+        let (has_letter, has_digit) = (value.chars().any(char::is_alphabetic), has(value, u8::is_ascii_digit));
+        let has_both_cases = has(value, u8::is_ascii_lowercase) && has(value, u8::is_ascii_uppercase);
+        let has_symbol = has(value.trim_end_matches(['!', '?']), is_symbol) || (has_digit && has(value, is_symbol));
+        let is_mixed = has_letter && (has_digit || (has_symbol && has_both_cases));
+        let is_variable = is_in_capitals(name) && self.joint >= Joint::Operator && self.is_literal();
+        let is_short_token = has_digit && runs(value).any(|run| run.len() >= 10 && is_scrambled(run));
+        // In source, a number does not make it less so: `password-for-8080`.
+        let is_worded =
+            || is_label(value) && !has_symbol && (!has_digit || (self.joint < Joint::Data && !has_both_cases));
+        // Test runners print it before each test's name.
+        let is_result = matches!(name, "PASS" | "Pass") && self.joint < Joint::Data;
+        let is_verb = name.ends_with("pass") && words(name).last() == Some("pass");
+        let fits = match (self.name.sense, self.joint) {
+            (Sense::Password, _) if is_result => false,
+            (Sense::Password, Joint::Variable) => !is_worded(),
+            (Sense::Password, Joint::Loose) if is_verb => false,
+            (Sense::Password, Joint::Loose) if self.is_quoted => is_mixed && !is_worded(),
+            (Sense::Password, Joint::Loose) => is_mixed && has_digit && value.len() >= 7 && !is_worded(),
+            (Sense::Password, _) => {
+                (is_mixed && !is_worded())
+                    || is_scrambled(value)
+                    || (self.joint == Joint::Data && is_joined_words(value))
+            }
+            (Sense::Token, Joint::Variable) => {
+                value.len() >= 8 && (is_mixed || (is_joined_words(value) && !is_worded()))
+            }
+            (Sense::Token, Joint::Operator | Joint::Data) => {
+                is_short_token
+                    || (is_mixed && has_digit && value.len() >= 8 && has_both_cases && (has_symbol || is_variable))
+            }
+            (Sense::Key, _) => is_variable && (is_short_token || (has_digit && has_symbol && has_both_cases)),
+            _ => false,
+        };
+        let is_constant = value.contains('_') && is_in_capitals(value) && !has_symbol;
+        fits && !is_constant && !is_stand_in(value) && !is_version_or_algorithm(value)
+    }
+
+    /// Whether the value is a passphrase, a wallet's seed or Google's `abcd efgh ijkl mnop`, and not a message.
+    fn is_phrase(&self) -> bool {
+        #[rustfmt::skip]
+        let is_grammar = |word: &str| matches!(
+            word,
+            "a" | "an" | "the" | "is" | "are" | "be" | "to" | "of" | "for" | "or" | "and" | "in" | "with" | "not"
+            | "no" | "must" | "your" | "this" | "password" | "passphrase" | "de" | "la" | "le" | "di"
+        );
+        let parts = || self.value.split(' ');
+        let is_wanted = is_in_capitals(self.name.text) || self.name.text.contains(['h', 'm']);
+        let is_app_password = parts().map(str::len).eq([4; 4]);
+        self.name.sense == Sense::Password
+            && self.joint > Joint::Loose
+            && self.is_quoted
+            && parts().count() >= 4
+            && (is_wanted || is_app_password)
+            && parts().all(|word| word.bytes().all(|byte| byte.is_ascii_alphanumeric()) && !is_grammar(word))
+            && !is_stand_in(self.value)
+    }
+}
+
+/// Whether an unquoted `value`, with `rest` following it, is a call, an element, a member, a constant or a type.
+fn is_code(value: &str, rest: &str) -> bool {
+    #[rustfmt::skip]
+    let is_programmers = |word: &str| matches!(
+        lowercase(word, &mut [0; 16]),
+        "password" | "passwd" | "pwd" | "pass" | "token" | "key" | "secret" | "auth" | "oauth" | "value" | "str" | "string"
+        | "array" | "buffer" | "bytes" | "hash" | "input" | "arg" | "args" | "param" | "params" | "config" | "options"
+        | "type" | "data" | "field" | "result" | "uint" | "int" | "credentials" | "client" | "this" | "self"
+    );
+    let is_name = |text: &str| text.bytes().all(|byte| is_name_byte(byte) || byte == b'$');
+    let path = value.trim_start_matches(['*', '!', '&', '@', '$', '-', '+', '~']).trim_end_matches(['!', '*']);
+    let is_member = path.split_once(['.', ':', '=', '|']).is_some_and(|(object, member)| {
+        is_name(object)
+            && !member.trim_matches('=').is_empty()
+            && runs(path).all(|run| run.len() < 12 || !is_scrambled(run) || !has(run, u8::is_ascii_digit))
+            && (value.len() >= 16 || !member.starts_with(|c: char| c.is_ascii_digit()))
+            && !has(member, is_symbol)
+    });
+    let is_identifier = is_name(path) && {
+        // Abbreviations make some identifiers odd enough, but few tokens go without a digit.
+        let is_regular = oddness(path) < 60;
+        (is_regular && (!has(path, u8::is_ascii_digit) || words(path).any(is_programmers)))
+            || (path.len() > 18 && is_wordy(path) && words(path).any(is_programmers))
+            || (path.contains('_') && is_in_capitals(path))
+    };
+    let is_expression =
+        ["&&", "||", "==", "=>", "::"].iter().any(|operator| value.trim_end_matches('=').contains(operator));
+    is_member || is_identifier || is_number(path) || is_expression || rest.starts_with(['(', '['])
+}
+
+/// A literal such as `0x2000`, `1_000` or `4096u32`.
+fn is_number(text: &str) -> bool {
+    let digits = run(text, usize::MAX, |byte| byte.is_ascii_digit() || byte == b'_');
+    let is_suffix = matches!(after(text, digits).as_bytes(), [] | [_] | [b'u' | b'i' | b'f', b'1'..=b'9', ..]);
+    text.len() <= 21 && (text.starts_with("0x") || (!digits.is_empty() && is_suffix))
+}
+
+/// Whether `value` is a regex, a format string, a shortcut or a piece of code between two string literals.
+fn is_pattern(value: &str) -> bool {
+    let is_joined = value.starts_with(['+', ',', ')', ';'])
+        && value.ends_with(['+', ',', '(', '=', ':'])
+        && !value.bytes().all(is_base64);
+    is_joined
+        || value
+            .split_once('+')
+            .is_some_and(|(key, _)| matches!(lowercase(key, &mut [0; 8]), "ctrl" | "alt" | "shift" | "cmd"))
+        || 2 * runs(value).map(str::len).sum::<usize>() < value.len() && value.len() > 12 && value.is_ascii()
+        || value.matches('%').count() > 2 + value.len() / 8
+        || strip_any(value, &["${", "$(", "{{", "<%"]).is_some()
+        || ["[A-Z", "[a-z", "[0-9", "[^", "\\d", "\\w", "\\s", "\\S", "\\x", "(?", "%s", "{}", "{0}", "...", "…"]
+            .iter()
+            .any(|mark| value.contains(mark) && value.len() < 100 && !is_cut_token(value))
+}
+
+/// A token that lost its end still gives much away.
+fn is_cut_token(value: &str) -> bool {
+    is_random(run(value, usize::MAX, is_name_byte))
+}
+
+/// A licence key or a recovery code: `7KQ2M-X9P4T-…`.
+fn is_code_in_groups(value: &str) -> bool {
+    let length = runs(value).next().map_or(0, str::len);
+    length >= 4 && runs(value).count() >= 3 && runs(value).all(|run| run.len() == length)
+}
+
+/// `correcthorsebattery`, or the same with dashes.
+fn is_run_of_words(value: &str) -> bool {
+    let is_small = value.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
+    is_small && value.len() >= MIN_PLAIN && !value.contains("pass") && (!value.contains('-') || is_joined_words(value))
+}
+
+/// `purple-monkey-dishwasher`.
+fn is_joined_words(value: &str) -> bool {
+    words(value).count() >= 3 && value.bytes().all(is_name_byte) && !is_label(value)
+}
+
+/// Whether `value` is what a secret, a variable or a field is called: `db-credentials`.
+fn is_label(value: &str) -> bool {
+    #[rustfmt::skip]
+    let names_one = |word: &str| matches!(
+        lowercase(word, &mut [0; 16]),
+        "secret" | "secrets" | "creds" | "credentials" | "password" | "token" | "key" | "cert" | "tls" | "auth" | "file"
+    );
+    words(value).any(names_one)
+}
+
+fn is_version_or_algorithm(value: &str) -> bool {
+    #[rustfmt::skip]
+    let is_algorithm = |word: &str| matches!(
+        lowercase(word, &mut [0; 16]),
+        "sha" | "md" | "aes" | "rsa" | "hmac" | "argon" | "pbkdf" | "bcrypt" | "scram" | "utf" | "base" | "hs" | "rs"
+        | "es" | "ed" | "oauth" | "pkcs" | "varchar" | "text" | "char" | "ecdsa" | "tls" | "rfc"
+    );
+    let number = value.trim_start_matches(['^', '~', 'v', '>', '=']);
+    let is_version = number.starts_with(|c: char| c.is_ascii_digit()) && number.matches('.').count() >= 2;
+    is_version || (!has(value, is_symbol) && words(value).take(2).any(is_algorithm))
+}
+
+/// Whether the text nearby gives `value` as the name of a user or a database, as settings for development do.
+fn names_something(text: &str, value: &str) -> bool {
+    let around =
+        [run_back(before(text, value), NAMING_REACH, |_| true), run(after(text, value), NAMING_REACH, |_| true)];
+    let is_named = |found: &str| {
+        let lead = before(text, found);
+        let joint = run_back(lead, 6, |byte| b"\"' :=".contains(&byte));
+        let key = words(run_back(before(lead, joint), 24, is_name_byte)).last();
+        let is_whole = !after(text, found).starts_with(|c: char| c.is_ascii_alphanumeric());
+        is_whole && (lead.ends_with('/') || key.is_some_and(|key| is_naming_word(key) || key == "u" || key == "U"))
+    };
+    !is_scrambled(value) && around.iter().any(|part| part.match_indices(value).any(|(_, found)| is_named(found)))
+}
