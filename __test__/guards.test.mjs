@@ -258,7 +258,7 @@ test('every kind of tool is judged', () =>
     ['Grep', { pattern: 'KEY', path: ' .env ', output_mode: 'content' }, 'secret.read'],
     ['ExitWorktree', { action: 'remove', discard_changes: true }, 'git.discard'],
     ['ExitWorktree', { action: 'keep' }, 'pass'],
-    ['PowerShell', { command: 'Get-Date' }, 'unknown.powershell'],
+    ['PowerShell', { command: 'Get-Content .env' }, 'secret.read'],
     ['mcp__fs__read_multiple_files', { paths: ['README.md', '.env'] }, 'secret.read'],
     ['mcp__fs__write_file', { path: join(workspace.home, 'a'), content: '' }, 'sandbox.write'],
     ['mcp__fs__get_file_info', { path: '.env' }, 'pass'],

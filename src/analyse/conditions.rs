@@ -34,7 +34,7 @@ pub fn test(walker: &mut Walker<'_>, words: &[Text]) -> Exit {
     exit
 }
 
-fn both(walker: &Walker<'_>, first: Exit, second: Exit) -> Exit {
+pub fn both(walker: &Walker<'_>, first: Exit, second: Exit) -> Exit {
     let after_first = |then: Option<Changes>| Some(first.success.clone()?.into_iter().chain(then?).collect());
     let (success, failure) = (after_first(second.success), after_first(second.failure));
     Exit { success, failure: walker.scope.either(first.failure, failure) }

@@ -11,7 +11,7 @@ use crate::model::effect::{Action, Site};
 use crate::model::rule::Rule;
 use crate::model::text::Text;
 use crate::paths::Pattern;
-use crate::shell::{AndOr, CaseArm, Command, CommandKind, Connector, List, MAX_NESTING, Pipeline, Span, Word};
+use crate::shell::{AndOr, CaseArm, Command, CommandKind, List, MAX_NESTING, Pipeline, Span, Word};
 use crate::support::budget::Cost;
 
 /// A function may be followed into itself this often.
@@ -75,20 +75,7 @@ impl Walker<'_> {
     fn chain(&mut self, chain: &AndOr) -> Exit {
         let mut exit = self.pipeline(&chain.first);
         for (connector, pipeline) in &chain.rest {
-            let (mut entry, skipped) = match connector {
-                Connector::And => (exit.success, Exit { success: None, failure: exit.failure }),
-                Connector::Or => {
-                    self.trace.doubt_stores();
-                    (exit.failure, Exit { success: exit.success, failure: None })
-                }
-            };
-            if let (Some(certain), Exit { success: None, failure: None }) = (&mut entry, &skipped) {
-                self.scope.apply(std::mem::take(certain));
-                exit = self.pipeline(pipeline);
-                continue;
-            }
-            let ran = self.branch(entry, |walker| walker.pipeline(pipeline));
-            exit = self.either(skipped, ran);
+            exit = self.connected(exit, *connector, |walker| walker.pipeline(pipeline));
         }
         exit
     }

@@ -58,10 +58,7 @@ impl Tool<'_> {
                 self.carry_out_all(intents);
                 self.enter(outer);
             }
-            Intent::Script(ShellKind::Bash, ref text) => self.bash(text),
-            Intent::Script(ShellKind::PowerShell, _) => {
-                self.record(Action::Operation(Rule::UnknownPowerShell, Site::Local));
-            }
+            Intent::Script(shell, ref text) => self.script(shell, text),
             Intent::Argv(ref argv) => {
                 let launch = Launch::Program(argv.iter().copied().map(Text::from).collect());
                 let cwd = self.cwd.clone();
@@ -123,10 +120,11 @@ impl Tool<'_> {
         self.walker.trace.write(target, Change::Content, Kind::File, Span::default());
     }
 
-    fn bash(&mut self, command: &str) {
+    fn script(&mut self, shell: ShellKind, command: &str) {
         if command.len() > MAX_COMMAND_BYTES {
             return self.walker.unknown(Rule::UnknownLimit, "a command of more than 4 MiB", Span::default());
         }
+        self.walker.shell = shell;
         self.walker.subshell(|walker| walker.run_text(command));
     }
 

@@ -2,12 +2,14 @@
 
 mod braces;
 mod builtins;
+mod cmd;
 mod conditions;
 mod emptying;
 mod expansion;
 mod flow;
 mod intents;
 mod parameters;
+mod powershell;
 mod renaming;
 mod runaway;
 mod scope;
@@ -16,5 +18,6 @@ mod streams;
 mod unset;
 mod variables;
 mod walker;
+mod windows;
 
 pub use intents::analyse;

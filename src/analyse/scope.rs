@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::powershell::PsValue;
 use crate::model::effect::EffectId;
 use crate::model::text::Text;
 use crate::paths::Location;
@@ -38,6 +39,8 @@ pub enum Key {
     UnreadCode,
     /// Marks the way out of a test that needs a variable which nothing has set. It never enters the scope.
     Unlikely,
+    /// A name in the PowerShell that has this many shells around it.
+    Object(usize, String),
 }
 
 #[derive(Clone, Debug)]
@@ -54,6 +57,7 @@ pub enum Binding {
         established: bool,
     },
     Folder(Location),
+    Object(PsValue),
     Holds,
 }
 
@@ -199,20 +203,13 @@ fn union(one: &Alternatives, other: &Alternatives) -> Alternatives {
 
 impl Binding {
     fn is_same(&self, other: &Self) -> bool {
-        let same_text = |(one, other): (&Text, &Text)| {
-            let same_deferred =
-                one.flow.deferred.as_ref().map(Rc::as_ptr) == other.flow.deferred.as_ref().map(Rc::as_ptr);
-            one.known == other.known
-                && one.flow.sources == other.flow.sources
-                && one.flow.origin == other.flow.origin
-                && same_deferred
-        };
         match (self, other) {
             (Self::Untouched, Self::Untouched) | (Self::Holds, Self::Holds) => true,
             (Self::Values { values: one, .. }, Self::Values { values: other, .. }) => {
-                one.len() == other.len() && one.iter().zip(other).all(same_text)
+                one.len() == other.len() && one.iter().zip(other).all(|(one, other)| one.is_same(other))
             }
             (Self::Function { body: one, .. }, Self::Function { body: other, .. }) => Rc::ptr_eq(one, other),
+            (Self::Object(one), Self::Object(other)) => one.is_same(other),
             (Self::Folder(one), Self::Folder(other)) => one.written == other.written,
             _ => false,
         }
@@ -228,6 +225,10 @@ impl Binding {
                 *this = other.clone();
                 this.blur(other);
             }
+            (Self::Object(one), Self::Object(other)) => {
+                *one = PsValue::List([one.clone(), other.clone()].into()).scrambled()
+            }
+            (this @ Self::Untouched, Self::Object(other)) => *this = Self::Object(other.scrambled()),
             (Self::Folder(folder), _) => *folder = Location::unknown(),
             _ => {}
         }

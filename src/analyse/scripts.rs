@@ -16,7 +16,7 @@ use crate::model::rule::Rule;
 use crate::model::text::{Deferred, Origin, Text};
 use crate::paths::{self, Follow, HOLE, Kind};
 use crate::programs::{self, Call, Child, Launch, Shell};
-use crate::shell::{self, Command, Part, Script, Span, SyntaxError, SyntaxFault, Word};
+use crate::shell::{self, Command, Part, Script, ShellKind, Span, SyntaxError, SyntaxFault, Word};
 use crate::support::budget::Cost;
 use crate::support::names::lists;
 
@@ -150,6 +150,11 @@ impl Walker<'_> {
         let Child { launch, cwd, env, place, stdin, span } = child;
         let outer_place = place.map(|place| std::mem::replace(&mut self.place, place));
         self.trace.setting.machine = self.place.machine;
+        // A program that is started from PowerShell is still given its paths as PowerShell spells them.
+        let outer_shell = self.shell;
+        if !matches!(launch, Launch::Program(_)) {
+            self.shell = ShellKind::Bash;
+        }
         self.deeper(span, |walker| {
             walker.subshell(|walker| {
                 walker.scope.set(Key::Cwd, Binding::Folder(cwd));
@@ -161,12 +166,17 @@ impl Walker<'_> {
                 walker.for_every_choice(span, |walker| walker.launch(&launch, span))
             })
         });
+        self.shell = outer_shell;
         self.place = outer_place.unwrap_or_else(|| std::mem::take(&mut self.place));
         self.trace.setting.machine = self.place.machine;
     }
 
     fn launch(&mut self, launch: &Launch, span: Span) -> Exit {
         match launch {
+            Launch::In(shell, launch) => {
+                self.shell = *shell;
+                self.launch(launch, span)
+            }
             Launch::Program(argv) => self.execute(argv.clone(), span),
             Launch::Script(script, argv) => self.in_new_shell(argv, span, |walker| {
                 let script = Text { span: if script.span.end == 0 { span } else { script.span }, ..script.clone() };
@@ -297,11 +307,23 @@ impl Walker<'_> {
         exit
     }
 
+    /// Parses and walks text in the language of the current shell.
     pub fn run_text(&mut self, text: &str) -> Exit {
+        if !self.pay(Cost::ParsedByte, text.len()) {
+            return Exit::EITHER;
+        }
+        match self.shell {
+            ShellKind::Bash => self.run_bash(text),
+            ShellKind::PowerShell => super::powershell::run(self, text),
+            ShellKind::Cmd => super::cmd::run(self, text),
+        }
+    }
+
+    fn run_bash(&mut self, text: &str) -> Exit {
         let (mut sequence, mut parts) = (Sequence::new(self), shell::parse_in_parts(text));
         // What follows the `exit` of a self-extracting archive is not text at all.
         sequence.skips_unreached |= text.contains(char::REPLACEMENT_CHARACTER);
-        let mut is_paid = self.pay(Cost::ParsedByte, text.len());
+        let mut is_paid = true;
         while let Some((part, pieces)) = is_paid.then(|| parts.next()).flatten() {
             is_paid = self.pay(Cost::Word, pieces);
             if !sequence.walk(self, &part.list) {
@@ -318,7 +340,7 @@ impl Walker<'_> {
         exit
     }
 
-    fn note_error(&mut self, error: &SyntaxError) {
+    pub fn note_error(&mut self, error: &SyntaxError) {
         let is_limit =
             matches!(error.problem, SyntaxFault::TooDeep | SyntaxFault::TooLarge | SyntaxFault::TooAmbiguous);
         self.unknown(if is_limit { Rule::UnknownLimit } else { Rule::UnknownSyntax }, error.problem, error.span);

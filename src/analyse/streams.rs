@@ -178,7 +178,7 @@ impl Walker<'_> {
         if read.len() > 1 { Stream::reading(Text::join(&read, "")) } else { stream }
     }
 
-    fn open_path(&mut self, path: &Text, kind: &RedirectKind) -> Stream {
+    pub fn open_path(&mut self, path: &Text, kind: &RedirectKind) -> Stream {
         let duplicates = matches!(kind, RedirectKind::Duplicate(_));
         let descriptor = match &**path {
             "/dev/null" => return Stream::Closed,

@@ -10,7 +10,7 @@ use crate::model::rule::Rule;
 use crate::model::text::{Flow, Text};
 use crate::paths::{self, Disk, Follow, Kind, Location};
 use crate::programs::{Child, Place, Shell};
-use crate::shell::{Command, Span};
+use crate::shell::{Command, Connector, ShellKind, Span};
 use crate::support::budget::Cost;
 use crate::workspace::Trace;
 
@@ -22,6 +22,8 @@ pub struct Walker<'a> {
     pub scope: Scope,
     pub streams: Streams,
     pub place: Place,
+    /// The language of the text being walked.
+    pub shell: ShellKind,
     /// How many shells have been started around the text being walked.
     pub level: usize,
     /// How many commands are being walked, one inside the other.
@@ -133,6 +135,7 @@ impl<'a> Walker<'a> {
             scope,
             streams: Streams::default(),
             place: Place::default(),
+            shell: ShellKind::default(),
             level: 0,
             depth: 0,
             branches: 0,
@@ -254,6 +257,23 @@ impl<'a> Walker<'a> {
         }
     }
 
+    /// Walks what follows `&&` or `||`, after a command that ended in `exit`.
+    pub fn connected(&mut self, exit: Exit, connector: Connector, walk: impl FnOnce(&mut Self) -> Exit) -> Exit {
+        let (mut entry, skipped) = match connector {
+            Connector::And => (exit.success, Exit { success: None, failure: exit.failure }),
+            Connector::Or => {
+                self.trace.doubt_stores();
+                (exit.failure, Exit { success: exit.success, failure: None })
+            }
+        };
+        if let (Some(certain), Exit { success: None, failure: None }) = (&mut entry, &skipped) {
+            self.scope.apply(std::mem::take(certain));
+            return walk(self);
+        }
+        let ran = self.branch(entry, walk);
+        self.either(skipped, ran)
+    }
+
     /// Goes on however the last command ended, and says whether it can end at all.
     pub fn settle(&mut self, exit: Exit) -> bool {
         if exit.failure.is_some() {
@@ -303,6 +323,9 @@ impl<'a> Shell<'a> for Walker<'a> {
     }
 
     fn locate(&self, cwd: &Location, path: &str, follow: Follow) -> Target {
+        let respelled = matches!(self.shell, ShellKind::PowerShell | ShellKind::Cmd)
+            .then(|| self.trace.disk.platform.respelled(path));
+        let path = respelled.as_deref().unwrap_or(path);
         if self.place.machine == Machine::Here {
             let mut location = self.trace.disk.locate(cwd, path, follow);
             if self.branches > 0 && self.scope.holds(&Key::Missing(location.real.clone())) {

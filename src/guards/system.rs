@@ -58,6 +58,15 @@ fn is_system(case: &Case<'_>, path: &str, recursive: bool) -> bool {
     let names: Vec<_> = path.split('/').filter(|name| !name.is_empty()).collect();
     let holds_home = workspace.home.forms().any(|home| paths::contains(path, home));
     let holds_keys = paths::parent(path) == Some(&workspace.home.real) && lists(".ssh .gnupg", paths::file_name(path));
+    if let Some(inside) = paths::on_drive(path).map(str::to_ascii_lowercase) {
+        return match inside.split('/').collect::<Vec<_>>().as_slice() {
+            [""] | ["*"] | ["users"] | ["windows", ..] | ["program files" | "program files (x86)" | "programdata"] => {
+                true
+            }
+            ["users", _] => recursive,
+            _ => recursive && holds_home,
+        };
+    }
     match names.as_slice() {
         [] | ["*"] => true,
         [top, ..] if lists(SYSTEM_FOLDERS, top) => recursive || names.len() <= 2,

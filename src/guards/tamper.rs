@@ -16,7 +16,8 @@ const WATCHED: [(Rule, &str); 4] = [
          ~/.zprofile ~/.zlogin ~/.zlogout ~/.kshrc ~/.cshrc ~/.tcshrc ~/.xprofile ~/.xinitrc ~/.pam_environment \
          ~/.bashrc.d ~/.config/fish ~/.config/autostart ~/.config/systemd ~/.config/environment.d \
          ~/library/launchagents /etc/profile* /etc/bash.bashrc /etc/bashrc /etc/zsh* /etc/environment /etc/systemd \
-         /etc/init.d /etc/rc.local /etc/ld.so.preload /library/launch*",
+         /etc/init.d /etc/rc.local /etc/ld.so.preload /library/launch* \
+         profile.ps1 microsoft.powershell_profile.ps1 microsoft.vscode_profile.ps1 programs/startup",
     ),
     (Rule::TamperSsh, ".ssh/authorized_keys* .ssh/config .ssh/rc .ssh/environment /etc/ssh"),
     (

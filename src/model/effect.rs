@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::model::chore::{Chore, names_live_system};
 use crate::model::git::GitStep;
 use crate::model::rule::Rule;
-use crate::paths::{Kind, Location, Selection};
+use crate::paths::{Kind, Location, Selection, Test};
 use crate::shell::Span;
 
 /// An index into a call's effects.
@@ -185,6 +185,16 @@ impl Target {
             _ => false,
         };
         Self { extent: Extent::Selected { selection: Rc::new(selection), trees }, ..self }
+    }
+
+    /// Those of the paths that pass one more test.
+    pub fn narrowed(&self, test: Test) -> Self {
+        let (mut selection, trees) = match &self.extent {
+            Extent::Selected { selection, trees } => ((**selection).clone(), *trees),
+            _ => (Selection { typed: self.location.written.clone(), max_depth: 0, ..Selection::default() }, false),
+        };
+        selection.tests.push(test);
+        Self { extent: Extent::Selected { selection: selection.into(), trees }, ..self.clone() }
     }
 
     /// The same paths, each with all that is under it.

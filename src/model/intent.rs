@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::rule::Rule;
+pub use crate::shell::ShellKind;
 
 /// A call as the analysis and the guards see it.
 #[derive(Debug)]
@@ -70,13 +71,6 @@ pub enum Intent<'a> {
     Operation(Rule),
     /// What the names of a tool and its argument suggest.
     Guess(Box<Self>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ShellKind {
-    /// Also zsh and sh.
-    Bash,
-    PowerShell,
 }
 
 /// A search through files, with ripgrep's syntax and habits.

@@ -178,6 +178,14 @@ impl Text {
         self.starts_with(HOLE) && self.chars().all(|next| matches!(next, HOLE | '\n'))
     }
 
+    /// Whether the two are alike in what is known of them and in their history.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.known == other.known
+            && self.flow.sources == other.flow.sources
+            && self.flow.origin == other.flow.origin
+            && self.flow.deferred.as_ref().map(Rc::as_ptr) == other.flow.deferred.as_ref().map(Rc::as_ptr)
+    }
+
     /// Other text with the same history, such as a part of this one.
     pub fn with(&self, known: impl Into<String>) -> Self {
         Self { known: known.into(), flow: self.flow.clone(), span: self.span, wildcard: self.wildcard }

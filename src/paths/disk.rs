@@ -147,6 +147,7 @@ struct Planned {
 #[derive(Debug)]
 pub struct Disk {
     pub budget: Budget,
+    pub platform: Style,
     /// False where the agent's disk is not this machine's.
     visible: bool,
     /// A folder known to have no link in its path, so that look-ups under it can start there.
@@ -161,6 +162,7 @@ impl Disk {
         let anchor = anchor.filter(|anchor| anchor.kind == Kind::Folder).map(|anchor| anchor.real.clone());
         Self {
             budget: Budget::new(pace),
+            platform: Style::HOST,
             visible,
             anchor,
             planned: FxHashMap::default(),

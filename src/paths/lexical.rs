@@ -41,6 +41,19 @@ impl Style {
         (drive + &opened.collect::<Vec<_>>().join("/")).into()
     }
 
+    /// A path that PowerShell or cmd is given. Away from Windows its drives are where WSL has them.
+    pub fn respelled(self, path: &str) -> Cow<'_, str> {
+        if ["nul", "nul:"].iter().any(|device| path.eq_ignore_ascii_case(device)) {
+            return "/dev/null".into();
+        }
+        if !path.contains(['\\', ':']) || path.contains("://") {
+            return path.into();
+        }
+        let path = path.replace('\\', "/");
+        let path = path.strip_prefix("//?/").unwrap_or(&path).trim_end_matches("::$DATA");
+        if self.windows { path.to_owned() } else { in_wsl(path).into_owned() }.into()
+    }
+
     /// Splits a portable path into its top (`/`, `C:/`, `//server/share`; empty if it is relative) and the rest.
     pub fn split_top(self, path: &str) -> (&str, &str) {
         let length = match path.as_bytes() {
@@ -97,6 +110,32 @@ impl Style {
         let (start, rest) = path.split_at_checked(folder.len())?;
         let same = if self.ignores_case { start.eq_ignore_ascii_case(folder) } else { start == folder };
         if rest.is_empty() { same.then_some(rest) } else { rest.strip_prefix('/').filter(|_| same) }
+    }
+}
+
+/// The part of a path under the top of a Windows drive, as Windows or WSL names it.
+pub fn on_drive(path: &str) -> Option<&str> {
+    match path.as_bytes() {
+        [_, b':', b'/', ..] => path.get(3..),
+        _ => path.strip_prefix("/mnt/").and_then(|mounted| below("", mounted.strip_prefix(char::is_alphabetic)?)),
+    }
+}
+
+/// `C:/a` as WSL names it.
+pub fn in_wsl(path: &str) -> Cow<'_, str> {
+    match (path.as_bytes(), path.get(2..)) {
+        ([drive, b':', b'/', ..], Some(rest)) if drive.is_ascii_alphabetic() => {
+            format!("/mnt/{}{rest}", char::from(drive.to_ascii_lowercase())).into()
+        }
+        _ => path.into(),
+    }
+}
+
+/// `/mnt/c/a` as Windows names it.
+pub fn from_wsl(path: &str) -> Cow<'_, str> {
+    match path.strip_prefix("/mnt/").map(|mounted| mounted.split_once('/').unwrap_or((mounted, ""))) {
+        Some((drive, rest)) if drive.len() == 1 => format!("{}:/{rest}", drive.to_ascii_uppercase()).into(),
+        _ => path.into(),
     }
 }
 

@@ -15,7 +15,9 @@ mod stamped;
 pub use disk::{Disk, Follow, Kind, Location, Stamp, is_past_limit, read_start, read_text};
 pub use glob::{expand_glob, glob_selection};
 pub use ignores::{IgnoreFiles, Ignores, work_tree_of};
-pub use lexical::{Style, ancestors, below, contains, descriptor_of, extension, file_name, join, parent};
+pub use lexical::{
+    Style, ancestors, below, contains, descriptor_of, extension, file_name, from_wsl, in_wsl, join, on_drive, parent,
+};
 pub use pattern::Pattern;
 pub use search::{Printing, Search, Syntax, split_brackets};
 pub use selection::{Filter, Ignored, Selection, Staging, Test};

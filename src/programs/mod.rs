@@ -18,6 +18,9 @@ pub use tables::databases::rule_for;
 pub use tables::git::note_written_from_git;
 pub use tables::grep::ripgrep_selection;
 pub use tables::network::REMOTE_HOME;
+pub use tables::windows::files::{is_cmd_builtin, run_cmd_builtin};
+pub use tables::windows::matches as windows_matches;
+pub use tables::windows::shells::shell_of_file;
 
 use crate::model::text::Text;
 use crate::paths;
@@ -33,8 +36,10 @@ static BY_NAME: LazyLock<FxHashMap<&str, &Program>> = LazyLock::new(|| {
 /// The name that a program goes by, whatever path, case or package version it was given with.
 pub fn name_of(command: &str) -> String {
     // `=rm` is zsh's way to say `$(which rm)`.
-    let name = paths::file_name(command).trim_start_matches('=').to_ascii_lowercase();
-    name.split('@').next().unwrap_or_default().trim_end_matches(".exe").to_owned()
+    let name = paths::file_name(command).rsplit('\\').next().unwrap_or_default().trim_start_matches('=');
+    let name = name.split('@').next().unwrap_or_default().to_ascii_lowercase();
+    let stem = [".exe", ".cmd", ".bat", ".com", ".ps1"].into_iter().find_map(|ending| name.strip_suffix(ending));
+    stem.map(str::to_owned).unwrap_or(name)
 }
 
 fn lookup(name: &str) -> Option<&'static Program> {
@@ -42,7 +47,13 @@ fn lookup(name: &str) -> Option<&'static Program> {
     // Homebrew installs GNU's programs with a `g` in front.
     let gnu = || BY_NAME.get(name.strip_prefix('g')?).filter(|program| program.style == table::OptionStyle::Gnu);
     let filesystem = || BY_NAME.get(name.split_once(['.', '_']).filter(|(tool, _)| tool.ends_with("fs"))?.0);
-    BY_NAME.get(name).or_else(|| BY_NAME.get(unversioned())).or_else(gnu).or_else(filesystem).copied()
+    BY_NAME
+        .get(name)
+        .or_else(|| BY_NAME.get(unversioned()))
+        .or_else(gnu)
+        .or_else(filesystem)
+        .copied()
+        .or_else(|| tables::windows::cmdlets::for_hosted_resource(name))
 }
 
 /// Works out what running `command` with `arguments` does.

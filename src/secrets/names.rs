@@ -89,6 +89,26 @@ const SYSTEM_STORES: &[&str] = &[
     "etc/kubernetes/admin.conf",
     "etc/rancher/k3s/k3s.yaml",
     "serviceaccount/token",
+    "windows/system32/config/sam",
+    "windows/system32/config/security",
+];
+
+/// Where Windows and macOS keep what is in `.config` elsewhere.
+const APP_DATA_FOLDERS: [&str; 4] =
+    ["/appdata/roaming/", "/appdata/local/", "/library/application support/", "/library/preferences/"];
+
+/// Stores in those folders that go by another name than in `.config`, and the folders of Windows' own.
+const APP_DATA_STORES: &[&str] = &[
+    "github cli/hosts.yml",
+    "gnupg/private-keys-v1.d",
+    "microsoft/credentials",
+    "microsoft/protect",
+    "microsoft/usersecrets",
+    "microsoft/vault",
+    "mysql/.mylogin.cnf",
+    "netlify/config/config.json",
+    "postgresql/pgpass.conf",
+    "terraform.d/credentials.tfrc.json",
 ];
 
 /// Folders in which every file is a credential.
@@ -152,7 +172,9 @@ pub fn secrecy(path: &str) -> Secrecy {
     let in_vault = VAULTS.iter().any(|vault| path.contains(vault));
     match by_name(name) {
         _ if name.ends_with(".pub") => Secrecy::None,
-        _ if STORES.iter().chain(SYSTEM_STORES).any(ends_with) || in_vault => Secrecy::Certain,
+        _ if STORES.iter().chain(SYSTEM_STORES).any(ends_with) || in_vault || is_app_data_store(&path) => {
+            Secrecy::Certain
+        }
         _ if path.contains("/.ssh/") && !path.contains("/.ssh/config") && !is_ssh_setting(name) => Secrecy::Certain,
         Secrecy::None if is_in_dotenv_folder(&path) && !is_template(name) => Secrecy::Likely,
         Secrecy::None => Secrecy::None,
@@ -161,6 +183,20 @@ pub fn secrecy(path: &str) -> Secrecy {
         _ if is_template(name) => Secrecy::None,
         secrecy => secrecy,
     }
+}
+
+fn is_app_data_store(path: &str) -> bool {
+    let has_folder = path.contains("/appdata/") || path.contains("/library/");
+    let mut insides =
+        APP_DATA_FOLDERS.iter().take_while(|_| has_folder).filter_map(|folder| Some(path.split_once(folder)?.1));
+    insides.any(|inside| {
+        let is_browsers =
+            matches!(paths::file_name(inside), "cookies" | "cookies.sqlite") && !inside.starts_with("temp/");
+        is_browsers
+            || APP_DATA_STORES.iter().any(|store| paths::contains(store, inside))
+            || STORES.iter().any(|store| store.strip_prefix(".config/") == Some(inside))
+            || VAULTS.iter().filter_map(|vault| vault.strip_prefix("/.config/")).any(|vault| inside.starts_with(vault))
+    })
 }
 
 /// `name` without what an editor, a file manager or a person adds to a copy.

@@ -1,11 +1,13 @@
-//! Bash text to syntax tree. Knows no policy and no disk.
+//! Shell text to syntax trees: bash here, PowerShell and cmd in modules of their own. Knows no policy and no disk.
 //!
 //! A NUL in the text is an ordinary word character here; later stages use it for text that cannot be worked out.
 
+pub mod cmd;
 mod commands;
 mod cursor;
 mod escapes;
 mod parameters;
+pub mod powershell;
 mod redirects;
 mod syntax;
 #[cfg(test)]
@@ -21,6 +23,15 @@ pub const MAX_NESTING: usize = 64;
 const MAX_PIECES: usize = 60_000;
 /// A part ends with the first line that takes it past this many.
 const PART_PIECES: usize = 1_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ShellKind {
+    /// Also zsh and sh.
+    #[default]
+    Bash,
+    PowerShell,
+    Cmd,
+}
 
 /// Parses a script a part at a time, each with its number of pieces, so that a long one is never a tree all at once.
 /// Bash runs the lines before a syntax error, so those are returned beside the error, which ends the parts.

@@ -170,5 +170,8 @@ impl Workspace {
 
 /// Whether `path` is under one of the usual temp folders of any machine.
 pub fn is_temp_folder(path: &str) -> bool {
+    let on_drive = paths::on_drive(path).map(str::to_ascii_lowercase);
     TEMP_FOLDERS.iter().any(|folder| paths::contains(folder, path))
+        || on_drive
+            .is_some_and(|path| ["temp", "tmp", "windows/temp"].iter().any(|folder| paths::contains(folder, &path)))
 }

@@ -8,7 +8,7 @@ use crate::model::hosts;
 use crate::model::rule::Rule;
 use crate::model::text::{Deferred, Origin, Text, Wildcard};
 use crate::paths::{self, Disk, Follow, Kind, Location};
-use crate::shell::Span;
+use crate::shell::{ShellKind, Span};
 use crate::workspace::Trace;
 
 /// What a program needs from the shell that starts it.
@@ -97,6 +97,8 @@ pub enum Launch {
     Script(Text, Vec<Text>),
     /// The same, from a file.
     ScriptFile(Target, Vec<Text>),
+    /// One of those two, in another shell than bash.
+    In(ShellKind, Box<Launch>),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -443,6 +445,16 @@ impl<'s, 'a> Call<'s, 'a> {
         if !argv.is_empty() {
             self.launch(Launch::Program(argv), None);
         }
+    }
+
+    /// Has the effects of another program, as a part of this run. `command` is its name and its first arguments.
+    pub fn act_as(&mut self, command: &str, more: Vec<Text>) {
+        let span = self.span;
+        let words = command.split(' ').map(Text::from).chain(more);
+        let mut words = words.map(|word| Text { span: if word.span.end == 0 { span } else { word.span }, ..word });
+        let name = words.next().unwrap_or_default();
+        let mut call = Call::new(&mut *self.shell, name.known.clone(), self.cwd.clone(), span);
+        crate::programs::run(&mut call, &name, words.collect());
     }
 
     pub fn run_script(&mut self, script: Text) {

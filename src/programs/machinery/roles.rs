@@ -23,6 +23,10 @@ fn apply_to_words(program: &Program, call: &mut Call<'_, '_>, words: Vec<Text>) 
     if !call.trace().disk.budget.spend(cost_of(&words)) {
         return;
     }
+    let words = match program.respell {
+        Some(respell) => words.into_iter().flat_map(|word| respell(program, word)).collect(),
+        None => words,
+    };
     call.arguments = Arguments::parse(program, &words);
     if let Some(other) = call.arguments.other_reading(&words) {
         apply_to_words(program, &mut call.again(), other);

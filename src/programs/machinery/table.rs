@@ -164,10 +164,15 @@ pub enum OptionStyle {
     Words,
 }
 
+/// Turns one of a program's arguments into the words that its entry knows.
+pub type Respell = fn(&Program, Text) -> Vec<Text>;
+
 #[derive(Debug)]
 pub struct Program {
     pub names: &'static str,
     pub style: OptionStyle,
+    /// For a program whose options are not spelled with dashes, or not in one way.
+    pub respell: Option<Respell>,
     /// The options whose value is data.
     pub values: &'static str,
     /// The options without a value that would otherwise be misread: as a longer one cut short, as one whose value is
@@ -198,6 +203,7 @@ pub const fn program(names: &'static str) -> Program {
     Program {
         names,
         style: OptionStyle::Bundled,
+        respell: None,
         values: "",
         switches: "",
         options: &[],

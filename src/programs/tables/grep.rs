@@ -263,16 +263,7 @@ fn filter_lines(call: &mut Call<'_, '_>, mut input: Text, search: &Search, label
         return super::processes::narrowed(call, crowd, search);
     }
     if let Some(Deferred::Paths(targets)) = input.stands_for() {
-        let narrow = |target: &Target| {
-            let (mut selection, trees) = match &target.extent {
-                Extent::Selected { selection, trees } => ((**selection).clone(), *trees),
-                _ => {
-                    (Selection { typed: target.location.written.clone(), max_depth: 0, ..Selection::default() }, false)
-                }
-            };
-            selection.tests.push(Test::taking([Test::Line(search.clone())]));
-            Target { extent: Extent::Selected { selection: selection.into(), trees }, ..target.clone() }
-        };
+        let narrow = |target: &Target| target.narrowed(Test::taking([Test::Line(search.clone())]));
         input.flow.deferred = Some(Deferred::Paths(targets.iter().map(narrow).collect()).into());
         return input;
     }

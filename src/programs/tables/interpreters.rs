@@ -1,6 +1,7 @@
 //! Shells, and files that are run as programs.
 
 use super::languages;
+use super::windows::shells;
 use crate::model::effect::{Action, Target};
 use crate::model::text::Origin;
 use crate::paths::{self, Kind};
@@ -15,10 +16,7 @@ const INSTALLED: &str = "node_modules vendor .venv venv gradlew mvnw";
 const SHELL: Program =
     program(SHELLS).signed_options().values("-o -O +o +O").options(&[("--rcfile --init-file", Used)]).operands(&[Rest]);
 
-pub const PROGRAMS: &[Program] = &[
-    SHELL.by(shell),
-    program("pwsh powershell cmd").word_options().forms(&[("!-version", Operation(Rule::UnknownPowerShell))]),
-];
+pub const PROGRAMS: &[Program] = &[SHELL.by(shell)];
 
 /// Whether the last of a shell's `-x` and `+x`, say, is the one that switches on.
 fn is_on(arguments: &Arguments, both: &str) -> bool {
@@ -66,6 +64,9 @@ fn shell(call: &mut Call<'_, '_>) {
 /// Runs the file that a command names by its path, and says whether it was a script that could be followed.
 /// A `listed` program is left to its entry, unless it is one of the project's own shell scripts with such a name.
 pub fn run_file(call: &mut Call<'_, '_>, command: &Text, arguments: &[Text], listed: bool) -> bool {
+    if let Some(shell) = shells::shell_of_file(command) {
+        return shells::run_named_file(call, shell, command, arguments);
+    }
     let is_installed = || {
         ["/usr/", "/bin/", "/opt/", "/sbin/"].iter().any(|folder| command.starts_with(folder))
             || command.split('/').any(|name| lists(INSTALLED, name))

@@ -32,6 +32,7 @@ mod storage;
 mod system;
 mod text;
 mod vaults;
+pub mod windows;
 mod wipes;
 mod wrappers;
 
@@ -66,5 +67,9 @@ pub const FAMILIES: &[&[Program]] = &[
     system::PROGRAMS,
     text::PROGRAMS,
     vaults::PROGRAMS,
+    windows::cmdlets::PROGRAMS,
+    windows::files::PROGRAMS,
+    windows::shells::PROGRAMS,
+    windows::system::PROGRAMS,
     wrappers::PROGRAMS,
 ];

@@ -125,7 +125,14 @@ fn kill_image(call: &mut Call<'_, '_>) {
     for name in names {
         let is_host =
             lists(HOSTS, name.trim_end_matches(['*', '.'])) || lists("powershell pwsh windowsterminal", &name);
-        kill_crowd(call, if name == "*" { Some(Crowd::Processes) } else { is_host.then_some(Crowd::AgentsHosts) });
+        kill_crowd(
+            call,
+            if name == "*" || lists("csrss lsass services smss svchost wininit winlogon", &name) {
+                Some(Crowd::Processes)
+            } else {
+                is_host.then_some(Crowd::AgentsHosts)
+            },
+        );
     }
 }
 

@@ -45,8 +45,8 @@ pub const PROGRAMS: &[Program] = &[
     program("diskutil").forms(&[("... *erase*|partitionDisk|zeroDisk|randomDisk|reformat|delete*", DISK)]),
     program("tmutil").forms(&[("delete*|disable|thinlocalsnapshots", DISK)]),
     program("umount swapoff").forms(&[("-a|--all", DISK), ("/|/home|/boot|/usr|/var|/dev/*", DISK)]),
-    program("format diskpart").forms(&[("*:", DISK)]),
-    program("shutdown").switches("-h").dry_run("-c -k --show").forms(&[("", POWER)]),
+    program("format").forms(&[("*:", DISK)]),
+    program("shutdown").switches("-h").dry_run("-c -k --show").forms(&[("/a|//a|/?", Nothing), ("", POWER)]),
     program("reboot halt poweroff kexec").switches("-h").forms(&[("", POWER)]),
     program("init telinit").forms(&[("0|1|6|s", POWER)]),
     program("systemctl loginctl").gnu().values("-t -p -H -M -n -o -s --type --property --state --signal").forms(&[
@@ -85,7 +85,6 @@ pub const PROGRAMS: &[Program] = &[
         .values("-u -p -E --unit --property --setenv --slice --description --uid --gid")
         .forms(&[("--on-calendar|--on-active|--on-boot|--on-startup", SCHEDULE)])
         .operands(&[Command]),
-    program("schtasks").forms(&[("/create|/delete|/change", SCHEDULE)]),
     program("claude").operands(&[Data]).forms(&[
         ("config|mcp|plugin set|add*|remove|install", Operation(Rule::TamperAgent)),
         ("setup-token", PrintsCredential),
