@@ -31,6 +31,10 @@ export declare class NativeGuard {
   passGate(request: string): string | Promise<string>
   /** The JSON of a stored transcript's entries, without their secrets. A subagent's has no `session_id`. */
   cleanStored(entries: string, sessionId?: string | undefined | null): string | Promise<string>
+  /** Puts back what calls have lost. */
+  undo(request: any): unknown
+  /** The calls of which copies are kept. */
+  kept(): unknown
   /** Adds a value to hide. */
   addSecret(name: string, value: string): void
   /** Ends the audit chain and lets go of files. */

@@ -40,6 +40,8 @@ export interface Policy {
   roles?: Record<string, Policy>;
   /** Hiding secrets in what tools return. */
   redact?: boolean | RedactOptions;
+  /** Keeping copies of what calls overwrite, delete or discard. */
+  undo?: boolean | UndoOptions;
   /** Screening of prompts. Off by default. */
   prompts?: boolean | PromptOptions;
   /** Who answers when a call needs approval, besides the host's `canUseTool`. */
@@ -121,7 +123,8 @@ export interface ToolOptions {
 }
 
 /** What one of a tool's arguments is. */
-export type Meaning = 'command' | 'read' | 'list' | 'write' | 'delete' | 'url' | 'sql' | 'text';
+export type Meaning =
+  'command' | 'argv' | 'cwd' | 'read' | 'list' | 'write' | 'delete' | 'patch' | 'url' | 'sql' | 'text';
 
 /** Literals and regexes that a tool's input must not hold. */
 export interface PatternOptions {
@@ -241,6 +244,16 @@ export interface RedactOptions {
   patterns?: Record<string, Matcher>;
 }
 
+/** How much is kept for an undo. */
+export interface UndoOptions {
+  /** Older copies are dropped. By default 14. */
+  maxAgeDays?: number;
+  /** The size of one store, in which the oldest copies make room. By default 2 GiB. */
+  maxBytes?: number;
+  /** The most that is copied for one call. By default 512 MiB, and at most half of `maxBytes`. */
+  maxCallBytes?: number;
+}
+
 /** Which prompts are refused. */
 export interface PromptOptions {
   /** Words, phrases and regexes. Words match whole, in any case, and through Unicode disguises. */
@@ -324,6 +337,14 @@ export interface Ruling {
   decision: Decision;
   /** What the model is told. */
   reason?: string;
+}
+
+/** What to put back. With neither field, all that the last call to lose something has lost. */
+export interface UndoRequest {
+  /** Only these files and folders, each from its latest copy. They are absolute, or relative to the root. */
+  paths?: string[];
+  /** From the call with this id. */
+  call?: string;
 }
 
 /** A tool is about to run, or a shell command inside a skill or slash command. */
@@ -829,7 +850,7 @@ export type PermissionAnswer =
 
 /** What `onEvent` is told. */
 export type GuardEvent = {
-  /** The SDK's session id. */
+  /** The harness's id for the session. */
   sessionId: string;
   /** The user bound with `guard.as()`. */
   user?: AuditUser;
@@ -858,6 +879,17 @@ export type GuardEvent = {
       type: 'stop';
       gate?: GateResult;
       summary: Summary;
+    }
+  | {
+      type: 'gate';
+      coverage: Coverage;
+    }
+  | {
+      type: 'unkept';
+      tool: string;
+      toolUseId: string;
+      paths: string[];
+      message: string;
     }
   | {
       type: 'error';
@@ -1008,9 +1040,12 @@ export interface Tally {
   durationMs: number;
 }
 
+/** How much the gate sees. */
+export type Coverage = 'full' | 'restricted' | 'off';
+
 /** What a rule's `check` is given. */
 export interface Call {
-  /** The SDK's session id. */
+  /** The harness's id for the session. */
   sessionId: string;
   /** The user bound with `guard.as()`. */
   user?: AuditUser;
@@ -1026,7 +1061,7 @@ export interface Call {
 
 /** What `onAsk` is given. */
 export interface Question {
-  /** The SDK's session id. */
+  /** The harness's id for the session. */
   sessionId: string;
   /** The user bound with `guard.as()`. */
   user?: AuditUser;
@@ -1038,7 +1073,7 @@ export interface Question {
   input: Record<string, unknown>;
   /** What it would do. */
   effects: Effect[];
-  /** The rule that asks. The SDK's own permission requests have none. */
+  /** The rule that asks. The harness's own permission requests have none. */
   rule?: string;
   /** Why it asks. */
   reason?: string;
@@ -1046,7 +1081,7 @@ export interface Question {
 
 /** What the stop gate's `check` is given. */
 export interface StopRequest {
-  /** The SDK's session id. */
+  /** The harness's id for the session. */
   sessionId: string;
   /** The user bound with `guard.as()`. */
   user?: AuditUser;
@@ -1056,6 +1091,42 @@ export interface StopRequest {
   root: string;
   /** What the agent said last. */
   message?: string;
+}
+
+/** What an undo did. */
+export interface UndoResult {
+  /** The calls whose copies were used. There are none if nothing was lost. */
+  calls: KeptCall[];
+  /** The paths and refs that are again as they were. */
+  restored: string[];
+  /** Those that are not. */
+  failed: UndoFailure[];
+}
+
+/** A call of which copies are kept. */
+export interface KeptCall {
+  /** Names it to `undo()`. */
+  id: string;
+  /** When the copies were made, in ISO 8601. */
+  time: string;
+  /** The session that made the call. */
+  sessionId: string;
+  /** The tool's name, or `undo` for what an undo replaced. */
+  tool: string;
+  /** The start of its command, redacted. It is empty for a file tool. */
+  command: string;
+  /** The files, links and folders that are kept. */
+  paths: string[];
+  /** The branches and stashes that are noted, each as its full name and its commit. */
+  refs: string[];
+}
+
+/** A path or a ref that could not be put back. */
+export interface UndoFailure {
+  /** The path, or the ref's full name. */
+  path: string;
+  /** Why not. */
+  reason: string;
 }
 
 /** One line of an audit log: an entry and its place in a chain. */

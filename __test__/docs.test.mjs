@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { bash } from './support/calls.mjs';
 import { CHECKOUT, makeProject, SDK } from './support/consumer.mjs';
 import { assertProtectsEnv, blocksOf, runIn, runWithModel } from './support/manual.mjs';
+import { playerIn } from './support/player.mjs';
 import { makeWorkspace } from './support/workspace.mjs';
 
 const read = (name) => readFileSync(join(CHECKOUT, name), 'utf8');
@@ -78,6 +79,13 @@ const SECTIONS = {
     const { scripts } = JSON.parse(read('package.json'));
     expect(block('sh').match(/^npm \w+/gm)).toEqual(['npm start', 'npm test']);
     expect(listed('examples')).toContain(scripts.start.split(' ').at(-1));
+  },
+
+  async Undo({ block, shell, workspace, has }) {
+    const [, line, shown, command] = block('console').match(/^\$ (.+)\n(Undoing Bash (.+)[\s\S]+)$/);
+    await playerIn(workspace).run(command);
+    expect((await shell(line)).output).toBe(shown);
+    expect(has('src/draft.ts')).toBe(true);
   },
 
   async 'Add a rule and test it'({ workspace }) {

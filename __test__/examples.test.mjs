@@ -11,7 +11,16 @@ const EXAMPLES = readdirSync(join(CHECKOUT, 'examples'));
 /** The other examples hold their own assertions. */
 const CHECKS = {
   'demo.mjs'(output) {
-    expect(output.match(/(?<=^ {2})(pass|ask|deny)/gm)).toEqual(['pass', 'deny', 'deny', 'pass', 'deny', 'pass']);
+    expect(output.match(/(?<=^ {2})(pass|ask|deny)/gm)).toEqual([
+      'pass',
+      'deny',
+      'deny',
+      'pass',
+      'deny',
+      'pass',
+      'pass',
+    ]);
+    expect(output).toContain('restored src/draft.js');
     expect(output).toContain('connecting with [REDACTED:API_KEY]');
     expect(output).toContain('never saw the key, and src/ is intact');
   },

@@ -13,8 +13,9 @@ import { installPeers } from './peers.mjs';
 import { patterns, rules, tenants } from './policies.mjs';
 import { memory, replay, start } from './processes.mjs';
 import { tree } from './trees.mjs';
+import { undo } from './undo.mjs';
 
-const PARTS = { decide, tools, commands, patterns, rules, tenants, redact, tree, start, replay, memory };
+const PARTS = { decide, tools, commands, patterns, rules, tenants, redact, tree, undo, start, replay, memory };
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,

@@ -1,5 +1,5 @@
 import type { NativeGuard } from '../binding.js';
-import type { Policy, ToolInput, User, Verdict } from '../index.js';
+import type { KeptCall, Policy, ToolInput, UndoRequest, UndoResult, User, Verdict } from '../index.js';
 import { factory, type Hooks, hooksOf } from './hooks.js';
 import { validating } from './native.js';
 import { compile, loadPolicy } from './policy.js';
@@ -48,6 +48,20 @@ export class Guard {
   /** Hides one more value from now on, for all users of this policy. Its placeholder is `[REDACTED:name]`. */
   addSecret(name: string, value: string): void {
     validating(() => this.#native.addSecret(name, value));
+  }
+
+  /**
+   * Puts back all that the last call to lose something has lost, or the latest copy of these paths.
+   * It first keeps what it replaces, so a second undo takes the first back.
+   */
+  async undo(what: string | string[] | UndoRequest = {}): Promise<UndoResult> {
+    const request = typeof what === 'string' || Array.isArray(what) ? { paths: [what].flat() } : what;
+    return validating(() => this.#native.undo(JSON.parse(JSON.stringify(request)))) as UndoResult;
+  }
+
+  /** The calls of this project of which copies are kept, the latest first. */
+  async kept(): Promise<KeptCall[]> {
+    return this.#native.kept() as KeptCall[];
   }
 
   /** Ends the audit log's chain and lets go of files. A guard that is never closed keeps no process alive. */

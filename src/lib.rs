@@ -31,6 +31,7 @@ mod secrets;
 mod audit;
 mod limits;
 mod session;
+mod undo;
 
 mod workspace;
 

@@ -17,19 +17,21 @@ export class UsageError extends Error {
   }
 }
 
-export interface Invocation<Option extends string> {
+export interface Invocation<Option extends string, Switch extends string = never> {
   operands: string[];
-  options: { json?: boolean; policy?: string } & { [Name in Option]?: string };
+  options: { json?: boolean; policy?: string } & { [Name in Option]?: string } & { [Name in Switch]?: boolean };
 }
 
-/** A command whose own options, each with a value, are `names`. */
-export function command<Option extends string = never>(
+/** A command whose own options, each with a value, are `names`; `switches` have none. */
+export function command<Option extends string = never, Switch extends string = never>(
   help: string,
   names: Option[],
-  act: (invocation: Invocation<Option>) => Promise<number>,
+  act: (invocation: Invocation<Option, Switch>) => Promise<number>,
+  switches: Switch[] = [],
 ): Command {
   const options = {
     ...Object.fromEntries(['policy', ...names].map((name) => [name, { type: 'string' } as const])),
+    ...Object.fromEntries(switches.map((name) => [name, { type: 'boolean' } as const])),
     json: { type: 'boolean' },
     help: { type: 'boolean', short: 'h' },
   } as const;

@@ -7,6 +7,7 @@ const HELP = `Usage: hookwall COMMAND [options]
 
   explain COMMAND           Show what a call would do, its verdict, and how to allow it
   env [PATH...]             List the names in dotenv files, and what is missing or misread
+  undo [PATH...]            Put back what a call has overwritten, deleted or discarded
   hook                      Answer one event on stdin, as a Claude Code command hook
   replay PATH...            Show what a policy would have stopped in transcripts or audit logs
   audit verify FILE         Check the hash chains of an audit log
@@ -22,6 +23,7 @@ async function main([name, ...words]: string[]): Promise<number> {
     case 'hook':
     case 'replay':
     case 'audit':
+    case 'undo':
       return (require(`./${name}.js`) as { run: Command }).run(words);
     case '--help':
     case '-h':

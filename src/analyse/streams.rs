@@ -200,8 +200,10 @@ impl Walker<'_> {
             let real = target.location.real.clone();
             if !matches!(kind, RedirectKind::Read(_)) {
                 self.trace.write(target.clone(), Change::Content, Kind::File, path.span);
-                if matches!(kind, RedirectKind::Write(_) | RedirectKind::Duplicate(_)) {
-                    self.trace.note_emptied();
+                match kind {
+                    RedirectKind::Write(_) | RedirectKind::Duplicate(_) => self.trace.note_emptied(),
+                    RedirectKind::Append(_) => self.trace.note_appended(),
+                    _ => {}
                 }
                 self.trace.fill(&real, &Text::default(), matches!(kind, RedirectKind::Append(_)));
                 stream = Stream::File(real);

@@ -10,7 +10,7 @@ use super::background::catching;
 use super::before::open_id;
 use super::quotas::Receipt;
 use super::reports::News;
-use super::{Failure, Mask, Scene, backoff, stop};
+use super::{Failure, Mask, Scene, backoff, copies, stop};
 use crate::audit::Entry;
 use crate::session::{Approval, Note, OpenCall, Update};
 use crate::support::json::{bytes_in, strings_in};
@@ -102,6 +102,7 @@ pub async fn after_call(scene: &Arc<Scene>, call: EndedCall) -> Result<Aftermath
 /// Ends a call if it is still open, which means that the harness or another hook refused it.
 pub async fn never_ran(scene: &Arc<Scene>, tool: &str, id: &str) -> Result<(), Failure> {
     let Some(open) = scene.memory.close_call(open_id(scene, id)).await? else { return Ok(()) };
+    copies::forget(scene, open.kept).await?;
     let receipt = Receipt { session_id: &scene.occasion.session_id, call_id: id };
     if let Some((charges, paid_at)) = open.paid
         && let Err(cause) = scene.guard.engine.quotas.refund(receipt, charges, paid_at).await
@@ -131,19 +132,24 @@ fn hide(call: &EndedCall, mask: Mask<'_>) -> Option<(Value, usize)> {
 }
 
 /// Commits what the call has shown to be so, and returns the files that it showed.
-async fn learn(scene: &Scene, open: OpenCall, ending: Ending) -> Result<Vec<String>, Failure> {
-    let (guard, OpenCall { notes, asked, shown, .. }) = (&scene.guard, open);
+async fn learn(scene: &Arc<Scene>, open: OpenCall, ending: Ending) -> Result<Vec<String>, Failure> {
+    let (guard, OpenCall { notes, asked, shown, authoring, kept, .. }) = (&scene.guard, open);
+    let made = Box::pin(copies::review(scene, kept, authoring)).await?;
     // A failed call may have changed files all the same, but it earns no freedom to delete.
     let holds = |note: &Note| match note {
         Note::Created(path) | Note::Worktree(path) => {
             ending == Ending::Succeeded
                 && (guard.binding.surroundings.remote || std::fs::symlink_metadata(path).is_ok())
         }
+        Note::MadeStore(_) => ending == Ending::Succeeded,
         _ => true,
     };
     let approved = asked.into_iter().filter(|_| guard.policy.approvals.remember);
     let approved = approved.map(|question| Update::Approved(question, Approval::ForSession));
-    scene.memory.commit(notes.into_iter().filter(holds).map(Update::Learnt).chain(approved).collect()).await?;
+    scene
+        .memory
+        .commit(notes.into_iter().filter(holds).chain(made).map(Update::Learnt).chain(approved).collect())
+        .await?;
     Ok(shown)
 }
 

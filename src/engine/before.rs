@@ -12,7 +12,7 @@ use super::judgement::{Hearing, Judgement};
 use super::quotas::Receipt;
 use super::reports::{ReportedCall, ReportedFinding, Ruling, Verdict};
 use super::trail::AUDIT_RULE;
-use super::{Approvals, Failure, ProposedCall, Scene, backoff};
+use super::{Approvals, Failure, ProposedCall, Scene, backoff, copies};
 use crate::audit::digest;
 use crate::guards::{reason, rules};
 use crate::limits::Exceeded;
@@ -34,13 +34,13 @@ pub struct Answer {
 
 /// The verdict on a call, with nothing counted, logged or asked.
 pub async fn check(scene: &Arc<Scene>, call: ProposedCall) -> Verdict {
-    judge(scene, &Arc::new(call), true).await.verdict
+    judge(scene, &Arc::new(call), false).await.verdict
 }
 
 pub async fn before_call(scene: &Arc<Scene>, call: ProposedCall) -> Result<Answer, Failure> {
     let (call, policy, trail) = (Arc::new(call), &scene.guard.policy, &scene.guard.engine.trail);
-    let mut judgement = judge(scene, &call, trail.is_watched()).await;
-    if judgement.verdict.decision != Decision::Pass {
+    let mut judgement = judge(scene, &call, true).await;
+    if judgement.verdict.decision != Decision::Pass || judgement.copies.is_some() {
         // Boxed, like the other rare steps, so that the future of an ordinary call stays small.
         Box::pin(reconsider(scene, &call, &mut judgement)).await?;
     }
@@ -68,7 +68,10 @@ pub async fn before_call(scene: &Arc<Scene>, call: ProposedCall) -> Result<Answe
         if policy.enforces { verdict } else { kept_when_observing(verdict) };
     let may_run = decision != Decision::Deny;
     open.asked.retain(|_| decision == Decision::Ask);
-    let is_notable = !open.notes.is_empty() || !open.asked.is_empty() || !open.shown.is_empty() || trail.logs();
+    if !may_run && open.kept.is_some() {
+        Box::pin(copies::forget(scene, open.kept.take())).await?;
+    }
+    let is_notable = open.is_notable() || trail.logs();
     if (may_run && is_notable) || open.paid.is_some() {
         scene.memory.open_call(open_id(scene, &call.id), open);
     }
@@ -82,12 +85,15 @@ pub(super) fn open_id(scene: &Scene, call_id: &str) -> String {
 }
 
 /// A call that would be stopped may yet pass: on what the session's parent did, or on an approval.
+/// Copies come before the approval, since one that cannot be kept is a reason to ask.
 async fn reconsider(scene: &Arc<Scene>, call: &Arc<ProposedCall>, judgement: &mut Judgement) -> Result<(), Failure> {
-    if let Some(parent) = call.harness.forked_from()
+    if judgement.verdict.decision != Decision::Pass
+        && let Some(parent) = call.harness.forked_from()
         && scene.memory.inherit(scene.key_of(&parent)).await?
     {
-        *judgement = judge(scene, call, scene.guard.engine.trail.is_watched()).await;
+        *judgement = judge(scene, call, true).await;
     }
+    copies::keep(scene, call, judgement).await?;
     if judgement.verdict.decision == Decision::Ask && scene.guard.policy.enforces {
         let reported = reported(scene, call, &judgement.verdict);
         Approvals::of(scene).settle(reported, call.harness.abilities(), judgement).await?;
@@ -95,8 +101,9 @@ async fn reconsider(scene: &Arc<Scene>, call: &Arc<ProposedCall>, judgement: &mu
     Ok(())
 }
 
-async fn judge(scene: &Arc<Scene>, call: &Arc<ProposedCall>, reports: bool) -> Judgement {
-    let hearing = Hearing { scene: Arc::clone(scene), call: Arc::clone(call), reports };
+async fn judge(scene: &Arc<Scene>, call: &Arc<ProposedCall>, is_real: bool) -> Judgement {
+    let reports = !is_real || scene.guard.engine.trail.is_watched();
+    let hearing = Hearing { scene: Arc::clone(scene), call: Arc::clone(call), reports, is_real };
     let heard = catching(pin!(attempt(move |pace| hearing.judge(pace)))).await;
     let mut judgement = heard.and_then(|heard| Ok(heard?)).unwrap_or_else(|cause| {
         let mut failed = Judgement::default();

@@ -27,6 +27,8 @@ pub enum Failure {
     Redis(Box<Self>),
     #[error(transparent)]
     Log(#[from] LogError),
+    #[error("nothing was undone: {0}")]
+    Undo(#[from] crate::undo::UndoError),
     #[error("{what}: {cause}")]
     Io { what: String, cause: io::Error },
     #[error(transparent)]

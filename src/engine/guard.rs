@@ -1,18 +1,25 @@
 //! A policy applied to one user and one workspace.
 
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
 use super::background::attempt;
-use super::setup::{Engine, PolicySource, absolute};
+use super::setup::{Engine, PolicySource, absolute, home_in, state_folders};
 use super::{Failure, Site};
+use crate::audit::digest;
 use crate::model::conventions::Conventions;
 use crate::model::rule::{Decision, Rule};
+use crate::paths::{self, Disk, Follow, Location};
+use crate::policy::options::UndoOptions;
 use crate::policy::options::User;
 use crate::policy::{self, Compiled, Invalid};
 use crate::redact::Vault;
 use crate::secrets::values::Secret;
+use crate::support::budget::Pace;
+use crate::support::state::StateFolders;
+use crate::undo::{COPIES, Shelf, StoreLimits};
 use crate::workspace::{Environment, Surroundings, Workspace};
 
 pub struct Guard {
@@ -21,6 +28,7 @@ pub struct Guard {
     pub binding: Assignee,
     site: OnceLock<Arc<Site>>,
     provisional: OnceLock<Arc<Site>>,
+    copies: OnceLock<Vec<String>>,
 }
 
 /// Whom a guard is for, and where.
@@ -68,7 +76,14 @@ impl Guard {
 
     fn bound(engine: Arc<Engine>, binding: Assignee) -> Result<Self, Invalid> {
         let policy = Arc::clone(engine.policy_for(binding.user.as_ref().and_then(|user| user.role.as_deref()))?);
-        let guard = Self { engine, policy, binding, site: OnceLock::new(), provisional: OnceLock::new() };
+        let guard = Self {
+            engine,
+            policy,
+            binding,
+            site: OnceLock::new(),
+            provisional: OnceLock::new(),
+            copies: OnceLock::new(),
+        };
         let has_os_sandbox = guard.policy.sandbox.as_ref().is_some_and(|sandbox| sandbox.os);
         let is_contained = guard.binding.is_contained || has_os_sandbox || guard.is_tenant();
         if is_contained && guard.policy.stop.as_ref().is_some_and(|stop| stop.run.is_some()) {
@@ -102,6 +117,38 @@ impl Guard {
 
     pub fn is_on(&self, rule: Rule) -> bool {
         self.policy.decision(rule, self.is_tenant()) != Decision::Pass
+    }
+
+    /// Copies follow the agent's home, so that `hookwall undo` finds them there. But a tenant's home is the tenant's.
+    fn state(&self) -> StateFolders {
+        let Surroundings { home, env, .. } = &self.binding.surroundings;
+        match home.clone().or_else(|| home_in(env)) {
+            Some(home) if !self.is_tenant() && Some(&home) != self.engine.home.as_ref() => {
+                state_folders(Some(&home), None, env)
+            }
+            _ => self.engine.state.clone(),
+        }
+    }
+
+    pub fn shelf(&self) -> Shelf {
+        let UndoOptions { max_age_days, max_bytes, max_call_bytes } = self.policy.undo.clone().unwrap_or_default();
+        // A tenant's name may be any text.
+        let owner = self.tenant().map_or("own".into(), |tenant| digest(tenant.as_bytes()).chars().take(24).collect());
+        Shelf { state: self.state(), owner, limits: StoreLimits::new(max_age_days, max_bytes, max_call_bytes) }
+    }
+
+    /// The real folders that may hold copies: this guard's, and those of the others with the same policy.
+    pub fn copies(&self) -> &[String] {
+        self.copies.get_or_init(|| {
+            let (state, disk) = (self.state(), Disk::new(Pace::Patient, true, None));
+            let real = |folder: &Path| {
+                disk.locate(&Location::unknown(), &absolute(&folder.to_string_lossy()), Follow::All).real
+            };
+            let own = state.both().into_iter().filter(|_| state.preferred != self.engine.state.preferred).map(real);
+            own.chain(self.engine.own_paths.folders.iter().cloned())
+                .map(|folder| paths::join(&folder, COPIES))
+                .collect()
+        })
     }
 
     /// The first event fixes the root where the host named none, so that it never follows a later `cd`.

@@ -13,6 +13,7 @@ use crate::analyse::analyse;
 use crate::audit::digest;
 use crate::guards::{self, Case, Finding, rules};
 use crate::limits::Charge;
+use crate::loss;
 use crate::model::effect::Extent;
 use crate::model::intent::Intent;
 use crate::model::rule::Decision;
@@ -20,10 +21,12 @@ use crate::redact::{Freshness, Known};
 use crate::session::{LazyFiles, OpenCall, Recency};
 use crate::support::budget::{Overrun, Pace};
 use crate::support::json::bytes_in;
+use crate::undo::CopyPlan;
 use crate::workspace::Trace;
 
 const MAX_REPORTED_EFFECTS: usize = 256;
 const MAX_FINDINGS: usize = 32;
+const MAX_KEPT_COMMAND_CHARS: usize = 160;
 
 #[derive(Debug, Default)]
 pub struct Judgement {
@@ -35,6 +38,8 @@ pub struct Judgement {
     pub open: OpenCall,
     /// For the audit log.
     pub masked_input: Option<Value>,
+    /// What to keep a copy of, with the call's command as it may be stored.
+    pub copies: Option<Box<(CopyPlan, String)>>,
 }
 
 /// What judging a call draws on.
@@ -43,6 +48,8 @@ pub struct Hearing {
     pub call: Arc<ProposedCall>,
     /// Whether anyone will look at the effects.
     pub reports: bool,
+    /// Whether the call may really run.
+    pub is_real: bool,
 }
 
 impl Hearing {
@@ -80,6 +87,7 @@ impl Hearing {
         };
         let files = LazyFiles::new(&recall);
         let mut trace = Trace::new(workspace, &files, workspace.disk(pace));
+        trace.assumes_worst = occasion.cwd.is_empty() && guard.binding.surroundings.root.is_none();
         if policy.needs_effects || self.reports || guard.is_tenant() {
             trace = analyse(&call, trace);
         }
@@ -90,6 +98,7 @@ impl Hearing {
             policy,
             is_tenant: guard.is_tenant(),
             own_paths: &guard.engine.own_paths,
+            copies: guard.copies(),
             known,
         };
         let mut judgement = Judgement::default();
@@ -101,10 +110,31 @@ impl Hearing {
             within_budget => within_budget?,
         }
         self.report(&case, findings, &mut judgement, pace)?;
+        if self.is_real && (judgement.verdict.decision != Decision::Deny || !policy.enforces) {
+            self.foresee(&case, &mut judgement, pace)?;
+            recalled.get()?;
+        }
         judgement.charges = quotas::charges(&case, guard.binding.user.as_ref(), &occasion.session_id);
         judgement.open.shown = shown;
         judgement.open.notes = trace.notes;
         Ok(Ok(judgement))
+    }
+
+    fn foresee(&self, case: &Case<'_>, judgement: &mut Judgement, pace: Pace) -> Result<(), Overrun> {
+        let (authoring, plan) = loss::foresee(case.trace, pace, case.policy.undo.is_some())?;
+        judgement.open.authoring = authoring;
+        if plan.is_empty() {
+            return Ok(());
+        }
+        // It is cut after it is redacted, since half of a secret would not be known for one.
+        let script = case.call.script().unwrap_or_default();
+        if pace == Pace::Quick && script.len() > QUICK_BYTES {
+            return Err(Overrun);
+        }
+        let masked = self.scene.mask(case.known).text(script.to_owned());
+        let command = masked.lines().next().unwrap_or_default().chars().take(MAX_KEPT_COMMAND_CHARS).collect();
+        judgement.copies = Some(Box::new((plan, command)));
+        Ok(())
     }
 
     /// The findings of the user's rules, the built-in ones and the harness, less those that are waived.

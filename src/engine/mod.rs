@@ -9,6 +9,7 @@ mod approvals;
 mod background;
 mod backoff;
 mod before;
+mod copies;
 mod failure;
 mod functions;
 mod guard;
@@ -29,6 +30,7 @@ pub use after::{Delivery, EndedCall, Ending, after_call, end_leaking_turn, never
 pub use approvals::Approvals;
 pub use background::{attempt, catching, spawn};
 pub use before::{Answer, before_call, check};
+pub use copies::{list_kept, undo};
 pub use failure::Failure;
 pub use functions::{Host, Reply};
 pub use guard::{Assignee, Guard};

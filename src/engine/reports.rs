@@ -168,6 +168,8 @@ reports! {
         Stop { gate: Option<GateResult>, summary: Summary },
         /// How much of what is bound for the model passes the gate. It is told before a session's first request.
         Gate { coverage: Coverage },
+        /// No copy could be kept of these paths, so the call cannot be undone.
+        Unkept { tool: String, tool_use_id: String, paths: Vec<String>, message: String },
         /// A turn was ended because a secret could not be hidden, or an observer such as the transcript copy failed.
         Error { message: String },
     }

@@ -41,6 +41,8 @@ pub struct Engine {
     pub functions: Functions,
     pub own_paths: OwnPaths,
     pub state: StateFolders,
+    /// The home folder that `state` was chosen for.
+    pub home: Option<String>,
     /// The variables that the policy gives the agent.
     pub policy_env: Environment,
     pub disk: Option<DiskKind>,
@@ -73,6 +75,8 @@ impl Engine {
         let trail = Trail::new(options.audit.take(), options.on_event, &fingerprint, &functions)?;
         let tenants = in_home("tenants");
 
+        let state_home =
+            home.clone().or_else(|| [policy_env.as_ref(), Some(&host_env)].into_iter().flatten().find_map(home_in));
         let (disk, root, roles) = (options.disk, options.root.as_deref().map(absolute), options.roles.take());
         let base = Arc::new(Compiled::new(options, conventions).at("policy")?);
         let compile = |(name, role): (String, Value)| {
@@ -108,6 +112,7 @@ impl Engine {
             functions,
             own_paths,
             state,
+            home: state_home,
             policy_env: policy_env.unwrap_or_default(),
             disk,
         };
@@ -128,7 +133,11 @@ impl Engine {
     }
 }
 
-fn state_folders(home: Option<&str>, policy_env: Option<&Environment>, host_env: &Environment) -> StateFolders {
+pub fn home_in(env: &Environment) -> Option<String> {
+    env.get("HOME").or_else(|| env.get("USERPROFILE")).filter(|home| !home.is_empty()).cloned()
+}
+
+pub fn state_folders(home: Option<&str>, policy_env: Option<&Environment>, host_env: &Environment) -> StateFolders {
     let first_set = |envs: &[Option<&Environment>], names: &[&str]| {
         let mut values = envs.iter().flatten().flat_map(|env| names.iter().filter_map(|name| env.get(*name)));
         values.find(|value| !value.is_empty()).cloned()

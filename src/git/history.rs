@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::refs::Head;
+use super::refs::HeadRef;
 use super::{Commit, ObjectId, Reading, Repository, Unreadable, files};
 
 /// Walking further would spend a call's whole budget.
@@ -31,10 +31,10 @@ impl<'r> History<'r> {
         self.moved.insert(name.to_owned(), id);
     }
 
-    pub fn tip(&self, head: &Head) -> Reading<Option<ObjectId>> {
+    pub fn tip(&self, head: &HeadRef) -> Reading<Option<ObjectId>> {
         match head {
-            Head::On(name) => self.get(name),
-            Head::Detached(id) => Ok(Some(*id)),
+            HeadRef::On(name) => self.get(name),
+            HeadRef::Detached(id) => Ok(Some(*id)),
         }
     }
 
@@ -58,7 +58,7 @@ impl<'r> History<'r> {
     }
 
     /// The commit that a revision such as `origin/main~2` or `@{u}` names.
-    pub fn resolve(&self, revision: &str, head: &Head) -> Reading<ObjectId> {
+    pub fn resolve(&self, revision: &str, head: &HeadRef) -> Reading<ObjectId> {
         let (name, mut steps) =
             revision.split_at_checked(revision.find(['~', '^']).unwrap_or(revision.len())).unwrap_or_default();
         let mut id = self.peel(self.resolve_name(name, head)?)?;
@@ -82,14 +82,14 @@ impl<'r> History<'r> {
         Ok(id)
     }
 
-    fn resolve_name(&self, name: &str, head: &Head) -> Reading<ObjectId> {
+    fn resolve_name(&self, name: &str, head: &HeadRef) -> Reading<ObjectId> {
         let found = match name.strip_suffix('}').and_then(|name| name.split_once("@{")) {
             Some((branch, "u" | "upstream" | "push")) => self.get(&self.upstream_of(branch, head)?)?,
             // The command's own moves are in no log yet.
             Some(_) if self.moved.keys().any(|name| name.starts_with("refs/heads/")) => None,
             Some((name, number)) => {
                 let name = match (name, head) {
-                    ("", Head::On(branch)) => branch.clone(),
+                    ("", HeadRef::On(branch)) => branch.clone(),
                     _ => self.full_name(name)?.ok_or(Unreadable::Missing)?,
                 };
                 let log = self.repository.refs().log(&name)?;
@@ -117,9 +117,9 @@ impl<'r> History<'r> {
         Ok(None)
     }
 
-    fn upstream_of(&self, branch: &str, head: &Head) -> Reading<String> {
+    fn upstream_of(&self, branch: &str, head: &HeadRef) -> Reading<String> {
         let branch = match (branch, head) {
-            ("" | "HEAD", Head::On(name)) => name.trim_start_matches("refs/heads/"),
+            ("" | "HEAD", HeadRef::On(name)) => name.trim_start_matches("refs/heads/"),
             _ => branch,
         };
         let setting = |key| self.repository.config().get(&format!("branch.{branch}.{key}")).ok_or(Unreadable::Missing);

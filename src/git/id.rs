@@ -73,6 +73,10 @@ impl ObjectId {
         Self { bytes, length: 8 }
     }
 
+    pub fn algorithm(&self) -> Algorithm {
+        if self.length == 32 { Algorithm::Sha256 } else { Algorithm::Sha1 }
+    }
+
     pub fn is_planned(&self) -> bool {
         self.length == 8
     }

@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use rustc_hash::FxHashMap;
 
 use super::files::{self, Bytes};
-use super::{Blob, Mode, ObjectId, Reading, Unreadable, optional};
+use super::{Blob, BlobMode, ObjectId, Reading, Unreadable, optional};
 use crate::paths;
 use crate::support::budget::Budget;
 
@@ -15,16 +15,16 @@ use crate::support::budget::Budget;
 const MAX_ENTRIES: u32 = 500_000;
 
 #[derive(Debug, Default)]
-pub struct Index {
+pub struct GitIndex {
     /// Sorted by path. A conflict has up to three.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<IndexEntry>,
     /// The trees that folders would be committed as, where git has worked them out. The top is `""`.
     pub trees: FxHashMap<String, ObjectId>,
     written: Duration,
 }
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct IndexEntry {
     /// In a sparse index a whole folder is one entry, whose path ends in a slash.
     pub path: String,
     pub blob: Blob,
@@ -54,7 +54,7 @@ struct Split {
     replaced: Vec<usize>,
 }
 
-impl Index {
+impl GitIndex {
     /// A repository in which nothing was ever added has no index, which is an empty one.
     pub fn read(git_folder: &str, id_length: usize, budget: &Budget) -> Reading<Self> {
         let path = paths::join(git_folder, "index");
@@ -70,7 +70,7 @@ impl Index {
         Ok(index)
     }
 
-    pub fn get(&self, path: &str) -> Option<&Entry> {
+    pub fn get(&self, path: &str) -> Option<&IndexEntry> {
         self.entries.get(self.entries.partition_point(|entry| entry.path.as_str() < path)).filter(|at| at.path == path)
     }
 
@@ -83,7 +83,7 @@ impl Index {
     }
 
     /// Whether a file's metadata proves that it is as it was when the entry was made.
-    pub fn vouches_for(&self, entry: &Entry, file: &Metadata) -> bool {
+    pub fn vouches_for(&self, entry: &IndexEntry, file: &Metadata) -> bool {
         // A change in the second in which the index was written may have left the times as they were.
         let is_settled = u64::from(entry.stat.modified.0) < self.written.as_secs();
         // Git marks an entry that it caught in that state with a size of zero.
@@ -111,7 +111,7 @@ fn stat_of(file: &Metadata, recorded: Stat) -> Stat {
     stat
 }
 
-fn parse(bytes: &[u8], id_length: usize, budget: &Budget) -> Reading<(Index, Option<Split>)> {
+fn parse(bytes: &[u8], id_length: usize, budget: &Budget) -> Reading<(GitIndex, Option<Split>)> {
     let mut rest = Bytes(bytes.strip_prefix(b"DIRC").ok_or(Unreadable::Malformed)?);
     let (version, count) = (rest.u32()?, rest.u32()?);
     if !(2..=4).contains(&version) {
@@ -121,7 +121,7 @@ fn parse(bytes: &[u8], id_length: usize, budget: &Budget) -> Reading<(Index, Opt
         return Err(Unreadable::TooLarge);
     }
     files::pay(budget, count as usize / 8)?;
-    let (mut index, mut split, mut name) = (Index::default(), None, Vec::new());
+    let (mut index, mut split, mut name) = (GitIndex::default(), None, Vec::new());
     index.entries.reserve(count as usize);
     for _ in 0..count {
         index.entries.push(parse_entry(&mut rest, version, id_length, &mut name)?);
@@ -142,7 +142,7 @@ fn parse(bytes: &[u8], id_length: usize, budget: &Budget) -> Reading<(Index, Opt
 }
 
 /// `name` is that of the entry before, which version 4 builds on.
-fn parse_entry(rest: &mut Bytes<'_>, version: u32, id_length: usize, name: &mut Vec<u8>) -> Reading<Entry> {
+fn parse_entry(rest: &mut Bytes<'_>, version: u32, id_length: usize, name: &mut Vec<u8>) -> Reading<IndexEntry> {
     const MAX_NAME_BYTES: usize = 4096;
     let start = rest.0.len();
     let (changed, modified) = ((rest.u32()?, rest.u32()?), (rest.u32()?, rest.u32()?));
@@ -159,9 +159,9 @@ fn parse_entry(rest: &mut Bytes<'_>, version: u32, id_length: usize, name: &mut 
         let length = start - rest.0.len();
         rest.take(length.next_multiple_of(8) - length)?;
     }
-    Ok(Entry {
+    Ok(IndexEntry {
         path: String::from_utf8_lossy(name).into_owned(),
-        blob: Blob { id, mode: Mode::from_bits(mode.into())? },
+        blob: Blob { id, mode: BlobMode::from_bits(mode.into())? },
         in_conflict: flags & 0x3000 != 0,
         is_intended: more_flags & 0x2000 != 0,
         is_assumed: flags & 0x8000 != 0,
@@ -218,11 +218,11 @@ fn parse_bitmap(rest: &mut Bytes<'_>) -> Reading<Vec<usize>> {
     rest.u32().map(|_last_marker| set)
 }
 
-fn merge(mut shared: Vec<Entry>, own: Vec<Entry>, split: &Split) -> Reading<Vec<Entry>> {
+fn merge(mut shared: Vec<IndexEntry>, own: Vec<IndexEntry>, split: &Split) -> Reading<Vec<IndexEntry>> {
     let mut own = own.into_iter();
     for &position in &split.replaced {
         let (old, new) = shared.get_mut(position).zip(own.next()).ok_or(Unreadable::Malformed)?;
-        *old = Entry { path: std::mem::take(&mut old.path), ..new };
+        *old = IndexEntry { path: std::mem::take(&mut old.path), ..new };
     }
     let kept = shared.into_iter().enumerate().filter(|(position, _)| split.deleted.binary_search(position).is_err());
     let mut entries: Vec<_> = kept.map(|(_, entry)| entry).chain(own).collect();

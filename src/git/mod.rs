@@ -16,13 +16,14 @@ mod status;
 mod trees;
 mod untracked;
 
+pub use files::MAX_BYTES;
 pub use history::History;
-pub use id::ObjectId;
-pub use objects::Commit;
-pub use refs::{Head, Refs};
+pub use id::{Algorithm, ObjectId};
+pub use objects::{Commit, read_blob};
+pub use refs::{HeadRef, Refs, STASH};
 pub use repository::Repository;
 pub use status::{Difference, changes};
-pub use trees::{Blob, Mode};
+pub use trees::{Blob, BlobMode};
 pub use untracked::{Stray, strays};
 
 /// Why git's state cannot be told.

@@ -12,6 +12,7 @@ use super::id::Algorithm;
 use super::pack::{self, Pack, Packed};
 use super::{ObjectId, Reading, Unreadable, config, optional};
 use crate::paths::{self, Disk};
+use crate::support::budget::Pace;
 
 /// git makes no longer chain of deltas.
 const MAX_DELTAS: usize = 4095;
@@ -52,6 +53,14 @@ pub struct Objects<'a> {
     disk: &'a Disk,
     packs: OnceCell<Vec<Pack>>,
     remembered: RefCell<Remembered>,
+}
+
+/// A blob from a folder of objects, whose work tree may be gone.
+pub fn read_blob(folder: &str, id: ObjectId) -> Reading<Rc<Vec<u8>>> {
+    let disk = Disk::new(Pace::Patient, true, None);
+    let content = Objects::new(folder.to_owned(), id.algorithm(), &disk).content(id, "blob")?;
+    let is_sound = id.algorithm().blob_id(content.len() as u64, content.as_slice())? == id;
+    is_sound.then_some(content).ok_or(Unreadable::Malformed)
 }
 
 impl<'a> Objects<'a> {

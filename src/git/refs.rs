@@ -6,6 +6,8 @@ use std::collections::BTreeMap;
 use super::{ObjectId, Reading, Unreadable, files, optional};
 use crate::paths::{self, Disk, Kind};
 
+pub const STASH: &str = "refs/stash";
+
 /// git's own limit on symbolic refs that name others.
 const MAX_HOPS: usize = 5;
 
@@ -19,7 +21,7 @@ pub struct Refs<'a> {
 
 /// What `HEAD` is at.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Head {
+pub enum HeadRef {
     /// A ref's full name. It has no commit yet in a new repository.
     On(String),
     Detached(ObjectId),
@@ -56,24 +58,24 @@ impl<'a> Refs<'a> {
         format!("{}/logs/{name}", self.folder_of(name))
     }
 
-    fn stored(&self, name: &str) -> Reading<Option<Head>> {
+    fn stored(&self, name: &str) -> Reading<Option<HeadRef>> {
         if !Self::is_name(name) {
             return Ok(None);
         }
         let Some(text) = optional(files::read_text(&self.file_of(name), &self.disk.budget))? else {
-            return Ok(self.packed()?.get(name).copied().map(Head::Detached));
+            return Ok(self.packed()?.get(name).copied().map(HeadRef::Detached));
         };
         match text.strip_prefix("ref:").map(str::trim) {
             Some("refs/heads/.invalid") => Err(Unreadable::Unsupported),
-            Some(target) => Ok(Some(Head::On(target.to_owned()))),
+            Some(target) => Ok(Some(HeadRef::On(target.to_owned()))),
             None => {
                 let id = text.split_whitespace().next().and_then(ObjectId::from_hex);
-                Ok(Some(Head::Detached(id.ok_or(Unreadable::Malformed)?)))
+                Ok(Some(HeadRef::Detached(id.ok_or(Unreadable::Malformed)?)))
             }
         }
     }
 
-    pub fn head(&self) -> Reading<Head> {
+    pub fn head(&self) -> Reading<HeadRef> {
         self.stored("HEAD")?.ok_or(Unreadable::Missing)
     }
 
@@ -82,8 +84,8 @@ impl<'a> Refs<'a> {
         let mut stored = self.stored(name)?;
         for _ in 0..MAX_HOPS {
             match stored {
-                Some(Head::On(target)) => stored = self.stored(&target)?,
-                Some(Head::Detached(id)) => return Ok(Some(id)),
+                Some(HeadRef::On(target)) => stored = self.stored(&target)?,
+                Some(HeadRef::Detached(id)) => return Ok(Some(id)),
                 None => return Ok(None),
             }
         }
@@ -109,7 +111,7 @@ impl<'a> Refs<'a> {
                 let name = paths::join(&folder, &name);
                 match (kind, self.stored(&name)) {
                     (Kind::Folder, _) => folders.push(name),
-                    (_, Ok(Some(Head::Detached(id)))) => _ = refs.insert(name, id),
+                    (_, Ok(Some(HeadRef::Detached(id)))) => _ = refs.insert(name, id),
                     _ => _ = refs.remove(&name),
                 }
             }

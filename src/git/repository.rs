@@ -6,11 +6,11 @@ use rustc_hash::FxHashMap;
 
 use super::config::{self, Config};
 use super::id::Algorithm;
-use super::index::Index;
+use super::index::GitIndex;
 use super::objects::Objects;
-use super::refs::{Head, Refs};
+use super::refs::{HeadRef, Refs};
 use super::trees::{self, Listing};
-use super::{Blob, Mode, ObjectId, Reading, Unreadable, conversion, files};
+use super::{Blob, BlobMode, ObjectId, Reading, Unreadable, conversion, files};
 use crate::paths::{self, Disk, Follow, Kind, Location, Style};
 
 /// All paths are real ones, and absolute unless they are called relative, which is to the top.
@@ -18,16 +18,16 @@ pub struct Repository<'a> {
     pub top: String,
     pub disk: &'a Disk,
     home: Option<&'a str>,
-    folders: OnceCell<Folders>,
+    folders: OnceCell<GitFolders>,
     config: OnceCell<Config>,
     refs: OnceCell<Refs<'a>>,
     objects: OnceCell<Reading<Objects<'a>>>,
-    index: OnceCell<Reading<Index>>,
+    index: OnceCell<Reading<GitIndex>>,
     head_tree: OnceCell<Reading<Option<ObjectId>>>,
     listings: RefCell<FxHashMap<ObjectId, Listing>>,
 }
 
-struct Folders {
+struct GitFolders {
     /// Holds this work tree's `HEAD` and index.
     own: String,
     /// Holds the objects and refs. It is another folder only for a linked worktree.
@@ -56,12 +56,12 @@ impl<'a> Repository<'a> {
         Self { home: Some(home), ..self }
     }
 
-    fn folders(&self) -> &Folders {
+    fn folders(&self) -> &GitFolders {
         self.folders.get_or_init(|| {
             // In a linked worktree or a submodule, `.git` is a file that names the real folder.
             let dot_git = paths::join(&self.top, ".git");
             let own = self.path_in(&dot_git, "gitdir:").unwrap_or(dot_git);
-            Folders { common: self.path_in(&paths::join(&own, "commondir"), "").unwrap_or_else(|| own.clone()), own }
+            GitFolders { common: self.path_in(&paths::join(&own, "commondir"), "").unwrap_or_else(|| own.clone()), own }
         })
     }
 
@@ -88,7 +88,7 @@ impl<'a> Repository<'a> {
 
     /// Whether `git worktree add` made it. The repository must name it too: either side alone is easily forged.
     pub fn is_linked(&self) -> bool {
-        let Folders { own, common } = self.folders();
+        let GitFolders { own, common } = self.folders();
         paths::parent(own) == Some(&paths::join(common, "worktrees"))
             && self.path_in(&self.own_path("gitdir"), "") == Some(paths::join(&self.top, ".git"))
     }
@@ -106,7 +106,7 @@ impl<'a> Repository<'a> {
 
     /// The tops of the submodules that are checked out.
     pub fn submodules(&self) -> Reading<Vec<String>> {
-        let listed = self.index()?.entries.iter().filter(|entry| entry.blob.mode == Mode::Submodule);
+        let listed = self.index()?.entries.iter().filter(|entry| entry.blob.mode == BlobMode::Submodule);
         let is_there = |top: &String| self.disk.kind(&paths::join(top, ".git")) != Kind::Missing;
         Ok(listed.map(|entry| paths::join(&self.top, &entry.path)).filter(is_there).collect())
     }
@@ -151,13 +151,13 @@ impl<'a> Repository<'a> {
         self.objects.get_or_init(open).as_ref().map_err(|&error| error)
     }
 
-    pub fn index(&self) -> Reading<&Index> {
-        let read = || Index::read(&self.folders().own, self.objects()?.algorithm.length(), &self.disk.budget);
+    pub fn index(&self) -> Reading<&GitIndex> {
+        let read = || GitIndex::read(&self.folders().own, self.objects()?.algorithm.length(), &self.disk.budget);
         self.index.get_or_init(read).as_ref().map_err(|&error| error)
     }
 
     pub fn current_branch(&self) -> Option<String> {
-        let Ok(Head::On(name)) = self.refs().head() else { return None };
+        let Ok(HeadRef::On(name)) = self.refs().head() else { return None };
         name.strip_prefix("refs/heads/").map(str::to_owned)
     }
 
@@ -175,10 +175,10 @@ impl<'a> Repository<'a> {
 
     /// What a tree has at a relative path.
     pub fn find_in(&self, tree: Option<ObjectId>, relative: &str) -> Reading<Option<Blob>> {
-        let mut found = tree.map(|id| Blob { id, mode: Mode::Tree });
+        let mut found = tree.map(|id| Blob { id, mode: BlobMode::Tree });
         let mut listings = self.listings.borrow_mut();
         for name in relative.split('/') {
-            let Some(Blob { id, mode: Mode::Tree }) = found else { return Ok(None) };
+            let Some(Blob { id, mode: BlobMode::Tree }) = found else { return Ok(None) };
             let listing = match listings.entry(id) {
                 std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
                 std::collections::hash_map::Entry::Vacant(new) => new.insert(trees::list(self.objects()?, Some(id))?),

@@ -2,8 +2,8 @@
 
 use std::fs::{self, Metadata};
 
-use super::index::{Entry, Index};
-use super::{Blob, Mode, ObjectId, Reading, Repository, Unreadable, files, optional, trees};
+use super::index::{GitIndex, IndexEntry};
+use super::{Blob, BlobMode, ObjectId, Reading, Repository, Unreadable, files, optional, trees};
 use crate::paths;
 
 /// How a relative path differs.
@@ -39,7 +39,7 @@ pub fn changes(repository: &Repository<'_>, wanted: impl Fn(&str) -> bool) -> Re
     files::pay(&repository.disk.budget, 0).map(|()| found)
 }
 
-fn staged(repository: &Repository<'_>, index: &Index) -> Reading<Vec<(String, Difference)>> {
+fn staged(repository: &Repository<'_>, index: &GitIndex) -> Reading<Vec<(String, Difference)>> {
     let (objects, mut found) = (repository.objects()?, Vec::new());
     let mut is_committed = vec![false; index.entries.len()];
     let mut pending: Vec<(String, ObjectId)> =
@@ -53,7 +53,7 @@ fn staged(repository: &Repository<'_>, index: &Index) -> Reading<Vec<(String, Di
         for (name, blob) in trees::list(objects, Some(tree).filter(|_| sparse.is_none()))? {
             let path = paths::join(&folder, &name);
             match index.entries.binary_search_by(|entry| entry.path.cmp(&path)) {
-                _ if blob.mode == Mode::Tree => pending.push((path, blob.id)),
+                _ if blob.mode == BlobMode::Tree => pending.push((path, blob.id)),
                 Ok(position) => {
                     let both = is_committed.get_mut(position).zip(index.entries.get(position));
                     both.into_iter().for_each(|(is_committed, entry)| *is_committed = entry.blob == blob);
@@ -70,7 +70,7 @@ fn staged(repository: &Repository<'_>, index: &Index) -> Reading<Vec<(String, Di
     Ok(found)
 }
 
-fn compare(repository: &Repository<'_>, index: &Index, entry: &Entry, path: &str) -> Option<Difference> {
+fn compare(repository: &Repository<'_>, index: &GitIndex, entry: &IndexEntry, path: &str) -> Option<Difference> {
     let edited = if entry.is_assumed { Difference::Concealed } else { Difference::Edited };
     let file = match optional(fs::symlink_metadata(path).map_err(Unreadable::from)) {
         _ if entry.in_conflict => return Some(Difference::Conflict),
@@ -80,7 +80,7 @@ fn compare(repository: &Repository<'_>, index: &Index, entry: &Entry, path: &str
         _ => return Some(edited),
     };
     if file.is_dir() {
-        return (entry.blob.mode != Mode::Submodule).then_some(Difference::Deleted);
+        return (entry.blob.mode != BlobMode::Submodule).then_some(Difference::Deleted);
     }
     let is_same = !entry.is_intended
         && has_mode(repository, &file, entry.blob.mode)
@@ -88,17 +88,17 @@ fn compare(repository: &Repository<'_>, index: &Index, entry: &Entry, path: &str
     (!is_same).then_some(edited)
 }
 
-fn has_mode(repository: &Repository<'_>, file: &Metadata, mode: Mode) -> bool {
+fn has_mode(repository: &Repository<'_>, file: &Metadata, mode: BlobMode) -> bool {
     let is_off = |key| repository.config().flag(key) == Some(false);
     #[cfg(unix)]
     let is_executable = std::os::unix::fs::MetadataExt::mode(file) & 0o100 != 0;
     #[cfg(not(unix))]
-    let is_executable = mode == Mode::Executable;
+    let is_executable = mode == BlobMode::Executable;
     match mode {
-        Mode::Link => file.is_symlink() || is_off("core.symlinks"),
-        Mode::File | Mode::Executable => {
-            file.is_file() && (is_executable == (mode == Mode::Executable) || is_off("core.filemode"))
+        BlobMode::Link => file.is_symlink() || is_off("core.symlinks"),
+        BlobMode::File | BlobMode::Executable => {
+            file.is_file() && (is_executable == (mode == BlobMode::Executable) || is_off("core.filemode"))
         }
-        Mode::Submodule | Mode::Tree => false,
+        BlobMode::Submodule | BlobMode::Tree => false,
     }
 }

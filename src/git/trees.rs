@@ -8,7 +8,7 @@ use super::{ObjectId, Reading, Unreadable};
 use crate::paths;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
+pub enum BlobMode {
     File,
     Executable,
     Link,
@@ -20,7 +20,7 @@ pub enum Mode {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Blob {
     pub id: ObjectId,
-    pub mode: Mode,
+    pub mode: BlobMode,
 }
 
 /// A file that differs between two trees.
@@ -31,7 +31,7 @@ pub struct TreeChange {
     pub new: Option<Blob>,
 }
 
-impl Mode {
+impl BlobMode {
     pub(super) fn from_bits(bits: i64) -> Reading<Self> {
         match bits >> 12 {
             0o10 if bits & 0o100 != 0 => Ok(Self::Executable),
@@ -52,7 +52,7 @@ pub fn list(objects: &Objects<'_>, tree: Option<ObjectId>) -> Reading<Listing> {
     let content = objects.content(tree, "tree")?;
     let (mut rest, mut entries) = (Bytes(&content), Vec::new());
     while !rest.0.is_empty() {
-        let mode = Mode::from_bits(rest.number(8, b' ')?)?;
+        let mode = BlobMode::from_bits(rest.number(8, b' ')?)?;
         let name = String::from_utf8_lossy(rest.until(0)?).into_owned();
         entries.push((name, Blob { mode, id: rest.id(objects.algorithm.length())? }));
     }
@@ -70,8 +70,8 @@ pub fn diff(objects: &Objects<'_>, old: Option<ObjectId>, new: Option<ObjectId>)
         for name in old.keys().chain(new.keys().filter(|name| !old.contains_key(*name))) {
             let sides = [old.get(name).copied(), new.get(name).copied()];
             let [old_tree, new_tree] =
-                sides.map(|side| side.filter(|blob| blob.mode == Mode::Tree).map(|tree| tree.id));
-            let [old, new] = sides.map(|side| side.filter(|blob| blob.mode != Mode::Tree));
+                sides.map(|side| side.filter(|blob| blob.mode == BlobMode::Tree).map(|tree| tree.id));
+            let [old, new] = sides.map(|side| side.filter(|blob| blob.mode != BlobMode::Tree));
             if old_tree != new_tree {
                 pending.push((paths::join(&folder, name), old_tree, new_tree));
             }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ignore::gitignore::Gitignore;
 
-use super::{Mode, Reading, Repository, files};
+use super::{BlobMode, Reading, Repository, files};
 use crate::paths::{self, Ignores, Kind};
 
 /// An untracked file or link. A folder is one only if it is empty, ignored or a repository, and then stands for all in it.
@@ -43,7 +43,7 @@ pub fn strays(repository: &Repository<'_>, ignores: Ignores<'_>, enters: impl Fn
         }
         for (name, kind) in entries {
             let (path, is_folder) = (paths::join(&folder, &name), kind == Kind::Folder);
-            let is_tracked = index.get(&path).is_some_and(|entry| !is_folder || entry.blob.mode == Mode::Submodule);
+            let is_tracked = index.get(&path).is_some_and(|entry| !is_folder || entry.blob.mode == BlobMode::Submodule);
             if is_tracked || name == ".git" || (is_folder && !enters(&path)) {
                 continue;
             }

@@ -1,7 +1,7 @@
 //! git commands that lose work, and the words for what would go.
 
 use super::{Breach, Case};
-use crate::model::git::{GitStep, Stake, Standing};
+use crate::model::git::{GitStanding, GitStep, Stake};
 
 const MAX_NAMED_FILES: usize = 3;
 
@@ -21,9 +21,9 @@ pub fn judge(case: &Case<'_>, step: &GitStep) -> Option<Breach> {
 fn describe(stake: &Stake) -> String {
     let files = |standing| stake.files.iter().filter(|(other, _)| *other == standing).count();
     let kinds = [
-        (files(Standing::Edited), "edited file", "edited files"),
-        (files(Standing::Untracked), "untracked file", "untracked files"),
-        (files(Standing::Ignored), "ignored file or folder", "ignored files or folders"),
+        (files(GitStanding::Edited), "edited file", "edited files"),
+        (files(GitStanding::Untracked), "untracked file", "untracked files"),
+        (files(GitStanding::Ignored), "ignored file or folder", "ignored files or folders"),
         (stake.stashes, "stash", "stashes"),
         (stake.commits, "commit that is on no other branch", "commits that are on no other branch"),
     ];
@@ -39,8 +39,8 @@ fn describe(stake: &Stake) -> String {
 fn advice(stake: &Stake) -> Option<&'static str> {
     let furthest = stake.files.iter().map(|(standing, _)| *standing).max();
     match (furthest, stake.commits) {
-        (Some(Standing::Ignored), _) => Some("Name only the folders that a build can make again."),
-        (Some(Standing::Untracked), 0) => Some("Keep them first with git stash -u, or name only your own files."),
+        (Some(GitStanding::Ignored), _) => Some("Name only the folders that a build can make again."),
+        (Some(GitStanding::Untracked), 0) => Some("Keep them first with git stash -u, or name only your own files."),
         (Some(_), 1..) => Some("Keep it first with git stash -u and git branch NAME."),
         (None, 1..) => Some("Keep them on a branch of another name first, or use git revert."),
         _ => None,

@@ -1,6 +1,7 @@
 //! Effects and a policy to findings. One file a guard.
 
 mod chores;
+mod copies;
 mod destroy;
 mod git;
 pub mod lists;
@@ -33,6 +34,8 @@ pub struct Case<'a> {
     pub policy: &'a Compiled,
     pub is_tenant: bool,
     pub own_paths: &'a OwnPaths,
+    /// The real folders in which copies may be kept.
+    pub copies: &'a [String],
     pub known: &'a Known,
 }
 
@@ -70,8 +73,16 @@ impl Breach {
 type Judge = fn(&Case<'_>, &Effect) -> Option<Breach>;
 
 /// Of equally strict findings the first gives the reason, so the more specific guards come first.
-const GUARDS: [Judge; 7] =
-    [secret::judge, destroy::judge, system::judge, tamper::judge, network::judge, lists::judge_command, sandbox::judge];
+const GUARDS: [Judge; 8] = [
+    secret::judge,
+    destroy::judge,
+    system::judge,
+    tamper::judge,
+    copies::judge,
+    network::judge,
+    lists::judge_command,
+    sandbox::judge,
+];
 
 /// The built-in rules' findings. One whose rule is switched off has the decision `Pass`.
 pub fn judge(case: &Case<'_>) -> Vec<Finding> {

@@ -14,6 +14,7 @@ fn every_public_type_has_a_schema() {
     read.subschema_for::<options::Policy>();
     read.subschema_for::<options::User>();
     read.subschema_for::<reports::Ruling>();
+    read.subschema_for::<crate::undo::UndoRequest>();
     claude::describe_inputs(&mut read);
 
     let mut written = SchemaSettings::draft07().for_serialize().into_generator();
@@ -22,6 +23,7 @@ fn every_public_type_has_a_schema() {
     written.subschema_for::<reports::ReportedCall>();
     written.subschema_for::<reports::Question>();
     written.subschema_for::<reports::StopRequest>();
+    written.subschema_for::<crate::undo::UndoResult>();
     written.subschema_for::<crate::audit::Record>();
     written.subschema_for::<crate::audit::Report>();
 

@@ -4,24 +4,24 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::work::{Layer, Survey, Work};
-use crate::git::{Head, Reading};
+use super::work::{Layer, Work, WorkSurvey};
+use crate::git::{HeadRef, Reading};
 use crate::model::git::Sweep;
 
 pub struct Checkout<'t> {
     pub top: String,
     /// For a worktree that the call makes, that of the work tree which it is made from.
-    pub survey: Rc<Survey<'t>>,
-    pub head: Reading<Head>,
+    pub survey: Rc<WorkSurvey<'t>>,
+    pub head: Reading<HeadRef>,
     /// What `git switch -` goes back to, if the call has switched.
-    pub previous: Option<Head>,
+    pub previous: Option<HeadRef>,
     work: Vec<Work>,
     /// How much of the survey is in `work`.
     surveyed: Option<Sweep>,
 }
 
 impl<'t> Checkout<'t> {
-    pub fn new(survey: Rc<Survey<'t>>) -> Self {
+    pub fn new(survey: Rc<WorkSurvey<'t>>) -> Self {
         let (top, head) = (survey.repository.top.clone(), survey.repository.refs().head());
         Self { top, survey, head, previous: None, work: Vec::new(), surveyed: None }
     }

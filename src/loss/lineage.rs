@@ -5,9 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::work::{Content, Layer, Work};
-use crate::git::{Head, History, ObjectId, Reading, Repository, Unreadable};
-
-pub const STASH: &str = "refs/stash";
+use crate::git::{HeadRef, History, ObjectId, Reading, Repository, STASH, Unreadable};
 
 pub struct Lineage<'t> {
     pub history: History<'t>,
@@ -43,7 +41,7 @@ impl<'t> Lineage<'t> {
         Ok(self.stashes.get_or_insert_default())
     }
 
-    pub fn resolve(&self, revision: &str, head: &Head) -> Reading<ObjectId> {
+    pub fn resolve(&self, revision: &str, head: &HeadRef) -> Reading<ObjectId> {
         if self.is_blurred && revision.contains(['~', '^']) {
             return Err(Unreadable::Missing);
         }

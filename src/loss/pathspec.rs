@@ -3,7 +3,7 @@
 use crate::model::git::Pathspecs;
 use crate::paths::{self, HOLE, Pattern, Style};
 
-pub struct Matcher {
+pub struct PathspecSet {
     included: Vec<Pathspec>,
     excluded: Vec<Pathspec>,
     /// False if a pathspec could not be worked out, and has been taken to match everything.
@@ -16,7 +16,7 @@ struct Pathspec {
     glob: Option<Pattern>,
 }
 
-impl Matcher {
+impl PathspecSet {
     /// For a git that runs in the real folder `cwd`.
     pub fn new(pathspecs: &Pathspecs, top: &str, cwd: &str) -> Self {
         let mut matcher = Self { included: Vec::new(), excluded: Vec::new(), is_exact: true };

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::checkout::Checkout;
 use super::lineage::Lineage;
-use super::pathspec::Matcher;
-use super::scene::Scene;
-use super::work::{Content, Layer, Survey, Work};
+use super::pathspec::PathspecSet;
+use super::player::StepPlayer;
+use super::work::{Content, Layer, Work, WorkSurvey};
 use crate::git::{Reading, Unreadable};
 use crate::model::effect::{Action, Change, EffectId, Machine, Target};
 use crate::model::git::{GitAct, GitStep, Pathspecs, ResetDepth, Stake, Sweep};
@@ -21,11 +21,11 @@ const MAX_NESTING: usize = 8;
 
 /// By the top of the work tree.
 #[derive(Default)]
-pub struct Surveys<'t>(RefCell<FxHashMap<String, Rc<Survey<'t>>>>);
+pub struct WorkSurveys<'t>(RefCell<FxHashMap<String, Rc<WorkSurvey<'t>>>>);
 
 pub struct Replay<'s, 't> {
     trace: &'t Trace<'t>,
-    surveys: &'s Surveys<'t>,
+    surveys: &'s WorkSurveys<'t>,
     /// By their tops.
     checkouts: FxHashMap<String, Checkout<'t>>,
     /// By the folder that a repository's worktrees have in common.
@@ -33,7 +33,7 @@ pub struct Replay<'s, 't> {
 }
 
 impl<'s, 't> Replay<'s, 't> {
-    pub fn new(trace: &'t Trace<'t>, surveys: &'s Surveys<'t>) -> Self {
+    pub fn new(trace: &'t Trace<'t>, surveys: &'s WorkSurveys<'t>) -> Self {
         Self { trace, surveys, checkouts: FxHashMap::default(), lineages: FxHashMap::default() }
     }
 
@@ -68,12 +68,12 @@ impl<'s, 't> Replay<'s, 't> {
                 let checkout = self.checkouts.get(&top).ok_or(Unreadable::Missing)?.linked(path.clone());
                 self.checkouts.insert(path.clone(), checkout);
                 let switch = GitAct::Switch { revision: revision.clone(), detaches: *detaches, discards: false };
-                self.scene(path, path, stake)?.perform(&switch)
+                self.player(path, path, stake)?.perform(&switch)
             }
             GitAct::RemoveWorktree { path, typed } => self.remove_worktree(&top, path, typed, stake),
             GitAct::ResetSubmodules { paths, removes } => self.reset_submodules(&top, cwd, paths, *removes, stake),
             act => {
-                self.scene(&top, cwd, stake)?.perform(act)?;
+                self.player(&top, cwd, stake)?.perform(act)?;
                 self.recursion_of(&top, act)
                     .map_or(Ok(()), |paths| self.reset_submodules(&top, cwd, &paths, false, stake))
             }
@@ -103,7 +103,8 @@ impl<'s, 't> Replay<'s, 't> {
             if has(folder, ".git") {
                 let repository = trace.workspace.repository(folder, disk).ok_or(Unreadable::Missing)?;
                 let mut surveys = self.surveys.0.borrow_mut();
-                let survey = surveys.entry(folder.to_owned()).or_insert_with(|| Survey::new(repository, trace).into());
+                let survey =
+                    surveys.entry(folder.to_owned()).or_insert_with(|| WorkSurvey::new(repository, trace).into());
                 self.checkouts.insert(folder.to_owned(), Checkout::new(Rc::clone(survey)));
                 return Ok(folder.to_owned());
             }
@@ -114,12 +115,12 @@ impl<'s, 't> Replay<'s, 't> {
         Err(Unreadable::Missing)
     }
 
-    fn scene<'r>(&'r mut self, top: &str, cwd: &'r str, stake: &'r mut Stake) -> Reading<Scene<'r, 't>> {
+    fn player<'r>(&'r mut self, top: &str, cwd: &'r str, stake: &'r mut Stake) -> Reading<StepPlayer<'r, 't>> {
         let checkout = self.checkouts.get_mut(top).ok_or(Unreadable::Missing)?;
         let repository = &checkout.survey.repository;
         let lineage = self.lineages.entry(repository.common_folder().to_owned());
         let lineage = lineage.or_insert_with(|| Lineage::new(Rc::clone(repository)));
-        Ok(Scene { checkout, lineage, cwd, stake })
+        Ok(StepPlayer { checkout, lineage, cwd, stake })
     }
 
     /// Work that is moved takes its claim with it. The effect before is the move's other half.
@@ -153,7 +154,7 @@ impl<'s, 't> Replay<'s, 't> {
         let ending = format!("/{}", typed.trim_matches('/'));
         for found in linked.iter().filter(|top| *top == path || top.ends_with(&ending)) {
             let found = self.open(found)?;
-            self.scene(&found, &found, stake)?.remove_work_tree(Some(top))?;
+            self.player(&found, &found, stake)?.remove_work_tree(Some(top))?;
             self.reset_submodules(&found, &found, &Pathspecs::default(), true, stake)?;
         }
         Ok(())
@@ -179,13 +180,13 @@ impl<'s, 't> Replay<'s, 't> {
         removes: bool,
         stake: &mut Stake,
     ) -> Reading<()> {
-        let matcher = Matcher::new(paths, top, cwd);
+        let matcher = PathspecSet::new(paths, top, cwd);
         let mut pending = self.submodules_of(top, |path| matcher.takes(path))?;
         for _ in 0..MAX_NESTING {
             for submodule in std::mem::take(&mut pending) {
                 let submodule = self.open(&submodule)?;
-                let mut scene = self.scene(&submodule, &submodule, stake)?;
-                if removes { scene.remove_work_tree(None) } else { scene.discard(Sweep::Tracked, None, |_| true) }?;
+                let mut player = self.player(&submodule, &submodule, stake)?;
+                if removes { player.remove_work_tree(None) } else { player.discard(Sweep::Tracked, None, |_| true) }?;
                 pending.extend(self.submodules_of(&submodule, |_| true)?);
             }
         }

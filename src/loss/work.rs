@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::regenerable::is_regenerable;
 use crate::git::{self, Difference, ObjectId, Reading, Repository};
-use crate::model::git::{Standing, Sweep};
+use crate::model::git::{GitStanding, Sweep};
 use crate::paths::{self, Kind, Location};
 use crate::workspace::Trace;
 
@@ -51,11 +51,11 @@ impl Layer {
         }
     }
 
-    pub fn standing(self) -> Standing {
+    pub fn standing(self) -> GitStanding {
         match self.sweep() {
-            Sweep::Tracked => Standing::Edited,
-            Sweep::Untracked => Standing::Untracked,
-            Sweep::Ignored => Standing::Ignored,
+            Sweep::Tracked => GitStanding::Edited,
+            Sweep::Untracked => GitStanding::Untracked,
+            Sweep::Ignored => GitStanding::Ignored,
         }
     }
 
@@ -66,14 +66,14 @@ impl Layer {
 }
 
 /// A work tree as it is before the call. Each part is looked at once, however often the call is replayed.
-pub struct Survey<'t> {
+pub struct WorkSurvey<'t> {
     pub repository: Rc<Repository<'t>>,
     pub trace: &'t Trace<'t>,
     tracked: OnceCell<Reading<Vec<Work>>>,
     strays: OnceCell<Reading<Vec<Work>>>,
 }
 
-impl<'t> Survey<'t> {
+impl<'t> WorkSurvey<'t> {
     pub fn new(repository: Repository<'t>, trace: &'t Trace<'t>) -> Self {
         Self { repository: repository.into(), trace, tracked: OnceCell::new(), strays: OnceCell::new() }
     }

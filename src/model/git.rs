@@ -23,7 +23,7 @@ pub struct GitStep {
 pub enum Risk {
     /// It takes nothing away, and matters only to the steps after it.
     None,
-    /// It breaks no rule, but what it takes away is worth a copy.
+    /// It breaks no rule, since git refuses it where it would lose work, but what it takes away is worth a copy.
     Slight,
     /// It is an everyday command, which breaks the rule only if it is seen to lose work.
     IfSeen(Rule),
@@ -153,7 +153,7 @@ pub struct Stake {
     /// Whether all of it could be worked out.
     pub is_whole: bool,
     /// The work that would be gone, and is not the session's own. Paths are real ones.
-    pub files: Vec<(Standing, String)>,
+    pub files: Vec<(GitStanding, String)>,
     pub commits: usize,
     pub stashes: usize,
     /// All the paths that it overwrites, deletes or makes, whoever's they are.
@@ -164,7 +164,7 @@ pub struct Stake {
 
 /// What git knows of a file that holds work, ordered as they are listed: from the most known to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
+pub enum GitStanding {
     Edited,
     Untracked,
     Ignored,
@@ -173,7 +173,6 @@ pub enum Standing {
 /// The refs and the index of one work tree, as they are before a step changes them.
 #[derive(Clone, Debug, Default)]
 pub struct GitRecords {
-    #[allow(dead_code, reason = "the store of copies is yet to use it")]
     pub top: String,
     /// By full name. Each dropped stash is a `refs/stash` of its own, the oldest first.
     pub refs: Vec<(String, ObjectId)>,

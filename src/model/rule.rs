@@ -103,6 +103,9 @@ rules! {
         "Write to a new file and move that into place, and move each file to a name of its own.";
     DestroyRemote "destroy.remote" Ask "ssh host rm -rf /srv/data", "would delete in bulk on another machine", LEAVE_TO_USER;
 
+    UndoUnkept "undo.unkept" Ask "(rm of a file that is too large to copy)", "would delete what no copy could be kept of",
+        "Move it aside instead, or tell the user.";
+
     GitDiscard "git.discard" Ask "git reset --hard", "would discard work", "Keep it with git stash or a commit first.";
     GitStash "git.stash" Ask "git stash clear", "would discard stashed work", "Leave the stash, or use git stash pop.";
     GitHistory "git.history" Ask "git branch -D topic", "would discard or rewrite history",
@@ -159,7 +162,9 @@ rules! {
     TamperSchedule "tamper.schedule" Ask "crontab -r", "would change scheduled jobs", LEAVE_TO_USER;
     TamperAgent "tamper.agent" Ask "echo {} > .mcp.json", "would change the agent's own settings",
         "Tell the user the change that you suggest.";
-    TamperGuard "tamper.guard" Deny "(rm of the file in audit.file)", "would change the guard's own policy, log or counters", "Leave that file alone.";
+    TamperUndo "tamper.undo" Deny "npx hookwall undo", "would read or put back the copies that are kept for the user",
+        "Tell the user what was lost; they can run hookwall undo.";
+    TamperGuard "tamper.guard" Deny "(rm of the file in audit.file)", "would change the guard's own policy, log, counters or copies", "Leave that file alone.";
 
     SandboxWrite "sandbox.write" Ask "echo x > ~/notes.txt", "would write outside the allowed folders",
         "Write inside the project, or in a temp folder.";

@@ -138,6 +138,21 @@ impl NativeGuard {
         settle(env, async move { cleaned.await.map(Value::from) })
     }
 
+    /// Puts back what calls have lost.
+    #[napi(catch_unwind, ts_return_type = "unknown")]
+    pub fn undo<'env>(&self, env: &'env Env, request: Value) -> Result<Unknown<'env>> {
+        let request = crate::policy::read("undo", &request).map_err(thrown)?;
+        let undone = crate::engine::undo(Scene::new(&self.0.guard, Occasion::default()), request);
+        settle(env, async move { undone.await.map(to_json) })
+    }
+
+    /// The calls of which copies are kept.
+    #[napi(catch_unwind, ts_return_type = "unknown")]
+    pub fn kept<'env>(&self, env: &'env Env) -> Result<Unknown<'env>> {
+        let listed = crate::engine::list_kept(Scene::new(&self.0.guard, Occasion::default()));
+        settle(env, async move { listed.await.map(to_json) })
+    }
+
     /// Adds a value to hide.
     #[napi(catch_unwind)]
     pub fn add_secret(&self, name: String, value: String) -> Result<()> {

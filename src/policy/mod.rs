@@ -61,6 +61,8 @@ pub struct Compiled {
     /// Reasons and logs are redacted even where output is not.
     pub redactor: Redactor,
     pub redacts: bool,
+    /// `None` where no copies are kept.
+    pub undo: Option<UndoOptions>,
     pub prompts: Option<PromptScreen>,
     pub approvals: ApprovalOptions,
     pub stop: Option<StopOptions>,
@@ -103,6 +105,10 @@ impl Compiled {
         let network = Section::resolve(policy.network, guards_all);
         let sandbox = Section::resolve(policy.sandbox, false);
         let redact = Section::resolve(policy.redact, guards_secrets);
+        let undo = Section::resolve(policy.undo, preset != Preset::None);
+        if undo.as_ref().and_then(|undo| undo.max_age_days).is_some_and(|days| days <= 0.0) {
+            return Err(Invalid::of("undo.maxAgeDays", "it must be over 0. To keep nothing, set undo to false"));
+        }
         let tools = policy.tools.unwrap_or_default();
         let otherwise = |objection: Option<Objection>| objection.map_or(Decision::Deny, Decision::from);
 
@@ -115,6 +121,8 @@ impl Compiled {
                 // A lone hook may never see the read that it would wait for.
                 (Rule::SecretReread, _) => on(redact.is_some() && preset != Preset::None),
                 (Rule::UnknownLimit | Rule::TamperGuard | Rule::NetworkDenied | Rule::ToolDenied, _) => on(true),
+                (Rule::TamperUndo, _) => on(undo.is_some() || commands.is_some() || secrets.is_some()),
+                (Rule::UndoUnkept, _) => on(undo.is_some() && commands.is_some()),
                 (Rule::SandboxWrite, _) if sandbox.is_some() => Decision::Deny,
                 (Rule::SandboxWrite, _) => on(preset == Preset::Default && !sandbox_is_off),
                 (Rule::NetworkUnlisted, _) => otherwise(network.as_ref().and_then(|network| network.otherwise)),
@@ -174,6 +182,7 @@ impl Compiled {
             network.is_some(),
             sandbox.is_some(),
             redact.is_some(),
+            undo.is_some(),
             policy.limits.is_some(),
         ];
         let needs_effects = sections.contains(&true) || !overridden.is_empty() || !rules.all.is_empty();
@@ -208,6 +217,7 @@ impl Compiled {
             patterns,
             rules,
             limits: each("limits", policy.limits, |limit| Limit::new(limit, conventions))?,
+            undo,
             redacts: redact.is_some(),
             redactor: redactor(redact.unwrap_or_default())?,
             prompts: Section::resolve(policy.prompts, false).map(PromptScreen::new).transpose().at("prompts.block")?,

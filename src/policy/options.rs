@@ -74,6 +74,8 @@ options! {
         pub roles: Option<BTreeMap<String, Value>>,
         /// Hiding secrets in what tools return.
         pub redact: Option<Section<RedactOptions>>,
+        /// Keeping copies of what calls overwrite, delete or discard.
+        pub undo: Option<Section<UndoOptions>>,
         /// Screening of prompts. Off by default.
         pub prompts: Option<Section<PromptOptions>>,
         /// Who answers when a call needs approval, besides the host's `canUseTool`.
@@ -99,6 +101,16 @@ options! {
         pub files: Vec<String>,
         /// Files that are not secret after all.
         pub except: Vec<String>,
+    }
+
+    /// How much is kept for an undo.
+    pub struct UndoOptions {
+        /// Older copies are dropped. By default 14.
+        pub max_age_days: Option<f64>,
+        /// The size of one store, in which the oldest copies make room. By default 2 GiB.
+        pub max_bytes: Option<u64>,
+        /// The most that is copied for one call. By default 512 MiB, and at most half of `maxBytes`.
+        pub max_call_bytes: Option<u64>,
     }
 
     /// Which commands may run.

@@ -1,6 +1,7 @@
 //! What the agent has done to files.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -26,17 +27,33 @@ pub enum Note {
     Received(String),
     Worktree(String),
     /// The session has left a file of a repository with this content.
-    #[allow(dead_code, reason = "the engine is yet to note it")]
     Edited(String, Version),
     /// The session has made this commit, of nothing but its own changes.
-    #[allow(dead_code, reason = "the engine is yet to note it")]
     Committed(ObjectId),
     /// The session has made a database or a volume.
     MadeStore(String),
 }
 
+/// What a call is about to change in repositories, by real path.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Authoring {
+    /// Each with the uncommitted content of someone else's that is in it now.
+    pub files: BTreeMap<String, Option<ObjectId>>,
+    /// The folders that it makes.
+    pub folders: Vec<String>,
+    /// The work trees that it may commit in, each with the length of its log now.
+    pub logs: BTreeMap<String, u64>,
+}
+
+impl Authoring {
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty() && self.folders.is_empty() && self.logs.is_empty()
+    }
+}
+
 /// One content of a file, by the ids that git would give.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Version {
     pub id: ObjectId,
     /// The uncommitted content of someone else's that it was made from.

@@ -10,7 +10,7 @@ mod sessions;
 mod summary;
 mod update;
 
-pub use files::{FileMemory, LazyFiles, Note};
+pub use files::{Authoring, FileMemory, LazyFiles, Note, Version};
 use journal::Position;
 pub use memory::Session;
 pub use sessions::{Recency, SessionKey, Sessions};

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::Note;
+use super::{Authoring, Note};
 use crate::limits::Charge;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -46,6 +46,17 @@ pub struct OpenCall {
     pub paid: Option<(Vec<Charge>, SystemTime)>,
     /// The files whose content it shows.
     pub shown: Vec<String>,
+    pub authoring: Authoring,
+    /// The id of the copies that are kept for it.
+    pub kept: Option<String>,
+}
+
+impl OpenCall {
+    /// Whether there is anything to learn from its end.
+    pub fn is_notable(&self) -> bool {
+        let is_blank = self.notes.is_empty() && self.asked.is_empty() && self.shown.is_empty();
+        !is_blank || !self.authoring.is_empty() || self.kept.is_some()
+    }
 }
 
 /// How long an approval holds.

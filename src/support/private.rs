@@ -15,11 +15,26 @@ pub fn make_folder(path: &Path) -> io::Result<()> {
 
 /// Makes the folder that `file` is to be in, and returns options that create it private.
 pub fn options_in_folder(file: &Path) -> io::Result<OpenOptions> {
-    file.parent().map_or(Ok(()), make_folder)?;
+    file.parent().map_or(Ok(()), make_folder).map(|()| options())
+}
+
+/// Options that create a file private.
+pub fn options() -> OpenOptions {
     let options = OpenOptions::new();
     #[cfg(unix)]
     let options = { options }.mode(0o600).clone();
-    Ok(options)
+    options
+}
+
+/// Makes a file that was copied from elsewhere private, and one that its owner can delete.
+pub fn restrict(file: &Path) -> io::Result<()> {
+    let mut permissions = std::fs::metadata(file)?.permissions();
+    #[cfg(unix)]
+    std::os::unix::fs::PermissionsExt::set_mode(&mut permissions, 0o600);
+    #[cfg(not(unix))]
+    #[allow(clippy::permissions_set_readonly_false, reason = "it opens the file to others only on Unix")]
+    permissions.set_readonly(false);
+    std::fs::set_permissions(file, permissions)
 }
 
 /// Fails for a folder that someone else could have laid in a shared place: a link, another's, or one open to others.

@@ -41,6 +41,8 @@ pub struct Trace<'a> {
     pub drafts: Drafts,
     /// The writes that empty their file at once, in the pipelines being walked.
     pub emptied: Vec<EffectId>,
+    /// The writes that only add to their file.
+    pub appends: BTreeSet<EffectId>,
     /// The databases and volumes that the call makes.
     stores: Vec<String>,
     /// Whether anything has read a dotenv file, and so may have set variables.
@@ -70,6 +72,7 @@ impl<'a> Trace<'a> {
             assumes_worst: false,
             running: None,
             emptied: Vec::new(),
+            appends: BTreeSet::new(),
             stores: Vec::new(),
             entered_worktree: None,
             drafts: Drafts::default(),
@@ -464,6 +467,11 @@ impl<'a> Trace<'a> {
     /// Notes that the write just recorded empties its file as soon as its pipeline starts.
     pub fn note_emptied(&mut self) {
         self.emptied.extend(self.effects.len().checked_sub(1));
+    }
+
+    /// Notes that the write just recorded only adds to its file.
+    pub fn note_appended(&mut self) {
+        self.appends.extend(self.effects.len().checked_sub(1));
     }
 
     /// Whether it is one of those that were added for the files which a git step would lose.

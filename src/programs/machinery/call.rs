@@ -291,6 +291,9 @@ impl<'s, 'a> Call<'s, 'a> {
     pub fn save_to(&mut self, target: Target, content: &Text, append: bool, span: Span) {
         let (trace, path) = (self.trace(), target.location.real.clone());
         trace.write(target, Change::Content, Kind::File, span);
+        if append {
+            trace.note_appended();
+        }
         trace.fill(&path, content, append);
     }
 

@@ -196,6 +196,9 @@ pub fn remove(call: &mut Call<'_, '_>) {
     if call.has("-f --force") {
         overwrite(call, &words, Some("HEAD".into()), true);
         step(call, GitAct::ResetSubmodules { paths: operands(call), removes: true }, Risk::IfSeen(Rule::GitDiscard));
+    } else {
+        let (paths, source) = (operands(call), Some("HEAD".into()));
+        step(call, GitAct::Restore { paths, source, with_index: true, spares_conflicts: false }, Risk::Slight);
     }
     words.iter().for_each(|path| call.write(path, Change::Move, Kind::File));
 }

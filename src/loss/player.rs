@@ -6,21 +6,21 @@ use ignore::gitignore::GitignoreBuilder;
 use rustc_hash::FxHashSet;
 
 use super::checkout::Checkout;
-use super::lineage::{Lineage, STASH, Stash};
-use super::pathspec::Matcher;
+use super::lineage::{Lineage, Stash};
+use super::pathspec::PathspecSet;
 use super::work::{Content, Layer, Work};
-use crate::git::{Head, ObjectId, Reading, Repository, Unreadable};
+use crate::git::{HeadRef, ObjectId, Reading, Repository, STASH, Unreadable};
 use crate::model::git::{Cleaning, GitAct, GitRecords, Pathspecs, Push, ResetDepth, Stake, Sweep};
 use crate::paths::{self, HOLE, Kind};
 
-pub struct Scene<'r, 't> {
+pub struct StepPlayer<'r, 't> {
     pub checkout: &'r mut Checkout<'t>,
     pub lineage: &'r mut Lineage<'t>,
     pub cwd: &'r str,
     pub stake: &'r mut Stake,
 }
 
-impl<'t> Scene<'_, 't> {
+impl<'t> StepPlayer<'_, 't> {
     pub fn perform(&mut self, act: &GitAct) -> Reading<()> {
         // What can still be worked out is worth a copy.
         self.stake.is_whole &= !self.lineage.is_lost;
@@ -66,14 +66,14 @@ impl<'t> Scene<'_, 't> {
         Rc::clone(&self.checkout.survey.repository)
     }
 
-    fn matcher(&self, paths: &Pathspecs) -> Matcher {
-        let matcher = Matcher::new(paths, &self.checkout.top, self.cwd);
+    fn matcher(&self, paths: &Pathspecs) -> PathspecSet {
+        let matcher = PathspecSet::new(paths, &self.checkout.top, self.cwd);
         self.checkout.survey.trace.disk.budget.spend(matcher.len());
         matcher
     }
 
     /// For a step that keeps work safe, of which "perhaps everything" cannot be assumed.
-    fn exact(&self, paths: &Pathspecs) -> Reading<Matcher> {
+    fn exact(&self, paths: &Pathspecs) -> Reading<PathspecSet> {
         Some(self.matcher(paths)).filter(|matcher| matcher.is_exact).ok_or(Unreadable::Unsupported)
     }
 
@@ -83,7 +83,7 @@ impl<'t> Scene<'_, 't> {
 
     fn resolve(&self, revision: &str) -> Reading<ObjectId> {
         // A revision may well not depend on a `HEAD` that is not known.
-        self.lineage.resolve(revision, &self.checkout.head.clone().unwrap_or(Head::On(String::new())))
+        self.lineage.resolve(revision, &self.checkout.head.clone().unwrap_or(HeadRef::On(String::new())))
     }
 
     fn records(&mut self) -> &mut GitRecords {
@@ -179,6 +179,9 @@ impl<'t> Scene<'_, 't> {
             return Ok(());
         };
         let commit = self.resolve(source);
+        if with_index {
+            self.records().staged.get_or_insert_default();
+        }
         self.discard(Sweep::Tracked, self.lineage.tree_of(commit.ok())?, is_hit)?;
         // The index still has what is staged, but the files no longer do.
         let staged = self.checkout.work(Sweep::Tracked)?.iter().filter(|work| paths.takes(&work.path));
@@ -209,7 +212,7 @@ impl<'t> Scene<'_, 't> {
             self.make_room(new, |_| true)?.iter().for_each(|path| self.touch(path));
         }
         if old != new.ok() {
-            let name = if let Ok(Head::On(name)) = &self.checkout.head { name.clone() } else { "HEAD".to_owned() };
+            let name = if let Ok(HeadRef::On(name)) = &self.checkout.head { name.clone() } else { "HEAD".to_owned() };
             self.note_ref(&name, old);
             self.records().staged.get_or_insert_default();
         }
@@ -221,8 +224,8 @@ impl<'t> Scene<'_, 't> {
     fn move_head(&mut self, to: Option<ObjectId>) -> Reading<Vec<ObjectId>> {
         let old = self.tip()?;
         match self.checkout.head.clone()? {
-            Head::On(name) => self.lineage.history.set(&name, to),
-            Head::Detached(_) => self.checkout.head = to.map(Head::Detached).ok_or(Unreadable::Missing),
+            HeadRef::On(name) => self.lineage.history.set(&name, to),
+            HeadRef::Detached(_) => self.checkout.head = to.map(HeadRef::Detached).ok_or(Unreadable::Missing),
         }
         self.left_behind(old, to)
     }
@@ -271,7 +274,7 @@ impl<'t> Scene<'_, 't> {
         Ok(())
     }
 
-    fn head_for(&mut self, revision: &str, detaches: bool) -> Reading<Head> {
+    fn head_for(&mut self, revision: &str, detaches: bool) -> Reading<HeadRef> {
         let branch = format!("refs/heads/{revision}");
         match (revision, &self.checkout.previous) {
             ("-" | "@{-1}", Some(previous)) => return Ok(previous.clone()),
@@ -282,14 +285,14 @@ impl<'t> Scene<'_, 't> {
                 return self.head_for(left.ok_or(Unreadable::Missing)?, detaches);
             }
             ("HEAD" | "@", _) if !detaches => return self.checkout.head.clone(),
-            _ if !detaches && self.lineage.history.get(&branch)?.is_some() => return Ok(Head::On(branch)),
+            _ if !detaches && self.lineage.history.get(&branch)?.is_some() => return Ok(HeadRef::On(branch)),
             _ => {}
         }
-        self.resolve(revision).map(Head::Detached).or_else(|_| {
+        self.resolve(revision).map(HeadRef::Detached).or_else(|_| {
             // git makes the branch from the remote's of the same name.
             let start = self.resolve(&format!("refs/remotes/origin/{revision}"))?;
             self.lineage.history.set(&branch, Some(start));
-            Ok(Head::On(branch))
+            Ok(HeadRef::On(branch))
         })
     }
 
@@ -321,8 +324,8 @@ impl<'t> Scene<'_, 't> {
         let commit = self.lineage.history.plan(parents)?;
         self.lineage.commits.insert(commit, work);
         match self.checkout.head.clone()? {
-            Head::On(name) => self.lineage.history.set(&name, Some(commit)),
-            Head::Detached(_) => self.checkout.head = Ok(Head::Detached(commit)),
+            HeadRef::On(name) => self.lineage.history.set(&name, Some(commit)),
+            HeadRef::Detached(_) => self.checkout.head = Ok(HeadRef::Detached(commit)),
         }
         Ok(())
     }
@@ -363,7 +366,7 @@ impl<'t> Scene<'_, 't> {
         };
         self.discard(Sweep::Ignored, None, |work| work.layer == Layer::Staged || !is_copy(work))?;
         self.stake.records = None;
-        if let (Head::Detached(commit), Some(_)) = (self.checkout.head.clone()?, beside) {
+        if let (HeadRef::Detached(commit), Some(_)) = (self.checkout.head.clone()?, beside) {
             let left = self.left_behind(Some(commit), None)?;
             self.lose_commits(&left);
         }
@@ -379,9 +382,10 @@ impl<'t> Scene<'_, 't> {
             // git refuses, and the command may go on all the same.
             return Ok(());
         }
-        let work = self.checkout.take(reach, |work| work.layer.is_saved_by(reach) && paths.takes(&work.path))?;
+        let mut work = self.checkout.take(reach, |work| work.layer.is_saved_by(reach) && paths.takes(&work.path))?;
         self.checkout.add(work.iter().filter(|work| keeps_index && work.layer == Layer::Staged).cloned());
         if !work.is_empty() {
+            work.extend(self.checkout.take(reach, |work| work.layer == Layer::Hollow && paths.takes(&work.path))?);
             self.lineage.stashes()?.insert(0, Stash::Planned(work));
         }
         Ok(())

@@ -1,0 +1,129 @@
+use std::fs;
+use std::os::unix::fs::{MetadataExt, symlink};
+use std::time::Duration;
+
+use super::*;
+use crate::git::tests::Sandpit;
+
+fn store_in(sandpit: &Sandpit, bytes: u64) -> Store {
+    let limits = StoreLimits { age: Duration::from_secs(3600), bytes, call_bytes: bytes / 2 };
+    let store = Store { folder: format!("{}/store", sandpit.home).into(), limits };
+    store.make().unwrap();
+    store
+}
+
+fn keep_files(store: &Store, sandpit: &Sandpit, names: &[&str]) -> Kept {
+    let paths = names.iter().map(|name| Wanted::at(sandpit.path(name))).collect();
+    keep(store, KeptFor { root: sandpit.top.clone(), ..KeptFor::default() }, &CopyPlan { paths, ..CopyPlan::default() })
+}
+
+fn undo_last(store: &Store, sandpit: &Sandpit) -> UndoResult {
+    restore(store, &sandpit.top, &UndoRequest::default()).unwrap()
+}
+
+fn blobs(store: &Store) -> Vec<String> {
+    store.names_in("blobs").unwrap()
+}
+
+#[test]
+fn equal_content_is_stored_once_privately_and_never_as_a_hard_link() {
+    let sandpit = Sandpit::new("");
+    let (store, large) = (store_in(&sandpit, 1 << 20), "x".repeat(100_000));
+    [("a", "same"), ("b", "same"), ("c", &*large), ("d", &*large)]
+        .iter()
+        .for_each(|(name, text)| sandpit.write(name, text));
+    keep_files(&store, &sandpit, &["a", "b", "c", "d"]);
+    assert_eq!(blobs(&store).len(), 2);
+    for blob in blobs(&store) {
+        let found = fs::metadata(store.folder.join("blobs").join(blob)).unwrap();
+        assert_eq!((found.nlink(), found.mode() & 0o777), (1, 0o600));
+    }
+    assert_eq!(fs::metadata(&store.folder).unwrap().mode() & 0o777, 0o700);
+}
+
+#[test]
+fn the_oldest_calls_make_room_and_take_their_content_along() {
+    let sandpit = Sandpit::new("");
+    let store = store_in(&sandpit, 400_000);
+    for round in 0..10 {
+        sandpit.write("a", &round.to_string().repeat(90_000));
+        assert!(keep_files(&store, &sandpit, &["a"]).unkept.is_empty());
+        assert!(blobs(&store).len() <= 4, "round {round}");
+    }
+    fs::remove_file(sandpit.path("a")).unwrap();
+    undo_last(&store, &sandpit);
+    assert_eq!(fs::read_to_string(sandpit.path("a")).unwrap(), "9".repeat(90_000));
+}
+
+#[test]
+fn calls_past_their_age_go() {
+    let sandpit = Sandpit::new("");
+    let mut store = store_in(&sandpit, 1 << 20);
+    sandpit.write("a", "old");
+    keep_files(&store, &sandpit, &["a"]);
+    std::thread::sleep(Duration::from_millis(600));
+    store.limits.age = Duration::from_millis(500);
+    sandpit.write("a", "new");
+    let latest = keep_files(&store, &sandpit, &["a"]).id.unwrap();
+    assert_eq!((store.ids().unwrap(), blobs(&store).len()), (vec![latest], 1));
+}
+
+#[test]
+fn what_fits_is_kept_and_the_rest_is_told() {
+    let sandpit = Sandpit::new("");
+    let store = store_in(&sandpit, 20_000);
+    sandpit.write("large", &"x".repeat(10_001));
+    sandpit.write("small", "x");
+    let kept = keep_files(&store, &sandpit, &["large", "small"]);
+    assert_eq!(kept.unkept.iter().map(|unkept| &unkept.path).collect::<Vec<_>>(), [&sandpit.path("large")]);
+    assert_eq!(list(&store, &sandpit.top)[0].paths, [sandpit.path("small")]);
+}
+
+#[test]
+fn a_damaged_copy_is_not_put_back() {
+    let sandpit = Sandpit::new("");
+    let store = store_in(&sandpit, 1 << 20);
+    sandpit.write("a", "kept");
+    keep_files(&store, &sandpit, &["a"]);
+    fs::write(store.folder.join("blobs").join(&blobs(&store)[0]), "torn").unwrap();
+    sandpit.write("a", "later");
+    assert_eq!(undo_last(&store, &sandpit).failed[0].reason, UndoError::Damaged.to_string());
+    assert_eq!(fs::read_to_string(sandpit.path("a")).unwrap(), "later");
+}
+
+#[test]
+fn nothing_is_written_through_a_link_that_has_appeared() {
+    let sandpit = Sandpit::new("");
+    let store = store_in(&sandpit, 1 << 20);
+    ["a", "folder/b", "../outside/a", "../outside/b"].iter().for_each(|name| sandpit.write(name, name));
+    keep_files(&store, &sandpit, &["a", "folder/b"]);
+    fs::remove_file(sandpit.path("a")).unwrap();
+    fs::remove_dir_all(sandpit.path("folder")).unwrap();
+    symlink("../outside/a", sandpit.path("a")).unwrap();
+    symlink("../outside", sandpit.path("folder")).unwrap();
+    let result = undo_last(&store, &sandpit);
+    assert_eq!((result.restored, &result.failed[0].path), (vec![sandpit.path("a")], &sandpit.path("folder/b")));
+    undo_last(&store, &sandpit);
+    assert!(fs::read_link(sandpit.path("a")).is_ok());
+    for name in ["../outside/a", "../outside/b"] {
+        assert_eq!(fs::read_to_string(sandpit.path(name)).unwrap(), name);
+    }
+}
+
+#[test]
+fn a_record_of_version_1_is_read_and_one_of_a_later_version_is_left_whole() {
+    let sandpit = Sandpit::new("");
+    let store = store_in(&sandpit, 1 << 20);
+    let record = include_str!("version-1.jsonl").replace("@TOP@", &sandpit.top);
+    let sha256 = "2c26b46b68ffc68ff99b453c1d30413413422d706483bfa0f98a5e886266e7ae";
+    let [first, later] = [store::new_id(), store::new_id()].map(|id| store.folder.join(format!("calls/{id}.json")));
+    fs::write(first, record).unwrap();
+    fs::write(&later, r#"{"version":2}"#).unwrap();
+    [sha256, "of-the-later-one"]
+        .iter()
+        .for_each(|name| fs::write(store.folder.join("blobs").join(name), "foo").unwrap());
+    assert_eq!(undo_last(&store, &sandpit).restored.len(), 3);
+    assert_eq!(fs::read_to_string(sandpit.path("src/link")).unwrap(), "foo");
+    assert_eq!(fs::metadata(sandpit.path("src/a")).unwrap().mode() & 0o777, 0o750);
+    assert!(later.exists() && blobs(&store).len() == 2);
+}
