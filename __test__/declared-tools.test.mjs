@@ -1,0 +1,46 @@
+// Tools that no harness knows: argument lists, working folders and patches, declared or guessed.
+import { createGuard } from 'hookwall';
+import { afterAll, describe, expect, test } from 'vitest';
+import { makeWorkspace } from './support/workspace.mjs';
+
+const workspace = makeWorkspace();
+afterAll(workspace.remove);
+const declared = { command: 'command', steps: 'command', words: 'argv', place: 'cwd', change: 'patch', file: 'read' };
+const guard = createGuard({ root: workspace.root, home: workspace.home, tools: { arguments: { mcp__x__y: declared } } });
+const ruleOf = async (tool, input) => (await guard.check(tool, input)).rule ?? 'pass';
+const envelope = (...lines) => ['*** Begin Patch', ...lines, '*** End Patch'].join('\n');
+
+describe('declared', () => {
+  test.each([
+    ['destroy.work', { command: ['rm', '-rf', 'src'] }],
+    ['destroy.work', { words: ['bash', '-lc', 'rm -rf src'] }],
+    ['destroy.work', { command: 'rm', words: ['-rf', 'src'] }],
+    ['destroy.work', { steps: ['ls', 'rm -rf src'] }],
+    ['destroy.work', { command: ['cd .', 'rm -rf src'] }],
+    ['secret.read', { command: ['head', '-n', 5, '.env'] }],
+    ['pass', { command: ['git', 'commit', '-m', 'rm -rf src'] }],
+    ['pass', { command: 'echo', words: ["'; rm -rf src; '"] }],
+    ['pass', { words: ['rm', '-rf', 'dist'] }],
+    ['destroy.outside', { command: 'rm -rf ./Documents', place: '..' }],
+    ['secret.read', { place: '~/.aws', file: 'credentials' }],
+    ['pass', { jobs: [{ place: '..', command: 'ls' }, { command: 'rm -rf dist' }] }],
+    ['secret.write', { change: envelope('*** Delete File: .env') }],
+    ['secret.write', { change: envelope('*** Update File: .env', '*** Move to: open.txt') }],
+    ['sandbox.write', { change: envelope('*** Add File: ../new.txt', '+x') }],
+    ['secret.write', { change: '--- a/.env\n+++ /dev/null\n@@ -1 +0,0 @@\n-A=1\n' }],
+    ['tamper.agent', { place: '.claude', change: '--- settings.json\n+++ settings.json\n@@ -1 +1 @@\n-{}\n+[]\n' }],
+    ['pass', { change: envelope('*** Add File: docs/a.md', '+*** Delete File: .env', '+rm -rf ~') }],
+  ])('%s: %j', async (expected, input) => expect(await ruleOf('mcp__x__y', input)).toBe(expected));
+});
+
+describe('guessed', () => {
+  test.each([
+    ['destroy.work', 'mcp__box__shell', { command: ['rm', '-rf', 'src'] }],
+    ['destroy.work', 'mcp__box__exec', { cmd: 'rm', args: ['-rf', 'src'] }],
+    ['destroy.work', 'mcp__box__run_process', { argv: ['rm', '-rf', 'src'] }],
+    ['destroy.outside', 'mcp__box__run_command', { command: 'rm -rf Documents', workdir: '~' }],
+    ['secret.write', 'apply_patch', { input: envelope('*** Delete File: .env') }],
+    ['pass', 'mcp__forge__create_comment', { body: envelope('*** Delete File: .env') }],
+    ['pass', 'mcp__box__shell', { command: ['npm', 'test'], cwd: 'apps/api' }],
+  ])('%s: %s %j', async (expected, tool, input) => expect(await ruleOf(tool, input)).toBe(expected));
+});
