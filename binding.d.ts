@@ -12,9 +12,10 @@ export declare const __napiBindingTarget: 'native' | 'wasm32-wasi' | 'wasm32-was
 /** A compiled policy, bound to a user and a workspace. */
 export declare class NativeGuard {
   /** Compiles a policy given as JSON. `dispatch` calls the user's functions, by the numbers that stand for them there. */
-  constructor(policy: string, file: string | undefined, env: Record<string, string>, dispatch?: (request: { callback: number, argument: unknown, awaited: boolean }) => Promise<string>)
+  constructor(policy: NativePolicy)
+  update(policy: NativePolicy): void
   /** The same policy for a user. */
-  forUser(user: any): NativeGuard
+  forUser(user: any, policy?: string | undefined | null): NativeGuard
   /** Checks the SDK's options, and says how to change them. */
   launch(options: any): GuardedAgent
   /** The events to register for. */
@@ -63,3 +64,11 @@ export declare function refuse(name: string, cause: string): unknown
 
 /** Checks the hash chains of a log. */
 export declare function verifyAudit(file: string, key?: string | undefined | null): unknown
+
+export interface NativePolicy {
+  json: string
+  file?: string
+  program?: string
+  env: Record<string, string>
+  dispatch?: (request: { callback: number, argument: unknown, limitMs?: number }) => Promise<string>
+}

@@ -18,8 +18,8 @@ const filesByName = (matches) =>
 test('a module imports only from those above it in lib.rs', () => {
   const order = [...readFileSync(join(SRC, 'lib.rs'), 'utf8').matchAll(/mod (\w+);/g)].map(([, name]) => name);
   const isUpward = ({ path, name }) => order.indexOf(name) > order.indexOf(path.split('/')[0]);
-  expect(found(/\bcrate::(\w+)/g).filter(isUpward)).toEqual([]);
-  expect(found(/\bcrate::\{/g)).toEqual([]);
+  const grouped = found(/\bcrate::\{(.*?)\}/gs).flatMap(({ path, name }) => name.match(/\w+/g).map((name) => ({ path, name })));
+  expect([...found(/\bcrate::(\w+)/g), ...grouped].filter(isUpward)).toEqual([]);
 });
 
 test('only a harness names its tools, events, variables and files', () => {

@@ -1,18 +1,32 @@
 import type { NativeGuard } from '../binding.js';
 import type { KeptCall, Policy, ToolInput, UndoRequest, UndoResult, User, Verdict } from '../index.js';
+import { awaiting, derived } from './functions.js';
 import { factory, type Hooks, hooksOf } from './hooks.js';
 import { validating } from './native.js';
-import { compile, loadPolicy } from './policy.js';
+import { compile, dataOf, loadPolicy, replace } from './policy.js';
 import { type AgentOptions, applyGuard, type Protected } from './protect.js';
+
+/** What a new policy keeps from the old one unless it names them: the agents' whereabouts, and the stores. */
+const LASTING = ['root', 'home', 'env', 'disk', 'audit', 'counters', 'onEvent'] as const;
+
+type Lasting = Pick<Policy, (typeof LASTING)[number]>;
+
+const read = (policy: Policy | string): Policy => (typeof policy === 'string' ? loadPolicy(policy) : policy);
+
+const lastingPart = (policy: Policy): Lasting =>
+  Object.fromEntries(LASTING.filter((key) => policy[key] !== undefined).map((key) => [key, policy[key]]));
 
 /** A compiled policy. */
 export class Guard {
   readonly #native: NativeGuard;
+  /** Shared by all the guards that come from one. */
+  readonly #lasting: Lasting;
   #hooks: Hooks | undefined;
 
   /** Use `createGuard()`. */
-  constructor(guard: NativeGuard) {
+  constructor(guard: NativeGuard, lasting: Lasting) {
     this.#native = guard;
+    this.#lasting = lasting;
   }
 
   /** For the SDK's `hooks` option. `protect()` closes more routes than hooks alone can. */
@@ -26,18 +40,29 @@ export class Guard {
     return applyGuard(this.#native, options ?? {});
   }
 
-  /** The same policy for one user, with their role, tenant and root. Nothing is compiled again. */
-  as(user: User): Guard {
-    return new Guard(validating(() => this.#native.forUser(JSON.parse(JSON.stringify(user ?? null)))));
+  /** The same policy for one user, with their role, tenant and root. Their own `policy` can tighten it, and never loosen it. */
+  as(user: User, policy?: Policy | string): Guard {
+    const own = policy === undefined ? undefined : read(policy);
+    const guard = validating(() => this.#native.forUser(JSON.parse(JSON.stringify(user ?? null)), own && dataOf(own)));
+    return new Guard(derived(this.#native, guard), this.#lasting);
+  }
+
+  /** Replaces the policy for all users and running sessions, from their next call. A wrong one throws, and the old one stays. */
+  update(policy: Policy | string): void {
+    const given = read(policy);
+    const isObject = typeof given === 'object' && given !== null && !Array.isArray(given);
+    replace(this.#native, isObject ? { ...given, ...this.#lasting, ...lastingPart(given) } : given);
+    Object.assign(this.#lasting, lastingPart(given));
   }
 
   /** The verdict on a call, with its findings and effects. Nothing is run, counted, logged or put to an approver. */
   async check<Tool extends string>(
     tool: Tool,
-    input: ToolInput<Tool>,
-    options: { cwd?: string } = {},
+    input: string extends Tool ? unknown : ToolInput<Tool>,
+    options: { cwd?: string | undefined } = {},
   ): Promise<Verdict> {
-    return validating(() => this.#native.check(tool, input, options.cwd ?? '')) as Verdict;
+    const verdict = validating(() => this.#native.check(tool, input, options.cwd ?? '')) as Verdict | Promise<Verdict>;
+    return 'then' in verdict ? awaiting(this.#native, verdict) : verdict;
   }
 
   /** `text` with each secret replaced by a placeholder. */
@@ -45,7 +70,7 @@ export class Guard {
     return (await validating(() => this.#native.redact(text))) ?? text;
   }
 
-  /** Hides one more value from now on, for all users of this policy. Its placeholder is `[REDACTED:name]`. */
+  /** Hides one more value from now on, for all users of this policy or else for this guard's tenant. Its placeholder is `[REDACTED:name]`. */
   addSecret(name: string, value: string): void {
     validating(() => this.#native.addSecret(name, value));
   }
@@ -73,7 +98,10 @@ export class Guard {
 /** Compiles a policy, or the policy file at this path. A wrong policy throws, naming the key and the value. */
 export const createGuard: (policy?: Policy | string) => Guard = factory(
   'createGuard',
-  (policy: Policy | string = {}): Guard => new Guard(compile(typeof policy === 'string' ? loadPolicy(policy) : policy)),
+  (source: Policy | string = {}): Guard => {
+    const policy = read(source);
+    return new Guard(compile(policy), lastingPart(policy));
+  },
 );
 
 /** The SDK's options, guarded by the default policy or by the one given. */

@@ -1,5 +1,6 @@
 import type { NativeGuard } from '../binding.js';
 import type { HookInput, HookOutput } from '../index.js';
+import { awaiting } from './functions.js';
 import { messageOf, native } from './native.js';
 
 /** A hook, as the SDK calls it. It takes any event, and answers `{}` to those that it has no use for. */
@@ -11,6 +12,8 @@ export type HookCallback = (
 
 export interface HookMatcher {
   hooks: HookCallback[];
+  /** In seconds. */
+  timeout: number;
   onFailure?: 'block';
 }
 
@@ -19,6 +22,12 @@ export type Hooks = { PreToolUse: [HookMatcher] } & { [Event in HookInput['hook_
 
 /** The events that let something through when their hook fails, unless the SDK is told otherwise. */
 const GATES: readonly string[] = ['PreToolUse', 'PreSkillShellCommand', 'UserPromptSubmit', 'UserPromptExpansion'];
+
+/**
+ * The SDK lets an agent stop when it cuts a hook off, so the engine's own deadlines must come first, under any policy that
+ * may yet replace this one. It waits at most a week for each of two things, and a timer cannot run for 25 days.
+ */
+const TIMEOUT_SECONDS = 21 * 24 * 60 * 60;
 
 /** The functions that make hooks, which are easily registered in place of what they return. */
 export const factories: WeakSet<object> = new WeakSet();
@@ -40,15 +49,6 @@ export function factory<Factory extends (...options: never[]) => unknown>(name: 
   return checked as Factory;
 }
 
-function untilAborted(output: Promise<unknown>, signal: AbortSignal): Promise<unknown> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(new Error('the call was aborted'));
-    if (signal.aborted) abort();
-    signal.addEventListener('abort', abort, { once: true });
-    output.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
-}
-
 /** `expected` is the event that the hook answers as if it cannot even tell which it was given. */
 export function callbackOf(guard: NativeGuard, expected: string): HookCallback {
   return async (input, _toolUseID, options) => {
@@ -59,7 +59,8 @@ export function callbackOf(guard: NativeGuard, expected: string): HookCallback {
       name = given;
       let output = guard.handle(name, input) as HookOutput | Promise<HookOutput>;
       if ('then' in output) {
-        output = (await (options?.signal ? untilAborted(output, options.signal) : output)) as HookOutput;
+        const { session_id: sessionId, tool_use_id: toolUseId } = input as Record<string, unknown>;
+        output = await awaiting(guard, output, { sessionId, toolUseId }, options?.signal);
       }
       witness.see?.(output, input as HookInput, guard);
       return output;
@@ -72,6 +73,7 @@ export function callbackOf(guard: NativeGuard, expected: string): HookCallback {
 export function hooksOf(guard: NativeGuard): Hooks {
   const matcher = (event: string): HookMatcher => ({
     hooks: [callbackOf(guard, event)],
+    timeout: TIMEOUT_SECONDS,
     ...(GATES.includes(event) && { onFailure: 'block' }),
   });
   return Object.fromEntries(guard.events().map((event) => [event, [matcher(event)]])) as Hooks;

@@ -1,12 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import type { NativeGuard } from '../binding.js';
+import type { NativeGuard, NativePolicy } from '../binding.js';
 import type { Policy } from '../index.js';
+import { type Callback, dispatcher, keep } from './functions.js';
 import { messageOf, native, validating } from './native.js';
-
-type Callback = (argument: unknown) => unknown;
-type Request = { callback: number; argument: unknown; awaited: boolean };
-type RedisClient = { call?: (...command: string[]) => unknown; sendCommand?: (command: string[]) => unknown };
+import { redisSender } from './redis.js';
 
 /** Where a policy was read from. It survives a spread, so that the file stays protected from the agent. */
 const FILE: unique symbol = Symbol('hookwall.file');
@@ -30,57 +28,48 @@ export function definedOnly(env: Record<string, string | undefined>): Record<str
   return Object.fromEntries(Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined));
 }
 
-/** ioredis has `call`; node-redis has `sendCommand`. */
-function redisSender(client: RedisClient): Callback {
-  if (typeof client.call === 'function') return (command) => client.call?.(...(command as string[]));
-  if (typeof client.sendCommand === 'function') return (command) => client.sendCommand?.(command as string[]);
-  throw new Error('policy.counters.redis: expected a node-redis or ioredis client');
-}
-
-/** Only what can be an answer is passed on, so that a sink may return whatever its driver does. */
-function answerOf(value: unknown): string {
-  try {
-    return `{"value":${JSON.stringify(value ?? null) ?? '{}'}}`;
-  } catch {
-    return '{"value":{}}';
-  }
-}
-
-function dispatcher(callbacks: Callback[]): (request: Request) => Promise<string> {
-  return async ({ callback, argument, awaited }) => {
-    try {
-      const value = await callbacks[callback]?.(argument);
-      return awaited ? answerOf(value) : '';
-    } catch (error) {
-      if (!awaited) process.emitWarning(`hookwall: onEvent failed: ${messageOf(error)}`);
-      return JSON.stringify({ error: messageOf(error) });
+/** `onFunction` gives what stands for a function. */
+function toJson(policy: unknown, onFunction: (callback: Callback, key: string) => unknown): string {
+  return JSON.stringify(policy, (key, value) => {
+    if (typeof value === 'function') return onFunction(value, key);
+    if (Object.prototype.toString.call(value) === '[object RegExp]') return { regex: value.source, flags: value.flags };
+    // JSON would turn these into null or {}, which would read as a key that was left out.
+    const isLost = value instanceof Set || value instanceof Map || value instanceof Promise;
+    if (isLost || (typeof value === 'number' && !Number.isFinite(value))) {
+      throw new Error(`policy: ${key || 'it'} cannot be ${isLost ? `a ${value.constructor.name}` : value}`);
     }
-  };
+    return value;
+  });
 }
 
-export function compile(policy: Policy & { [FILE]?: string }): NativeGuard {
+/** A user's own policy, which is only data. */
+export function dataOf(policy: Policy): string {
+  return toJson(policy, (_, key) => {
+    throw new Error(`policy: ${key} cannot be a function in a user's own policy`);
+  });
+}
+
+function handOver(policy: Policy & { [FILE]?: string }, program: string | undefined): [NativePolicy, Callback[]] {
+  const callbacks: Callback[] = [];
+  const redis = policy?.counters?.redis;
+  const source = redis ? { ...policy, counters: { ...policy.counters, redis: redisSender(redis) } } : policy;
+  const json = toJson(source, (callback) => ({ $callback: callbacks.push(callback) - 1 }));
+  const dispatch = callbacks.length > 0 ? dispatcher(new WeakRef(callbacks)) : undefined;
+  return [{ json, file: policy?.[FILE], program, env: definedOnly(process.env), dispatch }, callbacks];
+}
+
+/** The command line passes `null` for `program`, since it works for whichever project it is run in. */
+export function compile(policy: Policy, program: string | null = process.argv[1] ?? ''): NativeGuard {
   return validating(() => {
-    const callbacks: Callback[] = [];
-    const redis = policy?.counters?.redis;
-    const source = redis ? { ...policy, counters: { ...policy.counters, redis: redisSender(redis) } } : policy;
-    const json = JSON.stringify(source, (key, value) => {
-      if (typeof value === 'function') return { $callback: callbacks.push(value) - 1 };
-      if (Object.prototype.toString.call(value) === '[object RegExp]')
-        return { regex: value.source, flags: value.flags };
-      // JSON would turn these into null or {}, which would read as a key that was left out.
-      if (
-        value instanceof Set ||
-        value instanceof Map ||
-        value instanceof Promise ||
-        (typeof value === 'number' && !Number.isFinite(value))
-      ) {
-        throw new Error(
-          `policy: ${key || 'it'} cannot be ${typeof value === 'number' ? value : `a ${value.constructor.name}`}`,
-        );
-      }
-      return value;
-    });
-    const dispatch = callbacks.length > 0 ? dispatcher(callbacks) : undefined;
-    return new native.NativeGuard(json, policy?.[FILE], definedOnly(process.env), dispatch);
+    const [source, callbacks] = handOver(policy, program ?? undefined);
+    return keep(new native.NativeGuard(source), callbacks);
+  });
+}
+
+export function replace(guard: NativeGuard, policy: Policy): void {
+  validating(() => {
+    const [source, callbacks] = handOver(policy, process.argv[1] ?? '');
+    guard.update(source);
+    keep(guard, callbacks);
   });
 }

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { GuardedAgent, NativeGuard } from '../binding.js';
+import { derived } from './functions.js';
 import { factories, type Hooks, hooksOf, uncalled } from './hooks.js';
 import { validating } from './native.js';
 import { definedOnly } from './policy.js';
@@ -133,7 +134,8 @@ export function applyGuard(base: NativeGuard, options: AgentOptions): Protected 
     };
     return base.launch(JSON.parse(JSON.stringify(view)));
   });
-  const { guard, plan } = agent;
+  const { plan } = agent;
+  const guard = derived(base, agent.guard);
   const hooks: Record<string, unknown[] | undefined> = { ...hooksOf(guard) };
   for (const [event, matchers] of own) hooks[event] = [...(hooks[event] ?? []), ...matchers];
   return {

@@ -9,7 +9,7 @@ execFileSync('cargo', ['test', '--quiet', '--lib', 'harness::schema'], {
   env: { ...process.env, HOOKWALL_SCHEMA_FILE: file },
   stdio: ['ignore', 'ignore', 'inherit'],
 });
-const { types, rules } = JSON.parse(readFileSync(file, 'utf8'));
+const { types, inputs, rules } = JSON.parse(readFileSync(file, 'utf8'));
 
 /** The policy and the types that it uses, without what only JavaScript can hold. */
 function policySchema() {
@@ -51,7 +51,7 @@ and \`limit.<id>\`.
 `;
 }
 
-writeFileSync('index.d.ts', declarations(types));
+writeFileSync('index.d.ts', declarations(types, inputs, rules));
 writeFileSync('policy.schema.json', JSON.stringify(policySchema(), null, 2));
 writeFileSync('docs/rules.md', rulesPage());
 execFileSync('npx', ['biome', 'format', '--write', 'index.d.ts', 'policy.schema.json'], {

@@ -5,11 +5,14 @@ const comment = (text) => (text ? `/** ${text.replaceAll('*/', '*\\/').replaceAl
 const literal = (value) => (typeof value === 'string' ? `'${value}'` : String(value));
 const union = (types) => [...new Set(types.filter((type) => type !== 'null'))].join(' | ');
 
+/** Set while a type is declared that users write, which may be `as const` and hold `undefined`. */
+let isWritten = false;
+
 function objectOf({ properties, required = [], additionalProperties }) {
   if (!properties) return additionalProperties ? `Record<string, ${typeOf(additionalProperties)}>` : '';
   const member = ([name, schema]) => {
     const optional = required.includes(name) || schema.tsRequired ? '' : '?';
-    return `${comment(schema.description)}${/^[\w$]+$/.test(name) ? name : literal(name)}${optional}: ${typeOf(schema)};`;
+    return `${comment(schema.description)}${/^[\w$]+$/.test(name) ? name : literal(name)}${optional}: ${typeOf(schema)}${optional && isWritten ? ' | undefined' : ''};`;
   };
   return `{\n${Object.entries(properties).map(member).join('\n')}\n}`;
 }
@@ -21,7 +24,7 @@ function typeOf(schema) {
   if (schema.enum) return union(schema.enum.map(literal));
   const choices = schema.oneOf ?? schema.anyOf;
   const plain = (type) =>
-    ({ integer: 'number', array: `(${typeOf(schema.items ?? true)})[]`, object: objectOf(schema) })[type] ?? type;
+    ({ integer: 'number', array: `${isWritten ? 'readonly ' : ''}(${typeOf(schema.items ?? true)})[]`, object: objectOf(schema) })[type] ?? type;
   const parts = [
     schema.$ref?.split('/').pop(),
     ...(schema.allOf ?? []).map(typeOf),
@@ -31,7 +34,8 @@ function typeOf(schema) {
   return parts.length > 1 ? parts.map((part) => `(${part})`).join(' & ') : (parts[0] ?? 'unknown');
 }
 
-function declare(name, schema) {
+function declare(name, schema, inputs) {
+  isWritten = inputs.includes(name) && !/Inputs?$|^BatchedCall$/.test(name);
   const type = typeOf(schema);
   const generic = /\bTool[;>]/.test(type) ? '<Tool extends string = string>' : '';
   const isInterface = schema.properties && !schema.oneOf && !schema.anyOf;
@@ -50,14 +54,15 @@ function eventsOf(schema, base) {
   });
 }
 
-export function declarations({ BaseHookInput, ...types }) {
+export function declarations({ BaseHookInput, ...types }, inputs, rules) {
   const named = Object.entries(types).flatMap(([name, schema]) =>
     schema.tsEvent ? eventsOf(schema, BaseHookInput) : [[name, schema]],
   );
   const events = named.filter(([, schema]) => schema.tsEvent).map(([name]) => name);
   return [
     '// Generated from the Rust types by `npm run generate`.\n',
-    ...named.map(([name, schema]) => declare(name, schema)),
+    ...named.map(([name, schema]) => declare(name, schema, inputs)),
+    `/** The id of a built-in rule, or of a family of them. */\nexport type RuleName = ${union(rules.flatMap(({ id }) => [id.split('.')[0], id]).map(literal))};\n`,
     `/** Any event that hookwall handles. */\nexport type HookInput = ${events.join(' | ')};\n`,
     "/** A tool's input, typed if the tool is built in. */",
     'export type ToolInput<Tool extends string> = Tool extends keyof ToolInputs ? ToolInputs[Tool] : Record<string, unknown>;\n',

@@ -1,18 +1,20 @@
 // The narrowest addition to a policy that lets a call pass. Each guess is put to the engine, so what is shown works.
 import { homedir } from 'node:os';
 import { isAbsolute, relative } from 'node:path';
-import type { Effect, Finding, Policy, RuleOptions, Verdict } from '../../index.js';
+import type { Effect, Finding, Matcher, Policy, RuleOptions, Verdict } from '../../index.js';
 
-export type Allowance = Pick<Policy, 'rules' | 'overrides'>;
-type Condition = Pick<RuleOptions, 'path' | 'host' | 'command' | 'tool'>;
+export type Allowance = Pick<Policy, 'rules'>;
+type Condition = Pick<RuleOptions, 'path' | 'host' | 'command' | 'tool' | 'input'>;
 
 export interface Case {
   policy: Policy & { root: string };
   tool: string;
+  input: Record<string, unknown>;
   judge: (policy: Policy) => Promise<Verdict>;
 }
 
 const MAX_ADDITIONS = 32;
+const MAX_PAIRS = 48;
 const MAX_GUESSES_OF_A_KIND = 12;
 
 function below(folder: string, path: string): string | undefined {
@@ -27,14 +29,15 @@ function asGlob(path: string, { root, home = homedir() }: Case['policy']): strin
   return (inRoot ? `./${inRoot}` : inHome ? `~/${inHome}` : path).replace(/[*?[\]{}]/g, '[$&]');
 }
 
-/** From the whole command down to the program alone. It is cut at the first word that a pattern would read otherwise. */
-function asPatterns(command: string[]): string[] {
-  const special = command.findIndex((word) => !/^[\w@%+=:,./~-]+$/.test(word));
-  const words = special < 0 ? command : command.slice(0, special);
-  return [words, words.slice(0, 2), words.slice(0, 1)].map((some) => some.join(' ')).filter(Boolean);
+/** The command and no other operands. Nothing if a pattern would read one of its words otherwise. */
+function asPattern(command: string[]): string | [] {
+  return command.every((word) => /^[\w@%+=:,./~-]+$/.test(word)) ? [...command, '$'].join(' ') : [];
 }
 
-function conditionsFor({ rule, reason }: Finding, effects: Effect[], { policy, tool }: Case): Condition[] {
+/** A regex for exactly this text. */
+const exactly = (text: string): Matcher => ({ regex: `^${text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}$` });
+
+function conditionsFor({ rule, reason }: Finding, effects: Effect[], { policy, tool, input }: Case): Condition[] {
   // What the reason names is tried first, since a long script has more effects than there are guesses.
   const isNamed = (text: string): number => Number(reason.includes(text.replace(/^[.~]?\//, '')));
   const guesses = (texts: string[]): string[] =>
@@ -42,22 +45,20 @@ function conditionsFor({ rule, reason }: Finding, effects: Effect[], { policy, t
   const paths = effects.flatMap((effect) => ('path' in effect ? asGlob(effect.resolved ?? effect.path, policy) : []));
   const hosts = /^(network|remote-code)\./.test(rule) ? effects.flatMap((one) => ('host' in one ? one.host : [])) : [];
   // A wrapper comes before what it runs, and exempting it would cover all that it may run.
-  const commands = effects.flatMap((effect) => (effect.kind === 'run' ? [asPatterns(effect.command)] : [])).reverse();
-  const byLength = [0, 1, 2].map((length) => guesses(commands.flatMap((patterns) => patterns[length] ?? [])));
+  const commands = guesses(effects.flatMap((effect) => (effect.kind === 'run' ? asPattern(effect.command) : [])).reverse());
+  const places = [...guesses(paths).map((path) => ({ path })), ...guesses(hosts).map((host) => ({ host }))];
+  const texts = Object.entries(input).filter((entry): entry is [string, string] => typeof entry[1] === 'string');
   return [
-    ...guesses(paths).map((path) => ({ path })),
-    ...guesses(hosts).map((host) => ({ host })),
-    ...[...new Set(byLength.flat())].map((command) => ({ command })),
-    ...(tool === 'Bash' ? [] : [{ tool }]),
+    // A path alone would cover every program, and all that is under a folder.
+    ...commands.flatMap((command) => places.map((place) => ({ command, ...place }))).slice(0, MAX_PAIRS),
+    ...commands.map((command) => ({ command })),
+    ...(commands.length === 0 ? places : []),
+    { tool, input: Object.fromEntries(texts.map(([name, text]) => [name, exactly(text)])) },
   ];
 }
 
-function merged<Base extends Allowance>(base: Base, { rules, overrides }: Allowance): Base {
-  return {
-    ...base,
-    ...(rules && { rules: [...(base.rules ?? []), ...rules] }),
-    ...(overrides && { overrides: { ...base.overrides, ...overrides } }),
-  };
+function merged<Base extends Allowance>(base: Base, { rules = [] }: Allowance): Base {
+  return { ...base, rules: [...(base.rules ?? []), ...rules] };
 }
 
 function freeId(rule: string, policy: Policy): string {
@@ -72,11 +73,7 @@ async function lift(verdict: Verdict, at: Case): Promise<[Allowance, Verdict] | 
   const [finding] = verdict.findings;
   if (!finding) return undefined;
   const rule = { id: freeId(finding.rule, at.policy), exempt: finding.rule };
-  const additions: Allowance[] = [
-    ...conditionsFor(finding, verdict.effects, at).map((condition) => ({ rules: [{ ...rule, ...condition }] })),
-    { overrides: { [finding.rule]: 'off' } },
-    { rules: [{ ...rule, tool: at.tool }] },
-  ];
+  const additions = conditionsFor(finding, verdict.effects, at).map((one) => ({ rules: [{ ...rule, ...one }] }));
   for (const addition of additions) {
     // A guess that the engine rejects is only a wrong guess.
     const left = await at.judge(merged(at.policy, addition)).catch(() => undefined);

@@ -67,13 +67,10 @@ function underlined(text: string, findings: Finding[]): string[] {
 }
 
 /** Lines that can be pasted between the braces of a policy, in JSON or in code. */
-function asPolicyLines({ rules, overrides }: Allowance): string[] {
+function asPolicyLines({ rules = [] }: Allowance): string[] {
   const inline = (value: object): string => printable(JSON.stringify(value, null, 1).replace(/\n */g, ' '));
-  const members = [
-    rules && `"rules": [\n  ${rules.map(inline).join(',\n  ')}\n]`,
-    overrides && `"overrides": ${inline(overrides)}`,
-  ];
-  return members.filter(Boolean).join(',\n').split('\n');
+  const entries = rules.map((rule, index) => `  ${inline(rule)}${index < rules.length - 1 ? ',' : ''}`);
+  return ['"rules": [', ...entries, ']'];
 }
 
 /** What people expect of a verdict, where it does not hold. */
@@ -94,7 +91,7 @@ export const run: Command = command(HELP, ['root'], async ({ operands, options }
   const cwd = `${process.cwd()}/`.startsWith(`${policy.root}/`) ? process.cwd() : policy.root;
   const judge = async (under: Policy): Promise<Verdict> => createGuard(under).check(tool, input, { cwd });
   const verdict = await judge(policy);
-  const allow = await allowanceFor(verdict, { policy, tool, judge });
+  const allow = await allowanceFor(verdict, { policy, tool, input, judge });
 
   const { decision, findings, effects, waived, updatedInput } = verdict;
   // Findings point into the input that would run.

@@ -1,7 +1,7 @@
 // The tool calls in transcripts and audit logs, read a line at a time.
 import { createReadStream, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { AuditRecord } from '../../index.js';
+import type { AuditRecord, Decision } from '../../index.js';
 
 export interface PastCall {
   tool: string;
@@ -12,6 +12,8 @@ export interface PastCall {
   role?: string | undefined;
   /** Whether the log left out a part of the command, such as a heredoc's body. */
   isPartial?: boolean;
+  /** What the log says was decided, when the disk and the session were as they were then. */
+  logged?: { decision: Decision; rule: string | undefined } | undefined;
 }
 
 interface TranscriptLine {
@@ -53,12 +55,13 @@ export async function* linesOf(file: string): AsyncGenerator<string> {
   yield unfinished;
 }
 
-function loggedCalls({ v, event, tool, input, toolUseId, session, cwd, user }: AuditRecord): PastCall[] {
+function loggedCalls(record: AuditRecord): PastCall[] {
+  const { v, tool, toolUseId, session, cwd, user, verdict, rule } = record;
   if (v > AUDIT_FORMAT) throw new Error(`an audit log has format ${v}, which needs a newer hookwall`);
-  if (tool === undefined || (event !== 'PreToolUse' && event !== 'PreSkillShellCommand')) return [];
-  const logged = input as PastCall['input'];
-  const isPartial = LEFT_OUT.test(String(logged?.command));
-  return [{ tool, input: logged, id: toolUseId, session, cwd, role: user?.role, isPartial }];
+  if (tool === undefined || verdict === undefined) return [];
+  const input = record.input as PastCall['input'];
+  const isPartial = LEFT_OUT.test(String(input?.command));
+  return [{ tool, input, id: toolUseId, session, cwd, role: user?.role, isPartial, logged: { decision: verdict, rule } }];
 }
 
 function transcribedCalls({ sessionId, session_id, cwd, message }: TranscriptLine): PastCall[] {

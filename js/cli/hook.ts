@@ -35,7 +35,7 @@ async function answer(event: Event, policyFile: string | undefined): Promise<Hoo
   const { policyAt, rootOf } = require('./policy-option.js') as typeof import('./policy-option.js');
   const { compile } = require('../policy.js') as typeof import('../policy.js');
   const policy = policyAt(policyFile);
-  const guard = compile({ ...policy, root: rootOf(policy) });
+  const guard = compile({ ...policy, root: rootOf(policy) }, null);
   try {
     return (await guard.handle(event.hook_event_name, event)) as HookOutput;
   } finally {

@@ -40,6 +40,8 @@ interface Report extends Record<Decision, number> {
   partial: number;
   unreadableLines: number;
   rules: Group[];
+  /** What the audit logs say was decided at the time; absent if there were none. */
+  logged?: Record<Decision, number> & { differ: number; rules: Record<string, number> };
 }
 
 /** Gives each call the guard of its session's root and its user's role. */
@@ -66,6 +68,28 @@ function groupOf(report: Report, { rule = '', decision }: Verdict): Group {
   return group;
 }
 
+interface Seen {
+  decision: Decision;
+  /** Whether what a log says of the call is in the report. */
+  isCounted: boolean;
+}
+
+function countLogged(report: Report, { logged }: PastCall, now: Seen): void {
+  if (!logged || now.isCounted) return;
+  now.isCounted = true;
+  report.logged ??= { pass: 0, ask: 0, deny: 0, differ: 0, rules: {} };
+  const { decision, rule } = logged;
+  report.logged[decision]++;
+  if (decision !== now.decision) report.logged.differ++;
+  if (rule && decision !== 'pass') report.logged.rules[rule] = (report.logged.rules[rule] ?? 0) + 1;
+}
+
+function describeLogged({ pass, ask, deny, differ, rules }: NonNullable<Report['logged']>): string[] {
+  const byRule = Object.entries(rules).map(([rule, calls]) => `${printable(rule)}: ${count(calls, 'call')}`);
+  const change = differ > 0 ? [`${count(differ, 'call')} judged otherwise now: the policy, the disk or the session differs`] : [];
+  return section(`As logged at the time: ${pass} pass, ${ask} ask, ${deny} deny`, [...byRule, ...change, ...(byRule.length + differ ? [] : ['nothing was stopped'])]);
+}
+
 /** A transcript holds calls as they were made. Cutting comes second, since half a secret is not recognised. */
 async function safeToShow({ tool, input }: PastCall, guard: Guard): Promise<string> {
   const text = await guard.redact(describeCall(tool, input));
@@ -84,17 +108,20 @@ async function replay(files: string[], policy: Policy, examples: number, progres
     rules: [],
   };
   const guardFor = guardChooser(policy);
-  const seen = new Set<string>();
+  const seen = new Map<string, Seen>();
   const totalBytes = files.reduce((sum, file) => sum + statSync(file).size, 0);
   let bytes = 0;
 
   async function judge(call: PastCall, file: string, line: number): Promise<void> {
     // A call is in both the transcript and the log of its session.
     const key = `${call.session} ${call.id}`;
-    if (call.id && seen.has(key)) return;
-    seen.add(key);
+    const earlier = call.id ? seen.get(key) : undefined;
+    if (earlier) return countLogged(report, call, earlier);
     const guard = guardFor(call);
     const verdict = await guard.check(call.tool, call.input, { cwd: call.cwd });
+    const now = { decision: verdict.decision, isCounted: false };
+    seen.set(key, now);
+    countLogged(report, call, now);
     report.calls++;
     report[verdict.decision]++;
     if (call.isPartial) report.partial++;
@@ -128,12 +155,13 @@ function describeGroup({ rule, decision, calls, examples }: Group): string[] {
   return section(heading, calls > examples.length ? [...shown, `and ${calls - examples.length} more`] : shown);
 }
 
-function describeReport({ files, calls, pass, ask, deny, partial, unreadableLines, rules }: Report): string[] {
+function describeReport({ files, calls, pass, ask, deny, partial, unreadableLines, rules, logged }: Report): string[] {
   return [
     `${count(calls, 'call')} in ${count(files, 'file')}: ${pass} pass, ${ask} ask, ${deny} deny`,
     ...(partial > 0 ? [`${count(partial, 'command')} judged without the text that the log left out`] : []),
     ...(unreadableLines > 0 ? [`${count(unreadableLines, 'unreadable line')} skipped`] : []),
     ...rules.flatMap(describeGroup),
+    ...(logged ? describeLogged(logged) : []),
   ];
 }
 

@@ -52,7 +52,7 @@ export function register(on) {
   on("session.append", async ($, e, next) => {
     const { type, name, content } = e.message;
     if (type === "assistant" || !content?.length) return next(e);
-    const redacted = await ask($, { kind: "row", name, content }).catch(() => withheld(content));
+    const redacted = await ask($, { kind: "row", name, tool: e.origin?.tool, content }).catch(() => withheld(content));
     return next(redacted ? holding(e, redacted) : e);
   }).catch(($, e, next) => next(holding(e, withheld(e.message.content))));
 }

@@ -37,6 +37,8 @@ type Matcher = (
 interface Subject extends Reading {
   /** The texts in which the expected one is looked for. */
   texts: (string | undefined)[];
+  /** The ids of the rules that decided or were waived. None if hookwall had no part in it. */
+  rules: string[];
   verdicts: () => (Verdict | undefined)[];
 }
 
@@ -58,12 +60,14 @@ function subjectOf(received: unknown): Subject {
     const { decision, reason, findings, waived, context } = received;
     const deciding = findings.filter((finding) => finding.decision === decision);
     const texts = decision === 'pass' ? [...waived, context] : deciding.flatMap((one) => [one.rule, one.reason]);
-    return { decision, reason, texts, problems: [], verdicts: () => [received] };
+    const rules = decision === 'pass' ? waived : deciding.map((finding) => finding.rule);
+    return { decision, reason, texts, rules, problems: [], verdicts: () => [received] };
   }
   const reading = isRun(received) ? received : readOutput(received, eventBehind(received) ?? presumedEvent(received));
   const outputs = isRun(received) ? received.outputs : [received];
   const texts = [reading.reason, reading.decision === 'deny' ? undefined : reading.additionalContext];
-  return { ...reading, texts, verdicts: () => outputs.map(verdictBehind) };
+  const rules = [...(reading.reason ?? '').matchAll(/\[hookwall (.+?)\]/g)].map(([, id = '']) => id);
+  return { ...reading, texts, rules, verdicts: () => outputs.map(verdictBehind) };
 }
 
 function report(subject: Subject, received: unknown): string[] {
@@ -82,16 +86,25 @@ function report(subject: Subject, received: unknown): string[] {
   ];
 }
 
+/** Text that reads as a rule's id, or that starts the id of a rule at hand, must be a whole id or family. */
+function meets({ texts, rules, decision }: Subject, expected: string | RegExp): boolean {
+  if (typeof expected !== 'string') return texts.some((text) => text !== undefined && text.search(expected) >= 0);
+  if (rules.some((id) => id === expected || id.startsWith(`${expected}.`))) return true;
+  const isId = /^[a-z]\w*([.-]\w+)+$/.test(expected) || rules.some((id) => id.includes(expected));
+  // Someone else's reason names no rule, and context is no reason.
+  const isJudgedById = isId && rules.length > 0;
+  const searched = isJudgedById ? (decision === 'pass' ? texts.slice(-1) : []) : texts;
+  return searched.some((text) => text?.includes(expected));
+}
+
 function matcher(wanted: Decision): Matcher {
   return function (received, expected) {
     if (isObject(received) && typeof received.then === 'function') {
       throw new TypeError('Received a promise. Await it, or use `await expect(...).resolves`.');
     }
     const subject = subjectOf(received);
-    const holds = (text: string | undefined): boolean =>
-      text !== undefined && (typeof expected === 'string' ? text.includes(expected) : text.search(expected ?? '') >= 0);
     const isDecided = subject.decision === wanted || (wanted === 'pass' && subject.decision === 'allow');
-    const isMet = isDecided && (expected === undefined || subject.texts.some(holds));
+    const isMet = isDecided && (expected === undefined || meets(subject, expected));
     const isFaulty = subject.problems.length > 0;
     const claim = `${this.isNot ? 'anything but ' : ''}${wanted}${expected ? ` with ${inspect(expected)}` : ''}`;
     const outcome = isFaulty

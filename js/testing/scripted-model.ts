@@ -1,4 +1,5 @@
 // A Messages API on loopback that says what a script tells it to.
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -111,7 +112,8 @@ export async function startScriptedModel({ steps = [], subagents = {} }: Script 
 
   function toReply(part: string | ScriptedCall): Reply {
     if (typeof part === 'string') return { type: 'text', text: part };
-    const id = `toolu_${String(calls.size + 1).padStart(4, '0')}`;
+    // A resumed session holds the calls of earlier runs, so a count would give their ids again.
+    const id = `toolu_${randomUUID().replaceAll('-', '')}`;
     calls.set(id, { name: part.name, input: part.input });
     return { type: 'tool_use', id, name: part.name, input: part.input };
   }

@@ -60,7 +60,7 @@ impl Tool<'_> {
             }
             Intent::Script(shell, ref text) => self.script(shell, text),
             Intent::Argv(ref argv) => {
-                let launch = Launch::Program(argv.iter().copied().map(Text::from).collect());
+                let launch = Launch::Program(argv.iter().map(|word| Text::from(&**word)).collect());
                 let cwd = self.cwd.clone();
                 self.walker.run_child(Child { launch, cwd, env: Vec::new(), place: None, stdin: None, span });
             }

@@ -19,7 +19,7 @@ mod fixtures;
 pub use chain::Chain;
 pub use hash::digest;
 pub use log::{Log, LogError};
-pub use record::{Entry, Record, Subagent, User};
+pub use record::{Entry, LoggedUser, Record, Subagent};
 pub use report::{Fault, Problem, Report};
 pub use touching::touching;
 pub use verify::verify;

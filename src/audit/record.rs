@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::model::approval::ApprovalRecord;
 use crate::model::rule::Decision;
 
 /// The format that this release writes, and the newest that it reads.
@@ -66,7 +67,7 @@ pub struct Entry {
     pub tool_use_id: Option<String>,
     /// Whom the agent was working for.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub user: Option<User>,
+    pub user: Option<LoggedUser>,
     /// The subagent that made the call.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub subagent: Option<Subagent>,
@@ -97,6 +98,12 @@ pub struct Entry {
     /// The ids of the rules that an override, a role or an exemption switched off for this call.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub waived: Vec<String>,
+    /// The ids of the rules in observe mode that would have stopped the call.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub observed: Vec<String>,
+    /// How `onAsk` answered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approval: Option<ApprovalRecord>,
     /// How the call ended, such as `success` or `failure`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outcome: Option<String>,
@@ -118,7 +125,7 @@ impl Entry {
 /// The person or account that an agent works for.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "AuditUser"))]
-pub struct User {
+pub struct LoggedUser {
     /// The host's id for the user.
     pub id: String,
     /// The role whose policy applied.

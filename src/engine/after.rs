@@ -1,5 +1,6 @@
 //! After a call: redact its output, learn from it, and stop what could not be redacted.
 
+use std::collections::BTreeMap;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,11 +8,13 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::background::catching;
-use super::before::open_id;
+use super::before::{open_id, tell_of_result};
 use super::quotas::Receipt;
-use super::reports::News;
+use super::reports::{CallOutcome, News};
 use super::{Failure, Mask, Scene, backoff, copies, stop};
 use crate::audit::Entry;
+use crate::model::approval::ApprovalRecord;
+use crate::redact;
 use crate::session::{Approval, Note, OpenCall, Update};
 use crate::support::json::{bytes_in, strings_in};
 
@@ -62,10 +65,11 @@ pub struct Aftermath {
 }
 
 pub async fn after_call(scene: &Arc<Scene>, call: EndedCall) -> Result<Aftermath, Failure> {
-    let (call, mut aftermath, mut redactions) = (Arc::new(call), Aftermath::default(), 0);
+    let (call, mut aftermath, mut redacted_output) = (Arc::new(call), Aftermath::default(), None);
     if scene.guard.policy.redacts {
-        let scanned = Arc::clone(&call);
-        let redacted = catching(pin!(scene.scanning(bytes_in(&call.output), move |mask| hide(&scanned, mask)))).await;
+        let (scanned, spared) = (Arc::clone(&call), scene.guard.policy.spared_fields(&call.tool));
+        let redacted =
+            catching(pin!(scene.scanning(bytes_in(&call.output), move |mask| hide(&scanned, &spared, mask)))).await;
         let leaks = match (&redacted, call.delivery) {
             (_, Delivery::Gated) | (Ok(None), _) | (Ok(_), Delivery::Replaceable) => false,
             (Err(_), _) | (Ok(Some(_)), Delivery::AsItIs) => true,
@@ -74,16 +78,15 @@ pub async fn after_call(scene: &Arc<Scene>, call: EndedCall) -> Result<Aftermath
             // The original stays in the transcript, from where the next prompt would send it.
             scene.memory.commit(vec![Update::Tainted(true)]).await?;
         }
-        match (redacted, call.delivery) {
-            (Ok(Some((output, count))), Delivery::Replaceable) => {
-                (aftermath.output, redactions) = (Some(output), count)
-            }
-            (Ok(Some((_, count))), Delivery::Gated) => redactions = count,
-            (Err(failure), Delivery::Replaceable) => return Err(failure),
-            _ => {}
-        }
+        redacted_output = match call.delivery {
+            Delivery::Replaceable => redacted?,
+            Delivery::Gated => redacted.unwrap_or_default(),
+            Delivery::AsItIs => None,
+        };
     }
-    if let Some(open) = scene.memory.close_call(open_id(scene, &call.id)).await? {
+    let mut approval = None;
+    if let Some(mut open) = scene.memory.close_call(open_id(scene, &call.id)).await? {
+        approval = open.approval.take();
         aftermath.shown = learn(scene, open, call.ending).await?;
     }
     if scene.guard.policy.backoff.is_some() {
@@ -94,8 +97,9 @@ pub async fn after_call(scene: &Arc<Scene>, call: EndedCall) -> Result<Aftermath
         }
     }
     if scene.guard.engine.trail.is_watched() {
-        Box::pin(record(scene, &call, redactions as u64)).await;
+        Box::pin(record(scene, &call, redacted_output.as_ref(), approval)).await;
     }
+    aftermath.output = redacted_output.map(|(output, _)| output).filter(|_| call.delivery == Delivery::Replaceable);
     Ok(aftermath)
 }
 
@@ -109,6 +113,7 @@ pub async fn never_ran(scene: &Arc<Scene>, tool: &str, id: &str) -> Result<(), F
     {
         scene.tell(|| News::Error { message: format!("a refused call could not be refunded: {cause}") });
     }
+    tell_of_result(scene, tool, id, CallOutcome::Refused, open.approval);
     let (tool, tool_use_id, outcome) = (Some(tool.into()), Some(id.into()), Some("refused".into()));
     scene.log(|entry| Entry { tool, tool_use_id, outcome, ..entry }).await;
     Ok(())
@@ -122,7 +127,8 @@ pub async fn end_leaking_turn(scene: &Scene) -> Result<String, Failure> {
     Ok(LEAK_STOPPED.into())
 }
 
-fn hide(call: &EndedCall, mask: Mask<'_>) -> Option<(Value, usize)> {
+fn hide(call: &EndedCall, spared_fields: &[String], mask: Mask<'_>) -> Option<(Value, usize)> {
+    let mask = Mask { spared: &mask.values_to_spare(&call.output, spared_fields), ..mask };
     let (Delivery::AsItIs, Value::String(output)) = (call.delivery, &call.output) else {
         return mask.redact_value(&call.output);
     };
@@ -153,7 +159,13 @@ async fn learn(scene: &Arc<Scene>, open: OpenCall, ending: Ending) -> Result<Vec
     Ok(shown)
 }
 
-async fn record(scene: &Arc<Scene>, call: &EndedCall, redactions: u64) {
+async fn record(
+    scene: &Arc<Scene>,
+    call: &EndedCall,
+    redacted: Option<&(Value, usize)>,
+    approval: Option<ApprovalRecord>,
+) {
+    let redactions = redacted.map_or(0, |(_, count)| *count as u64);
     let succeeded = call.ending == Ending::Succeeded;
     let duration_ms =
         call.duration_ms.and_then(|ms| Duration::try_from_secs_f64(ms / 1e3).ok()?.as_millis().try_into().ok());
@@ -166,6 +178,14 @@ async fn record(scene: &Arc<Scene>, call: &EndedCall, redactions: u64) {
             });
         });
     }
+    scene.tell(|| News::Result {
+        tool: call.tool.clone(),
+        tool_use_id: call.id.clone(),
+        outcome: if succeeded { CallOutcome::Success } else { CallOutcome::Failure },
+        duration_ms,
+        redacted: redacted.map(|(output, _)| names_hidden(&call.output, output)).unwrap_or_default(),
+        approval,
+    });
     let details = |entry| Entry {
         tool: Some(call.tool.clone()),
         tool_use_id: Some(call.id.clone()),
@@ -176,4 +196,14 @@ async fn record(scene: &Arc<Scene>, call: &EndedCall, redactions: u64) {
     };
     // The call has run, so there is nothing left to deny; the listener is told of a failure.
     scene.log(details).await;
+}
+
+/// The names in the placeholders that redaction has added.
+fn names_hidden(original: &Value, redacted: &Value) -> Vec<String> {
+    let mut added = BTreeMap::<_, isize>::new();
+    for (value, step) in [(redacted, 1), (original, -1)] {
+        strings_in(value).flat_map(redact::placeholders).for_each(|shown| *added.entry(shown).or_default() += step);
+    }
+    let names = added.into_iter().filter(|(_, count)| *count > 0).filter_map(|(shown, _)| shown.split_once(':'));
+    names.map(|(_, name)| name.trim_end_matches(']').to_owned()).collect()
 }

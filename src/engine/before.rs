@@ -10,12 +10,13 @@ use serde_json::Value;
 use super::background::{attempt, catching};
 use super::judgement::{Hearing, Judgement};
 use super::quotas::Receipt;
-use super::reports::{ReportedCall, ReportedFinding, Ruling, Verdict};
+use super::reports::{CallOutcome, News, ReportedCall, ReportedFinding, Ruling, Verdict};
 use super::trail::AUDIT_RULE;
 use super::{Approvals, Failure, ProposedCall, Scene, backoff, copies};
 use crate::audit::digest;
 use crate::guards::{reason, rules};
 use crate::limits::Exceeded;
+use crate::model::approval::{ApprovalOutcome, ApprovalRecord};
 use crate::model::rule::{Decision, Rule};
 
 const CHECK_TIMEOUT_MS: u64 = 5_000;
@@ -24,6 +25,8 @@ const CHECK_TIMEOUT_MS: u64 = 5_000;
 #[derive(Debug)]
 pub struct Answer {
     pub decision: Decision,
+    /// Whether an ask is to wait until the session is resumed.
+    pub is_deferred: bool,
     /// Why it is stopped.
     pub reason: Option<String>,
     /// The input to run instead.
@@ -39,6 +42,7 @@ pub async fn check(scene: &Arc<Scene>, call: ProposedCall) -> Verdict {
 
 pub async fn before_call(scene: &Arc<Scene>, call: ProposedCall) -> Result<Answer, Failure> {
     let (call, policy, trail) = (Arc::new(call), &scene.guard.policy, &scene.guard.engine.trail);
+    scene.memory.prefetch().await;
     let mut judgement = judge(scene, &call, true).await;
     if judgement.verdict.decision != Decision::Pass || judgement.copies.is_some() {
         // Boxed, like the other rare steps, so that the future of an ordinary call stays small.
@@ -48,7 +52,7 @@ pub async fn before_call(scene: &Arc<Scene>, call: ProposedCall) -> Result<Answe
         let advice = judgement.verdict.context.take().unwrap_or_default() + " Make that change yourself.";
         judgement.verdict.deny("rewrite", reason("must be changed before it runs", "", "rewrite", &advice));
     }
-    if judgement.verdict.decision != Decision::Deny {
+    if judgement.verdict.decision != Decision::Deny && !judgement.verdict.is_deferred() {
         if policy.backoff.is_some() {
             Box::pin(backoff::wait_out(scene, &call.tool)).await?;
         }
@@ -61,27 +65,49 @@ pub async fn before_call(scene: &Arc<Scene>, call: ProposedCall) -> Result<Answe
         Box::pin(scene.publish(Some((&call.tool, &call.id)), masked_input, &mut verdict)).await;
     }
     if trail.has_listener() {
-        scene.memory.with_summary(|summary| summary.count_verdict(&call.tool, verdict.decision));
+        // What an approver has answered was asked all the same.
+        let was_asked =
+            verdict.approval.as_ref().is_some_and(|approval| approval.outcome != ApprovalOutcome::Remembered);
+        let counted = if was_asked { Decision::Ask } else { verdict.decision };
+        scene.memory.with_summary(|summary| summary.count_verdict(&call.tool, counted));
     }
 
-    let Verdict { decision, reason, updated_input, context, .. } =
+    let is_deferred = verdict.is_deferred();
+    let Verdict { decision, reason, updated_input, context, approval, .. } =
         if policy.enforces { verdict } else { kept_when_observing(verdict) };
-    let may_run = decision != Decision::Deny;
+    let may_run = decision != Decision::Deny && !is_deferred;
+    if !may_run {
+        let outcome = if is_deferred { CallOutcome::Deferred } else { CallOutcome::Denied };
+        tell_of_result(scene, &call.tool, &call.id, outcome, approval.clone());
+    }
+    open.approval = approval;
     open.asked.retain(|_| decision == Decision::Ask);
     if !may_run && open.kept.is_some() {
         Box::pin(copies::forget(scene, open.kept.take())).await?;
     }
-    let is_notable = open.is_notable() || trail.logs();
+    let is_notable = open.is_notable() || trail.is_watched();
     if (may_run && is_notable) || open.paid.is_some() {
         scene.memory.open_call(open_id(scene, &call.id), open);
     }
     let reason = reason.filter(|_| decision != Decision::Pass);
-    Ok(Answer { decision, reason, updated_input: updated_input.filter(|_| may_run), context })
+    Ok(Answer { decision, is_deferred, reason, updated_input: updated_input.filter(|_| may_run), context })
 }
 
 /// Guards with other policies may see the same call, and each ends only what it opened.
 pub(super) fn open_id(scene: &Scene, call_id: &str) -> String {
     [scene.guard.engine.fingerprint.get(..8).unwrap_or_default(), call_id].concat()
+}
+
+/// For a call that has not run.
+pub(super) fn tell_of_result(
+    scene: &Scene,
+    tool: &str,
+    id: &str,
+    outcome: CallOutcome,
+    approval: Option<ApprovalRecord>,
+) {
+    let (tool, tool_use_id) = (tool.into(), id.into());
+    scene.tell(|| News::Result { tool, tool_use_id, outcome, duration_ms: None, redacted: Vec::new(), approval });
 }
 
 /// A call that would be stopped may yet pass: on what the session's parent did, or on an approval.
@@ -120,7 +146,13 @@ async fn judge(scene: &Arc<Scene>, call: &Arc<ProposedCall>, is_real: bool) -> J
 
 fn reported(scene: &Scene, call: &ProposedCall, verdict: &Verdict) -> ReportedCall {
     let input = verdict.updated_input.as_ref().unwrap_or(&call.input).clone();
-    ReportedCall { actor: scene.actor(), tool: call.tool.clone(), input, effects: verdict.effects.clone() }
+    ReportedCall {
+        actor: scene.actor(),
+        tool: call.tool.clone(),
+        tool_use_id: Some(call.id.clone()).filter(|id| !id.is_empty()),
+        input,
+        effects: verdict.effects.clone(),
+    }
 }
 
 async fn run_check(scene: &Arc<Scene>, index: usize, call: &ProposedCall, judgement: &mut Judgement) {
@@ -138,10 +170,14 @@ async fn run_check(scene: &Arc<Scene>, index: usize, call: &ProposedCall, judgem
     };
     let finding = rules::finding(rule, decision, reason.as_deref(), None);
     let reason = scene.masked(finding.reason).await;
-    if decision == Decision::Ask {
-        judgement.open.asked.push(digest(format!("{reason}{}", call.input).as_bytes()));
+    let finding = ReportedFinding { rule: finding.rule, decision, reason, span: None };
+    if !rule.is_enforced() {
+        return judgement.verdict.observed.extend((decision != Decision::Pass).then_some(finding));
     }
-    judgement.verdict.object(ReportedFinding { rule: finding.rule, decision, reason, span: None });
+    if decision == Decision::Ask {
+        judgement.open.asked.push(digest(format!("{}{}", finding.reason, call.input).as_bytes()));
+    }
+    judgement.verdict.object(finding);
 }
 
 async fn pay(scene: &Arc<Scene>, call: &ProposedCall, judgement: &mut Judgement) {

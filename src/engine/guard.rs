@@ -1,13 +1,13 @@
 //! A policy applied to one user and one workspace.
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use serde_json::Value;
 
-use super::background::attempt;
+use super::background::{self, attempt};
 use super::setup::{Engine, PolicySource, absolute, home_in, state_folders};
-use super::{Failure, Site};
+use super::{Failure, Premises};
 use crate::audit::digest;
 use crate::model::conventions::Conventions;
 use crate::model::rule::{Decision, Rule};
@@ -26,8 +26,12 @@ pub struct Guard {
     pub engine: Arc<Engine>,
     pub policy: Arc<Compiled>,
     pub binding: Assignee,
-    site: OnceLock<Arc<Site>>,
-    provisional: OnceLock<Arc<Site>>,
+    /// The engine of the latest policy, for all the guards that come from one.
+    latest: Arc<Mutex<Arc<Engine>>>,
+    /// This guard under that policy, if it is another.
+    successor: Mutex<Option<Arc<Self>>>,
+    site: OnceLock<Arc<Premises>>,
+    provisional: OnceLock<Arc<Premises>>,
     copies: OnceLock<Vec<String>>,
 }
 
@@ -35,6 +39,7 @@ pub struct Guard {
 #[derive(Clone, Debug, Default)]
 pub struct Assignee {
     pub user: Option<User>,
+    pub own_policy: Option<Arc<Value>>,
     pub surroundings: Surroundings,
     /// Whether the agent's commands run in a sandbox that the host has set up.
     pub is_contained: bool,
@@ -47,11 +52,11 @@ impl Guard {
         conventions: &'static Conventions,
     ) -> Result<Self, Invalid> {
         let (engine, surroundings) = Engine::new(source, host_env, conventions)?;
-        Self::bound(Arc::new(engine), Assignee { surroundings, ..Assignee::default() })
+        Self::bound(Arc::new(Mutex::new(Arc::new(engine))), Assignee { surroundings, ..Assignee::default() })
     }
 
-    /// The same policy for a user, with their role's sections.
-    pub fn for_user(&self, user: &Value) -> Result<Self, Invalid> {
+    /// The same policy for a user, with their role's sections and tightened by their `own` policy.
+    pub fn for_user(&self, user: &Value, own: Option<Value>) -> Result<Self, Invalid> {
         let user: User = policy::read("user", user)?;
         if user.id.is_empty() {
             return Err(Invalid::of("user.id", "every user needs one"));
@@ -67,23 +72,58 @@ impl Guard {
         let Surroundings { root, home, .. } = &mut binding.surroundings;
         *root = user.root.as_deref().map(absolute).or(root.take());
         *home = user.home.as_deref().map(absolute).or(home.take());
-        self.rebound(Assignee { user: Some(user), ..binding })
+        self.rebound(Assignee { user: Some(user), own_policy: own.map(Arc::new).or(binding.own_policy), ..binding })
     }
 
     pub fn rebound(&self, binding: Assignee) -> Result<Self, Invalid> {
-        Self::bound(Arc::clone(&self.engine), binding)
+        Self::bound(Arc::clone(&self.latest), binding)
     }
 
-    fn bound(engine: Arc<Engine>, binding: Assignee) -> Result<Self, Invalid> {
-        let policy = Arc::clone(engine.policy_for(binding.user.as_ref().and_then(|user| user.role.as_deref()))?);
-        let guard = Self {
-            engine,
-            policy,
-            binding,
-            site: OnceLock::new(),
-            provisional: OnceLock::new(),
-            copies: OnceLock::new(),
-        };
+    /// Replaces the policy of all the guards that come from the same one as this.
+    pub fn update(&self, source: PolicySource, host_env: Environment) -> Result<(), Invalid> {
+        let mut latest = held(&self.latest);
+        let next = Arc::new(latest.succeeded_by(source, host_env)?);
+        let replaced = std::mem::replace(&mut *latest, next);
+        if replaced.trail.logs() {
+            // A chain names its policy, so it ends with it. A failure here shows when the log is verified.
+            _ = background::spawn(async move { _ = replaced.trail.close().await });
+        }
+        Ok(())
+    }
+
+    /// This guard under the latest policy.
+    pub fn current(self: &Arc<Self>) -> Arc<Self> {
+        let engine = Arc::clone(&held(&self.latest));
+        if Arc::ptr_eq(&engine, &self.engine) {
+            return Arc::clone(self);
+        }
+        let mut successor = held(&self.successor);
+        if let Some(known) = successor.as_ref().filter(|known| Arc::ptr_eq(&known.engine, &engine)) {
+            return Arc::clone(known);
+        }
+        let (previous, mut binding) = (successor.as_deref().unwrap_or(self), self.binding.clone());
+        let site = previous.site.get();
+        binding.surroundings.root = site.map(|site| site.workspace.root.written.clone()).or(binding.surroundings.root);
+        let next = self.rebound(binding.clone()).unwrap_or_else(|cause| {
+            let policy = engine.closed_policy(&cause).unwrap_or_else(|| Arc::clone(&previous.policy));
+            Self::of(Arc::clone(&self.latest), engine, policy, binding)
+        });
+        // The values that are known stay so, since a running program may still print one that has been replaced.
+        if let Some(site) = site.filter(|_| next.policy.secret_globs == previous.policy.secret_globs) {
+            next.site.get_or_init(|| Arc::clone(site));
+        }
+        Arc::clone(successor.insert(Arc::new(next)))
+    }
+
+    fn of(latest: Arc<Mutex<Arc<Engine>>>, engine: Arc<Engine>, policy: Arc<Compiled>, binding: Assignee) -> Self {
+        let (successor, site, provisional, copies) = Default::default();
+        Self { engine, policy, binding, latest, successor, site, provisional, copies }
+    }
+
+    fn bound(latest: Arc<Mutex<Arc<Engine>>>, binding: Assignee) -> Result<Self, Invalid> {
+        let (engine, role) = (Arc::clone(&held(&latest)), binding.user.as_ref().and_then(|user| user.role.as_deref()));
+        let policy = engine.policy_for(role, binding.own_policy.as_deref())?;
+        let guard = Self::of(latest, engine, policy, binding);
         let has_os_sandbox = guard.policy.sandbox.as_ref().is_some_and(|sandbox| sandbox.os);
         let is_contained = guard.binding.is_contained || has_os_sandbox || guard.is_tenant();
         if is_contained && guard.policy.stop.as_ref().is_some_and(|stop| stop.run.is_some()) {
@@ -152,14 +192,18 @@ impl Guard {
     }
 
     /// The first event fixes the root where the host named none, so that it never follows a later `cd`.
-    pub fn site(&self, cwd: &str) -> &Arc<Site> {
+    pub fn site(&self, cwd: &str) -> &Arc<Premises> {
         let make = || {
             let names = Arc::clone(&self.policy.secret_names);
             let workspace = Workspace::new(&self.binding.surroundings, names, &absolute(cwd));
-            Arc::new(Site { workspace, vault: Vault::default() })
+            Arc::new(Premises { workspace, vault: Vault::default() })
         };
         // A call from the host itself has no folder, and must not take the first event's place.
         let is_unsettled = cwd.is_empty() && self.binding.surroundings.root.is_none() && self.site.get().is_none();
         if is_unsettled { self.provisional.get_or_init(make) } else { self.site.get_or_init(make) }
     }
+}
+
+fn held<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -45,6 +45,8 @@ pub struct Abilities {
     /// Whether a question can be put to someone.
     pub ask: bool,
     pub rewrite_input: bool,
+    /// Whether a call can be left waiting until the session is resumed.
+    pub defer: bool,
 }
 
 #[derive(Debug, Default)]

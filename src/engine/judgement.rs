@@ -152,8 +152,15 @@ impl Hearing {
             .collect();
         let (mut findings, mut told) = (Vec::new(), Vec::new());
         for &(index, rule, effect) in &applying {
-            findings.extend(rule.options.decision.map(|decision| rules::finding(rule, decision.into(), None, effect)));
+            let finding = rule.options.decision.map(|decision| rules::finding(rule, decision.into(), None, effect));
             checks.extend(rule.options.check.map(|_| index));
+            if !rule.is_enforced() {
+                let observed =
+                    |Finding { rule, decision, reason, .. }| ReportedFinding { rule, decision, reason, span: None };
+                verdict.observed.extend(finding.map(observed));
+                continue;
+            }
+            findings.extend(finding);
             told.extend(rule.options.context.clone());
             if may_rewrite && rule.rewrites() && case.policy.enforces {
                 let mut input = verdict.updated_input.clone().unwrap_or_else(|| case.call.input.clone());
@@ -168,6 +175,7 @@ impl Hearing {
             let is_exempt = || {
                 applying.iter().any(|(_, rule, _)| {
                     rule.options.exempt.is_some()
+                        && rule.is_enforced()
                         && case.trace.disk.budget.spend(1)
                         && rules::exempts(case, rule, finding)
                 })

@@ -4,18 +4,22 @@ use std::sync::Arc;
 
 use super::Failure;
 use super::background::{attempt, on_pool};
-use crate::session::{OpenCall, Recency, Session, SessionKey, Sessions, Summary, Update};
+use super::quotas::Redis;
+use crate::session::{self, OpenCall, Recency, Session, SessionKey, Sessions, Stored, Summary, Update};
 use crate::support::budget::{Overrun, Pace};
 
 #[derive(Clone)]
 pub struct Memory {
     sessions: Arc<Sessions>,
     key: SessionKey,
+    /// If set, it takes the journal's place.
+    redis: Option<Redis>,
 }
 
 impl Memory {
-    pub fn new(sessions: &Arc<Sessions>, key: SessionKey) -> Self {
-        Self { sessions: Arc::clone(sessions), key }
+    pub fn new(sessions: &Arc<Sessions>, key: SessionKey, redis: Option<&Redis>) -> Self {
+        let redis = redis.filter(|_| key.is_stored()).cloned();
+        Self { sessions: Arc::clone(sessions), key: if redis.is_some() { key.unstored() } else { key }, redis }
     }
 
     pub async fn read<T: Send + 'static>(
@@ -23,6 +27,9 @@ impl Memory {
         recency: Recency,
         look: impl Fn(&Session) -> T + Send + 'static,
     ) -> Result<T, Failure> {
+        if self.redis.is_some() && (recency == Recency::Latest || self.sessions.position(&self.key).is_none()) {
+            Box::pin(self.exchange(&[])).await;
+        }
         // Not through `attempt`, which would copy the key for every call.
         if let Ok(found) = self.read_at(Pace::Quick, recency, &look) {
             return Ok(found);
@@ -31,21 +38,23 @@ impl Memory {
         on_pool(move || memory.read_at(Pace::Patient, recency, look)).await?.map_err(|Overrun| Failure::TooMuchWork)
     }
 
-    /// For work that has a pace already.
+    /// For work that has a pace already. It cannot wait for Redis, so that needs a [`Self::prefetch`] first.
     pub fn read_at<T>(&self, pace: Pace, recency: Recency, look: impl FnOnce(&Session) -> T) -> Result<T, Overrun> {
         self.sessions.read(&self.key, recency, pace, look)
     }
 
+    pub async fn prefetch(&self) {
+        if self.redis.is_some() {
+            Box::pin(self.exchange(&[])).await;
+        }
+    }
+
     pub async fn commit(&self, updates: Vec<Update>) -> Result<(), Failure> {
-        if updates.is_empty() {
+        if updates.is_empty() || (self.redis.is_some() && Box::pin(self.exchange(&updates)).await) {
             return Ok(());
         }
         let memory = self.clone();
-        attempt(move |pace| memory.commit_at(pace, &updates)).await
-    }
-
-    pub fn commit_at(&self, pace: Pace, updates: &[Update]) -> Result<(), Overrun> {
-        self.sessions.commit(&self.key, updates, pace)
+        attempt(move |pace| memory.sessions.commit(&memory.key, &updates, pace)).await
     }
 
     /// Takes on what `parent` remembers, unless that has been done. Says whether it did.
@@ -53,8 +62,8 @@ impl Memory {
         if self.read(Recency::Latest, |session| session.is_fork).await? {
             return Ok(false);
         }
-        let memory = self.clone();
-        attempt(move |pace| memory.sessions.inherit(&memory.key, &parent, pace)).await.map(|()| true)
+        let (inherited, own) = (self.history(parent.clone()).await?, self.history(self.key.clone()).await?);
+        self.commit(Update::for_fork(&parent, inherited, own)).await.map(|()| true)
     }
 
     pub fn open_call(&self, id: String, call: OpenCall) {
@@ -76,5 +85,28 @@ impl Memory {
 
     pub fn with_summary<T>(&self, change: impl FnOnce(&mut Summary) -> T) -> T {
         self.sessions.with_summary(&self.key, change)
+    }
+
+    async fn history(&self, key: SessionKey) -> Result<Vec<Stored>, Failure> {
+        if self.redis.is_some() {
+            return Ok(self.ask_redis(&key, 0, &[]).await.unwrap_or_default());
+        }
+        let sessions = Arc::clone(&self.sessions);
+        attempt(move |pace| sessions.history(&key, pace)).await
+    }
+
+    /// Sends updates to Redis and catches up with it. Without it, a session goes on with what this process knows.
+    async fn exchange(&self, updates: &[Update]) -> bool {
+        let seen = self.sessions.position(&self.key).unwrap_or(0);
+        let news = self.ask_redis(&self.key, seen, updates).await;
+        let is_stored = news.is_some();
+        self.sessions.absorb(&self.key, seen, news.unwrap_or_default());
+        is_stored
+    }
+
+    async fn ask_redis(&self, key: &SessionKey, seen: i64, updates: &[Update]) -> Option<Vec<Stored>> {
+        let reply = self.redis.as_ref()?.send(session::redis_exchange(key, seen, updates)).await;
+        let reply = reply.inspect_err(|cause| self.sessions.complain(cause)).ok()?;
+        session::redis_news(&reply, seen)
     }
 }

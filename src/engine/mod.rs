@@ -27,7 +27,7 @@ mod stop;
 mod trail;
 
 pub use after::{Delivery, EndedCall, Ending, after_call, end_leaking_turn, never_ran};
-pub use approvals::Approvals;
+pub use approvals::{Approvals, Permission};
 pub use background::{attempt, catching, spawn};
 pub use before::{Answer, before_call, check};
 pub use copies::{list_kept, undo};
@@ -37,6 +37,6 @@ pub use guard::{Assignee, Guard};
 pub use harness::{Abilities, BadInput, Harness, ProposedCall, Review};
 pub use prompts::{OUTPUT_RULE, Refusal, greeting, refuse_prompt, screen_prompt};
 pub use redaction::Mask;
-pub use scene::{Occasion, Scene, Site};
+pub use scene::{Occasion, Premises, Scene};
 pub use setup::{PolicySource, absolute};
 pub use stop::{StopAttempt, Stopping, may_stop, tell_of_stop};

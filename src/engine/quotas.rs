@@ -6,8 +6,9 @@ use std::time::{Duration, Instant, SystemTime};
 use super::background::{self, attempt};
 use super::functions::Functions;
 use super::{Failure, Reply, absolute};
+use crate::audit::digest;
 use crate::guards::Case;
-use crate::limits::{self, Charge, Counters, Exceeded};
+use crate::limits::{self, Charge, Counters, Exceeded, IN_MEMORY};
 use crate::model::effect::{Action, Effect, Exposure};
 use crate::policy::options::{Counted, CounterOptions, Payer, User};
 use crate::policy::{Callback, Invalid, Limit};
@@ -20,7 +21,17 @@ const STORE_TIMEOUT_MS: u64 = 2_000;
 /// Where counts are kept.
 pub enum Quotas {
     File(String, Arc<Counters>),
-    Redis(Callback, Functions),
+    Redis(Redis),
+}
+
+/// The user's own client.
+#[derive(Clone)]
+pub struct Redis(Callback, Functions);
+
+impl Redis {
+    pub async fn send(&self, command: Vec<String>) -> Result<serde_json::Value, Failure> {
+        self.1.call(self.0, command, STORE_TIMEOUT_MS).await.map_err(|cause| Failure::Redis(cause.into()))
+    }
 }
 
 /// Names a call, so that an event which is delivered twice counts once.
@@ -31,19 +42,31 @@ pub struct Receipt<'a> {
 }
 
 impl Quotas {
-    pub fn new(options: CounterOptions, default_file: String, functions: &Functions) -> Result<Self, Invalid> {
+    /// Every application of a user has the same `default_file`, so there its counts go under its own name.
+    pub fn new(
+        options: CounterOptions,
+        default_file: String,
+        application: impl FnOnce() -> String,
+        functions: &Functions,
+    ) -> Result<Self, Invalid> {
         match (options.file, options.redis) {
             (Some(_), Some(_)) => Err(Invalid::of("policy.counters", "give either `file` or `redis`")),
-            (None, Some(client)) => Ok(Self::Redis(client, functions.clone())),
-            (file, None) => {
-                let path = file.as_deref().map_or(default_file, absolute);
-                Ok(Self::File(path.clone(), Arc::new(Counters::new(path.into()))))
+            (None, Some(client)) => Ok(Self::Redis(Redis(client, functions.clone()))),
+            (Some(file), None) if file == IN_MEMORY => Ok(Self::File(file, Arc::new(Counters::in_memory()))),
+            (Some(file), None) => Ok(Self::File(absolute(&file), Arc::new(Counters::new(absolute(&file).into())))),
+            (None, None) => {
+                let owner: String = digest(application().as_bytes()).chars().take(16).collect();
+                Ok(Self::File(default_file.clone(), Arc::new(Counters::new(default_file.into()).owned_by(&owner))))
             }
         }
     }
 
+    pub fn redis(&self) -> Option<&Redis> {
+        if let Self::Redis(redis) = self { Some(redis) } else { None }
+    }
+
     pub fn files(&self) -> impl Iterator<Item = String> {
-        let path = if let Self::File(path, _) = self { Some(path) } else { None };
+        let path = if let Self::File(path, _) = self { Some(path).filter(|path| *path != IN_MEMORY) } else { None };
         path.into_iter().flat_map(|path| sqlite::SUFFIXES.map(|suffix| format!("{path}{suffix}")))
     }
 
@@ -80,7 +103,7 @@ impl Quotas {
         now: SystemTime,
     ) -> Result<Option<Exceeded>, Failure> {
         match self {
-            Self::Redis(client, functions) => charge_redis(*client, functions.clone(), &receipt, charges, now).await,
+            Self::Redis(redis) => charge_redis(redis.clone(), &receipt, charges, now).await,
             Self::File(_, counters) => charge_file(Arc::clone(counters), receipt, charges, now).await,
         }
     }
@@ -132,14 +155,14 @@ fn counts(kind: Counted, effect: &Effect) -> bool {
 }
 
 async fn charge_redis(
-    client: Callback,
-    functions: Functions,
+    Redis(client, functions): Redis,
     receipt: &str,
     charges: Vec<Charge>,
     now: SystemTime,
 ) -> Result<Option<Exceeded>, Failure> {
-    let send =
-        move |receipt: &str, charges: &[Charge]| functions.start(client, limits::redis_command(receipt, charges, now));
+    let send = move |receipt: &str, charges: &[Charge]| {
+        functions.start(client, limits::redis_command(receipt, charges, now), STORE_TIMEOUT_MS)
+    };
     let (reply, sent) = (send(receipt, &charges)?, charges.clone());
     // A client sends what it has queued once the server is back, long after the call was denied.
     let take_back = move |late: Reply| async move {

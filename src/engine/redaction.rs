@@ -1,9 +1,15 @@
 //! Redaction of texts and of tools' responses.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use crate::redact::{Known, Redacted, Redactor};
 
+use crate::support::json::strings_in;
+
+/// Each costs a pass over the text. Further ones are redacted as usual.
+const MAX_SPARED: usize = 64;
 const MAX_OUTPUT_BYTES: usize = 256 << 20;
 const WITHHELD: &str = "[hookwall withheld this output: it is past the limit of 256 MiB]";
 
@@ -12,15 +18,40 @@ const WITHHELD: &str = "[hookwall withheld this output: it is past the limit of 
 pub struct Mask<'a> {
     pub redactor: &'a Redactor,
     pub known: &'a Known,
+    /// Values to leave as they are.
+    pub spared: &'a [String],
 }
 
 impl Mask<'_> {
     /// `None` if the text holds nothing to hide.
     pub fn redact(self, text: &str) -> Option<Redacted> {
         match text.len() {
-            ..=MAX_OUTPUT_BYTES => self.redactor.redact(text, self.known),
+            ..=MAX_OUTPUT_BYTES if self.spared.is_empty() => self.redactor.redact(text, self.known),
+            ..=MAX_OUTPUT_BYTES => self.redact_around_spared(text),
             _ => Some(Redacted { text: WITHHELD.into(), count: 1 }),
         }
+    }
+
+    /// The values of these fields in a tool's output, whether that is JSON or text. A known secret is never among them.
+    pub fn values_to_spare(self, output: &Value, fields: &[String]) -> Vec<String> {
+        if fields.is_empty() {
+            return Vec::new();
+        }
+        let whole = output.to_string();
+        let texts = strings_in(output).chain([whole.as_str()]);
+        let values = texts.flat_map(|text| fields.iter().flat_map(move |field| values_named(field, text)));
+        let spared: BTreeSet<_> = values.filter(|value| self.known.find(value).is_none()).take(MAX_SPARED).collect();
+        spared.into_iter().map(str::to_owned).collect()
+    }
+
+    fn redact_around_spared(self, text: &str) -> Option<Redacted> {
+        let (value, spared) = self.spared.split_first()?;
+        let parts: Vec<_> =
+            text.split(value.as_str()).map(|part| (part, Self { spared, ..self }.redact(part))).collect();
+        let count =
+            parts.iter().filter_map(|(_, redacted)| Some(redacted.as_ref()?.count)).reduce(|sum, count| sum + count)?;
+        let shown = parts.iter().map(|(part, redacted)| redacted.as_ref().map_or(*part, |redacted| &redacted.text));
+        Some(Redacted { text: shown.collect::<Vec<_>>().join(value), count })
     }
 
     pub fn text(self, text: String) -> String {
@@ -73,4 +104,19 @@ impl Mask<'_> {
         let redacted = self.redact(&assignment)?;
         Some((redacted.text.strip_prefix(key)?.strip_prefix("=\"")?.strip_suffix('"')?.into(), redacted.count))
     }
+}
+
+/// What follows `field: ` or `"field"="` in a text. A short value is left out, since it would split real secrets.
+fn values_named<'t>(field: &'t str, text: &'t str) -> impl Iterator<Item = &'t str> {
+    let is_word = |next: char| next.is_alphanumeric() || next == '_';
+    text.match_indices(field).filter_map(move |(at, _)| {
+        let after =
+            text.get(at + field.len()..).filter(|_| !text.get(..at).is_some_and(|before| before.ends_with(is_word)))?;
+        let value =
+            after.trim_start_matches(['"', '\'', ' ']).strip_prefix([':', '='])?.trim_start_matches(['"', '\'', ' ']);
+        value
+            .split(|next: char| next.is_whitespace() || "\"',;\\".contains(next))
+            .next()
+            .filter(|value| value.len() >= 8)
+    })
 }

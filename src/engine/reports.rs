@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_with::skip_serializing_none;
 
-use crate::audit::User;
+use crate::audit::LoggedUser;
+use crate::model::approval::{ApprovalOutcome, ApprovalRecord};
 use crate::model::effect::{self, Action, Exposure};
 use crate::model::rule::Decision;
 use crate::paths::HOLE;
@@ -37,6 +38,11 @@ reports! {
         pub effects: Vec<ReportedEffect>,
         /// The ids of the rules that an override, a role or an exemption set aside.
         pub waived: Vec<String>,
+        /// The objections of rules in observe mode, which decide nothing.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub observed: Vec<ReportedFinding>,
+        /// How `onAsk` answered. `check()` asks nobody.
+        pub approval: Option<ApprovalRecord>,
         /// The input after rules have rewritten it.
         #[cfg_attr(test, schemars(extend("tsType" = "Record<string, unknown>")))]
         pub updated_input: Option<Value>,
@@ -109,18 +115,21 @@ reports! {
         /// The harness's id for the session.
         pub session_id: String,
         /// The user bound with `guard.as()`.
-        pub user: Option<User>,
+        pub user: Option<LoggedUser>,
         /// The subagent's type, inside one.
         pub subagent: Option<String>,
     }
 
     /// What a rule's `check` is given.
     #[cfg_attr(test, schemars(rename = "Call"))]
+    #[serde(rename_all = "camelCase")]
     pub struct ReportedCall {
         #[serde(flatten)]
         pub actor: Actor,
         /// The tool's name.
         pub tool: String,
+        /// The id that all events of this call share. A harness's own permission request has none.
+        pub tool_use_id: Option<String>,
         /// Its arguments, after any rewrite.
         #[cfg_attr(test, schemars(extend("tsType" = "Record<string, unknown>")))]
         pub input: Value,
@@ -159,7 +168,16 @@ reports! {
     #[serde(tag = "type", rename_all = "lowercase", rename_all_fields = "camelCase")]
     pub enum News {
         /// A call or a prompt was judged. In observe mode the verdict is not enforced.
-        Verdict { tool: Option<String>, tool_use_id: Option<String>, verdict: Verdict, enforced: bool },
+        Verdict { tool: Option<String>, tool_use_id: Option<String>, verdict: Box<Verdict>, enforced: bool },
+        /// A call is over, whether or not it ran. `redacted` has the names in the placeholders of its output.
+        Result {
+            tool: String,
+            tool_use_id: String,
+            outcome: CallOutcome,
+            duration_ms: Option<u64>,
+            redacted: Vec<String>,
+            approval: Option<ApprovalRecord>,
+        },
         /// The harness had a notice for the user.
         Notification { message: String, kind: Option<String> },
         /// A subagent has finished, with its redacted last message.
@@ -172,6 +190,22 @@ reports! {
         Unkept { tool: String, tool_use_id: String, paths: Vec<String>, message: String },
         /// A turn was ended because a secret could not be hidden, or an observer such as the transcript copy failed.
         Error { message: String },
+    }
+
+    /// How a call ended.
+    #[derive(Copy)]
+    #[serde(rename_all = "lowercase")]
+    pub enum CallOutcome {
+        /// It ran, and succeeded.
+        Success,
+        /// It ran, and failed.
+        Failure,
+        /// hookwall or its approver stopped it.
+        Denied,
+        /// The harness or another hook stopped it.
+        Refused,
+        /// It waits for an answer, and is judged again when the session is resumed.
+        Deferred,
     }
 
     /// How much the gate sees.
@@ -191,6 +225,35 @@ reports! {
     #[derive(Copy)]
     #[serde(rename_all = "kebab-case")]
     pub enum GateResult { Passed, GaveUp }
+}
+
+/// `onAsk`'s answer, with who gave it.
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "AskResponse"))]
+pub struct Response {
+    /// The answer itself.
+    pub approve: Consent,
+    /// Who gave it, for the audit log.
+    pub by: Option<String>,
+    /// What to tell the model.
+    pub message: Option<String>,
+}
+
+/// Yes or no; `'session'` for the same thing until the session ends; or `'defer'` to end the query until it is resumed.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(extend("tsType" = "boolean | 'session' | 'defer'")))]
+#[serde(rename_all = "lowercase")]
+pub enum Consent {
+    Session,
+    Defer,
+    #[serde(untagged)]
+    Plain(bool),
+}
+
+impl Default for Consent {
+    fn default() -> Self {
+        Self::Plain(false)
+    }
 }
 
 /// What a rule's `check` answers.
@@ -247,6 +310,11 @@ impl Verdict {
         (self.decision, self.rule, self.reason) =
             (finding.decision, Some(finding.rule.clone()), Some(finding.reason.clone()));
         self.findings.insert(0, finding);
+    }
+
+    pub fn is_deferred(&self) -> bool {
+        self.decision == Decision::Ask
+            && self.approval.as_ref().is_some_and(|approval| approval.outcome == ApprovalOutcome::Deferred)
     }
 
     pub fn deny(&mut self, rule: &str, reason: String) {

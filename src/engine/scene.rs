@@ -32,7 +32,7 @@ pub struct Occasion {
 }
 
 /// A workspace, and the secrets' values in it.
-pub struct Site {
+pub struct Premises {
     pub workspace: Workspace,
     pub vault: Vault,
 }
@@ -45,8 +45,10 @@ pub struct Scene {
 
 impl Scene {
     pub fn new(guard: &Arc<Guard>, occasion: Occasion) -> Arc<Self> {
-        let memory = Memory::new(&guard.engine.sessions, key_of(guard, &occasion.session_id));
-        Arc::new(Self { guard: Arc::clone(guard), occasion, memory })
+        let guard = guard.current();
+        let memory =
+            Memory::new(&guard.engine.sessions, key_of(&guard, &occasion.session_id), guard.engine.quotas.redis());
+        Arc::new(Self { guard, occasion, memory })
     }
 
     /// The key of another session of the same user.
@@ -54,7 +56,7 @@ impl Scene {
         key_of(&self.guard, session_id)
     }
 
-    pub fn site(&self) -> &Site {
+    pub fn site(&self) -> &Premises {
         self.guard.site(&self.occasion.cwd)
     }
 
@@ -64,12 +66,13 @@ impl Scene {
     }
 
     pub fn known(&self, freshness: Freshness, pace: Pace) -> Result<Arc<Known>, Overrun> {
-        let (Site { workspace, vault }, added) = (self.site(), self.guard.engine.added.known_to(self.guard.tenant()));
+        let (Premises { workspace, vault }, added) =
+            (self.site(), self.guard.engine.added.known_to(self.guard.tenant()));
         vault.known(workspace, &added, freshness, pace).ok_or(Overrun)
     }
 
     pub fn mask<'a>(&'a self, known: &'a Known) -> Mask<'a> {
-        Mask { redactor: &self.guard.policy.redactor, known }
+        Mask { redactor: &self.guard.policy.redactor, known, spared: &[] }
     }
 
     /// Runs `scan`, which goes over about this many bytes, with the current values of the secrets.
@@ -100,7 +103,7 @@ impl Scene {
     }
 
     pub fn actor(&self) -> Actor {
-        let user = self.guard.binding.user.as_ref().map(|user| audit::User {
+        let user = self.guard.binding.user.as_ref().map(|user| audit::LoggedUser {
             id: user.id.clone(),
             role: user.role.clone(),
             tenant: user.tenant.clone(),
@@ -153,6 +156,8 @@ impl Scene {
             rule: verdict.rule.clone(),
             reason: verdict.reason.clone(),
             waived: verdict.waived.clone(),
+            observed: verdict.observed.iter().map(|finding| finding.rule.clone()).collect(),
+            approval: verdict.approval.clone(),
             ..entry
         };
         if let Some(cause) = self.log(details).await.filter(|_| trail.denies_on_failure()) {
@@ -160,7 +165,7 @@ impl Scene {
             verdict.deny(AUDIT_RULE, reason("cannot be written to the audit log", &cause, AUDIT_RULE, advice));
         }
         let enforced = self.guard.policy.enforces;
-        self.tell(|| News::Verdict { tool, tool_use_id, verdict: verdict.clone(), enforced });
+        self.tell(|| News::Verdict { tool, tool_use_id, verdict: verdict.clone().into(), enforced });
         if let Some(message) = self.guard.engine.sessions.take_complaint() {
             self.tell(|| News::Error { message });
         }

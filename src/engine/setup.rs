@@ -21,21 +21,28 @@ use crate::support::budget::Pace;
 use crate::support::state::StateFolders;
 use crate::workspace::{Environment, Surroundings};
 
+/// Where the agents are, which a new policy must leave as it is.
+const FIXED_KEYS: [&str; 4] = ["root", "home", "env", "disk"];
+
 /// A policy as the host hands it over.
 pub struct PolicySource {
     pub json: Value,
     /// Where it was read from.
     pub file: Option<String>,
     pub host: Option<Arc<dyn Host>>,
+    /// The script that the host process runs.
+    pub program: Option<String>,
 }
 
 pub struct Engine {
+    json: Value,
+    conventions: &'static Conventions,
     base: Arc<Compiled>,
     roles: BTreeMap<String, Arc<Compiled>>,
-    /// Tells this policy from others that see the same session.
+    /// Tells this policy, and those that replace it, from others that see the same session.
     pub fingerprint: String,
     pub sessions: Arc<Sessions>,
-    pub added: AddedSecrets,
+    pub added: Arc<AddedSecrets>,
     pub quotas: Quotas,
     pub trail: Trail,
     pub functions: Functions,
@@ -61,7 +68,7 @@ impl Engine {
         host_env: Environment,
         conventions: &'static Conventions,
     ) -> Result<(Self, Surroundings), Invalid> {
-        let PolicySource { json, file, host } = source;
+        let PolicySource { json, file, host, program } = source;
         let mut options: Policy = policy::read("policy", &json)?;
         let (policy_env, functions, fingerprint) = (options.env.take(), Functions(host), fingerprint(&json));
         let home = options.home.as_deref().map(absolute);
@@ -71,22 +78,27 @@ impl Engine {
             let home = home.as_ref().or(host_env.get("HOME")).or(host_env.get("USERPROFILE"));
             absolute(&format!("{}/.local/state/hookwall/{name}", home.map_or(".", |home| home)))
         };
-        let quotas = Quotas::new(options.counters.take().unwrap_or_default(), in_home("counters.db"), &functions)?;
+        let application = || application(program.as_deref(), options.root.as_deref());
+        let quotas =
+            Quotas::new(options.counters.take().unwrap_or_default(), in_home("counters.db"), application, &functions)?;
         let trail = Trail::new(options.audit.take(), options.on_event, &fingerprint, &functions)?;
         let tenants = in_home("tenants");
 
         let state_home =
             home.clone().or_else(|| [policy_env.as_ref(), Some(&host_env)].into_iter().flatten().find_map(home_in));
         let (disk, root, roles) = (options.disk, options.root.as_deref().map(absolute), options.roles.take());
-        let base = Arc::new(Compiled::new(options, conventions).at("policy")?);
+        let base = Arc::new(Compiled::from_json("policy", json.clone(), conventions)?);
         let compile = |(name, role): (String, Value)| {
-            policy::for_role(&json, &name, &role, conventions).map(|role| (name, Arc::new(role)))
+            let key = format!("policy.roles.{name}");
+            let merged = policy::with_role(&json, &role).at(&key)?;
+            Compiled::from_json(&key, merged, conventions).map(|role| (name, Arc::new(role)))
         };
         let roles: BTreeMap<_, _> = roles.into_iter().flatten().map(compile).collect::<Result<_, _>>()?;
 
         let resolver = Disk::new(Pace::Patient, true, None);
         let real = |path: &str| resolver.locate(&Location::unknown(), &absolute(path), Follow::All).real;
-        let counts = roles.values().chain([&base]).any(|policy| !policy.limits.is_empty());
+        let counts =
+            json.get("counters").is_some() || roles.values().chain([&base]).any(|policy| !policy.limits.is_empty());
         let files = file.into_iter().chain(trail.file()).chain(quotas.files().filter(|_| counts));
         let own_paths = OwnPaths {
             files: files.map(|file| real(&file)).collect(),
@@ -102,11 +114,13 @@ impl Engine {
             ..Surroundings::default()
         };
         let engine = Self {
+            json,
+            conventions,
             base,
             roles,
             fingerprint,
             sessions: Arc::new(Sessions::new(state.clone())),
-            added: AddedSecrets::default(),
+            added: Arc::default(),
             quotas,
             trail,
             functions,
@@ -119,18 +133,52 @@ impl Engine {
         Ok((engine, surroundings))
     }
 
-    pub fn policy_for(&self, role: Option<&str>) -> Result<&Arc<Compiled>, Invalid> {
-        let Some(role) = role else { return Ok(&self.base) };
-        self.roles.get(role).ok_or_else(|| {
+    /// The engine for another policy, with what this one has learnt.
+    pub fn succeeded_by(&self, source: PolicySource, host_env: Environment) -> Result<Self, Invalid> {
+        if let Some(key) = FIXED_KEYS.into_iter().find(|key| source.json.get(key) != self.json.get(key)) {
+            return Err(Invalid::of(format!("policy.{key}"), "it cannot change under agents that are running"));
+        }
+        let (next, _) = Self::new(source, host_env, self.conventions)?;
+        let (sessions, added) = (Arc::clone(&self.sessions), Arc::clone(&self.added));
+        Ok(Self { sessions, added, fingerprint: self.fingerprint.clone(), ..next })
+    }
+
+    /// The policy for a role, tightened by a user's `own`.
+    pub fn policy_for(&self, role: Option<&str>, own: Option<&Value>) -> Result<Arc<Compiled>, Invalid> {
+        let unknown = |role| {
             let hint = policy::suggestion(role, self.roles.keys().map(String::as_str));
             Invalid::of("user.role", format!("unknown role `{role}`{hint}"))
-        })
+        };
+        let compiled = role.map_or(Ok(&self.base), |role| self.roles.get(role).ok_or_else(|| unknown(role)))?;
+        let Some(own) = own else { return Ok(Arc::clone(compiled)) };
+        let of_role = role.and_then(|role| self.json.get("roles")?.get(role));
+        let base = of_role.map(|role| policy::with_role(&self.json, role)).transpose()?;
+        policy::with_own(base.as_ref().unwrap_or(&self.json), compiled, own, self.conventions).map(Arc::new)
+    }
+
+    /// A policy that denies every call, for a user whom a new policy no longer fits.
+    pub fn closed_policy(&self, cause: &Invalid) -> Option<Arc<Compiled>> {
+        let reason = format!("The policy has changed, and does not fit this agent: {cause}");
+        let json = serde_json::json!({ "rules": [{ "id": "failure", "decision": "deny", "reason": reason }] });
+        Compiled::from_json("policy", json, self.conventions).ok().map(Arc::new)
     }
 
     /// The home that a tenant gets by default. Its name is a hash, since a tenant's may be any text.
     pub fn home_of_tenant(&self, tenant: &str) -> String {
         paths::join(&self.own_paths.tenants, &digest(tenant.as_bytes()).chars().take(24).collect::<String>())
     }
+}
+
+/// The folder of the package that the host's script belongs to. A script in a dependency is some tool that many
+/// applications use, so the project that it is run for counts instead.
+fn application(program: Option<&str>, root: Option<&str>) -> String {
+    let own_script = program.filter(|script| !script.is_empty() && !script.contains("node_modules")).map(absolute);
+    let start = match &own_script {
+        Some(script) => paths::parent(script).unwrap_or(script).to_owned(),
+        None => absolute(root.filter(|_| program.is_none()).unwrap_or(".")),
+    };
+    let is_package = |folder: &&str| std::path::Path::new(folder).join("package.json").exists();
+    paths::ancestors(&start).find(is_package).unwrap_or(&start).to_owned()
 }
 
 pub fn home_in(env: &Environment) -> Option<String> {

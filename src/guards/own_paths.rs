@@ -15,8 +15,11 @@ pub struct OwnPaths {
 
 impl OwnPaths {
     pub fn holds(&self, path: &str) -> bool {
-        self.files.iter().any(|file| file == path)
-            || (self.folders.iter().any(|folder| paths::contains(folder, path))
-                && paths::below(&self.tenants, path).is_none_or(str::is_empty))
+        self.files.iter().any(|file| file == path) || self.is_in_store(path)
+    }
+
+    pub fn is_in_store(&self, path: &str) -> bool {
+        self.folders.iter().any(|folder| paths::contains(folder, path))
+            && paths::below(&self.tenants, path).is_none_or(str::is_empty)
     }
 }

@@ -47,8 +47,11 @@ pub fn applying(case: &Case<'_>) -> Vec<Applied> {
         .map(|(index, rule)| (index, rule, causes(case, rule)))
         .filter(|(_, _, causes)| !causes.is_empty())
         .collect();
-    let exemptions: Vec<_> =
-        fitting.iter().map(|(_, rule, _)| *rule).filter(|rule| rule.options.exempt.is_some()).collect();
+    let exemptions: Vec<_> = fitting
+        .iter()
+        .map(|(_, rule, _)| *rule)
+        .filter(|rule| rule.options.exempt.is_some() && rule.is_enforced())
+        .collect();
     let applied = fitting.iter().filter_map(|(index, rule, causes)| {
         // An exemption for one part of a call must not hide another part that breaks the same rule.
         let is_exempt = |cause| exemptions.iter().any(|other| waives(case, other, &rule.options.id, cause));

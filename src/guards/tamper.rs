@@ -45,6 +45,14 @@ pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
         Action::Write(_, Change::Repository) => return None,
         Action::Write(target, change) => (target, *change == Change::Move),
         Action::Delete(target) => (target, true),
+        // A database's client changes the file that it opens.
+        Action::Read(target)
+            if effect.exposure > Exposure::Listed
+                && !target.foreign
+                && case.own_paths.is_in_store(&target.location.real) =>
+        {
+            return Some(case.at(Rule::TamperGuard, &target.location));
+        }
         // A program that is not known may as well change the file that it is given.
         Action::Read(target) if effect.setting.guessed && effect.exposure > Exposure::Listed => {
             return case

@@ -15,6 +15,7 @@ fn every_public_type_has_a_schema() {
     read.subschema_for::<options::User>();
     read.subschema_for::<reports::Ruling>();
     read.subschema_for::<crate::undo::UndoRequest>();
+    read.subschema_for::<reports::Response>();
     claude::describe_inputs(&mut read);
 
     let mut written = SchemaSettings::draft07().for_serialize().into_generator();
@@ -28,6 +29,7 @@ fn every_public_type_has_a_schema() {
     written.subschema_for::<crate::audit::Report>();
 
     let mut types = read.take_definitions(false);
+    let inputs: Vec<_> = types.keys().cloned().collect();
     types.extend(written.take_definitions(false));
     assert!(["Policy", "PreToolUseHookInput", "HookOutput", "Verdict"].iter().all(|name| types.contains_key(*name)));
 
@@ -38,7 +40,8 @@ fn every_public_type_has_a_schema() {
         };
         std::fs::write(
             path,
-            json!({ "types": types, "rules": Rule::ALL.iter().map(describe).collect::<Vec<_>>() }).to_string(),
+            json!({ "types": types, "inputs": inputs, "rules": Rule::ALL.iter().map(describe).collect::<Vec<_>>() })
+                .to_string(),
         )
         .unwrap();
     }

@@ -9,11 +9,18 @@ use super::database::Database;
 use super::{Charge, CountError, Exceeded};
 use crate::support::sqlite::{self, DatabaseError};
 
+/// What a policy gives in place of a file.
+pub const IN_MEMORY: &str = ":memory:";
+
 const CALLS_BETWEEN_TIDYING: u32 = 256;
 
 /// Counts that survive restarts, and are exact across the threads and processes that share the file.
 pub struct Counters {
     path: PathBuf,
+    /// Whether the counts last only as long as this does.
+    is_in_memory: bool,
+    /// Keeps these counts apart from those of others who use the file.
+    owner: String,
     open: Mutex<Option<Open>>,
 }
 
@@ -25,7 +32,15 @@ struct Open {
 impl Counters {
     /// The file is not touched until the first charge.
     pub fn new(path: PathBuf) -> Self {
-        Self { path, open: Mutex::new(None) }
+        Self { path, is_in_memory: false, ..Self::in_memory() }
+    }
+
+    pub fn in_memory() -> Self {
+        Self { path: IN_MEMORY.into(), is_in_memory: true, owner: String::new(), open: Mutex::new(None) }
+    }
+
+    pub fn owned_by(self, owner: &str) -> Self {
+        Self { owner: format!("{owner}:"), ..self }
     }
 
     /// Adds all of `charges`, or adds none and returns the first that does not fit.
@@ -53,7 +68,7 @@ impl Counters {
 
     /// Lets go of the file. A later charge opens it again.
     pub fn close(&self) {
-        *self.open.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        self.open.lock().unwrap_or_else(PoisonError::into_inner).take_if(|_| !self.is_in_memory);
     }
 
     fn attempt(&self, bill: &Bill, may_block: bool) -> Result<Option<Exceeded>, DatabaseError> {
@@ -63,9 +78,12 @@ impl Counters {
         }
         let open = match &mut *slot {
             Some(open) => open,
-            None => slot.insert(Open { database: Database::open(&self.path)?, calls_until_tidying: 0 }),
+            None => slot.insert(Open {
+                database: Database::open((!self.is_in_memory).then_some(&self.path))?,
+                calls_until_tidying: 0,
+            }),
         };
-        let paid = open.pay(bill);
+        let paid = open.pay(bill, &self.owner);
         if paid.as_ref().is_err_and(|cause| !matches!(cause, DatabaseError::Busy)) {
             // The next call then finds the file as its owner has repaired or replaced it.
             *slot = None;
@@ -75,12 +93,12 @@ impl Counters {
 }
 
 impl Open {
-    fn pay(&mut self, bill: &Bill) -> Result<Option<Exceeded>, DatabaseError> {
+    fn pay(&mut self, bill: &Bill, owner: &str) -> Result<Option<Exceeded>, DatabaseError> {
         if self.calls_until_tidying == 0 {
             self.database.tidy(bill.now)?;
             self.calls_until_tidying = CALLS_BETWEEN_TIDYING;
         }
-        self.database.pay(bill).inspect(|_| self.calls_until_tidying -= 1)
+        self.database.pay(bill, owner).inspect(|_| self.calls_until_tidying -= 1)
     }
 }
 

@@ -27,7 +27,7 @@ const SCHEMA: Schema = Schema {
 const HAS_PAID: &str = "SELECT 1 FROM counters WHERE name = ? AND expires > ?";
 const MARK_PAID: &str = "REPLACE INTO counters VALUES (?, 1, ?)";
 const USED: &str = "SELECT used FROM counters WHERE name = ?";
-const ADD: &str = "INSERT INTO counters VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET used = used + ?2";
+const SET: &str = "INSERT INTO counters VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET used = ?2";
 
 // Bounded, so that the end of a month does not hold the lock for long, yet far more than is added between sweeps.
 const SWEEP: &str = "DELETE FROM counters WHERE name IN (SELECT name FROM counters WHERE expires <= ? LIMIT 4096)";
@@ -35,8 +35,8 @@ const SWEEP: &str = "DELETE FROM counters WHERE name IN (SELECT name FROM counte
 pub(super) struct Database(Connection);
 
 impl Database {
-    pub fn open(path: &Path) -> Result<Self, DatabaseError> {
-        SCHEMA.open(path).map(Self)
+    pub fn open(path: Option<&Path>) -> Result<Self, DatabaseError> {
+        path.map_or_else(|| SCHEMA.open_in_memory(), |path| SCHEMA.open(path)).map(Self)
     }
 
     /// Drops what has expired, and folds the write-ahead log into the file.
@@ -45,22 +45,25 @@ impl Database {
         Ok(self.0.execute_batch("PRAGMA wal_checkpoint(RESTART)")?)
     }
 
+    /// The names start with `owner`. A count without an owner was everyone's, so an owner's own starts from it.
     /// Returning early drops the transaction, which undoes it.
-    pub fn pay(&mut self, bill: &Bill) -> Result<Option<Exceeded>, DatabaseError> {
+    pub fn pay(&mut self, bill: &Bill, owner: &str) -> Result<Option<Exceeded>, DatabaseError> {
         let transaction = self.0.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        if let Some(receipt) = &bill.receipt {
+        if let Some(receipt) = &bill.receipt.as_ref().map(|receipt| format!("{owner}{receipt}")) {
             if transaction.prepare_cached(HAS_PAID)?.exists((receipt, bill.now))? {
                 return Ok(None);
             }
             transaction.prepare_cached(MARK_PAID)?.execute((receipt, bill.now + RECEIPT_LIFETIME))?;
         }
         for (index, item) in bill.items.iter().enumerate() {
-            let used = transaction.prepare_cached(USED)?.query_row([&item.counter], |row| row.get(0)).optional()?;
-            let used: i64 = used.unwrap_or(0);
+            let used_by = |name: &str| transaction.prepare_cached(USED)?.query_row([name], |row| row.get(0)).optional();
+            let counter = format!("{owner}{}", item.counter);
+            let used: i64 =
+                used_by(&counter)?.map_or_else(|| used_by(&item.counter), |own| Ok(Some(own)))?.unwrap_or(0);
             if used > item.max - item.amount {
                 return Ok(bill.exceeded(index, used.unsigned_abs()));
             }
-            transaction.prepare_cached(ADD)?.execute((&item.counter, item.amount, item.expires()))?;
+            transaction.prepare_cached(SET)?.execute((&counter, used + item.amount, item.expires()))?;
         }
         transaction.commit()?;
         Ok(None)

@@ -11,7 +11,7 @@ mod period;
 mod redis;
 
 pub use bill::{Charge, Exceeded};
-pub use counters::Counters;
+pub use counters::{Counters, IN_MEMORY};
 pub use error::CountError;
 pub use period::Period;
 pub use redis::{redis_command, redis_reply};

@@ -46,7 +46,7 @@ pub enum Intent<'a> {
     Within(&'a str, Vec<Self>),
     Script(ShellKind, Cow<'a, str>),
     /// A program and its arguments, with no shell between.
-    Argv(Vec<&'a str>),
+    Argv(Vec<Cow<'a, str>>),
     Read(&'a str),
     List(&'a str),
     /// Lists the paths that match a glob.

@@ -1,5 +1,6 @@
 //! The vocabulary that the other modules share: what a call can do, and the rules that it can break.
 
+pub mod approval;
 pub mod chore;
 pub mod conventions;
 pub mod effect;

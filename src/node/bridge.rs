@@ -24,10 +24,10 @@ enum Returned {
 pub struct JsHost(pub Arc<Dispatch>);
 
 impl Host for JsHost {
-    fn call(&self, callback: u32, argument: Value) -> Reply {
+    fn call(&self, callback: u32, argument: Value, limit_ms: u64) -> Reply {
         let dispatch = Arc::clone(&self.0);
         Box::pin(async move {
-            let request = json!({ "callback": callback, "argument": argument, "awaited": true });
+            let request = json!({ "callback": callback, "argument": argument, "limitMs": limit_ms });
             let answer = async { dispatch.call_async_catch(request).await?.await }
                 .await
                 .map_err(|error| Failure::Thrown(error.reason.clone()))?;
@@ -39,10 +39,7 @@ impl Host for JsHost {
     }
 
     fn tell(&self, callback: u32, argument: Value) {
-        self.0.call(
-            json!({ "callback": callback, "argument": argument, "awaited": false }),
-            ThreadsafeFunctionCallMode::NonBlocking,
-        );
+        self.0.call(json!({ "callback": callback, "argument": argument }), ThreadsafeFunctionCallMode::NonBlocking);
     }
 }
 

@@ -45,42 +45,67 @@ impl NativeGuard {
     }
 }
 
+/// A policy as JSON, in which numbers stand for the user's functions.
+#[napi(object, object_to_js = false)]
+pub struct NativePolicy {
+    /// The policy.
+    pub json: String,
+    /// Where it was read from.
+    pub file: Option<String>,
+    /// The script that this process runs.
+    pub program: Option<String>,
+    /// This process's variables.
+    pub env: BTreeMap<String, String>,
+    /// Calls the functions.
+    #[napi(ts_type = "(request: { callback: number, argument: unknown, limitMs?: number }) => Promise<string>")]
+    pub dispatch: Option<Dispatch>,
+}
+
+impl NativePolicy {
+    fn into_parts(self) -> Result<(PolicySource, BTreeMap<String, String>)> {
+        let Self { json, file, program, env, dispatch } = self;
+        let host = dispatch.map(|dispatch| Arc::new(JsHost(Arc::new(dispatch))) as Arc<dyn Host>);
+        Ok((PolicySource { json: parse(&json)?, file, host, program }, env))
+    }
+}
+
+fn parse(policy: &str) -> Result<Value> {
+    serde_json::from_str(policy).map_err(|error| Error::from_reason(format!("policy: {error}")))
+}
+
 #[napi]
 impl NativeGuard {
-    /// Compiles a policy given as JSON. `dispatch` calls the user's functions, by the numbers that stand for them there.
-    #[napi(
-        constructor,
-        catch_unwind,
-        ts_args_type = "policy: string, file: string | undefined, env: Record<string, string>, dispatch?: (request: { callback: number, argument: unknown, awaited: boolean }) => Promise<string>"
-    )]
-    pub fn new(
-        policy: String,
-        file: Option<String>,
-        env: BTreeMap<String, String>,
-        dispatch: Option<Dispatch>,
-    ) -> Result<Self> {
-        let host = dispatch.map(|dispatch| Arc::new(JsHost(Arc::new(dispatch))) as Arc<dyn Host>);
-        let json = serde_json::from_str(&policy).map_err(|error| Error::from_reason(format!("policy: {error}")))?;
-        Guard::new(PolicySource { json, file, host }, env, &CONVENTIONS).map(Self::of).map_err(thrown)
+    /// Compiles a policy.
+    #[napi(constructor, catch_unwind)]
+    pub fn new(policy: NativePolicy) -> Result<Self> {
+        let (source, env) = policy.into_parts()?;
+        Guard::new(source, env, &CONVENTIONS).map(Self::of).map_err(thrown)
     }
 
-    /// The same policy for a user.
+    /// Replaces the policy, for all the guards that come from the same one as this.
     #[napi(catch_unwind)]
-    pub fn for_user(&self, user: Value) -> Result<Self> {
-        self.0.guard.for_user(&user).map(Self::of).map_err(thrown)
+    pub fn update(&self, policy: NativePolicy) -> Result<()> {
+        let (source, env) = policy.into_parts()?;
+        self.0.guard.update(source, env).map_err(thrown)
+    }
+
+    /// The same policy for a user, tightened by their own, which is JSON.
+    #[napi(catch_unwind)]
+    pub fn for_user(&self, user: Value, policy: Option<String>) -> Result<Self> {
+        self.0.guard.for_user(&user, policy.as_deref().map(parse).transpose()?).map(Self::of).map_err(thrown)
     }
 
     /// Checks the SDK's options, and says how to change them.
     #[napi(catch_unwind)]
     pub fn launch(&self, options: Value) -> Result<GuardedAgent> {
-        let (guard, plan) = claude::launch(&self.0.guard, &options).map_err(thrown)?;
+        let (guard, plan) = claude::launch(&self.0.guard.current(), &options).map_err(thrown)?;
         Ok(GuardedAgent { guard: Self(Arc::new(guard)), plan: to_json(plan) })
     }
 
     /// The events to register for.
     #[napi]
     pub fn events(&self) -> Vec<&'static str> {
-        self.0.events()
+        claude::HANDLED.split(' ').collect()
     }
 
     /// The output for an event: at once where that is quick, else as a promise. Throws if the event cannot be read.
@@ -162,7 +187,7 @@ impl NativeGuard {
     /// Ends the audit chain and lets go of files.
     #[napi(catch_unwind, ts_return_type = "unknown")]
     pub fn close<'env>(&self, env: &'env Env) -> Result<Unknown<'env>> {
-        let guard = Arc::clone(&self.0.guard);
+        let guard = self.0.guard.current();
         settle(env, async move { guard.close().await.map(|()| Value::Null) })
     }
 }

@@ -1,24 +1,29 @@
 //! The options: their types, validation and compilation.
 
+mod file;
 mod invalid;
+mod layers;
 mod matching;
 pub mod options;
 mod prompts;
 mod rules;
+mod spelling;
 mod values;
 
 use std::sync::Arc;
 
 use serde_json::Value;
 
+pub use file::parse_file;
 pub use invalid::{At, Invalid};
+pub use layers::{with_own, with_role};
 pub use matching::{Hosts, Names, check_tool_name};
 pub use rules::{FieldTest, Limit, PatternRule, UserRule, UserRules};
 pub use values::{Callback, read, suggestion};
 
 use crate::model::conventions::Conventions;
 use crate::model::rule::{Decision, Rule};
-use crate::paths::{PathSet, Style};
+use crate::paths::PathSet;
 use crate::redact::{self, Redactor};
 use crate::secrets::SecretNames;
 use options::*;
@@ -27,8 +32,8 @@ use values::{Matcher, Section};
 
 /// A harness overrides the ninth block in a row.
 const MAX_STOP_BLOCKS: u32 = 8;
-/// What all roles of a guard share.
-const SHARED_KEYS: [&str; 8] = ["roles", "audit", "counters", "onEvent", "root", "home", "env", "disk"];
+/// The longest that a policy may wait for anything: a week. Every hook is given longer, so none is cut off.
+const MAX_WAIT_MS: u64 = 7 * 24 * 60 * 60 * 1000;
 
 /// A list of what is allowed, a list of what is denied, and the decision for the rest.
 #[derive(Debug, Default)]
@@ -48,6 +53,8 @@ pub struct Compiled {
     /// The rules whose decision the policy names, which nothing else then changes.
     overridden: Vec<Rule>,
     pub secret_names: Arc<SecretNames>,
+    /// What those were made from.
+    pub secret_globs: [Vec<String>; 2],
     /// `None` unless the policy sets it.
     pub sandbox: Option<SandboxOptions>,
     sandbox_is_off: bool,
@@ -63,6 +70,8 @@ pub struct Compiled {
     pub redacts: bool,
     /// `None` where no copies are kept.
     pub undo: Option<UndoOptions>,
+    /// Fields of tools' output that are left as they are.
+    spared: Vec<(Names, Vec<String>)>,
     pub prompts: Option<PromptScreen>,
     pub approvals: ApprovalOptions,
     pub stop: Option<StopOptions>,
@@ -94,8 +103,25 @@ pub fn names_rule(name: &str, id: &str) -> bool {
     id.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
+impl From<Override> for Decision {
+    fn from(wanted: Override) -> Self {
+        match wanted {
+            Override::Deny => Self::Deny,
+            Override::Ask => Self::Ask,
+            Override::Off => Self::Pass,
+        }
+    }
+}
+
 impl Compiled {
-    pub fn new(policy: Policy, conventions: &Conventions) -> Result<Self, Invalid> {
+    /// `key` is where the policy stands, for errors.
+    pub fn from_json(key: &str, mut json: Value, conventions: &Conventions) -> Result<Self, Invalid> {
+        spelling::tidy(&mut json).at(key)?;
+        Self::new(read(key, &json)?, conventions).at(key)
+    }
+
+    fn new(policy: Policy, conventions: &Conventions) -> Result<Self, Invalid> {
+        check_waits(&policy)?;
         let preset = policy.preset.unwrap_or(Preset::Default);
         let (guards_secrets, guards_all) =
             (preset != Preset::None, matches!(preset, Preset::Default | Preset::Container));
@@ -145,11 +171,7 @@ impl Compiled {
             check_rule_name(&name, &[]).at("overrides")?;
             for (&rule, slot) in Rule::ALL.iter().zip(&mut decisions).filter(|(rule, _)| names_rule(&name, rule.id())) {
                 overridden.push(rule);
-                *slot = match decision {
-                    Override::Deny => Decision::Deny,
-                    Override::Ask => Decision::Ask,
-                    Override::Off => Decision::Pass,
-                };
+                *slot = decision.into();
             }
         }
 
@@ -197,6 +219,7 @@ impl Compiled {
                 PathSet::new(&secrets.files).map_err(Invalid::new).at("secrets.files")?,
                 PathSet::new(&secrets.except).map_err(Invalid::new).at("secrets.except")?,
             )),
+            secret_globs: [secrets.files, secrets.except],
             sandbox,
             sandbox_is_off,
             hosts: Gate {
@@ -219,6 +242,7 @@ impl Compiled {
             limits: each("limits", policy.limits, |limit| Limit::new(limit, conventions))?,
             undo,
             redacts: redact.is_some(),
+            spared: spared(redact.as_ref(), conventions).at("redact.except")?,
             redactor: redactor(redact.unwrap_or_default())?,
             prompts: Section::resolve(policy.prompts, false).map(PromptScreen::new).transpose().at("prompts.block")?,
             approvals: policy.approvals.unwrap_or_default(),
@@ -233,9 +257,21 @@ impl Compiled {
         })
     }
 
+    /// `for_tenants` if that is to hold where a tenant would otherwise get a decision of its own.
+    fn set_decision(&mut self, rule: Rule, decision: Decision, for_tenants: bool) {
+        self.decisions.get_mut(rule as usize).into_iter().for_each(|slot| *slot = decision);
+        self.overridden.extend(for_tenants.then_some(rule));
+        self.needs_effects = true;
+    }
+
     /// Whether the agent is confined to its root, for reading too, where the policy names no folders.
     pub fn confines(&self, is_tenant: bool) -> bool {
         is_tenant && !self.sandbox_is_off
+    }
+
+    /// The fields of this tool's output that are not redacted.
+    pub fn spared_fields(&self, tool: &str) -> Vec<String> {
+        self.spared.iter().filter(|(tools, _)| tools.matches(tool)).flat_map(|(_, fields)| fields.clone()).collect()
     }
 
     pub fn confines_reads(&self, is_tenant: bool) -> bool {
@@ -262,6 +298,18 @@ fn check_rule_name(name: &str, own_ids: &[&str]) -> Result<(), Invalid> {
     }
 }
 
+fn check_waits(policy: &Policy) -> Result<(), Invalid> {
+    let of_rules = policy.rules.iter().flatten().map(|rule| ("rules.timeoutMs", rule.timeout_ms));
+    let others = [
+        ("stop.timeoutMs", policy.stop.as_ref().and_then(|stop| stop.timeout_ms)),
+        ("approvals.timeoutMs", policy.approvals.as_ref().and_then(|approvals| approvals.timeout_ms)),
+    ];
+    match of_rules.chain(others).find(|(_, wait)| *wait > Some(MAX_WAIT_MS)) {
+        Some((key, _)) => Err(Invalid::of(key, format!("at most {MAX_WAIT_MS}, which is a week"))),
+        None => Ok(()),
+    }
+}
+
 fn check_stop(stop: &StopOptions) -> Result<(), Invalid> {
     match stop.run.as_deref() {
         None if stop.files.is_empty() && stop.check.is_none() => Err(Invalid::of("stop", "give files, run or check")),
@@ -276,6 +324,13 @@ fn check_stop(stop: &StopOptions) -> Result<(), Invalid> {
         )),
         _ => Ok(()),
     }
+}
+
+fn spared(options: Option<&RedactOptions>, conventions: &Conventions) -> Result<Vec<(Names, Vec<String>)>, Invalid> {
+    let compile = |(tool, fields): (&String, &values::OneOrMany)| {
+        Ok((Names::of_tools(std::slice::from_ref(tool), conventions)?, fields.as_slice().to_vec()))
+    };
+    options.into_iter().flat_map(|options| &options.except).map(compile).collect()
 }
 
 fn redactor(options: RedactOptions) -> Result<Redactor, Invalid> {
@@ -293,37 +348,4 @@ fn redactor(options: RedactOptions) -> Result<Redactor, Invalid> {
         pii: options.pii,
         patterns: options.patterns.into_iter().map(compile).collect::<Result<_, _>>()?,
     }))
-}
-
-/// The policy for a role: its objects merged over the base's, and all else replacing.
-pub fn for_role(base: &Value, name: &str, role: &Value, conventions: &Conventions) -> Result<Compiled, Invalid> {
-    fn merge(base: &mut Value, over: &Value) {
-        match (base, over) {
-            (Value::Object(base), Value::Object(over)) => {
-                over.iter().for_each(|(key, value)| merge(base.entry(key).or_insert(Value::Null), value))
-            }
-            (base, over) => *base = over.clone(),
-        }
-    }
-    let at = format!("policy.roles.{name}");
-    if let Some(key) = SHARED_KEYS.iter().find(|key| role.get(key).is_some()) {
-        return Err(Invalid::of(format!("{at}.{key}"), "all roles share this, so set it at the top of the policy"));
-    }
-    let mut merged = base.clone();
-    merge(&mut merged, role);
-    Compiled::new(read(&at, &merged)?, conventions).at(at)
-}
-
-/// Reads a policy file's JSON, which may have comments and trailing commas. Its own paths start from `folder`.
-pub fn parse_file(text: &str, folder: &str) -> Result<Value, Invalid> {
-    let parsed: Option<Value> =
-        jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default())
-            .map_err(Invalid::new)?;
-    let mut policy = parsed.ok_or_else(|| Invalid::new("it is empty; the default policy is `{}`"))?;
-    for pointer in ["/root", "/home", "/audit/file", "/counters/file", "/transcripts"] {
-        if let Some(Value::String(path)) = policy.pointer_mut(pointer) {
-            *path = Style::HOST.fold(&Style::HOST.portable(folder), &Style::HOST.portable(path));
-        }
-    }
-    Ok(policy)
 }

@@ -62,6 +62,7 @@ options! {
         /// Text to block in tools' input.
         pub patterns: Option<Vec<PatternOptions>>,
         /// Another decision for a built-in rule or a family of them, by id: `{ 'git.force-push': 'deny', system: 'off' }`.
+        #[cfg_attr(test, schemars(extend("tsType" = "{ [Name in RuleName]?: Override | undefined }")))]
         pub overrides: Option<BTreeMap<String, Override>>,
         /// Rules of your own.
         pub rules: Option<Vec<RuleOptions>>,
@@ -69,7 +70,7 @@ options! {
         pub limits: Option<Vec<LimitOptions>>,
         /// Where the counts for `limits` are kept.
         pub counters: Option<CounterOptions>,
-        /// Policies for `guard.as({ role })`. A role's sections merge over this policy's, and its lists replace.
+        /// Policies for `guard.as({ role })`. A role's sections merge over this policy's, its `rules` and `patterns` are added, and its other lists replace.
         #[cfg_attr(test, schemars(with = "Option<BTreeMap<String, Policy>>"))]
         pub roles: Option<BTreeMap<String, Value>>,
         /// Hiding secrets in what tools return.
@@ -194,6 +195,8 @@ options! {
         pub subagent: Option<OneOrMany>,
         /// Condition: values of input fields, each a text in which `*` stands for any text, or a regex.
         pub input: BTreeMap<String, Matcher>,
+        /// `observe` tries the rule: what it would decide is reported under `observed`, and it changes nothing.
+        pub mode: Option<Mode>,
         /// Action: deny the call, or ask.
         pub decision: Option<Objection>,
         /// What the model is told.
@@ -237,9 +240,9 @@ options! {
 
     /// The store for counts.
     pub struct CounterOptions {
-        /// An SQLite file. By default `~/.local/state/hookwall/counters.db`.
+        /// An SQLite file, or `:memory:` for counts that end with the guard. By default the application's own counts in `~/.local/state/hookwall/counters.db`.
         pub file: Option<String>,
-        /// A connected node-redis or ioredis client, to count across machines.
+        /// A connected node-redis or ioredis client, to share counts and sessions across machines.
         #[cfg_attr(test, schemars(extend("tsType" = "object")))]
         pub redis: Option<Callback>,
     }
@@ -250,6 +253,8 @@ options! {
         pub pii: bool,
         /// Your own literals and regexes, by the name for their placeholder.
         pub patterns: BTreeMap<String, Matcher>,
+        /// Fields of tools' output to leave as they are, unless they hold a known secret: `{ mcp__shop__plan: 'confirm_token' }`.
+        pub except: BTreeMap<String, OneOrMany>,
     }
 
     /// Which prompts are refused.
@@ -264,8 +269,8 @@ options! {
 
     /// How asks are answered.
     pub struct ApprovalOptions {
-        /// Answers true, false, or `'session'` to approve the same thing for the rest of the session.
-        #[cfg_attr(test, schemars(extend("tsType" = "(question: Question) => Awaitable<boolean | 'session'>")))]
+        /// Answers for a person. `signal` aborts once the answer is no longer wanted.
+        #[cfg_attr(test, schemars(extend("tsType" = "(question: Question, options: { signal: AbortSignal }) => Awaitable<Consent | AskResponse>")))]
         pub on_ask: Option<Callback>,
         /// How long `onAsk` may take before the call is denied. By default 60,000.
         pub timeout_ms: Option<u64>,

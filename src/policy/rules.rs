@@ -118,6 +118,10 @@ impl UserRule {
         programs.or_else(hosts).or_else(tools)
     }
 
+    pub fn is_enforced(&self) -> bool {
+        self.options.mode != Some(super::options::Mode::Observe)
+    }
+
     pub fn rewrites(&self) -> bool {
         !self.options.set.is_empty() || !self.options.clamp.is_empty() || self.options.move_to.is_some()
     }

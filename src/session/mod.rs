@@ -6,13 +6,16 @@
 mod files;
 mod journal;
 mod memory;
+mod redis;
 mod sessions;
 mod summary;
 mod update;
 
 pub use files::{Authoring, FileMemory, LazyFiles, Note, Version};
 use journal::Position;
+pub use journal::Stored;
 pub use memory::Session;
+pub use redis::{redis_exchange, redis_news};
 pub use sessions::{Recency, SessionKey, Sessions};
 pub use summary::Summary;
 pub use update::{Approval, FollowedFile, OpenCall, Update};

@@ -1,10 +1,11 @@
 //! The sessions that this process has met, kept up with the journal.
 
 use std::collections::BTreeSet;
+use std::fmt;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use super::journal::{Journal, Stored};
+use super::journal::{Journal, Position, Stored};
 use super::memory::MAX_OPEN_CALLS;
 use super::{OpenCall, Session, Summary, Update};
 use crate::support::budget::{Overrun, Pace};
@@ -34,6 +35,21 @@ impl SessionKey {
             _ => format!("{}:{tenant}{}:{user}{id}", tenant.len(), user.len()),
         };
         Self { text, is_stored: !matches!(id, "" | TEST_SESSION) }
+    }
+
+    pub fn is_stored(&self) -> bool {
+        self.is_stored
+    }
+
+    /// The same session, kept out of the journal.
+    pub fn unstored(self) -> Self {
+        Self { is_stored: false, ..self }
+    }
+}
+
+impl fmt::Display for SessionKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
     }
 }
 
@@ -77,7 +93,7 @@ impl Sessions {
         pace: Pace,
         look: impl FnOnce(&Session) -> T,
     ) -> Result<T, Overrun> {
-        let position = held(&self.seen).get(&key.text).map(|session| session.seen);
+        let position = self.position(key);
         let mut news = None;
         if position.is_none() || recency == Recency::Latest {
             news = self.with_journal(key, pace, |journal| {
@@ -104,10 +120,9 @@ impl Sessions {
     pub fn commit(&self, key: &SessionKey, updates: &[Update], pace: Pace) -> Result<(), Overrun> {
         let is_stored = self.with_journal(key, pace, |journal| {
             journal.append(&key.text, updates)?;
-            let position = held(&self.seen).get(&key.text).map(|session| session.seen);
             // The updates are stored, so nothing that fails now may have them tried again.
-            match position.map(|position| journal.since(&key.text, position)) {
-                Some(Ok(news)) => self.catch_up_if_seen(key, news),
+            match self.position(key).map(|position| (position, journal.since(&key.text, position))) {
+                Some((position, Ok(news))) => self.absorb(key, position, news),
                 _ => _ = held(&self.seen).remove(&key.text),
             }
             Ok(())
@@ -120,18 +135,29 @@ impl Sessions {
         Ok(())
     }
 
-    /// Gives a session what the one that it was forked from remembers.
-    pub fn inherit(&self, key: &SessionKey, parent: &SessionKey, pace: Pace) -> Result<(), Overrun> {
-        let both = self
-            .with_journal(key, pace, |journal| Ok([journal.since(&parent.text, 0)?, journal.since(&key.text, 0)?]))?;
-        let [inherited, own] = both.unwrap_or_default();
-        // What the fork has done meanwhile is committed again, so that it still has the last word.
-        let own = own.into_iter().filter(|(_, update)| update.as_ref().is_none_or(|update| update.slot().is_some()));
-        let updates: Option<Vec<_>> = inherited.into_iter().chain(own).map(|(_, update)| update).collect();
-        let mut updates = updates.unwrap_or_default();
-        updates.retain(Update::is_inherited);
-        updates.push(Update::Forked(parent.text.clone()));
-        self.commit(key, &updates, pace)
+    /// All of a session's stored updates.
+    pub fn history(&self, key: &SessionKey, pace: Pace) -> Result<Vec<Stored>, Overrun> {
+        self.with_journal(key, pace, |journal| journal.since(&key.text, 0)).map(Option::unwrap_or_default)
+    }
+
+    /// How far this process has read a session's updates, if it has met it.
+    pub fn position(&self, key: &SessionKey) -> Option<Position> {
+        held(&self.seen).get(&key.text).map(|session| session.seen)
+    }
+
+    /// Adds the updates that follow `position` in another store than the journal.
+    pub fn absorb(&self, key: &SessionKey, position: Position, news: Vec<Stored>) {
+        let mut seen = held(&self.seen);
+        // If it was forgotten meanwhile, the news is only a part of it.
+        if position == 0 || seen.get(&key.text).is_some() {
+            catch_up(seen.entry(&key.text), news);
+        }
+    }
+
+    pub fn complain(&self, cause: impl fmt::Display) {
+        if let Ok(mut journal) = self.journal.try_lock() {
+            journal.complaint = Some(format!("the session store failed: {cause}"));
+        }
     }
 
     pub fn open_call(&self, key: &SessionKey, id: String, call: OpenCall) {
@@ -174,13 +200,6 @@ impl Sessions {
         Ok(())
     }
 
-    fn catch_up_if_seen(&self, key: &SessionKey, news: Vec<Stored>) {
-        let mut seen = held(&self.seen);
-        if seen.get(&key.text).is_some() {
-            catch_up(seen.entry(&key.text), news);
-        }
-    }
-
     /// `None` if the session is not one to store, or the journal has failed.
     fn with_journal<T>(
         &self,
@@ -197,9 +216,7 @@ impl Sessions {
             Ok(done) => Ok(Some(done)),
             Err(DatabaseError::Busy) if pace == Pace::Quick => Err(Overrun),
             Err(cause) => {
-                if let Ok(mut journal) = self.journal.try_lock() {
-                    journal.complaint = Some(format!("the session store failed: {cause}"));
-                }
+                self.complain(cause);
                 Ok(None)
             }
         }

@@ -5,8 +5,9 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Authoring, Note};
+use super::{Authoring, Note, SessionKey, Stored};
 use crate::limits::Charge;
+use crate::model::approval::ApprovalRecord;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -42,6 +43,7 @@ pub struct OpenCall {
     pub notes: BTreeSet<Note>,
     /// What someone approved, if the call runs.
     pub asked: Vec<String>,
+    pub approval: Option<ApprovalRecord>,
     /// What it has paid, and when.
     pub paid: Option<(Vec<Charge>, SystemTime)>,
     /// The files whose content it shows.
@@ -101,8 +103,14 @@ impl Update {
         }
     }
 
-    /// Whether a fork of the session has it too.
-    pub fn is_inherited(&self) -> bool {
-        !matches!(self, Self::Opened(..) | Self::Closed(_) | Self::Forked(_))
+    /// What gives a session the memory of the one that it was forked from.
+    pub fn for_fork(parent: &SessionKey, inherited: Vec<Stored>, own: Vec<Stored>) -> Vec<Self> {
+        // What the fork has done meanwhile is committed again, so that it still has the last word.
+        let own = own.into_iter().filter(|(_, update)| update.as_ref().is_none_or(|update| update.slot().is_some()));
+        let readable: Option<Vec<_>> = inherited.into_iter().chain(own).map(|(_, update)| update).collect();
+        let mut updates = readable.unwrap_or_default();
+        updates.retain(|update| !matches!(update, Self::Opened(..) | Self::Closed(_) | Self::Forked(_)));
+        updates.push(Self::Forked(parent.to_string()));
+        updates
     }
 }

@@ -14,7 +14,6 @@ use super::transcripts::{self, Resumption};
 use super::{calls, prompts};
 use crate::engine::reports::{News, Verdict};
 use crate::engine::{self, Failure, Guard, Occasion, Scene, StopAttempt, Stopping, catching};
-use crate::model::rule::Rule;
 
 pub struct Agent {
     pub guard: Arc<Guard>,
@@ -44,31 +43,6 @@ impl Agent {
         Self { guard, launched, handshakes: Handshakes::default() }
     }
 
-    /// The events that this guard's policy has a use for.
-    pub fn events(&self) -> Vec<&'static str> {
-        let (guard, policy, trail) = (&self.guard, &self.guard.policy, &self.guard.engine.trail);
-        let (listens, gates) = (trail.has_listener(), policy.stop.as_ref());
-        let guards_files = guard.is_on(Rule::SecretRead) || guard.is_on(Rule::SandboxRead);
-        let screens = policy.redacts || policy.prompts.is_some() || guards_files;
-        let wanted = [
-            ("PreToolUse", true),
-            ("PreSkillShellCommand", true),
-            ("PostToolUse", true),
-            ("PostToolUseFailure", true),
-            ("PostToolBatch", policy.redacts || !policy.limits.is_empty() || trail.logs()),
-            ("UserPromptSubmit", screens || policy.context.is_some() || self.launched.resumption.is_pending()),
-            ("UserPromptExpansion", screens),
-            ("PermissionRequest", policy.approvals.permission_requests),
-            ("Stop", listens || gates.is_some()),
-            ("StopFailure", listens),
-            ("SubagentStop", listens || gates.is_some_and(|gate| gate.subagents)),
-            ("SessionStart", self.opening_context().is_some()),
-            ("PreCompact", policy.transcripts.is_some()),
-            ("Notification", listens),
-        ];
-        wanted.into_iter().filter_map(|(event, wanted)| wanted.then_some(event)).collect()
-    }
-
     /// Answers an event. It cannot fail: whatever goes wrong closes the guard.
     pub async fn handle(self: Arc<Self>, name: String, event: EventFields) -> HookOutput {
         catching(pin!(self.dispatch(&name, event))).await.unwrap_or_else(|cause| self.fail(&name, cause))
@@ -77,7 +51,8 @@ impl Agent {
     /// The output for an event that could not be handled.
     pub fn fail(&self, event: &str, cause: impl std::fmt::Display) -> HookOutput {
         let is_decision = !matches!(event, "PostToolUse" | "PostToolUseFailure" | "PostToolBatch");
-        let closes = if is_decision { self.guard.policy.enforces } else { self.guard.policy.redacts };
+        let policy = &self.guard.current().policy;
+        let closes = if is_decision { policy.enforces } else { policy.redacts };
         HookOutput::failure(event, Failure::reason(cause), closes)
     }
 
@@ -100,7 +75,8 @@ impl Agent {
 
     /// What the model is told when a session starts, and again after compaction.
     pub(super) fn opening_context(&self) -> Option<String> {
-        let parts = self.guard.policy.context.iter().cloned().chain(self.launched.instructions.for_the_model());
+        let parts =
+            self.guard.current().policy.context.clone().into_iter().chain(self.launched.instructions.for_the_model());
         parts.reduce(|all, more| format!("{all}\n\n{more}"))
     }
 

@@ -13,8 +13,8 @@ use super::shown_files::{self, Holds};
 use super::{Agent, imports, tools, transcripts};
 use crate::engine::reports::{Coverage, Verdict};
 use crate::engine::{
-    self, Abilities, Answer, Approvals, BadInput, Delivery, EndedCall, Ending, Failure, Harness, ProposedCall, Review,
-    Scene,
+    self, Abilities, Answer, Approvals, BadInput, Delivery, EndedCall, Ending, Failure, Harness, Permission,
+    ProposedCall, Review, Scene,
 };
 use crate::guards::Case;
 use crate::model::intent::ToolCall;
@@ -36,7 +36,7 @@ struct Claude {
 
 impl Harness for Claude {
     fn abilities(&self) -> Abilities {
-        Abilities { ask: !self.agent.launched.nobody_to_ask, rewrite_input: true }
+        Abilities { ask: !self.agent.launched.nobody_to_ask, rewrite_input: true, defer: !self.is_inline }
     }
 
     fn decode<'a>(
@@ -107,9 +107,14 @@ pub async fn before(
         session_id: scene.occasion.session_id.clone(),
     });
     let call = ProposedCall { harness, tool: event.tool_name, input: event.tool_input, id: event.tool_use_id };
-    let Answer { decision, reason, updated_input, context } = engine::before_call(scene, call).await?;
+    let Answer { decision, is_deferred, reason, updated_input, context } = engine::before_call(scene, call).await?;
     let output = CallOutput {
-        permission_decision: Some(decision).filter(|&decision| decision != Decision::Pass),
+        permission_decision: match decision {
+            Decision::Pass => None,
+            Decision::Ask if is_deferred => Some("defer"),
+            Decision::Ask => Some("ask"),
+            Decision::Deny => Some("deny"),
+        },
         permission_decision_reason: reason,
         updated_input,
         additional_context: context,
@@ -193,11 +198,11 @@ pub async fn after_batch(
     Ok(if leaks { HookOutput::end_turn(engine::end_leaking_turn(scene).await?) } else { HookOutput::default() })
 }
 
-pub async fn grant(scene: &Scene, event: PermissionRequestHookInput) -> Result<HookOutput, Failure> {
+pub async fn grant(scene: &Arc<Scene>, event: PermissionRequestHookInput) -> Result<HookOutput, Failure> {
     let decision = match Approvals::of(scene).grant(event.tool_name, event.tool_input).await? {
-        None => return Ok(HookOutput::default()),
-        Some(Ok(())) => PermissionAnswer::Allow,
-        Some(Err(declined)) => PermissionAnswer::Deny { message: declined.to_string() },
+        Permission::NotOurs => return Ok(HookOutput::default()),
+        Permission::Granted => PermissionAnswer::Allow,
+        Permission::Refused(message) => PermissionAnswer::Deny { message },
     };
     Ok(HookSpecificOutput::PermissionRequest { decision }.into())
 }

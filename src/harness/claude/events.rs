@@ -15,6 +15,11 @@ const NAMES: &str = "PreToolUse PostToolUse PostToolUseFailure PostToolBatch Not
                      ConfigChange WorktreeCreate WorktreeRemove InstructionsLoaded CwdChanged FileChanged \
                      DirectoryAdded MessageDisplay PreSkillShellCommand";
 
+/// The events to register for. A policy can be replaced under a running session, so they do not depend on it.
+pub const HANDLED: &str = "PreToolUse PreSkillShellCommand PostToolUse PostToolUseFailure PostToolBatch UserPromptSubmit \
+                           UserPromptExpansion PermissionRequest Stop StopFailure SubagentStop SessionStart PreCompact \
+                           Notification";
+
 const BASE_FIELDS: [&str; 5] = ["session_id", "cwd", "transcript_path", "agent_id", "agent_type"];
 
 /// The values of those of [`fields_of`] that an event has, in that order.

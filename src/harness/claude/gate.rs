@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Agent, imports, rows};
 use crate::engine::reports::{Coverage, News};
-use crate::engine::{Failure, Occasion, Scene, attempt};
+use crate::engine::{Failure, Mask, Occasion, Scene, attempt};
 use crate::redact::Freshness;
 use crate::support::budget::{Overrun, Pace};
 use crate::support::private;
@@ -36,6 +36,7 @@ enum GateRequest {
     },
     Row {
         name: Option<String>,
+        tool: Option<String>,
         content: Value,
     },
 }
@@ -116,7 +117,7 @@ fn decide(agent: &Agent, scene: &Scene, request: GateRequest, pace: Pace) -> Res
                 json!(refusal.map(|refusal| format!("{} [hookwall {}].", refusal.why, refusal.rule)))
             })
         }
-        GateRequest::Row { name, mut content } => {
+        GateRequest::Row { name, tool, mut content } => {
             let mut changed = false;
             if let Some(name) = name.filter(|_| scene.guard.policy.enforces) {
                 let disk = scene.site().workspace.disk(pace);
@@ -125,7 +126,10 @@ fn decide(agent: &Agent, scene: &Scene, request: GateRequest, pace: Pace) -> Res
                 });
                 disk.budget.check()?;
             }
-            changed |= rows::redact(&mut content, scene.mask(&*scene.known(Freshness::Now, pace)?));
+            let known = scene.known(Freshness::Now, pace)?;
+            let (mask, fields) = (scene.mask(&known), scene.guard.policy.spared_fields(&tool.unwrap_or_default()));
+            let spared = &mask.values_to_spare(&content, &fields);
+            changed |= scene.guard.policy.redacts && rows::redact(&mut content, Mask { spared, ..mask });
             Ok(if changed { content } else { Value::Null })
         }
     }

@@ -26,7 +26,7 @@ mod tools;
 mod transcripts;
 
 pub use agent::Agent;
-pub use events::{fields_of, is_bulky};
+pub use events::{HANDLED, fields_of, is_bulky};
 pub use launch::launch;
 pub use output::HookOutput;
 

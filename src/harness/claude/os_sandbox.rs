@@ -119,6 +119,8 @@ impl Folders<'_> {
                 ControlFlow::<()>::Continue(())
             });
         }
+        // Git cannot read a file that is hidden, and its objects hold a committed one anyway.
+        files.retain(|file| !workspace.repository(file, disk).is_some_and(|repository| repository.is_committed(file)));
         files.sort_unstable();
         files.dedup();
         files

@@ -4,8 +4,6 @@ use serde::Serialize;
 use serde_json::Value;
 use serde_with::skip_serializing_none;
 
-use crate::model::rule::Decision;
-
 /// A hook's answer. `{}` is no objection.
 #[skip_serializing_none]
 #[derive(Debug, Default, Serialize)]
@@ -50,8 +48,8 @@ pub enum HookSpecificOutput {
 #[serde(rename_all = "camelCase")]
 pub struct CallOutput {
     /// Never `allow`, which would skip the host's own permission checks.
-    #[cfg_attr(test, schemars(extend("tsType" = "'ask' | 'deny'")))]
-    pub permission_decision: Option<Decision>,
+    #[cfg_attr(test, schemars(extend("tsType" = "'ask' | 'deny' | 'defer'")))]
+    pub permission_decision: Option<&'static str>,
     /// What was refused, the rule's id, and what to do instead.
     pub permission_decision_reason: Option<String>,
     /// The input to run instead.
@@ -138,7 +136,7 @@ impl HookOutput {
             _ => Self::before_call(
                 event,
                 CallOutput {
-                    permission_decision: Some(Decision::Deny),
+                    permission_decision: Some("deny"),
                     permission_decision_reason: Some(reason),
                     ..CallOutput::default()
                 },

@@ -11,7 +11,7 @@ use crate::harness::CONVENTIONS;
 struct PanickingHost;
 
 impl Host for PanickingHost {
-    fn call(&self, _: u32, _: Value) -> Reply {
+    fn call(&self, _: u32, _: Value, _: u64) -> Reply {
         panic!("made-up bug")
     }
 
@@ -19,7 +19,7 @@ impl Host for PanickingHost {
 }
 
 fn answer_with_a_panic(policy: &Value, name: &str, event: Value) -> Value {
-    let source = PolicySource { json: policy.clone(), file: None, host: Some(Arc::new(PanickingHost)) };
+    let source = PolicySource { json: policy.clone(), file: None, program: None, host: Some(Arc::new(PanickingHost)) };
     let guard = Agent::new(Guard::new(source, Default::default(), &CONVENTIONS).unwrap());
     let fields = fields_of(name).filter_map(|field| Some((field, event.get(field)?.clone()))).collect();
     let output = pin!(Arc::new(guard).handle(name.into(), fields));

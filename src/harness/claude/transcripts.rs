@@ -34,10 +34,6 @@ impl Resumption {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some((session_id, is_clean));
     }
 
-    pub fn is_pending(&self) -> bool {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).is_some()
-    }
-
     pub async fn finish(&self, scene: &Scene) -> Result<(), Failure> {
         let resumed = self.0.lock().unwrap_or_else(PoisonError::into_inner).take();
         let Some((id, is_clean)) = resumed else { return Ok(()) };

@@ -8,10 +8,14 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use crate::model::intent::{Intent, Meaning, ShellKind};
+use crate::policy::Names;
 use crate::policy::options::ToolOptions;
 
 pub fn intents<'a>(tool: &str, input: &'a Value, options: &ToolOptions) -> Vec<Intent<'a>> {
-    let mut reader = ArgumentReader { tool, declared: options.arguments.get(tool), intents: Vec::new() };
+    let is_like = |glob: &String| glob.contains('*') && Names::new(std::slice::from_ref(glob)).matches(tool);
+    let by_glob = || options.arguments.iter().rfind(|(glob, _)| is_like(glob)).map(|(_, declared)| declared);
+    let mut reader =
+        ArgumentReader { tool, declared: options.arguments.get(tool).or_else(by_glob), intents: Vec::new() };
     reader.read("", input, None);
     reader.intents
 }
@@ -24,7 +28,7 @@ struct ArgumentReader<'t, 'a> {
 
 impl<'a> ArgumentReader<'_, 'a> {
     /// `arguments` is the list that stands beside the value, for it to be run with if it is a command.
-    fn read(&mut self, field: &str, value: &'a Value, arguments: Option<&[&'a str]>) {
+    fn read(&mut self, field: &str, value: &'a Value, arguments: Option<&[Cow<'a, str>]>) {
         match value {
             Value::Object(fields) => self.read_fields(fields),
             Value::Array(items) => match self.as_argv(field, value) {
@@ -61,7 +65,7 @@ impl<'a> ArgumentReader<'_, 'a> {
     }
 
     /// A list under `command` is one program with its arguments, and one under `commands` is several commands.
-    fn as_argv(&self, field: &str, value: &'a Value) -> Option<(Vec<&'a str>, bool)> {
+    fn as_argv(&self, field: &str, value: &'a Value) -> Option<(Vec<Cow<'a, str>>, bool)> {
         let words = words_of(value)?;
         let (meaning, is_guess) = self.meaning_of(field, words.first()?);
         let is_one_command = !field.ends_with('s') && !words.first()?.contains(char::is_whitespace);
@@ -81,16 +85,18 @@ impl<'a> ArgumentReader<'_, 'a> {
     }
 }
 
-/// What is not a string, such as a number, stands for a word that names nothing.
-fn words_of(list: &Value) -> Option<Vec<&str>> {
-    let word = |item| match item {
-        &Value::Object(_) | &Value::Array(_) => None,
-        item => Some(Value::as_str(item).unwrap_or("0")),
-    };
+fn words_of(list: &Value) -> Option<Vec<Cow<'_, str>>> {
+    fn word(item: &Value) -> Option<Cow<'_, str>> {
+        match item {
+            Value::Object(_) | Value::Array(_) => None,
+            Value::String(text) => Some(text.into()),
+            number => Some(number.to_string().into()),
+        }
+    }
     list.as_array()?.iter().map(word).collect()
 }
 
-fn intent_of<'a>(meaning: Meaning, text: &'a str, arguments: Option<&[&'a str]>) -> Option<Intent<'a>> {
+fn intent_of<'a>(meaning: Meaning, text: &'a str, arguments: Option<&[Cow<'a, str>]>) -> Option<Intent<'a>> {
     Some(match meaning {
         Meaning::Command | Meaning::Argv => {
             let quoted = arguments.into_iter().flatten().map(|word| format!(" '{}'", word.replace('\'', r"'\''")));

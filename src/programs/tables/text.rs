@@ -7,7 +7,8 @@ use super::rehearsed::{self, pass_lines};
 use crate::model::effect::{Action, Change};
 use crate::paths::{self, Filter, Kind, Selection};
 use crate::programs::machinery::table::*;
-use crate::{secrets, shell};
+use crate::secrets;
+use crate::shell;
 
 const JQ: Program = program("jq jaq gojq")
     .values("-L --indent --library-path")
