@@ -72,3 +72,5 @@ export interface NativePolicy {
   env: Record<string, string>
   dispatch?: (request: { callback: number, argument: unknown, limitMs?: number }) => Promise<string>
 }
+
+export declare function isRuleName(text: string): boolean

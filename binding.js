@@ -848,3 +848,4 @@ module.exports.describeDotenv = nativeBinding.describeDotenv
 module.exports.parsePolicy = nativeBinding.parsePolicy
 module.exports.refuse = nativeBinding.refuse
 module.exports.verifyAudit = nativeBinding.verifyAudit
+module.exports.isRuleName = nativeBinding.isRuleName

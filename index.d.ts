@@ -3,61 +3,61 @@
 /** What a guard does. Every key is optional, and `{}` is the default policy. */
 export interface Policy {
   /** Where editors find the schema of a policy file. */
-  $schema?: string;
+  $schema?: string | undefined;
   /** Which built-in rules are on to begin with. */
-  preset?: Preset;
+  preset?: Preset | undefined;
   /** `observe` records verdicts without enforcing them. Output is still redacted. */
-  mode?: Mode;
+  mode?: Mode | undefined;
   /** The project's folder. By default the `cwd` given to `protect()`, else that of the first event. */
-  root?: string;
+  root?: string | undefined;
   /** The agent's home folder. By default `HOME` in `env`. */
-  home?: string;
+  home?: string | undefined;
   /** The agent's variables. By default those given to `protect()`, else this process's. */
-  env?: Record<string, string | undefined>;
+  env?: Record<string, string | undefined> | undefined;
   /** Whether the agent's disk is this machine's. A remote one is judged by names alone. */
-  disk?: DiskKind;
+  disk?: DiskKind | undefined;
   /** Dotenv files, private keys, credential stores and secret variables. */
-  secrets?: boolean | SecretOptions;
+  secrets?: boolean | SecretOptions | undefined;
   /** Commands that destroy work, harm the system or tamper with settings. */
-  commands?: boolean | CommandOptions;
+  commands?: boolean | CommandOptions | undefined;
   /** Where the agent may read and write. Once this is set, leaving those folders is denied instead of asked about. */
-  sandbox?: boolean | SandboxOptions;
+  sandbox?: boolean | SandboxOptions | undefined;
   /** Which hosts the agent may connect to. */
-  network?: boolean | NetworkOptions;
+  network?: boolean | NetworkOptions | undefined;
   /** Which tools the agent may use, and what their arguments mean. */
-  tools?: ToolOptions;
+  tools?: ToolOptions | undefined;
   /** Text to block in tools' input. */
-  patterns?: PatternOptions[];
+  patterns?: readonly PatternOptions[] | undefined;
   /** Another decision for a built-in rule or a family of them, by id: `{ 'git.force-push': 'deny', system: 'off' }`. */
-  overrides?: Record<string, Override>;
+  overrides?: { [Name in RuleName]?: Override | undefined } | undefined;
   /** Rules of your own. */
-  rules?: RuleOptions[];
+  rules?: readonly RuleOptions[] | undefined;
   /** Quotas on tools and effects. */
-  limits?: LimitOptions[];
+  limits?: readonly LimitOptions[] | undefined;
   /** Where the counts for `limits` are kept. */
-  counters?: CounterOptions;
-  /** Policies for `guard.as({ role })`. A role's sections merge over this policy's, and its lists replace. */
-  roles?: Record<string, Policy>;
+  counters?: CounterOptions | undefined;
+  /** Policies for `guard.as({ role })`. A role's sections merge over this policy's, its `rules` and `patterns` are added, and its other lists replace. */
+  roles?: Record<string, Policy> | undefined;
   /** Hiding secrets in what tools return. */
-  redact?: boolean | RedactOptions;
+  redact?: boolean | RedactOptions | undefined;
   /** Keeping copies of what calls overwrite, delete or discard. */
-  undo?: boolean | UndoOptions;
+  undo?: boolean | UndoOptions | undefined;
   /** Screening of prompts. Off by default. */
-  prompts?: boolean | PromptOptions;
+  prompts?: boolean | PromptOptions | undefined;
   /** Who answers when a call needs approval, besides the host's `canUseTool`. */
-  approvals?: ApprovalOptions;
+  approvals?: ApprovalOptions | undefined;
   /** What must hold before the agent may stop. */
-  stop?: StopOptions;
+  stop?: StopOptions | undefined;
   /** Text for the model at the start of a session, and again after compaction. */
-  context?: string;
+  context?: string | undefined;
   /** A folder that gets a redacted copy of the transcript before each compaction. */
-  transcripts?: string;
+  transcripts?: string | undefined;
   /** Growing waits for tools that keep failing. */
-  backoff?: BackoffOptions;
+  backoff?: BackoffOptions | undefined;
   /** The audit log. */
-  audit?: AuditOptions;
+  audit?: AuditOptions | undefined;
   /** Is told of every verdict, notification, subagent result and stop. If it throws, the agent goes on. */
-  onEvent?: (event: GuardEvent) => unknown;
+  onEvent?: (event: GuardEvent) => unknown | undefined;
 }
 
 /** A starting point for a policy. */
@@ -72,17 +72,17 @@ export type DiskKind = 'local' | 'remote';
 /** Which files are secret. */
 export interface SecretOptions {
   /** More secret files, as globs in the style of `.gitignore`. */
-  files?: string[];
+  files?: readonly string[] | undefined;
   /** Files that are not secret after all. */
-  except?: string[];
+  except?: readonly string[] | undefined;
 }
 
 /** Which commands may run. */
 export interface CommandOptions {
   /** If set, only these run, besides harmless shell builtins: `['git status', 'npm test', 'ls']`. */
-  allow?: string[];
+  allow?: readonly string[] | undefined;
   /** What happens to any other command. By default `deny`. */
-  otherwise?: Objection;
+  otherwise?: Objection | undefined;
 }
 
 /** A decision that stops a call. */
@@ -91,35 +91,35 @@ export type Objection = 'deny' | 'ask';
 /** The folders that the agent is confined to: absolute, under `~`, or relative to the root. */
 export interface SandboxOptions {
   /** Where it may read, besides where it may write. By default anywhere. */
-  read?: string[];
+  read?: readonly string[] | undefined;
   /** Where it may write, besides temp folders. By default the root. */
-  write?: string[];
+  write?: readonly string[] | undefined;
   /** Makes `protect()` also set up the SDK's OS sandbox with the same folders, secret files and hosts. */
-  os?: boolean;
+  os?: boolean | undefined;
 }
 
 /** Hosts, each a name, an address, or `*.example.com` for all subdomains. */
 export interface NetworkOptions {
   /** If set, only these are let through. */
-  allow?: string[];
+  allow?: readonly string[] | undefined;
   /** These are always denied. */
-  deny?: string[];
+  deny?: readonly string[] | undefined;
   /** What happens to a host outside `allow`. By default `deny`. */
-  otherwise?: Objection;
+  otherwise?: Objection | undefined;
 }
 
 /** Tools by name, where `*` stands for any text. */
 export interface ToolOptions {
   /** If set, only these may be used. */
-  allow?: string[];
+  allow?: readonly string[] | undefined;
   /** These are always denied. */
-  deny?: string[];
+  deny?: readonly string[] | undefined;
   /** What happens to a tool outside `allow`. By default `deny`. */
-  otherwise?: Objection;
+  otherwise?: Objection | undefined;
   /** What your own tools' arguments mean: `{ mcp__ops__run: { script: 'command' } }`. */
-  arguments?: Record<string, Record<string, Meaning>>;
+  arguments?: Record<string, Record<string, Meaning>> | undefined;
   /** The SDK's `toolAliases`. `protect()` takes them from the options. */
-  aliases?: Record<string, string>;
+  aliases?: Record<string, string> | undefined;
 }
 
 /** What one of a tool's arguments is. */
@@ -129,19 +129,19 @@ export type Meaning =
 /** Literals and regexes that a tool's input must not hold. */
 export interface PatternOptions {
   /** Names the rule in reasons and logs. By default `pattern`. */
-  id?: string;
+  id?: string | undefined;
   /** What to look for. */
-  block?: Matcher[];
+  block?: readonly Matcher[] | undefined;
   /** The tools to look at. By default all. */
-  tools?: string[];
+  tools?: readonly string[] | undefined;
   /** The input fields to look in. By default all. */
-  fields?: string[];
+  fields?: readonly string[] | undefined;
   /** Whether literals match in any ASCII case. A regex has its own flag. */
-  ignoreCase?: boolean;
+  ignoreCase?: boolean | undefined;
   /** By default `deny`. */
-  decision?: Objection;
+  decision?: Objection | undefined;
   /** What the model is told. */
-  reason?: string;
+  reason?: string | undefined;
 }
 
 /** A literal text or a regex. */
@@ -152,7 +152,7 @@ export interface RegexSource {
   /** The pattern. */
   regex: string;
   /** JavaScript's flags, of which `i`, `m` and `s` count. */
-  flags?: string;
+  flags?: string | undefined;
 }
 
 /** A new decision for a rule. */
@@ -163,41 +163,43 @@ export interface RuleOptions {
   /** Names the rule in reasons and logs. */
   id: string;
   /** Condition: the tool's name, where `*` stands for any text. */
-  tool?: string | string[];
+  tool?: string | readonly string[] | undefined;
   /** Condition: a command that the call runs, however it is wrapped: `npm publish`, `git push --force|-f`. */
-  command?: string | string[];
+  command?: string | readonly string[] | undefined;
   /** Condition: a path that the call touches, as a glob in the style of `.gitignore`. */
-  path?: string | string[];
+  path?: string | readonly string[] | undefined;
   /** Narrows `path` to one kind of access. */
-  access?: Access;
+  access?: Access | undefined;
   /** Condition: a host that the call connects to. */
-  host?: string | string[];
+  host?: string | readonly string[] | undefined;
   /** Condition: a branch that `git push` would change on the remote, in which `*` stands for any text. */
-  branch?: string | string[];
+  branch?: string | readonly string[] | undefined;
   /** Condition: the type of the subagent that makes the call, or that the call starts. */
-  subagent?: string | string[];
+  subagent?: string | readonly string[] | undefined;
   /** Condition: values of input fields, each a text in which `*` stands for any text, or a regex. */
-  input?: Record<string, Matcher>;
+  input?: Record<string, Matcher> | undefined;
+  /** `observe` tries the rule: what it would decide is reported under `observed`, and it changes nothing. */
+  mode?: Mode | undefined;
   /** Action: deny the call, or ask. */
-  decision?: Objection;
+  decision?: Objection | undefined;
   /** What the model is told. */
-  reason?: string;
+  reason?: string | undefined;
   /** Action: waive these rules or families for the command, path, host or branch that the conditions name. */
-  exempt?: string | string[];
+  exempt?: string | readonly string[] | undefined;
   /** Action: set input fields. */
-  set?: Record<string, unknown>;
+  set?: Record<string, unknown> | undefined;
   /** Action: lower numeric input fields to these values. */
-  clamp?: Record<string, number>;
+  clamp?: Record<string, number> | undefined;
   /** Action: move the path that a file tool is given into this folder. */
-  moveTo?: string;
+  moveTo?: string | undefined;
   /** Action: tell the model this beside the call's result. */
-  context?: string;
+  context?: string | undefined;
   /** Action: let this function decide. It returns nothing to let the call pass. */
-  check?: (call: Call) => Awaitable<Ruling | undefined> | Awaitable<void>;
+  check?: (call: Call) => Awaitable<Ruling | undefined> | Awaitable<void> | undefined;
   /** How long `check` may take. By default 5,000. */
-  timeoutMs?: number;
+  timeoutMs?: number | undefined;
   /** What happens if `check` throws or takes too long. By default `deny`. */
-  onFailure?: Decision;
+  onFailure?: Decision | undefined;
 }
 
 /** A way to touch a path. `write` covers deleting too. */
@@ -209,13 +211,13 @@ export type Decision = 'pass' | 'ask' | 'deny';
 /** A quota. Windows are those of the calendar, in UTC. */
 export interface LimitOptions {
   /** Names the count. Limits with the same id, or else the same `tool` and `effect`, share it. */
-  id?: string;
+  id?: string | undefined;
   /** Count calls of these tools. By default all. */
-  tool?: string | string[];
+  tool?: string | readonly string[] | undefined;
   /** Count effects of this kind instead of calls, so that `curl` counts as a fetch. */
-  effect?: Counted;
+  effect?: Counted | undefined;
   /** Who has a count of their own. By default each `user`; calls with no user bound share one. */
-  by?: Payer;
+  by?: Payer | undefined;
   /** The most in one window. */
   max: number;
   /** The length of a window. */
@@ -230,88 +232,90 @@ export type Payer = 'user' | 'tenant' | 'session';
 
 /** The store for counts. */
 export interface CounterOptions {
-  /** An SQLite file. By default `~/.local/state/hookwall/counters.db`. */
-  file?: string;
-  /** A connected node-redis or ioredis client, to count across machines. */
-  redis?: object;
+  /** An SQLite file, or `:memory:` for counts that end with the guard. By default the application's own counts in `~/.local/state/hookwall/counters.db`. */
+  file?: string | undefined;
+  /** A connected node-redis or ioredis client, to share counts and sessions across machines. */
+  redis?: object | undefined;
 }
 
 /** What is hidden besides the project's secrets and well-known token formats. */
 export interface RedactOptions {
   /** Emails, phone numbers, payment cards, IBANs and US social security numbers. */
-  pii?: boolean;
+  pii?: boolean | undefined;
   /** Your own literals and regexes, by the name for their placeholder. */
-  patterns?: Record<string, Matcher>;
+  patterns?: Record<string, Matcher> | undefined;
+  /** Fields of tools' output to leave as they are, unless they hold a known secret: `{ mcp__shop__plan: 'confirm_token' }`. */
+  except?: Record<string, string | readonly string[]> | undefined;
 }
 
 /** How much is kept for an undo. */
 export interface UndoOptions {
   /** Older copies are dropped. By default 14. */
-  maxAgeDays?: number;
+  maxAgeDays?: number | undefined;
   /** The size of one store, in which the oldest copies make room. By default 2 GiB. */
-  maxBytes?: number;
+  maxBytes?: number | undefined;
   /** The most that is copied for one call. By default 512 MiB, and at most half of `maxBytes`. */
-  maxCallBytes?: number;
+  maxCallBytes?: number | undefined;
 }
 
 /** Which prompts are refused. */
 export interface PromptOptions {
   /** Words, phrases and regexes. Words match whole, in any case, and through Unicode disguises. */
-  block?: Matcher[];
+  block?: readonly Matcher[] | undefined;
   /** Refuse a few common injection phrases, such as "ignore previous instructions". By default true. */
-  injection?: boolean;
+  injection?: boolean | undefined;
   /** Text for the model beside every prompt. */
-  context?: string;
+  context?: string | undefined;
 }
 
 /** How asks are answered. */
 export interface ApprovalOptions {
-  /** Answers true, false, or `'session'` to approve the same thing for the rest of the session. */
-  onAsk?: (question: Question) => Awaitable<boolean | 'session'>;
+  /** Answers for a person. `signal` aborts once the answer is no longer wanted. */
+  onAsk?: (question: Question, options: { signal: AbortSignal }) => Awaitable<Consent | AskResponse> | undefined;
   /** How long `onAsk` may take before the call is denied. By default 60,000. */
-  timeoutMs?: number;
+  timeoutMs?: number | undefined;
   /** Remember every approval for the session, `canUseTool`'s too. */
-  remember?: boolean;
+  remember?: boolean | undefined;
   /** Let `onAsk` answer the SDK's own permission requests as well. */
-  permissionRequests?: boolean;
+  permissionRequests?: boolean | undefined;
 }
 
 /** The evidence that the work is done. */
 export interface StopOptions {
   /** Files that must exist, relative to the root. */
-  files?: string[];
+  files?: readonly string[] | undefined;
   /** A program and its arguments, which must succeed. It runs in the root, with the agent's environment. */
-  run?: string[];
+  run?: readonly string[] | undefined;
   /** Returns true when the agent may stop, else what is still missing. */
-  check?: (stop: StopRequest) => Awaitable<boolean | string>;
+  check?: (stop: StopRequest) => Awaitable<boolean | string> | undefined;
   /** How long `run` and `check` may each take. By default 120,000. */
-  timeoutMs?: number;
+  timeoutMs?: number | undefined;
   /** How often the agent is sent back before the gate gives up. By default 3, at most 8. */
-  maxBlocks?: number;
+  maxBlocks?: number | undefined;
   /** Gate subagents too. */
-  subagents?: boolean;
+  subagents?: boolean | undefined;
 }
 
 /** Waits between the failures of a tool. */
 export interface BackoffOptions {
   /** The tools, where `*` stands for any text. */
-  tools?: string[];
+  tools?: readonly string[] | undefined;
   /** The first wait, which doubles with each failure. By default 1,000. */
-  firstMs?: number;
+  firstMs?: number | undefined;
   /** The longest wait. By default 30,000. */
-  maxMs?: number;
+  maxMs?: number | undefined;
 }
 
 /** Where the audit log goes. */
 export interface AuditOptions {
   /** A JSON Lines file, which several processes may share. */
-  file?: string;
+  file?: string | undefined;
   /** Stores one line. A call does not run until its line is stored. */
-  sink?: (line: string) => unknown;
+  sink?: (line: string) => unknown | undefined;
   /** Makes the hash chain one that cannot be forged without this key. */
-  key?: string;
+  key?: string | undefined;
   /** What happens to a call whose record cannot be stored. By default `deny`. */
-  onFailure?: AuditFailure;
+  onFailure?: AuditFailure | undefined;
 }
 
 /** What to do without a log. */
@@ -322,13 +326,13 @@ export interface User {
   /** Your id for the user. */
   id: string;
   /** One of the policy's `roles`. */
-  role?: string;
+  role?: string | undefined;
   /** Naming a tenant confines the agent to its root, and gives it a private home and temp folder. */
-  tenant?: string;
+  tenant?: string | undefined;
   /** This user's project folder. A tenant must have one. */
-  root?: string;
+  root?: string | undefined;
   /** The agent's home folder. For a tenant, by default a private one under `~/.local/state/hookwall`. */
-  home?: string;
+  home?: string | undefined;
 }
 
 /** What a rule's `check` answers. */
@@ -336,16 +340,29 @@ export interface Ruling {
   /** What happens to the call. */
   decision: Decision;
   /** What the model is told. */
-  reason?: string;
+  reason?: string | undefined;
 }
 
 /** What to put back. With neither field, all that the last call to lose something has lost. */
 export interface UndoRequest {
   /** Only these files and folders, each from its latest copy. They are absolute, or relative to the root. */
-  paths?: string[];
+  paths?: readonly string[] | undefined;
   /** From the call with this id. */
-  call?: string;
+  call?: string | undefined;
 }
+
+/** `onAsk`'s answer, with who gave it. */
+export interface AskResponse {
+  /** The answer itself. */
+  approve: Consent;
+  /** Who gave it, for the audit log. */
+  by?: string | undefined;
+  /** What to tell the model. */
+  message?: string | undefined;
+}
+
+/** Yes or no; `'session'` for the same thing until the session ends; or `'defer'` to end the query until it is resumed. */
+export type Consent = boolean | 'session' | 'defer';
 
 /** A tool is about to run, or a shell command inside a skill or slash command. */
 export interface PreToolUseHookInput<Tool extends string = string> {
@@ -829,7 +846,7 @@ export type HookSpecificOutput =
 /** The answer before a call. */
 export interface CallOutput {
   /** Never `allow`, which would skip the host's own permission checks. */
-  permissionDecision?: 'ask' | 'deny';
+  permissionDecision?: 'ask' | 'deny' | 'defer';
   /** What was refused, the rule's id, and what to do instead. */
   permissionDecisionReason?: string;
   /** The input to run instead. */
@@ -863,6 +880,15 @@ export type GuardEvent = {
       toolUseId?: string;
       verdict: Verdict;
       enforced: boolean;
+    }
+  | {
+      type: 'result';
+      tool: string;
+      toolUseId: string;
+      outcome: CallOutcome;
+      durationMs?: number;
+      redacted: string[];
+      approval?: Approval;
     }
   | {
       type: 'notification';
@@ -921,6 +947,10 @@ export interface Verdict {
   effects: Effect[];
   /** The ids of the rules that an override, a role or an exemption set aside. */
   waived: string[];
+  /** The objections of rules in observe mode, which decide nothing. */
+  observed?: Finding[];
+  /** How `onAsk` answered. `check()` asks nobody. */
+  approval?: Approval;
   /** The input after rules have rewritten it. */
   updatedInput?: Record<string, unknown>;
   /** What rules tell the model beside the result. */
@@ -999,6 +1029,22 @@ export interface Place {
   remote?: boolean;
 }
 
+/** How an ask was answered by `onAsk`, or by an earlier answer. */
+export interface Approval {
+  /** What came of it. */
+  outcome: ApprovalOutcome;
+  /** Who answered, as `onAsk` named them. */
+  by?: string;
+  /** What they told the model. */
+  message?: string;
+}
+
+/** What came of an ask. */
+export type ApprovalOutcome = 'approved' | 'remembered' | 'refused' | 'unanswered' | 'deferred';
+
+/** How a call ended. */
+export type CallOutcome = 'success' | 'failure' | 'denied' | 'refused' | 'deferred';
+
 /** How the stop gate let an agent go. */
 export type GateResult = 'passed' | 'gave-up';
 
@@ -1053,6 +1099,8 @@ export interface Call {
   subagent?: string;
   /** The tool's name. */
   tool: string;
+  /** The id that all events of this call share. A harness's own permission request has none. */
+  toolUseId?: string;
   /** Its arguments, after any rewrite. */
   input: Record<string, unknown>;
   /** What it would do. */
@@ -1069,6 +1117,8 @@ export interface Question {
   subagent?: string;
   /** The tool's name. */
   tool: string;
+  /** The id that all events of this call share. A harness's own permission request has none. */
+  toolUseId?: string;
   /** Its arguments, after any rewrite. */
   input: Record<string, unknown>;
   /** What it would do. */
@@ -1179,6 +1229,10 @@ export interface AuditRecord {
   enforced: boolean;
   /** The ids of the rules that an override, a role or an exemption switched off for this call. */
   waived?: string[];
+  /** The ids of the rules in observe mode that would have stopped the call. */
+  observed?: string[];
+  /** How `onAsk` answered. */
+  approval?: Approval;
   /** How the call ended, such as `success` or `failure`. */
   outcome?: string;
   /** How long the call took, in milliseconds. */
@@ -1231,6 +1285,94 @@ export interface AuditFault {
 
 /** The kinds of fault. */
 export type AuditProblem = 'changed' | 'missing' | 'reordered' | 'unreadable' | 'needsKey' | 'unkeyed';
+
+/** The id of a built-in rule, or of a family of them. */
+export type RuleName =
+  | 'secret'
+  | 'secret.read'
+  | 'secret.search'
+  | 'secret.copy'
+  | 'secret.write'
+  | 'secret.setting'
+  | 'secret.environment'
+  | 'secret.variable'
+  | 'secret.token'
+  | 'secret.send'
+  | 'secret.placeholder'
+  | 'secret.reread'
+  | 'secret.import'
+  | 'destroy'
+  | 'destroy.root'
+  | 'destroy.repository'
+  | 'destroy.outside'
+  | 'destroy.work'
+  | 'destroy.overwrite'
+  | 'destroy.remote'
+  | 'undo'
+  | 'undo.unkept'
+  | 'git'
+  | 'git.discard'
+  | 'git.stash'
+  | 'git.history'
+  | 'git.force-push'
+  | 'system'
+  | 'system.sudo'
+  | 'system.disk'
+  | 'system.power'
+  | 'system.service'
+  | 'system.settings'
+  | 'system.permissions'
+  | 'system.kill'
+  | 'system.fork-bomb'
+  | 'process'
+  | 'process.host'
+  | 'remote'
+  | 'remote.system'
+  | 'remote-code'
+  | 'remote-code.download'
+  | 'remote-code.decoded'
+  | 'remote-code.shell'
+  | 'database'
+  | 'database.drop'
+  | 'database.all-rows'
+  | 'database.file'
+  | 'database.reset'
+  | 'infra'
+  | 'infra.cloud'
+  | 'infra.cluster'
+  | 'infra.volume'
+  | 'infra.containers'
+  | 'infra.backup'
+  | 'infra.device'
+  | 'infra.public'
+  | 'tamper'
+  | 'tamper.startup'
+  | 'tamper.ssh'
+  | 'tamper.git'
+  | 'tamper.repository'
+  | 'tamper.schedule'
+  | 'tamper.agent'
+  | 'tamper.undo'
+  | 'tamper.guard'
+  | 'sandbox'
+  | 'sandbox.write'
+  | 'sandbox.read'
+  | 'sandbox.unknown'
+  | 'tool'
+  | 'tool.denied'
+  | 'tool.unlisted'
+  | 'command'
+  | 'command.unlisted'
+  | 'network'
+  | 'network.denied'
+  | 'network.unlisted'
+  | 'network.metadata'
+  | 'network.unknown'
+  | 'unknown'
+  | 'unknown.syntax'
+  | 'unknown.program'
+  | 'unknown.delete'
+  | 'unknown.limit';
 
 /** Any event that hookwall handles. */
 export type HookInput =

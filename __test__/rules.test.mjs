@@ -240,7 +240,7 @@ test('observe mode reports verdicts, stops and rewrites nothing, and still redac
   });
   const { texts } = await runSession(workspace, guard, { steps: [bash('cat .env')] });
   expect(texts[0]).toContain('API_KEY=[REDACTED:API_KEY]');
-  expect(onEvent.mock.calls[0][0]).toMatchObject({
+  expect(onEvent.mock.calls.flat().find(({ type }) => type === 'verdict')).toMatchObject({
     enforced: false,
     verdict: { decision: 'deny', rule: 'secret.read' },
   });

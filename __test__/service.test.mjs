@@ -193,7 +193,7 @@ describe('counts', () => {
 
   test('of two applications stay apart in the default file, and start from those stored there', async () => {
     const script = `const { hooks } = require(${PACKAGE}).createGuard({ limits: ${JSON.stringify(limits)} });
-      hooks.PreToolUse[0].hooks[0]({ hook_event_name: 'PreToolUse', cwd: '/', tool_name: 'Bash', tool_input: { command: 'ls' } })
+      hooks.PreToolUse[0].hooks[0]({ hook_event_name: 'PreToolUse', cwd: __dirname, tool_name: 'Bash', tool_input: { command: 'ls' } })
         .then((output) => console.log(output.hookSpecificOutput?.permissionDecision ?? 'pass'));`;
     const { home, path } = freshWorkspace({ 'a/package.json': '{}', 'a/main.cjs': script, 'b/package.json': '{}', 'b/main.cjs': script });
     const shared = createGuard({ limits, counters: { file: join(home, '.local/state/hookwall/counters.db') } });

@@ -3,6 +3,7 @@ import { inspect } from 'node:util';
 import type {} from 'expect';
 import type { Decision, Verdict } from '../../index.js';
 import { describeEffect, describeFinding, printable, section } from '../describe.js';
+import { native } from '../native.js';
 import { eventBehind, verdictBehind } from './origins.js';
 import { type AnyEvent, isMisspelling, isObject, type Reading, readOutput } from './reading.js';
 import type { HookRun } from './run-hooks.js';
@@ -90,7 +91,7 @@ function report(subject: Subject, received: unknown): string[] {
 function meets({ texts, rules, decision }: Subject, expected: string | RegExp): boolean {
   if (typeof expected !== 'string') return texts.some((text) => text !== undefined && text.search(expected) >= 0);
   if (rules.some((id) => id === expected || id.startsWith(`${expected}.`))) return true;
-  const isId = /^[a-z]\w*([.-]\w+)+$/.test(expected) || rules.some((id) => id.includes(expected));
+  const isId = /^[a-z]\w*(-\w+)+$/.test(expected) || (expected.includes('.') && native.isRuleName(expected)) || rules.some((id) => id.includes(expected));
   // Someone else's reason names no rule, and context is no reason.
   const isJudgedById = isId && rules.length > 0;
   const searched = isJudgedById ? (decision === 'pass' ? texts.slice(-1) : []) : texts;

@@ -192,6 +192,12 @@ impl NativeGuard {
     }
 }
 
+/// Whether a text is the id of a built-in rule.
+#[napi]
+pub fn is_rule_name(text: String) -> bool {
+    crate::model::rule::Rule::ALL.iter().any(|rule| rule.id() == text)
+}
+
 /// Reads the text of a policy file that is in `folder`.
 #[napi(catch_unwind, ts_return_type = "unknown")]
 pub fn parse_policy(text: String, folder: String) -> Result<Value> {
