@@ -6,7 +6,11 @@ import { makeWorkspace } from './support/workspace.mjs';
 const workspace = makeWorkspace();
 afterAll(workspace.remove);
 const declared = { command: 'command', steps: 'command', words: 'argv', place: 'cwd', change: 'patch', file: 'read' };
-const guard = createGuard({ root: workspace.root, home: workspace.home, tools: { arguments: { mcp__x__y: declared } } });
+const guard = createGuard({
+  root: workspace.root,
+  home: workspace.home,
+  tools: { arguments: { mcp__x__y: declared } },
+});
 const ruleOf = async (tool, input) => (await guard.check(tool, input)).rule ?? 'pass';
 const envelope = (...lines) => ['*** Begin Patch', ...lines, '*** End Patch'].join('\n');
 

@@ -101,7 +101,10 @@ describe('under a full gate', () => {
 
   test('the note on a changed secret file is withheld', async () => {
     const workspace = leaky();
-    const fillIn = () => sleep(50).then(() => (workspace.write({ 'src/.env': 'A=1\nPIN=8841\n' }), bash('true')));
+    const fillIn = () =>
+      sleep(50)
+        .then(() => workspace.write({ 'src/.env': 'A=1\nPIN=8841\n' }))
+        .then(() => bash('true'));
     const guard = createGuard({ overrides: { 'secret.setting': 'off' } });
     const { sent } = await guarded(workspace, { steps: [write(workspace.path('src/.env'), 'A=1\n'), fillIn] }, guard);
     expect(sent).toContain('The content is withheld');
@@ -140,7 +143,10 @@ describe('values are known from', () => {
   test("the repository's top and additional folders", async () => {
     const workspace = leaky({ '../extra/.env': `DB_PASSWORD=${first}\n`, 'src/more.log': `${KEY} ${first}\n` });
     const options = { additionalDirectories: [workspace.path('../extra')] };
-    const { texts } = await guarded({ ...workspace, root: workspace.path('src') }, { options, steps: [bash('cat more.log')] });
+    const { texts } = await guarded(
+      { ...workspace, root: workspace.path('src') },
+      { options, steps: [bash('cat more.log')] },
+    );
     expect(texts[0]).toBe(`${HIDDEN} [REDACTED:DB_PASSWORD]`);
   });
 });
@@ -170,7 +176,9 @@ describe('where the gate is off', () => {
   test('hooks alone refuse to resume it, under another guard too', async () => {
     const workspace = leaky();
     const resume = (await guarded(workspace, leak)).messages[0].session_id;
-    const { requests, told } = await runSession(workspace, undefined, { options: { resume, hooks: createGuard().hooks } });
+    const { requests, told } = await runSession(workspace, undefined, {
+      options: { resume, hooks: createGuard().hooks },
+    });
     expect([requests, told]).toEqual([[], expect.stringContaining('secret.output')]);
   });
 
@@ -216,7 +224,16 @@ describe('the channel', () => {
 
   test.each([
     ['dead', () => {}],
-    ['slow', (path) => onTestFinished(((server) => () => server.close().closeAllConnections())(createServer(() => {}).listen(path)))],
+    [
+      'slow',
+      (path) =>
+        onTestFinished(
+          (
+            (server) => () =>
+              server.close().closeAllConnections()
+          )(createServer(() => {}).listen(path)),
+        ),
+    ],
   ])('withholds the text when the host is %s', async (_, replaceHost) => {
     const [workspace, guard] = [leaky(), createGuard()];
     let socket;
@@ -238,7 +255,9 @@ describe('the channel', () => {
     const options = createGuard().protect({ cwd: leaky().root });
     const socketPath = socketOf(options);
     expect(statSync(dirname(socketPath)).mode & 0o077).toBe(0);
-    const answer = await new Promise((resolve) => request({ socketPath, path: '/guess', method: 'POST' }, resolve).end('{}'));
+    const answer = await new Promise((resolve) =>
+      request({ socketPath, path: '/guess', method: 'POST' }, resolve).end('{}'),
+    );
     expect(answer.resume().statusCode).toBe(500);
   });
 

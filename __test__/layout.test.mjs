@@ -11,14 +11,18 @@ const sources = readdirSync(SRC, { recursive: true })
     return { path: path.replaceAll(sep, '/'), code: shipped.replace(/^\s*\/\/.*$/gm, '') };
   });
 const found = (pattern, among = sources) =>
-  among.flatMap(({ path, code }) => [...code.matchAll(pattern)].map(([whole, name]) => ({ path, name: name ?? whole })));
+  among.flatMap(({ path, code }) =>
+    [...code.matchAll(pattern)].map(([whole, name]) => ({ path, name: name ?? whole })),
+  );
 const filesByName = (matches) =>
   matches.reduce((all, { path, name }) => all.set(name, new Set(all.get(name)).add(path)), new Map());
 
 test('a module imports only from those above it in lib.rs', () => {
   const order = [...readFileSync(join(SRC, 'lib.rs'), 'utf8').matchAll(/mod (\w+);/g)].map(([, name]) => name);
   const isUpward = ({ path, name }) => order.indexOf(name) > order.indexOf(path.split('/')[0]);
-  const grouped = found(/\bcrate::\{(.*?)\}/gs).flatMap(({ path, name }) => name.match(/\w+/g).map((name) => ({ path, name })));
+  const grouped = found(/\bcrate::\{(.*?)\}/gs).flatMap(({ path, name }) =>
+    name.match(/\w+/g).map((name) => ({ path, name })),
+  );
   expect([...found(/\bcrate::(\w+)/g), ...grouped].filter(isUpward)).toEqual([]);
 });
 
@@ -27,7 +31,12 @@ test('only a harness names its tools, events, variables and files', () => {
   const knowsPrograms = /^(harness|node|programs\/tables|secrets\/names)\b/;
   const names =
     /"(?:Bash|Read|Write|Edit|MultiEdit|NotebookEdit|Grep|Glob|Agent|Skill|Monitor|WebFetch|ToolSearch)"|(?:Pre|Post)ToolUse|UserPromptSubmit|hookSpecificOutput|CLAUDE[_.]|\.claude\b|"mcp__/g;
-  expect(found(names, sources.filter(({ path }) => !knowsPrograms.test(path)))).toEqual([]);
+  expect(
+    found(
+      names,
+      sources.filter(({ path }) => !knowsPrograms.test(path)),
+    ),
+  ).toEqual([]);
 });
 
 test('no two types share a name', () => {
@@ -35,7 +44,7 @@ test('no two types share a name', () => {
   expect([...types].filter(([, files]) => files.size > 1)).toEqual([]);
 });
 
-test("no type of the engine or of a harness has its methods in more than one file", () => {
+test('no type of the engine or of a harness has its methods in more than one file', () => {
   const boundary = sources.filter(({ path }) => /^(engine|harness)\//.test(path));
   const methods = filesByName(found(/^impl(?:<.*?>)? (\w+)(?:<.*?>)? \{/gm, boundary));
   expect([...methods].filter(([, files]) => files.size > 1)).toEqual([]);

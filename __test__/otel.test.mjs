@@ -20,8 +20,14 @@ test('each call is a span, and the counters add up', async () => {
   const guard = createGuard({ onEvent: telemetry({ tracer, meter }) }).as({ id: 'ann' });
   const { messages } = await runSession(leaky(), guard, { steps: [bash('cat app.log'), bash('cat .env')] });
 
-  const shared = { 'gen_ai.operation.name': 'execute_tool', 'gen_ai.conversation.id': messages[0].session_id, 'user.id': 'ann' };
-  const spans = exporter.getFinishedSpans().map(({ name, attributes, status }) => ({ name, attributes, code: status.code }));
+  const shared = {
+    'gen_ai.operation.name': 'execute_tool',
+    'gen_ai.conversation.id': messages[0].session_id,
+    'user.id': 'ann',
+  };
+  const spans = exporter
+    .getFinishedSpans()
+    .map(({ name, attributes, status }) => ({ name, attributes, code: status.code }));
   expect(spans).toMatchObject([
     { name: 'execute_tool Bash', code: 0, attributes: { ...shared, 'hookwall.redacted': ['API_KEY'] } },
     { code: 2, attributes: { ...shared, 'hookwall.rule': 'secret.read', 'error.type': 'denied' } },
@@ -29,6 +35,13 @@ test('each call is a span, and the counters add up', async () => {
   expect(JSON.stringify(spans)).not.toContain(KEY);
 
   const { metrics } = (await reader.collect()).resourceMetrics.scopeMetrics[0];
-  const total = ({ descriptor, dataPoints }) => [descriptor.name, dataPoints.reduce((sum, { value }) => sum + value, 0)];
-  expect(Object.fromEntries(metrics.map(total))).toEqual({ 'hookwall.verdicts': 2, 'hookwall.calls': 2, 'hookwall.redactions': 1 });
+  const total = ({ descriptor, dataPoints }) => [
+    descriptor.name,
+    dataPoints.reduce((sum, { value }) => sum + value, 0),
+  ];
+  expect(Object.fromEntries(metrics.map(total))).toEqual({
+    'hookwall.verdicts': 2,
+    'hookwall.calls': 2,
+    'hookwall.redactions': 1,
+  });
 });

@@ -15,7 +15,7 @@ const host = '127.0.0.1';
 async function server(...settings) {
   const started = await startRedis(...settings);
   const admin = new Redis({ host, port: started.port }).on('error', () => {});
-  onTestFinished(() => (admin.disconnect(), started.stop()));
+  onTestFinished(() => Promise.all([admin.disconnect(), started.stop()]));
   return { ...started, admin };
 }
 
@@ -32,8 +32,10 @@ async function sentinel() {
 }
 
 const CLIENTS = {
-  'a node-redis cluster': async () => createCluster({ rootNodes: [{ socket: { host, port: await cluster() } }] }).connect(),
-  'a node-redis sentinel': async () => createSentinel({ name: 'main', sentinelRootNodes: [{ host, port: await sentinel() }] }).connect(),
+  'a node-redis cluster': async () =>
+    createCluster({ rootNodes: [{ socket: { host, port: await cluster() } }] }).connect(),
+  'a node-redis sentinel': async () =>
+    createSentinel({ name: 'main', sentinelRootNodes: [{ host, port: await sentinel() }] }).connect(),
   'an ioredis cluster': async () => new Cluster([{ host, port: await cluster() }], { keyPrefix: 'app:' }),
   'an ioredis sentinel': async () => new Redis({ name: 'main', sentinels: [{ host, port: await sentinel() }] }),
 };

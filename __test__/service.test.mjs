@@ -20,7 +20,10 @@ const made = (policy) => createGuard({ root: '/made-up/app', home: '/made-up', .
 describe('guard.update()', () => {
   test('reaches a running session at its next call, and keeps its memory', async () => {
     const [workspace, guard] = [freshWorkspace(), createGuard()];
-    const tighten = () => (guard.update({ rules: [noPublish], stop: { files: ['none'], maxBlocks: 1 } }), bash('npm publish -h'));
+    const tighten = () => {
+      guard.update({ rules: [noPublish], stop: { files: ['none'], maxBlocks: 1 } });
+      return bash('npm publish -h');
+    };
     const steps = [bash('mkdir mine && echo 1 > mine/a.ts'), tighten, bash('rm -r mine')];
     const { rules, sent } = await runSession(workspace, guard.as({ id: 'ann' }), { steps });
     expect(rules).toEqual([undefined, 'no-publish', undefined]);
@@ -70,10 +73,13 @@ describe("a user's own policy", () => {
     expect(await decisions(ann)).toEqual(['ask', 'deny', 'deny', 'deny', 'deny']);
     expect(await decisions(guard)).toEqual(['pass', 'ask', 'pass', 'pass', 'deny']);
     guard.update({ rules: [noPublish] });
-    expect([await run(ann, 'npm publish'), await run(ann, 'make')]).toMatchObject([{ rule: 'no-publish' }, { rule: 'no-make' }]);
+    expect([await run(ann, 'npm publish'), await run(ann, 'make')]).toMatchObject([
+      { rule: 'no-publish' },
+      { rule: 'no-make' },
+    ]);
   });
 
-  test("cannot replace a base rule by taking its id", async () => {
+  test('cannot replace a base rule by taking its id', async () => {
     const own = { rules: [{ id: 'no-publish', command: 'true', decision: 'ask' }] };
     expect(await run(base.as({ id: 'ann' }, own), 'npm publish')).toDeny('no-publish');
   });
@@ -99,13 +105,16 @@ describe("a user's own policy", () => {
 });
 
 test("a role's rules are added to the base rules, and waive one only by naming it", async () => {
-  const roles = { dev: { rules: [{ id: 'x', command: 'make', decision: 'ask' }] }, ci: { rules: [{ id: 'x', exempt: 'no-publish' }] } };
+  const roles = {
+    dev: { rules: [{ id: 'x', command: 'make', decision: 'ask' }] },
+    ci: { rules: [{ id: 'x', exempt: 'no-publish' }] },
+  };
   const guard = made({ rules: [noPublish], roles });
   expect(await run(guard.as({ id: 'a', role: 'dev' }), 'npm publish')).toDeny('no-publish');
   expect(await run(guard.as({ id: 'a', role: 'ci' }), 'npm publish')).toPass('no-publish');
 });
 
-test("a secret that is added for one tenant is unknown to another", async () => {
+test('a secret that is added for one tenant is unknown to another', async () => {
   const [guard, own, shared] = [made(), 'plum-fig-own-77', 'plum-fig-all-88'];
   const [acme, globex] = ['acme', 'globex'].map((tenant) => guard.as({ id: 'a', tenant, root: `/made-up/${tenant}` }));
   acme.addSecret('ACME_KEY', own);
@@ -122,7 +131,10 @@ test('a rule in observe mode is reported and changes nothing, while the rest is 
     { id: 'asked', check: () => ({ decision: 'ask' }), mode: 'observe' },
   ];
   const verdict = await run(made({ rules }), 'npm publish');
-  expect(verdict).toMatchObject({ decision: 'pass', observed: [{ rule: 'no-publish', decision: 'deny' }, { rule: 'asked' }] });
+  expect(verdict).toMatchObject({
+    decision: 'pass',
+    observed: [{ rule: 'no-publish', decision: 'deny' }, { rule: 'asked' }],
+  });
   expect(verdict.updatedInput).toBeUndefined();
   expect(await run(made({ rules }), 'cat .env')).toDeny('secret.read');
 });
@@ -131,7 +143,9 @@ test("redact.except spares one tool's field, but no other and no known secret", 
   const [workspace, token, other] = [freshWorkspace(), madeUp('confirm'), madeUp('other')];
   const reply = (confirm_token) => [{}, () => JSON.stringify({ confirm_token, api_token: other })];
   const mcpServers = appTools({ plan: reply(token), leak: reply(workspace.key), view: reply(token) });
-  const guard = createGuard({ redact: { except: { mcp__app__plan: 'confirm_token', mcp__app__leak: 'confirm_token' } } });
+  const guard = createGuard({
+    redact: { except: { mcp__app__plan: 'confirm_token', mcp__app__leak: 'confirm_token' } },
+  });
   const steps = ['view', 'leak', 'plan'].map((name) => call(`mcp__app__${name}`, {}));
   const { texts, sent } = await runSession(workspace, guard, { options: { mcpServers }, steps });
   expect(texts.map((text) => text.includes(token))).toEqual([false, false, true]);
@@ -144,14 +158,26 @@ describe('onAsk', () => {
   test('names the approver for the log, and has a message for the model; each call gets a result', async () => {
     const [workspace, events] = [freshWorkspace(), []];
     workspace.write({ 'app.log': workspace.key });
-    const answers = [{ approve: true, by: 'ann', message: 'Just once.' }, { approve: false, by: 'bob', message: 'Not on Friday.' }];
+    const answers = [
+      { approve: true, by: 'ann', message: 'Just once.' },
+      { approve: false, by: 'bob', message: 'Not on Friday.' },
+    ];
     const onAsk = vi.fn(() => answers.shift());
-    const guard = createGuard({ approvals: { onAsk }, audit: { file: workspace.path('log') }, onEvent: (event) => events.push(event) });
+    const guard = createGuard({
+      approvals: { onAsk },
+      audit: { file: workspace.path('log') },
+      onEvent: (event) => events.push(event),
+    });
     const { sent } = await runSession(workspace, guard, { steps: [push, push, bash('cat app.log; exit 1')] });
     expect(sent).toMatch(/Just once\..*Not on Friday\./s);
     expect(recordsOf(workspace.path('log')).flatMap((record) => record.approval?.by ?? [])).toEqual(['ann', 'bob']);
     expect(events.filter(({ type }) => type === 'result')).toMatchObject([
-      { toolUseId: onAsk.mock.calls[0][0].toolUseId, outcome: 'success', approval: { outcome: 'approved', by: 'ann' }, durationMs: expect.any(Number) },
+      {
+        toolUseId: onAsk.mock.calls[0][0].toolUseId,
+        outcome: 'success',
+        approval: { outcome: 'approved', by: 'ann' },
+        durationMs: expect.any(Number),
+      },
       { outcome: 'denied', approval: { outcome: 'refused', by: 'bob' } },
       { outcome: 'failure', redacted: ['API_KEY'] },
     ]);
@@ -162,14 +188,21 @@ describe('onAsk', () => {
     const [workspace, answers] = [freshWorkspace(), ['defer', true]];
     const guard = createGuard({ approvals: { onAsk: () => answers.shift() } });
     const first = await runSession(workspace, guard, { steps: [bash('git push -f nowhere main; touch ran')] });
-    expect([first.messages.at(-1).terminal_reason, existsSync(workspace.path('ran'))]).toEqual(['tool_deferred', false]);
+    expect([first.messages.at(-1).terminal_reason, existsSync(workspace.path('ran'))]).toEqual([
+      'tool_deferred',
+      false,
+    ]);
     await runSession(workspace, guard, { options: { resume: first.messages[0].session_id } });
     expect([answers, existsSync(workspace.path('ran'))]).toEqual([[], true]);
   });
 
   test('is told when its answer is no longer wanted, and a late yes is not logged as one', async () => {
     const [{ path }, hook] = [freshWorkspace(), new AbortController()];
-    const onAsk = (_, { signal }) => new Promise((resolve) => (signal.addEventListener('abort', () => setTimeout(resolve, 20, true)), hook.abort()));
+    const onAsk = (_, { signal }) =>
+      new Promise((resolve) => {
+        signal.addEventListener('abort', () => setTimeout(resolve, 20, true));
+        hook.abort();
+      });
     const { hooks } = made({ approvals: { onAsk }, audit: { file: path('log') } });
     expect(await hooks.PreToolUse[0].hooks[0](preToolUse('Bash', push.input), 'id', hook)).toDeny();
     await expect.poll(() => existsSync(path('log')) && recordsOf(path('log'))).toMatchObject([{ verdict: 'deny' }]);
@@ -181,7 +214,7 @@ describe('onAsk', () => {
     expect(() => made({ stop: { files: ['a'], timeoutMs: timeoutMs + 1 } })).toThrow(/stop.timeoutMs: at most/);
   });
 
-  test("canUseTool is not told that there is nobody to ask", async () => {
+  test('canUseTool is not told that there is nobody to ask', async () => {
     const canUseTool = vi.fn(async () => ({ behavior: 'deny', message: 'no' }));
     await runSession(freshWorkspace(), createGuard(), { options: { canUseTool }, steps: [push] });
     expect(canUseTool.mock.calls[0][2].decisionReason).toMatch(/It needs approval\.$/);
@@ -195,11 +228,17 @@ describe('counts', () => {
     const script = `const { hooks } = require(${PACKAGE}).createGuard({ limits: ${JSON.stringify(limits)} });
       hooks.PreToolUse[0].hooks[0]({ hook_event_name: 'PreToolUse', cwd: __dirname, tool_name: 'Bash', tool_input: { command: 'ls' } })
         .then((output) => console.log(output.hookSpecificOutput?.permissionDecision ?? 'pass'));`;
-    const { home, path } = freshWorkspace({ 'a/package.json': '{}', 'a/main.cjs': script, 'b/package.json': '{}', 'b/main.cjs': script });
+    const { home, path } = freshWorkspace({
+      'a/package.json': '{}',
+      'a/main.cjs': script,
+      'b/package.json': '{}',
+      'b/main.cjs': script,
+    });
     const shared = createGuard({ limits, counters: { file: join(home, '.local/state/hookwall/counters.db') } });
     await runHooks(shared.hooks, preToolUse('Bash', { command: 'ls' }));
     await shared.close();
-    const start = (app) => spawnSync(process.execPath, [path(`${app}/main.cjs`)], { env: { HOME: home }, encoding: 'utf8' }).stdout.trim();
+    const start = (app) =>
+      spawnSync(process.execPath, [path(`${app}/main.cjs`)], { env: { HOME: home }, encoding: 'utf8' }).stdout.trim();
     expect(['a', 'a', 'b', 'b'].map(start)).toEqual(['pass', 'deny', 'pass', 'deny']);
   });
 
@@ -219,7 +258,11 @@ test('a listener that closes over its own options does not keep the agent alive'
     });
     setTimeout(() => (gc(), setTimeout(() => (gc(), console.log(agents.filter((agent) => agent.deref()).length)), 20)), 20);`;
   const { home } = freshWorkspace();
-  const { stdout } = spawnSync(process.execPath, ['--expose-gc', '-e', script], { cwd: home, env: { HOME: home }, encoding: 'utf8' });
+  const { stdout } = spawnSync(process.execPath, ['--expose-gc', '-e', script], {
+    cwd: home,
+    env: { HOME: home },
+    encoding: 'utf8',
+  });
   expect(Number.parseInt(stdout, 10)).toBeLessThan(2);
 });
 
@@ -247,14 +290,23 @@ describe('a policy that would match nothing', () => {
   test('a key that is given twice is refused, and a glob in tools.arguments works', async () => {
     const { path } = freshWorkspace({ 'twice.json': '{ "rules": [],\n"rules": [] }' });
     expect(() => createGuard(path('twice.json'))).toThrow(/`rules` is given again on line 2/);
-    expect(await made({ tools: { arguments: { 'mcp__ops__*': { line: 'command' } } } }).check('mcp__ops__x', { line: 'cat .env' })).toDeny();
+    expect(
+      await made({ tools: { arguments: { 'mcp__ops__*': { line: 'command' } } } }).check('mcp__ops__x', {
+        line: 'cat .env',
+      }),
+    ).toDeny();
   });
 });
 
 describe('the testing kit', () => {
   test('takes a rule id whole', async () => {
-    const guard = made({ rules: [{ ...noPublish, id: 'no-publish-beta', reason: 'Unlike no-publish, this is for tags.' }] });
-    for (const result of [await run(guard, 'npm publish'), await runHooks(guard.hooks, preToolUse('Bash', { command: 'npm publish' }))]) {
+    const guard = made({
+      rules: [{ ...noPublish, id: 'no-publish-beta', reason: 'Unlike no-publish, this is for tags.' }],
+    });
+    for (const result of [
+      await run(guard, 'npm publish'),
+      await runHooks(guard.hooks, preToolUse('Bash', { command: 'npm publish' })),
+    ]) {
       expect(result).not.toDeny('no-publish');
       expect(result).toDeny('no-publish-beta');
       expect(result).toDeny('for tags');
@@ -263,7 +315,13 @@ describe('the testing kit', () => {
 
   test('gives a resumed session new call ids', async () => {
     const { root: cwd, home } = freshWorkspace();
-    const play = (more) => runScriptedAgent(query, { cwd, home, steps: [bash(`echo ${more ? 2 : 1}`)], options: { allowedTools: ['Bash'], ...more } });
+    const play = (more) =>
+      runScriptedAgent(query, {
+        cwd,
+        home,
+        steps: [bash(`echo ${more ? 2 : 1}`)],
+        options: { allowedTools: ['Bash'], ...more },
+      });
     const second = await play({ resume: (await play()).messages[0].session_id });
     expect(second.results).toMatchObject([{ text: '2' }]);
   });

@@ -62,14 +62,19 @@ test('a guard sees what another process has learnt meanwhile', async () => {
 test('approvals, stop counts and back-off pass from one guard to the next', async () => {
   const onAsk = vi.fn(() => 'session');
   const next = () =>
-    guardOf({ approvals: { onAsk }, stop: { files: ['none'], maxBlocks: 2 }, backoff: { tools: ['Bash'], firstMs: 1 } });
+    guardOf({
+      approvals: { onAsk },
+      stop: { files: ['none'], maxBlocks: 2 },
+      backoff: { tools: ['Bash'], firstMs: 1 },
+    });
   for (const failures of [1, 2]) {
     expect(await decide(next(), 'one', 'rm -rf src')).toBe('pass');
     const failed = await next().hooks.PostToolUseFailure[0].hooks[0](postToolUseFailure('Bash', {}, 'no', at('one')));
     expect(failed.hookSpecificOutput.additionalContext).toContain(`failed ${failures} time`);
   }
   expect(onAsk).toHaveBeenCalledTimes(1);
-  const tryToStop = async () => (await next().hooks.Stop[0].hooks[0](stop(at('one', { stop_hook_active: true })))).decision;
+  const tryToStop = async () =>
+    (await next().hooks.Stop[0].hooks[0](stop(at('one', { stop_hook_active: true })))).decision;
   expect([await tryToStop(), await tryToStop(), await tryToStop()]).toEqual(['block', 'block', undefined]);
 });
 
@@ -95,14 +100,16 @@ test('a call that changes nothing writes nothing, and nor do the events of the t
 });
 
 describe('the store', () => {
-  test.each(['rm STORE', 'echo > STORE-wal', 'sqlite3 STORE "insert into updates values (1)"', 'mv ~/.local/state ~/x'])(
-    'is out of reach of `%s`',
-    async (command) => {
-      const guard = guardOf({ preset: 'container' });
-      await makeFolder(through(guard), 'one', 'made');
-      expect((await guard.check('Bash', { command: command.replace('STORE', store) })).rule).toBe('tamper.guard');
-    },
-  );
+  test.each([
+    'rm STORE',
+    'echo > STORE-wal',
+    'sqlite3 STORE "insert into updates values (1)"',
+    'mv ~/.local/state ~/x',
+  ])('is out of reach of `%s`', async (command) => {
+    const guard = guardOf({ preset: 'container' });
+    await makeFolder(through(guard), 'one', 'made');
+    expect((await guard.check('Bash', { command: command.replace('STORE', store) })).rule).toBe('tamper.guard');
+  });
 
   test('follows XDG_STATE_HOME', async () => {
     const state = join(workspace.home, 'state');
@@ -120,7 +127,10 @@ describe('the store', () => {
     const guard = guardOf();
     vi.unstubAllEnvs();
     await makeFolder(through(guard), 'one', 'more');
-    expect([await decide(guard, 'one', 'rm -r more'), await decide(guard, 'one', 'rm -r made')]).toEqual(['pass', 'ask']);
+    expect([await decide(guard, 'one', 'rm -r more'), await decide(guard, 'one', 'rm -r made')]).toEqual([
+      'pass',
+      'ask',
+    ]);
   });
 
   test.each([

@@ -13,7 +13,13 @@ export async function gate({ workspace: { root, home }, scaled }) {
     const times = [performance.now()];
     const step = () => times.push(performance.now()) && { name: 'Bash', input: { command: 'echo hello' } };
     const steps = Array(scaled(40, 3)).fill(step);
-    const { error } = await runScriptedAgent(query, { cwd: root, home, steps, protect, options: { allowedTools: ['Bash'] } });
+    const { error } = await runScriptedAgent(query, {
+      cwd: root,
+      home,
+      steps,
+      protect,
+      options: { allowedTools: ['Bash'] },
+    });
     if (error) throw error;
     const [start, ...calls] = times.slice(1).map((time, at) => time - times[at]);
     return [start, median(calls)];

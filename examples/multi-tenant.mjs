@@ -26,7 +26,11 @@ const desk = createServer(async (request, response) => {
 await once(desk, 'listening');
 
 async function onAsk(question, { signal }) {
-  const answer = await fetch(`http://127.0.0.1:${desk.address().port}`, { method: 'POST', body: JSON.stringify(question), signal });
+  const answer = await fetch(`http://127.0.0.1:${desk.address().port}`, {
+    method: 'POST',
+    body: JSON.stringify(question),
+    signal,
+  });
   return answer.json();
 }
 

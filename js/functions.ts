@@ -48,7 +48,12 @@ export function untilAborted<T>(work: T | PromiseLike<T>, signal: AbortSignal | 
 }
 
 /** Waits for the engine's answer on a call. If `signal` aborts, so does any question about that call. */
-export async function awaiting<T>(guard: NativeGuard, answer: Promise<T>, call?: OfCall, signal?: AbortSignal): Promise<T> {
+export async function awaiting<T>(
+  guard: NativeGuard,
+  answer: Promise<T>,
+  call?: OfCall,
+  signal?: AbortSignal,
+): Promise<T> {
   const key = call && signal && keyOf(call);
   if (key) waiting.set(key, signal);
   // This also keeps the guard, and so its functions, until the engine is done.

@@ -56,7 +56,11 @@ export function telemetry(options: TelemetryOptions = {}): (event: GuardEvent) =
 
   function judged(event: EventOf<'verdict'>): void {
     const { decision, rule, observed } = event.verdict;
-    const found = { 'hookwall.decision': decision, 'hookwall.enforced': event.enforced, ...(rule && { 'hookwall.rule': rule }) };
+    const found = {
+      'hookwall.decision': decision,
+      'hookwall.enforced': event.enforced,
+      ...(rule && { 'hookwall.rule': rule }),
+    };
     verdicts.add(1, { ...found, ...(event.tool && { 'gen_ai.tool.name': event.tool }) });
     if (event.tool === undefined) return;
     end(keyOf(event));

@@ -10,7 +10,8 @@ export function redisSender(client: Client): Callback {
   const refuse = (what: string): Error =>
     new Error(`policy.counters.redis: expected a node-redis or ioredis client${what && `, not ${what}`}`);
   if (has('then')) throw refuse('a promise of one');
-  if (has('exec') && (has('addCommand') || client.constructor?.name === 'Pipeline')) throw refuse('a pipeline or a transaction');
+  if (has('exec') && (has('addCommand') || client.constructor?.name === 'Pipeline'))
+    throw refuse('a pipeline or a transaction');
   if (client.constructor?.name === 'RedisLegacyClient') throw refuse('one in legacy mode');
   if (!has('call') && !has('sendCommand')) throw refuse('');
 

@@ -24,7 +24,11 @@ function typeOf(schema) {
   if (schema.enum) return union(schema.enum.map(literal));
   const choices = schema.oneOf ?? schema.anyOf;
   const plain = (type) =>
-    ({ integer: 'number', array: `${isWritten ? 'readonly ' : ''}(${typeOf(schema.items ?? true)})[]`, object: objectOf(schema) })[type] ?? type;
+    ({
+      integer: 'number',
+      array: `${isWritten ? 'readonly ' : ''}(${typeOf(schema.items ?? true)})[]`,
+      object: objectOf(schema),
+    })[type] ?? type;
   const parts = [
     schema.$ref?.split('/').pop(),
     ...(schema.allOf ?? []).map(typeOf),

@@ -21,9 +21,16 @@ async function freePort() {
 export async function startRedis(...settings) {
   const [port, bus, folder] = [await freePort(), await freePort(), mkdtempSync(join(tmpdir(), 'hookwall-redis-'))];
   const isSentinel = settings.some((line) => line.startsWith('sentinel'));
-  const lines = ['bind 127.0.0.1', `port ${port}`, ...(isSentinel ? [] : ['save ""', `cluster-port ${bus}`]), ...settings];
+  const lines = [
+    'bind 127.0.0.1',
+    `port ${port}`,
+    ...(isSentinel ? [] : ['save ""', `cluster-port ${bus}`]),
+    ...settings,
+  ];
   writeFileSync(join(folder, 'redis.conf'), lines.join('\n'));
-  const server = spawn('redis-server', [join(folder, 'redis.conf'), ...(isSentinel ? ['--sentinel'] : [])], { cwd: folder });
+  const server = spawn('redis-server', [join(folder, 'redis.conf'), ...(isSentinel ? ['--sentinel'] : [])], {
+    cwd: folder,
+  });
   const ended = once(server, 'exit').then(() => rmSync(folder, { recursive: true }));
   const stop = () => Promise.all([server.kill('SIGKILL'), ended]);
   for await (const line of createInterface(server.stdout)) {

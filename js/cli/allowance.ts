@@ -45,7 +45,9 @@ function conditionsFor({ rule, reason }: Finding, effects: Effect[], { policy, t
   const paths = effects.flatMap((effect) => ('path' in effect ? asGlob(effect.resolved ?? effect.path, policy) : []));
   const hosts = /^(network|remote-code)\./.test(rule) ? effects.flatMap((one) => ('host' in one ? one.host : [])) : [];
   // A wrapper comes before what it runs, and exempting it would cover all that it may run.
-  const commands = guesses(effects.flatMap((effect) => (effect.kind === 'run' ? asPattern(effect.command) : [])).reverse());
+  const commands = guesses(
+    effects.flatMap((effect) => (effect.kind === 'run' ? asPattern(effect.command) : [])).reverse(),
+  );
   const places = [...guesses(paths).map((path) => ({ path })), ...guesses(hosts).map((host) => ({ host }))];
   const texts = Object.entries(input).filter((entry): entry is [string, string] => typeof entry[1] === 'string');
   return [

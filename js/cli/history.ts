@@ -61,7 +61,9 @@ function loggedCalls(record: AuditRecord): PastCall[] {
   if (tool === undefined || verdict === undefined) return [];
   const input = record.input as PastCall['input'];
   const isPartial = LEFT_OUT.test(String(input?.command));
-  return [{ tool, input, id: toolUseId, session, cwd, role: user?.role, isPartial, logged: { decision: verdict, rule } }];
+  return [
+    { tool, input, id: toolUseId, session, cwd, role: user?.role, isPartial, logged: { decision: verdict, rule } },
+  ];
 }
 
 function transcribedCalls({ sessionId, session_id, cwd, message }: TranscriptLine): PastCall[] {

@@ -86,8 +86,13 @@ function countLogged(report: Report, { logged }: PastCall, now: Seen): void {
 
 function describeLogged({ pass, ask, deny, differ, rules }: NonNullable<Report['logged']>): string[] {
   const byRule = Object.entries(rules).map(([rule, calls]) => `${printable(rule)}: ${count(calls, 'call')}`);
-  const change = differ > 0 ? [`${count(differ, 'call')} judged otherwise now: the policy, the disk or the session differs`] : [];
-  return section(`As logged at the time: ${pass} pass, ${ask} ask, ${deny} deny`, [...byRule, ...change, ...(byRule.length + differ ? [] : ['nothing was stopped'])]);
+  const change =
+    differ > 0 ? [`${count(differ, 'call')} judged otherwise now: the policy, the disk or the session differs`] : [];
+  return section(`As logged at the time: ${pass} pass, ${ask} ask, ${deny} deny`, [
+    ...byRule,
+    ...change,
+    ...(byRule.length + differ ? [] : ['nothing was stopped']),
+  ]);
 }
 
 /** A transcript holds calls as they were made. Cutting comes second, since half a secret is not recognised. */

@@ -91,7 +91,10 @@ function report(subject: Subject, received: unknown): string[] {
 function meets({ texts, rules, decision }: Subject, expected: string | RegExp): boolean {
   if (typeof expected !== 'string') return texts.some((text) => text !== undefined && text.search(expected) >= 0);
   if (rules.some((id) => id === expected || id.startsWith(`${expected}.`))) return true;
-  const isId = /^[a-z]\w*(-\w+)+$/.test(expected) || (expected.includes('.') && native.isRuleName(expected)) || rules.some((id) => id.includes(expected));
+  const isId =
+    /^[a-z]\w*(-\w+)+$/.test(expected) ||
+    (expected.includes('.') && native.isRuleName(expected)) ||
+    rules.some((id) => id.includes(expected));
   // Someone else's reason names no rule, and context is no reason.
   const isJudgedById = isId && rules.length > 0;
   const searched = isJudgedById ? (decision === 'pass' ? texts.slice(-1) : []) : texts;
