@@ -26,6 +26,8 @@ export declare class NativeGuard {
   fail(name: string, cause: string): unknown
   /** The verdict on a call, or a promise of it. */
   check(tool: string, input: any, cwd: string): unknown
+  before(call: string): unknown
+  after(call: string, output: string, progress: string): string | null | Promise<string | null>
   /** The redacted text, or null if there is nothing to hide. */
   redact(text: string): string | null | Promise<string | null>
   /** Answers a request of the gate's mod. Both are JSON. */

@@ -364,6 +364,30 @@ export interface AskResponse {
 /** Yes or no; `'session'` for the same thing until the session ends; or `'defer'` to end the query until it is resumed. */
 export type Consent = boolean | 'session' | 'defer';
 
+/** A call of one of your own tools. */
+export interface OwnCall {
+  /** The tool's name. */
+  tool: string;
+  /** Its arguments. */
+  input: unknown;
+  /** Ties `after()` to `before()`. */
+  id?: string | undefined;
+  /** The conversation whose memory applies. */
+  sessionId?: string | undefined;
+  /** The folder that the tool starts in. By default the root. */
+  cwd?: string | undefined;
+}
+
+/** How far a call has got. */
+export interface CallProgress {
+  /** The output is its error. */
+  failed?: boolean | undefined;
+  /** The output is one part of a stream, and more is to come. */
+  partial?: boolean | undefined;
+  /** How long it ran. */
+  durationMs?: number | undefined;
+}
+
 /** A tool is about to run, or a shell command inside a skill or slash command. */
 export interface PreToolUseHookInput<Tool extends string = string> {
   hook_event_name: 'PreToolUse';
@@ -864,6 +888,18 @@ export type PermissionAnswer =
       behavior: 'deny';
       message: string;
     };
+
+/** What to do with a call. */
+export interface Clearance {
+  /** On `ask`, run it only once a person has approved. */
+  decision: Decision;
+  /** Why it is stopped, for the model. */
+  reason?: string;
+  /** The input to run instead, if rules have rewritten it. */
+  input?: unknown;
+  /** Text for the model beside the result. */
+  context?: string;
+}
 
 /** What `onEvent` is told. */
 export type GuardEvent = {

@@ -1,8 +1,19 @@
 import type { NativeGuard } from '../binding.js';
-import type { KeptCall, Policy, ToolInput, UndoRequest, UndoResult, User, Verdict } from '../index.js';
+import type {
+  CallProgress,
+  Clearance,
+  KeptCall,
+  OwnCall,
+  Policy,
+  ToolInput,
+  UndoRequest,
+  UndoResult,
+  User,
+  Verdict,
+} from '../index.js';
 import { awaiting, derived } from './functions.js';
 import { factory, type Hooks, hooksOf } from './hooks.js';
-import { validating } from './native.js';
+import { messageOf, validating } from './native.js';
 import { compile, dataOf, loadPolicy, replace } from './policy.js';
 import { type AgentOptions, applyGuard, type Protected } from './protect.js';
 
@@ -12,6 +23,11 @@ const LASTING = ['root', 'home', 'env', 'disk', 'audit', 'counters', 'onEvent'] 
 type Lasting = Pick<Policy, (typeof LASTING)[number]>;
 
 const read = (policy: Policy | string): Policy => (typeof policy === 'string' ? loadPolicy(policy) : policy);
+
+/** Output that is cut short may end in half a character, which JSON escapes in a way that the engine would reject. */
+const jsonOf = (value: unknown): string =>
+  JSON.stringify(value, (_, part) => (typeof part === 'string' ? part.replace(/\p{Surrogate}/gu, '\ufffd') : part)) ??
+  'null';
 
 const lastingPart = (policy: Policy): Lasting =>
   Object.fromEntries(LASTING.filter((key) => policy[key] !== undefined).map((key) => [key, policy[key]]));
@@ -63,6 +79,24 @@ export class Guard {
   ): Promise<Verdict> {
     const verdict = validating(() => this.#native.check(tool, input, options.cwd ?? '')) as Verdict | Promise<Verdict>;
     return 'then' in verdict ? awaiting(this.#native, verdict) : verdict;
+  }
+
+  /** For a tool that you run yourself: judges, counts and logs a call, and keeps copies of what it would lose. It never rejects. */
+  async before(call: OwnCall): Promise<Clearance> {
+    try {
+      return (await awaiting(this.#native, Promise.resolve(this.#native.before(jsonOf(call))))) as Clearance;
+    } catch (error) {
+      return { decision: 'deny', reason: `This could not be checked: ${messageOf(error)} [hookwall failure].` };
+    }
+  }
+
+  /** Ends that call. Returns `output` itself if it holds no secret, else its JSON form, redacted. */
+  async after<Output>(call: OwnCall, output: Output, progress: CallProgress = {}): Promise<Output> {
+    const ended = validating(() =>
+      this.#native.after(jsonOf({ ...call, input: null }), jsonOf(output), jsonOf(progress)),
+    );
+    const redacted = await awaiting(this.#native, Promise.resolve(ended));
+    return redacted === null ? output : JSON.parse(redacted);
   }
 
   /** `text` with each secret replaced by a placeholder. */

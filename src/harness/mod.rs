@@ -2,6 +2,7 @@
 
 pub mod claude;
 mod declared;
+pub mod neutral;
 #[cfg(test)]
 mod schema;
 

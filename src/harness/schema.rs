@@ -16,10 +16,13 @@ fn every_public_type_has_a_schema() {
     read.subschema_for::<reports::Ruling>();
     read.subschema_for::<crate::undo::UndoRequest>();
     read.subschema_for::<reports::Response>();
+    read.subschema_for::<super::neutral::OwnCall>();
+    read.subschema_for::<super::neutral::CallProgress>();
     claude::describe_inputs(&mut read);
 
     let mut written = SchemaSettings::draft07().for_serialize().into_generator();
     written.subschema_for::<claude::HookOutput>();
+    written.subschema_for::<super::neutral::Clearance>();
     written.subschema_for::<reports::GuardEvent>();
     written.subschema_for::<reports::ReportedCall>();
     written.subschema_for::<reports::Question>();

@@ -16,6 +16,7 @@ use serde_json::Value;
 use crate::engine::{Failure, Guard, Host, Occasion, PolicySource, Scene};
 use crate::harness::CONVENTIONS;
 use crate::harness::claude::{self, Agent, HookOutput};
+use crate::harness::neutral;
 use bridge::{Dispatch, JsHost, settle, thrown, to_json};
 
 /// A decision makes many small allocations, and an output a few large ones that the system's allocator maps afresh each time.
@@ -135,6 +136,29 @@ impl NativeGuard {
     pub fn check<'env>(&self, env: &'env Env, tool: String, input: Value, cwd: String) -> Result<Unknown<'env>> {
         let verdict = Arc::clone(&self.0).check(tool, input, cwd);
         settle(env, async move { Ok(to_json(verdict.await)) })
+    }
+
+    /// What to do with a call of one of the host's own tools. It is JSON.
+    #[napi(catch_unwind, ts_return_type = "unknown")]
+    pub fn before<'env>(&self, env: &'env Env, call: String) -> Result<Unknown<'env>> {
+        let cleared = neutral::before(Arc::clone(&self.0.guard), serde_json::from_str(&call).map_err(thrown)?);
+        settle(env, async move { cleared.await.map(to_json) })
+    }
+
+    /// The JSON of that call's output, redacted; null if there is nothing to hide.
+    #[napi(catch_unwind, ts_return_type = "string | null | Promise<string | null>")]
+    pub fn after<'env>(
+        &self,
+        env: &'env Env,
+        call: String,
+        output: JsString<'_>,
+        progress: String,
+    ) -> Result<Unknown<'env>> {
+        let (call, progress) =
+            (serde_json::from_str(&call).map_err(thrown)?, serde_json::from_str(&progress).map_err(thrown)?);
+        let output = serde_json::from_str(&json::text(output)?).map_err(thrown)?;
+        let redacted = neutral::after(Arc::clone(&self.0.guard), call, output, progress);
+        settle(env, async move { Ok(redacted.await?.map(|output| output.to_string()).into()) })
     }
 
     /// The redacted text, or null if there is nothing to hide.
