@@ -56,6 +56,11 @@ describe('replay', () => {
     expect(report.rules.map((group) => group.rule)).toEqual(['git.discard', 'secret.read']);
   });
 
+  test('it gives the verdicts of an audit log as they were logged, beside those of today', () => {
+    const report = cli(['replay', 'audit.jsonl', '--policy', 'lenient.json', '--json']).json();
+    expect(report).toMatchObject({ deny: 0, logged: { pass: 2, ask: 1, deny: 1, differ: 1 } });
+  });
+
   test('it copes with a byte order mark, CRLF, separators in text, and torn or odd lines', () => {
     const odd = [line('ls').slice(0, 40), '', 'null', '{"message":{"content":[null,{"type":"tool_use"}]}}'];
     const report = replay(`\ufeff${[line('echo \u2028'), ...odd, line('cat .env')].join('\r\n')}`, ['--json']).json();

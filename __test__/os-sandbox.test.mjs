@@ -52,6 +52,17 @@ describe.skipIf(!canSandbox)('under bubblewrap', () => {
     expect(enforced.texts).toEqual(['no no no no no no', 'no', 'yes yes yes', 'no no yes yes']);
   });
 
+  test('git commit -a works where a dotenv file is committed, and leaves that file as it was', async () => {
+    const workspace = freshWorkspace({ 'apps/web/.env': 'PORT=3000\n' });
+    const git = 'git -c user.name=agent -c user.email=agent@example.com';
+    const commit = `${git} add -f apps/web/.env && ${git} commit -qm Settings`;
+    spawnSync('sh', ['-c', commit], { cwd: workspace.root, env: { PATH: process.env.PATH, HOME: workspace.home } });
+    const steps = [bash(`echo // >> src/index.ts && ${git} commit -qam Edit && git show --format= --name-only`)];
+    const { texts } = await runSession(workspace, createGuard(os), { steps });
+    expect(texts).toEqual([expect.stringContaining('src/index.ts')]);
+    expect(texts[0]).not.toContain('.env');
+  });
+
   test("a program can write only in the policy's folders, and never in the audit log", async () => {
     const workspace = withProbe();
     const sandbox = { os: true, write: ['build', '~/Documents'] };

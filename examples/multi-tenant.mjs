@@ -20,13 +20,14 @@ for (const tenant of ['acme', 'globex']) {
 
 // Stands for the place where a person answers, such as a chat or a ticket.
 const desk = createServer(async (request, response) => {
-  const { user } = await json(request);
+  const { user } = /** @type {{ user: import('hookwall').User }} */ (await json(request));
   response.end(JSON.stringify({ approve: user.role === 'paid', by: 'on-call', message: 'Keep a copy next time.' }));
 }).listen(0, '127.0.0.1');
 await once(desk, 'listening');
+const { port } = /** @type {import('node:net').AddressInfo} */ (desk.address());
 
 async function onAsk(question, { signal }) {
-  const answer = await fetch(`http://127.0.0.1:${desk.address().port}`, {
+  const answer = await fetch(`http://127.0.0.1:${port}`, {
     method: 'POST',
     body: JSON.stringify(question),
     signal,
@@ -35,6 +36,7 @@ async function onAsk(question, { signal }) {
 }
 
 // Compiled once, when the service starts. The counters and the tenants' private homes go under `home`.
+/** @type {import('hookwall').Policy} */
 const policy = {
   home: service,
   audit: { file: join(service, 'audit.jsonl') },
