@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { createGuard } from 'hookwall';
 import { afterAll, expect, test } from 'vitest';
+import { fire } from './support/sessions.mjs';
 import { madeUp } from './support/workspace.mjs';
 
 const top = realpathSync(mkdtempSync(join(tmpdir(), 'hookwall-')));
@@ -100,6 +101,18 @@ test.each([
   ['a model', { '.env': 'LLM=Meta-Llama-3.1-8B-Instruct-Q4_K_M\n' }, 'Meta-Llama-3.1-8B-Instruct-Q4_K_M'],
 ])('no secret is made of %s', async (_, files, text) => {
   expect(await projectWith(files).guard.redact(text)).toBe(text);
+});
+
+test('a file that a call has just made is known by its output, even where no search goes', async () => {
+  const { project, guard } = projectWith({ 'node_modules/acme/index.js': '' });
+  const file_path = join(project, 'node_modules/acme/.env');
+  const call = { session_id: 's', cwd: project, tool_use_id: 'a', tool_name: 'Write' };
+  const event = { ...call, tool_input: { file_path, content: 'PORT=80\n' } };
+  await guard.redact('');
+  await fire(guard, 'PreToolUse', event);
+  writeFileSync(file_path, `DB_PASSWORD=${value}\n`);
+  const { hookSpecificOutput } = await fire(guard, 'PostToolUse', { ...event, tool_response: value });
+  expect(hookSpecificOutput.updatedToolOutput).toMatch(HIDDEN);
 });
 
 test('a random key stays one though the template has it too', async () => {

@@ -66,7 +66,14 @@ pub struct Aftermath {
 
 pub async fn after_call(scene: &Arc<Scene>, call: EndedCall) -> Result<Aftermath, Failure> {
     let (call, mut aftermath, mut redacted_output) = (Arc::new(call), Aftermath::default(), None);
+    // A failure to close it must not keep a leak from being noted.
+    let open = scene.memory.close_call(open_id(scene, &call.id)).await;
     if scene.guard.policy.redacts {
+        for note in open.iter().flatten().flat_map(|open| &open.notes) {
+            if let Note::Created(path) | Note::Changed(path) | Note::Received(path) = note {
+                scene.site().workspace.secrets.note_written(path);
+            }
+        }
         let (scanned, spared) = (Arc::clone(&call), scene.guard.policy.spared_fields(&call.tool));
         let redacted =
             catching(pin!(scene.scanning(bytes_in(&call.output), move |mask| hide(&scanned, &spared, mask)))).await;
@@ -85,7 +92,7 @@ pub async fn after_call(scene: &Arc<Scene>, call: EndedCall) -> Result<Aftermath
         };
     }
     let mut approval = None;
-    if let Some(mut open) = scene.memory.close_call(open_id(scene, &call.id)).await? {
+    if let Some(mut open) = open? {
         approval = open.approval.take();
         aftermath.shown = learn(scene, open, call.ending).await?;
     }

@@ -15,7 +15,7 @@ pub const PIPES: &[&str] = &["--password-stdin", "sudo -S", "chpasswd"];
 
 /// How an option takes its password.
 #[derive(Clone, Copy)]
-enum Takes {
+enum PasswordPlace {
     /// In the next word, or in its own.
     Password,
     /// Only in its own word: `mysql -p shop` names a database.
@@ -25,26 +25,26 @@ enum Takes {
 }
 
 /// The option, the programs or subcommands that it holds a password for, and how.
-const PLACES: [(&str, &str, Takes); 11] = [
+const PLACES: [(&str, &str, PasswordPlace); 11] = [
     (
         "-p",
         "mysql mysqldump mysqladmin mysqlimport mysqlcheck mariadb mariadb-dump mariadb-admin 7z 7za unrar",
-        Takes::Attached,
+        PasswordPlace::Attached,
     ),
     (
         "-p",
         "sshpass login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell rabbitmqadmin twine",
-        Takes::Password,
+        PasswordPlace::Password,
     ),
-    ("-P", "sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool", Takes::Password),
-    ("-a", "redis-cli valkey-cli redis-benchmark", Takes::Password),
-    ("-w", "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami add-generic-password", Takes::Password),
-    ("-k", "enc", Takes::Password),
-    ("-a", "http https xh", Takes::Login(':')),
-    ("-u", "curl", Takes::Login(':')),
-    ("--user", "curl etcdctl", Takes::Login(':')),
-    ("--proxy-user", "curl", Takes::Login(':')),
-    ("-U", "smbclient rpcclient", Takes::Login('%')),
+    ("-P", "sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool", PasswordPlace::Password),
+    ("-a", "redis-cli valkey-cli redis-benchmark", PasswordPlace::Password),
+    ("-w", "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami add-generic-password", PasswordPlace::Password),
+    ("-k", "enc", PasswordPlace::Password),
+    ("-a", "http https xh", PasswordPlace::Login(':')),
+    ("-u", "curl", PasswordPlace::Login(':')),
+    ("--user", "curl etcdctl", PasswordPlace::Login(':')),
+    ("--proxy-user", "curl", PasswordPlace::Login(':')),
+    ("-U", "smbclient rpcclient", PasswordPlace::Login('%')),
 ];
 
 pub fn confirm_option(hit: Hit<'_>, findings: &mut Findings<'_>) -> usize {
@@ -52,9 +52,9 @@ pub fn confirm_option(hit: Hit<'_>, findings: &mut Findings<'_>) -> usize {
     let attached = hit.after();
     let next = skip_blanks(strip_any(attached, &["\",", ",", "="]).unwrap_or(attached));
     for (_, programs, takes) in PLACES.iter().filter(|(flag, ..)| *flag == option) {
-        let text = if matches!(takes, Takes::Attached) { attached } else { next };
+        let text = if matches!(takes, PasswordPlace::Attached) { attached } else { next };
         let Some((mut pair, _)) = Name::PASSWORD.with_value_at(text, Joint::Data) else { continue };
-        if let Takes::Login(separator) = takes {
+        if let PasswordPlace::Login(separator) = takes {
             // Some services take the key as the user, with no password.
             let (user, password) = pair.value.split_once(*separator).unwrap_or_default();
             let is_key = password.len() <= 1 && after(hit.text, pair.value).starts_with(':');

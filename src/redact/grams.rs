@@ -1,6 +1,7 @@
 //! A set of four-byte grams that errs only by saying yes.
 
 pub const GRAM: usize = 4;
+const BLOCK: usize = 8;
 
 #[derive(Default)]
 pub struct GramSet {
@@ -36,7 +37,16 @@ impl GramSet {
 
     /// The first of `from`, `from + STRIDE`, … at which `text` has a gram of the set.
     pub fn next_hit<const STRIDE: usize>(&self, text: &[u8], from: usize) -> Option<usize> {
-        let mut grams = text.get(from..)?.array_windows().step_by(STRIDE);
-        Some(from + STRIDE * grams.position(|gram| self.has(*gram))?)
+        let mut at = from;
+        // One branch for a block lets its tests overlap.
+        while let Some(block) = text.get(at..at + BLOCK * STRIDE + GRAM) {
+            let gram = |place: usize| block.get(place * STRIDE..).and_then(<[u8]>::first_chunk).copied();
+            if (0..BLOCK).filter_map(gram).fold(false, |any, gram| any | self.has(gram)) {
+                break;
+            }
+            at += BLOCK * STRIDE;
+        }
+        let mut grams = text.get(at..)?.array_windows().step_by(STRIDE);
+        Some(at + STRIDE * grams.position(|gram| self.has(*gram))?)
     }
 }

@@ -11,7 +11,7 @@ use super::findings::Findings;
 use super::grams::{GRAM, GramSet};
 use super::spellings::spellings;
 use super::tokens::starts_word;
-use super::wrapped::Stretch;
+use super::wrapped::ValueStretch;
 use crate::secrets::values::formats::prefix_of;
 use crate::secrets::values::{Ordinary, Secret, is_scrambled, oddness, runs};
 
@@ -137,11 +137,11 @@ impl Known {
         self.names.get(needle.name).map_or("", String::as_str)
     }
 
-    fn search<T>(&self, text: &str, mut visit: impl FnMut(&Needle, &Stretch) -> ControlFlow<T>) -> ControlFlow<T> {
+    fn search<T>(&self, text: &str, mut visit: impl FnMut(&Needle, &ValueStretch) -> ControlFlow<T>) -> ControlFlow<T> {
         if self.needles.is_empty() {
             return ControlFlow::Continue(());
         }
-        let (mut stretch, mut from) = (Stretch::default(), 0);
+        let (mut stretch, mut from) = (ValueStretch::default(), 0);
         // The needles that were followed past this place, and how far. Their later anchors would find the same.
         let mut followed: Vec<(u32, Range<usize>, usize)> = Vec::new();
         while let Some(hit) = self.filter.next_hit::<STRIDE>(text.as_bytes(), from) {
@@ -175,12 +175,12 @@ impl Known {
 }
 
 impl Needle {
-    fn is_whole_in(&self, stretch: &Stretch) -> bool {
+    fn is_whole_in(&self, stretch: &ValueStretch) -> bool {
         stretch.matched.len() == self.text.len()
     }
 
     /// Whether the piece of it in `stretch` is the value's own, and not words or a prefix that others share.
-    fn is_given_away_by(&self, stretch: &Stretch, text: &str) -> bool {
+    fn is_given_away_by(&self, stretch: &ValueStretch, text: &str) -> bool {
         let (Some(own), Range { start, end }) = (self.own, stretch.extent()) else { return false };
         let piece = self.text.get(own.max(stretch.matched.start)..stretch.matched.end).unwrap_or_default();
         let (Some(lead), Some(rest)) = (text.get(..start), text.get(end..)) else { return false };
@@ -193,7 +193,7 @@ impl Needle {
             runs(piece).any(|run| run.len() >= PIECE && oddness(run) >= 30)
                 || (piece.len() >= 12 && oddness(piece) >= 60)
         };
-        // A private key shares long stretches with its certificate, but not whole words.
+        // A private key, in lines of these widths, shares long stretches with its certificate, but not whole words.
         let is_key_line = matches!(self.text.len(), 64 | 70) && !self.text.bytes().all(|byte| byte.is_ascii_hexdigit());
         (is_cut_in_two && !piece.is_empty())
             || (piece.len() >= PIECE && stands_alone && is_odd())

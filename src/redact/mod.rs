@@ -13,6 +13,7 @@ mod known;
 mod pii;
 mod private_keys;
 mod shapes;
+mod sieve;
 mod spellings;
 #[cfg(test)]
 mod tests;
@@ -22,7 +23,7 @@ mod wrapped;
 
 use regex::Regex;
 
-use crate::secrets::values::{has, is_distinctive, is_scrambled, is_symbol};
+use crate::secrets::values::{has, is_scrambled, is_symbol};
 use colours::Uncoloured;
 use findings::Findings;
 pub use findings::placeholders;
@@ -34,6 +35,8 @@ pub use vault::{Freshness, Vault};
 const MAX_PASSES: usize = 4;
 /// How many of the values that a text gives away are looked for in the rest of it.
 const MAX_REPEATED: usize = 256;
+/// A shorter one would turn up by chance.
+const MIN_REPEATED_BYTES: usize = 7;
 const MAX_REPEATED_BYTES: usize = 4096;
 
 /// What to redact besides secrets.
@@ -68,6 +71,9 @@ impl Redactor {
 
     /// `text` without its secrets, or `None` if it has none.
     pub fn redact(&self, text: &str, known: &Known) -> Option<Redacted> {
+        if text.is_empty() {
+            return None;
+        }
         let (mut redacted, mut is_glued) = self.pass(text, known)?;
         for _ in 1..MAX_PASSES {
             let Some((again, still)) = is_glued.then(|| self.pass(&redacted.text, known)).flatten() else { break };
@@ -112,7 +118,8 @@ fn secrets_in<'k>(text: &str, known: &'k Known) -> Findings<'k> {
 fn repeated(text: &str, findings: &Findings<'_>) -> Option<Known> {
     // Plain words would be blanked out of the code and the messages around them.
     let is_own = |value: &str| {
-        (has(value, u8::is_ascii_digit) || has(value, is_symbol) || is_scrambled(value)) && is_distinctive(value)
+        value.len() >= MIN_REPEATED_BYTES
+            && (has(value, u8::is_ascii_digit) || has(value, is_symbol) || is_scrambled(value))
     };
     let values = findings.vague().filter_map(|(span, name)| Some((*name, text.get(span.clone())?)));
     let mut values =

@@ -53,7 +53,9 @@ pub fn confirm(format: &Format, hit: Hit<'_>, findings: &mut Findings<'_>) -> us
             && prefix.bytes().all(|it| it.is_ascii_alphanumeric())
             && is_in_base64(hit.before(), rest)
     };
-    if ((is_whole && is_body(format, prefix, body)) || is_cut()) && !is_chance() {
+    if ((is_whole && is_body(format, prefix, if lead.len() > body.len() { lead } else { body })) || is_cut())
+        && !is_chance()
+    {
         // An address, a setting's name or a separator is no part of the secret.
         let start = if prefix.ends_with(['/', '=']) {
             hit.end
@@ -74,7 +76,6 @@ fn is_body(format: &Format, prefix: &str, body: &str) -> bool {
         || [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit].iter().all(|it| has(body, it));
     let is_generated = match format.alphabet {
         Alphabet::Hex | Alphabet::Upper => true,
-        _ if format.lead > body.len() => return true,
         // `sk-ecdsa-sha2-nistp256` is odd too.
         _ if prefix.len() <= 3 => is_unmistakable(body) || (is_mixed() && oddness(body) >= 50),
         _ => oddness(body) >= MIN_ODDNESS || (body.len() < 20 && is_mixed()),

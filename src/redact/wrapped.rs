@@ -10,14 +10,14 @@ const PROBE: usize = 4;
 
 /// As much of a value as a text spells around one place.
 #[derive(Default)]
-pub struct Stretch {
+pub struct ValueStretch {
     /// In the text, in order: one for each line.
     pub spans: Vec<Range<usize>>,
     /// In the value.
     pub matched: Range<usize>,
 }
 
-impl Stretch {
+impl ValueStretch {
     /// Starts anew where `text` at `at` is the same as `value` at `offset`.
     pub fn follow(&mut self, text: &str, at: usize, value: &[u8], offset: usize) {
         self.spans.clear();

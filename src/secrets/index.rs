@@ -42,13 +42,13 @@ const PROJECT_MARKS: &str = "package.json pyproject.toml requirements.txt go.mod
 
 #[derive(Debug, Default)]
 pub struct Index {
-    listings: Mutex<FxHashMap<String, Arc<Listing>>>,
+    listings: Mutex<FxHashMap<String, Arc<FolderListing>>>,
     pub surveys: Surveys,
 }
 
 /// The folders, links and secret-named files of one folder.
 #[derive(Debug)]
-struct Listing {
+struct FolderListing {
     stamp: Option<Stamp>,
     entries: Vec<(String, Kind)>,
 }
@@ -113,7 +113,7 @@ impl Index {
         (files, folders)
     }
 
-    fn listing(&self, folder: &Location, disk: &Disk, is_candidate: &dyn Fn(&str) -> bool) -> Arc<Listing> {
+    fn listing(&self, folder: &Location, disk: &Disk, is_candidate: &dyn Fn(&str) -> bool) -> Arc<FolderListing> {
         let listings = || self.listings.lock().unwrap_or_else(PoisonError::into_inner);
         let stamp = Stamp::of(&disk.origin(&folder.real));
         if let Some(listing) = listings().get(&folder.written).filter(|listing| Stamp::unchanged(listing.stamp, stamp))
@@ -132,7 +132,7 @@ impl Index {
         });
         entries.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
         entries.shrink_to_fit();
-        let listing = Arc::new(Listing { stamp, entries });
+        let listing = Arc::new(FolderListing { stamp, entries });
         let mut listings = listings();
         // A listing that the budget cut short is not the folder's.
         if !disk.budget.is_spent() && (listings.len() < MAX_FOLDERS || listings.contains_key(&folder.written)) {

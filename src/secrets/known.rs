@@ -15,10 +15,10 @@ use crate::paths::{self, Disk, Location, Stamp};
 use crate::support::budget::Budget;
 
 const MAX_VALUES: usize = 10_000;
-/// Looking for new files outside the roots takes at most one part in this many of the time.
+/// Looking for new files takes at most one part in this many of the time.
 const LOOK_SHARE: u32 = 20;
-/// However slow the last look was, a new file there is known after this.
-const MAX_INTERVAL: Duration = Duration::from_secs(1);
+/// However slow the last look was, the next is due after this.
+const MAX_INTERVAL: Duration = Duration::from_millis(200);
 
 /// No tool call can change a key or a credential store and print it in less time than this.
 const GRACE: Duration = Duration::from_millis(3);
@@ -72,11 +72,11 @@ impl KnownValues {
     }
 
     pub fn is_current(&self, budget: &Budget) -> bool {
-        let (Some((looked, interval)), now) = (self.last_look, Instant::now()) else { return false };
-        let age = now - looked;
+        let Some((looked, interval)) = self.last_look else { return false };
+        let age = looked.elapsed();
         let mut files = self.watched.iter().filter(|file| file.is_urgent || age > GRACE);
         age < interval
-            && self.surveys.iter().all(|survey| survey.holds_at(now))
+            && !self.surveys.iter().any(|survey| survey.is_outdated())
             && files.all(|file| budget.spend(2) && Stamp::still_holds(file.stamp, &file.path))
     }
 
@@ -89,9 +89,9 @@ impl KnownValues {
         let (started, root) = (Instant::now(), &secrets.root.real);
         let mut watched = vec![Watched { path: root.clone(), stamp: Stamp::of(root), is_urgent: true }];
         let places = Places::around(secrets, disk);
-        self.last_look = Some((started, (started.elapsed() * LOOK_SHARE).min(MAX_INTERVAL)));
         self.surveys =
             std::iter::once(&secrets.root).chain(more_roots).map(|top| secrets.survey(top, search)).collect();
+        self.last_look = Some((started, (started.elapsed() * LOOK_SHARE).min(MAX_INTERVAL)));
 
         let before: FxHashMap<_, _> =
             std::mem::take(&mut self.watched).into_iter().map(|it| (it.path, it.stamp)).collect();

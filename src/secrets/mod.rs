@@ -65,6 +65,8 @@ pub struct Secrets {
     index: Arc<Index>,
     /// The well-known secret paths that lead somewhere else.
     links: Mutex<Option<(Instant, Arc<[Location]>)>>,
+    /// The files with a secret's name that calls have written, which may lie where no search goes.
+    written: Mutex<Recent<String, (), 64>>,
 }
 
 impl Secrets {
@@ -75,7 +77,7 @@ impl Secrets {
         let index = shared.upgrade().unwrap_or_default();
         *shared = Arc::downgrade(&index);
         drop(indexes);
-        Self { names, root, home, index, links: Mutex::default() }
+        Self { names, root, home, index, links: Mutex::default(), written: Mutex::default() }
     }
 
     pub fn is_secret(&self, file: &Location, mention: Mention, disk: &Disk) -> bool {
@@ -146,6 +148,17 @@ impl Secrets {
         visit: impl FnMut(&str, &Location) -> ControlFlow<T>,
     ) -> Option<T> {
         self.index.walk(top, selection, ignores, &|path| self.secrecy(path) != Secrecy::None, visit)
+    }
+
+    /// Notes that a call has written this real path, so that a new secret file there is known by the call's output.
+    pub fn note_written(&self, path: &str) {
+        let is_candidate = self.secrecy(path) != Secrecy::None;
+        if is_candidate {
+            self.written.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned(), ());
+        }
+        if is_candidate || std::fs::metadata(path).is_ok_and(|found| found.is_dir()) {
+            self.index.surveys.outdate();
+        }
     }
 
     fn files_under(&self, top: &Location, depth: usize, disk: &Disk) -> (Vec<String>, usize) {

@@ -1,5 +1,7 @@
 //! Where secret files lie besides the depths of a root: in its top folder, above it, and in the home folder.
 
+use std::sync::PoisonError;
+
 use super::Secrets;
 use crate::paths::{self, Disk, Follow, Kind, Location};
 
@@ -27,6 +29,8 @@ impl Places {
             files.extend(secrets.files_under(&folder, depth, disk).0);
         }
         files.extend(secrets.links(disk).iter().map(|link| link.written.clone()));
+        let written = secrets.written.lock().unwrap_or_else(PoisonError::into_inner);
+        files.extend(written.iter().map(|(path, ())| path.clone()));
         Self { stores: secrets.stores().filter(|store| disk.kind(store) != Kind::Missing).collect(), files }
     }
 

@@ -28,8 +28,8 @@ impl Survey {
         Arc::new(Self { files, folders, good_until: Instant::now() + rest, is_outdated: AtomicBool::new(false) })
     }
 
-    pub fn holds_at(&self, now: Instant) -> bool {
-        now < self.good_until && !self.is_outdated.load(Ordering::Acquire)
+    pub fn is_outdated(&self) -> bool {
+        self.is_outdated.load(Ordering::Acquire)
     }
 }
 
@@ -52,7 +52,7 @@ impl Surveys {
     /// If that is more work than `budget` allows, the budget is spent.
     pub fn of(&self, root: &str, budget: &Budget, search: impl FnOnce() -> (Vec<String>, usize)) -> Arc<Survey> {
         let last = || self.latest().by_root.get(root).cloned();
-        let holds = |survey: &Arc<Survey>| survey.holds_at(Instant::now());
+        let holds = |survey: &Arc<Survey>| Instant::now() < survey.good_until && !survey.is_outdated();
         let cost = match last() {
             Some(survey) if holds(&survey) => return survey,
             survey => survey.map_or(0, |survey| survey.folders * UNITS_PER_FOLDER),
@@ -81,7 +81,6 @@ impl Surveys {
     }
 
     /// Has the next output wait for a new search.
-    #[expect(dead_code, reason = "the engine does not say yet what a call wrote")]
     pub fn outdate(&self) {
         let mut latest = self.latest();
         latest.changes += 1;
@@ -90,5 +89,23 @@ impl Surveys {
 
     fn latest(&self) -> MutexGuard<'_, Latest> {
         self.latest.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_search_is_shared_until_a_call_outdates_it() {
+        let (surveys, budget) = (Surveys::default(), Budget::new(Pace::Patient));
+        // So many folders that it holds for hours.
+        let survey = |found: &str| surveys.of("/root", &budget, || (vec![found.to_owned()], 1 << 28));
+        assert_eq!(survey("first").files, ["first"]);
+        let shared = survey("second");
+        assert_eq!(shared.files, ["first"]);
+        surveys.outdate();
+        assert!(shared.is_outdated());
+        assert_eq!(survey("third").files, ["third"]);
     }
 }

@@ -13,7 +13,7 @@ const NESTING_COST: usize = 64;
 const OBJECT_REACH: usize = 16 << 10;
 
 /// One `key: value`, `key=value`, `<key>value` or `--key value`.
-struct Field<'t> {
+struct RecordField<'t> {
     key: &'t str,
     /// From the value on.
     rest: &'t str,
@@ -122,7 +122,7 @@ fn is_variant_key(key: &str) -> bool {
     matches!(key, "key" | "access" | "refresh" | "live" | "prod" | "production" | "staging" | "current" | "previous")
 }
 
-impl<'t> Field<'t> {
+impl<'t> RecordField<'t> {
     fn read(&self, name: Name<'t>, found: &mut Vec<Pair<'t>>) {
         // A bare word is a variable in code, where a comma or a brace follows it.
         let is_last = || scalar::read(self.rest, Joint::Loose).is_some_and(|(_, rest)| lines::is_at_end(rest));
@@ -138,7 +138,7 @@ impl<'t> Fields<'t> {
     }
 
     /// The field whose key is at the start of what is left.
-    fn field(&mut self, key: &'t str) -> Option<Field<'t>> {
+    fn field(&mut self, key: &'t str) -> Option<RecordField<'t>> {
         self.rest = after(self.text, key);
         // `android:value="…"` has a namespace.
         let local = self.rest.strip_prefix(':').map(|rest| run(rest, 32, is_name_byte));
@@ -155,14 +155,14 @@ impl<'t> Fields<'t> {
         self.room = self.room.saturating_sub(if is_nested { NESTING_COST } else { 0 });
         let value = scalar::read(rest, Joint::Loose).filter(|_| !is_nested);
         self.rest = value.map_or(rest, |(_, after_value)| after_value);
-        Some(Field { key, rest })
+        Some(RecordField { key, rest })
     }
 }
 
 impl<'t> Iterator for Fields<'t> {
-    type Item = Field<'t>;
+    type Item = RecordField<'t>;
 
-    fn next(&mut self) -> Option<Field<'t>> {
+    fn next(&mut self) -> Option<RecordField<'t>> {
         loop {
             self.room = self.room.checked_sub(1)?;
             self.rest = skip_blanks(self.rest);

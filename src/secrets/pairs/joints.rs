@@ -3,7 +3,7 @@
 use super::scalar::quote_at;
 use super::{Joint, Name, Pair, fields, is_name_byte, lines};
 use crate::secrets::loaders::default_of;
-use crate::secrets::values::{Sense, is_in_capitals, lowercase, words};
+use crate::secrets::values::{Sense, is_in_capitals, lowercase};
 use crate::support::text::{after, before, run, run_back, skip_blanks, strip_any};
 
 /// Longest first, where one starts another.
@@ -171,6 +171,9 @@ fn inside_wrapper(text: &str) -> Option<&str> {
     let text = text.strip_prefix("new ").unwrap_or(text);
     let wrapper = run(text, 32, |byte| byte.is_ascii_alphanumeric() || b"_.:[]@".contains(&byte));
     let rest = after(text, wrapper);
+    if wrapper.is_empty() || !rest.starts_with(['(', '"', '\'', '\\']) {
+        return None;
+    }
     let last = wrapper.rsplit(['.', ':', ']']).next().unwrap_or_default();
     #[rustfmt::skip]
     let inside = match lowercase(last, &mut [0; 32]) {
@@ -192,7 +195,7 @@ fn without_scheme<'t>(pair: Pair<'t>, after_value: &'t str) -> Pair<'t> {
         None if pair.is_quoted => return pair,
         None => (pair.value, after_value.strip_prefix(' ').unwrap_or_default()),
     };
-    let is_header = words(pair.name.text).any(|word| word.eq_ignore_ascii_case("authorization"));
+    let is_header = pair.name.has_word(&["authorization"]);
     let is_scheme = pair.name.sense == Sense::Token
         && scheme.len() <= 24
         // That one is found under any name.

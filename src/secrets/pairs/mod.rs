@@ -11,7 +11,7 @@ mod scalar;
 mod tables;
 mod weigh;
 
-use super::values::{Sense, sense_of, sense_of_phrase};
+use super::values::{Sense, sense_of, sense_of_phrase, words};
 use crate::support::text::{after, before, run, run_back, span_in};
 use tables::Tables;
 
@@ -130,6 +130,10 @@ impl<'t> Name<'t> {
     pub fn with_value_at(self, rest: &'t str, joint: Joint) -> Option<(Pair<'t>, &'t str)> {
         let (scalar, rest) = scalar::read(rest, joint)?;
         Some((Pair { name: self, joint, value: scalar.text, is_quoted: scalar.is_quoted }, rest))
+    }
+
+    fn has_word(self, wanted: &[&str]) -> bool {
+        words(self.text).any(|word| wanted.iter().any(|wanted| word.eq_ignore_ascii_case(wanted)))
     }
 
     fn is_option(self) -> bool {

@@ -9,18 +9,18 @@ pub const MAX_CHOSEN: usize = 128;
 /// A private key in JSON fits.
 const MAX_QUOTED: usize = 16 << 10;
 
-pub struct Scalar<'t> {
+pub struct WrittenValue<'t> {
     pub text: &'t str,
     pub is_quoted: bool,
 }
 
 /// The value that `text` starts with, and what follows it.
-pub fn read(text: &str, joint: Joint) -> Option<(Scalar<'_>, &str)> {
+pub fn read(text: &str, joint: Joint) -> Option<(WrittenValue<'_>, &str)> {
     if let Some((inside, rest)) = quoted(text) {
-        return Some((Scalar { text: inside, is_quoted: true }, rest));
+        return Some((WrittenValue { text: inside, is_quoted: true }, rest));
     }
     let word = Some(bare(text, joint)).filter(|word| !word.is_empty())?;
-    Some((Scalar { text: word, is_quoted: false }, after(text, word)))
+    Some((WrittenValue { text: word, is_quoted: false }, after(text, word)))
 }
 
 /// The quote that `text` starts with. Each level of JSON around it adds backslashes.

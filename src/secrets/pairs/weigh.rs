@@ -2,9 +2,9 @@
 
 use super::{Joint, Pair, is_name_byte, lines};
 use crate::secrets::values::{
-    Sense, could_be_secret, has, is_base64, is_in_capitals, is_naming_word, is_noise, is_public_value, is_random,
-    is_scrambled, is_stand_in, is_symbol, is_unmistakable, is_uuid, is_wordy, lowercase, oddness, runs, tokens_in_path,
-    words,
+    Sense, could_be_secret, has, is_bare_token, is_base64, is_filler, is_in_capitals, is_naming_word, is_noise,
+    is_public_value, is_random, is_scrambled, is_stand_in, is_symbol, is_unmistakable, is_uuid, is_wordy, lowercase,
+    oddness, runs, tokens_in_path, words,
 };
 use crate::support::text::{after, before, run, run_back, strip_any};
 
@@ -21,8 +21,7 @@ impl<'t> Pair<'t> {
         if self.is_secret(text) {
             return Some(self.value);
         }
-        let is_hook =
-            self.name.sense == Sense::Address && words(self.name.text).any(|word| word.eq_ignore_ascii_case("webhook"));
+        let is_hook = self.name.sense == Sense::Address && self.name.has_word(&["webhook"]);
         is_hook.then(|| tokens_in_path(self.value).last()).flatten()
     }
 
@@ -33,6 +32,12 @@ impl<'t> Pair<'t> {
         let is_plain = value.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
         if value.len() < MIN_CHOSEN || (is_plain && value.len() < MIN_PLAIN && self.joint < Joint::Data) {
             return false;
+        }
+        // The plainest case needs none of the finer tests.
+        let is_firm =
+            (self.is_literal() && self.joint > Joint::Loose) || (value.len() >= 32 && has(value, u8::is_ascii_digit));
+        if is_firm && matches!(self.name.sense, Sense::Password | Sense::Token) && is_bare_token(value) {
+            return !is_filler(value) && !is_public_value(value);
         }
         if self.is_literal() && self.name.sense != Sense::Unlikely && is_noise(value) {
             return !value.contains("://") && !value.contains(", ");
@@ -83,7 +88,7 @@ impl<'t> Pair<'t> {
             _ if self.joint == Joint::Loose && is_uuid(value) => {
                 self.is_quoted && self.name.sense != Sense::Key
                     || words(self.name.text).nth(1).is_some()
-                    || self.name.text.ends_with("tion")
+                    || self.name.has_word(&["authorization"])
             }
             Sense::Password if self.joint > Joint::Loose => is_unmistakable(value) || self.is_chosen(),
             _ => {
@@ -141,7 +146,7 @@ impl<'t> Pair<'t> {
             | "no" | "must" | "your" | "this" | "password" | "passphrase" | "de" | "la" | "le" | "di"
         );
         let parts = || self.value.split(' ');
-        let is_wanted = is_in_capitals(self.name.text) || self.name.text.contains(['h', 'm']);
+        let is_wanted = is_in_capitals(self.name.text) || self.name.has_word(&["passphrase", "mnemonic"]);
         let is_app_password = parts().map(str::len).eq([4; 4]);
         self.name.sense == Sense::Password
             && self.joint > Joint::Loose
@@ -192,6 +197,9 @@ fn is_number(text: &str) -> bool {
 
 /// Whether `value` is a regex, a format string, a shortcut or a piece of code between two string literals.
 fn is_pattern(value: &str) -> bool {
+    if value.bytes().all(is_name_byte) {
+        return false;
+    }
     let is_joined = value.starts_with(['+', ',', ')', ';'])
         && value.ends_with(['+', ',', '(', '=', ':'])
         && !value.bytes().all(is_base64);

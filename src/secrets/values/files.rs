@@ -13,7 +13,7 @@ use crate::secrets::pairs::{Joint, Name, Pair, Pairs, lines};
 use crate::support::text::{after, before, span_in};
 
 /// A value in a file that is a secret or holds one.
-pub(super) struct Field {
+pub(super) struct SecretField {
     pub name: String,
     /// Where it is written, inside any quotes.
     pub span: Range<usize>,
@@ -23,7 +23,7 @@ pub(super) struct Field {
     pub is_secret: bool,
 }
 
-impl Field {
+impl SecretField {
     /// A secret that is written as `part` of `text`, with no quotes or escapes.
     fn bare(name: &str, text: &str, part: &str) -> Self {
         Self { name: name.to_owned(), span: span_in(text, part), readings: vec![part.to_owned()], is_secret: true }
@@ -50,25 +50,25 @@ impl Field {
     }
 }
 
-pub(super) fn fields(path: &str, text: &str) -> Vec<Field> {
+pub(super) fn fields(path: &str, text: &str) -> Vec<SecretField> {
     let file = path.rsplit(['/', '\\']).next().unwrap_or(path).to_ascii_lowercase();
     let mut fields = if is_dotenv(path) {
         dotenv_fields(text)
     } else if file.ends_with("netrc") || file.ends_with("authinfo") {
         let words = text.split_whitespace();
         let passwords = words.clone().zip(words.skip(1)).filter(|(keyword, _)| *keyword == "password");
-        passwords.map(|(name, value)| Field::bare(name, text, value.trim_matches('"'))).collect()
+        passwords.map(|(name, value)| SecretField::bare(name, text, value.trim_matches('"'))).collect()
     } else if file.contains("pgpass") {
         let passwords = text.lines().filter_map(|line| line.trim().splitn(5, ':').nth(4));
-        passwords.map(|value| Field::bare("password", text, value)).collect()
+        passwords.map(|value| SecretField::bare("password", text, value)).collect()
     } else {
         store_fields(&file, text)
     };
-    fields.extend(key_lines(text).map(|line| Field::bare("private-key", text, line)));
+    fields.extend(key_lines(text).map(|line| SecretField::bare("private-key", text, line)));
     fields
 }
 
-fn dotenv_fields(text: &str) -> Vec<Field> {
+fn dotenv_fields(text: &str) -> Vec<SecretField> {
     // A key that is commented out usually still works.
     let comments = text.lines().filter_map(|line| line.trim_start().strip_prefix('#'));
     let mut fields = Vec::new();
@@ -79,7 +79,7 @@ fn dotenv_fields(text: &str) -> Vec<Field> {
             let (readings, Variable { name, span, .. }) = (loader.load(&variable), variable);
             if readings.iter().any(|value| is_secret_setting(&name, value)) {
                 let is_secret = readings.iter().any(|value| is_secret_as_a_whole(&name, value));
-                fields.push(Field { name, span: start + span.start..start + span.end, readings, is_secret });
+                fields.push(SecretField { name, span: start + span.start..start + span.end, readings, is_secret });
             }
         }
     }
@@ -91,7 +91,7 @@ fn dotenv_fields(text: &str) -> Vec<Field> {
         next.checked_sub(1).and_then(|last| fields.get(last)).is_some_and(|field| start < field.span.end)
     };
     let others: Vec<_> = Pairs::all(text).into_iter().filter(|pair| !is_read(pair) && pair.is_secret(text)).collect();
-    fields.extend(others.into_iter().map(|pair| Field::bare(pair.name.text, text, pair.value)));
+    fields.extend(others.into_iter().map(|pair| SecretField::bare(pair.name.text, text, pair.value)));
     fields
 }
 
@@ -101,23 +101,24 @@ pub(super) fn is_secret_as_a_whole(name: &str, value: &str) -> bool {
 }
 
 /// For INI, TOML, YAML, JSON or XML, and for a file that is one bare token.
-fn store_fields(file: &str, text: &str) -> Vec<Field> {
+fn store_fields(file: &str, text: &str) -> Vec<SecretField> {
     let is_given = |pair: &Pair<'_>| {
         // In JSON only a string can be a secret.
         let is_number_or_null = !pair.is_quoted && after(text, pair.name.text).starts_with('"');
         pair.joint > Joint::Loose && pair.name.sense != Sense::Unlikely && !is_number_or_null
     };
     let pairs = Pairs::all(text).into_iter().filter(|pair| is_given(pair) || pair.is_secret(text));
-    let mut fields: Vec<_> = pairs.map(|pair| Field::of_pair(pair, text)).collect();
+    let mut fields: Vec<_> = pairs.map(|pair| SecretField::of_pair(pair, text)).collect();
     // In a credential store, even a bare `key` is one.
     for (_, key) in text.match_indices("key").filter(|(_, key)| !before(text, key).ends_with(dotenv::is_name_char)) {
         let value = after(text, key).trim_start_matches(['"', ' ']).strip_prefix([':', '=']).map(str::trim_start);
         let pair = value.and_then(|value| Name::PASSWORD.with_value_at(value, Joint::Operator));
-        fields
-            .extend(pair.filter(|(pair, _)| is_random(pair.value)).map(|(pair, _)| Field::bare(key, text, pair.value)));
+        fields.extend(
+            pair.filter(|(pair, _)| is_random(pair.value)).map(|(pair, _)| SecretField::bare(key, text, pair.value)),
+        );
     }
     let credentials = text.split("://").skip(1).filter_map(|url| url_password(url).or_else(|| url_token(url)));
-    fields.extend(credentials.map(|credential| Field::bare(file, text, credential)));
+    fields.extend(credentials.map(|credential| SecretField::bare(file, text, credential)));
     // Outside a key, the bare lines of a PEM file are certificates.
     let (is_pem, is_only_line) = (text.contains(PEM_BEGIN), !text.trim().contains('\n'));
     let is_bare = |line: &&str| {
@@ -125,6 +126,6 @@ fn store_fields(file: &str, text: &str) -> Vec<Field> {
             line.trim_end_matches('=').contains(['=', '"', '<']) || line.contains(": ") || line.ends_with(':');
         !is_pem && !is_setting && !line.starts_with(['#', ';', '[', '{']) && (is_only_line || is_random(line))
     };
-    fields.extend(text.lines().map(str::trim).filter(is_bare).map(|line| Field::bare(file, text, line)));
+    fields.extend(text.lines().map(str::trim).filter(is_bare).map(|line| SecretField::bare(file, text, line)));
     fields
 }

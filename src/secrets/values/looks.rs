@@ -13,17 +13,38 @@ const TOKEN_LENGTH: usize = 16;
 /// token and under 25 in prose and identifiers. Unlike entropy, this tells the two apart at 16 characters.
 pub fn oddness(text: &str) -> usize {
     let (mut pairs, mut odd) = (0, 0);
-    for (a, b) in text.bytes().zip(text.bytes().skip(1)) {
-        if a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric() && !(a.is_ascii_digit() && b.is_ascii_digit()) {
-            pairs += 1;
-            odd += usize::from(!is_pronounceable(a, b));
-        }
+    for [a, b] in text.as_bytes().array_windows() {
+        let kind = pair_kind(*a, *b);
+        pairs += kind & COUNTS;
+        odd += kind / ODD;
     }
     // A few odd pairs are an abbreviation or a version number, whatever their share.
     100 * odd / pairs.max(10)
 }
 
-fn is_pronounceable(a: u8, b: u8) -> bool {
+/// Flags of a pair of bytes.
+const COUNTS: usize = 1;
+const ODD: usize = 2;
+
+/// Generated text defeats branch prediction, so pairs are looked up.
+#[expect(clippy::indexing_slicing, reason = "it is worked out while compiling")]
+static PAIR_KINDS: [[u8; 128]; 128] = {
+    let (mut kinds, mut at) = ([[0; 128]; 128], 0);
+    while at < 128 * 128 {
+        let (a, b) = ((at / 128) as u8, (at % 128) as u8);
+        if a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric() && !(a.is_ascii_digit() && b.is_ascii_digit()) {
+            kinds[at / 128][at % 128] = if is_pronounceable(a, b) { COUNTS } else { COUNTS | ODD } as u8;
+        }
+        at += 1;
+    }
+    kinds
+};
+
+fn pair_kind(a: u8, b: u8) -> usize {
+    PAIR_KINDS.get(usize::from(a)).and_then(|row| row.get(usize::from(b))).map_or(0, |kind| usize::from(*kind))
+}
+
+const fn is_pronounceable(a: u8, b: u8) -> bool {
     if a.is_ascii_digit() || b.is_ascii_digit() || (a.is_ascii_lowercase() && b.is_ascii_uppercase()) {
         return false;
     }
@@ -48,7 +69,7 @@ pub fn is_wordy(text: &str) -> bool {
     let (bytes, mut in_words) = (text.as_bytes(), 0);
     for word in bytes.chunk_by(|a, b| a.is_ascii_alphabetic() && b.is_ascii_lowercase()).filter(|word| word.len() >= 3)
     {
-        let odd = word.array_windows().filter(|[a, b]| !is_pronounceable(*a, *b)).count();
+        let odd = word.array_windows().filter(|[a, b]| pair_kind(*a, *b) & ODD != 0).count();
         in_words += if odd <= word.len() / 4 { word.len() } else { 0 };
     }
     2 * in_words >= bytes.len()
@@ -71,18 +92,22 @@ pub fn is_scrambled(text: &str) -> bool {
 /// Whether `text` can be taken for a token with no name to vouch for it. Models, versions and formats are odd too,
 /// but come in short groups: `all-MiniLM-L6-v2`.
 pub fn is_unmistakable(text: &str) -> bool {
-    let has_long_run = runs(text).any(|run| run.len() >= 12 && oddness(run) >= GENERATED);
-    let is_mixed = has(text, u8::is_ascii_lowercase) && has(text, u8::is_ascii_uppercase) && oddness(text) >= 60;
-    let has_digit_or_no_word = has(text, u8::is_ascii_digit) || oddness(text) >= 55;
-    let is_grouped = text.len() < 7 * runs(text).count();
-    is_random(text) && has_digit_or_no_word && (has_long_run || is_uuid(text) || (is_mixed && !is_grouped))
+    let has_long_run = || runs(text).any(|run| run.len() >= 12 && oddness(run) >= GENERATED);
+    let is_mixed = || has(text, u8::is_ascii_lowercase) && has(text, u8::is_ascii_uppercase) && oddness(text) >= 60;
+    let is_grouped = || text.len() < 7 * runs(text).count();
+    is_random(text)
+        && (has(text, u8::is_ascii_digit) || oddness(text) >= 55)
+        && (has_long_run() || is_uuid(text) || (is_mixed() && !is_grouped()))
 }
 
 /// Whether `text` was drawn from all of the keyboard, as Django's and WordPress's keys are.
 pub fn is_noise(text: &str) -> bool {
+    if text.len() < 24 || !has(text, is_symbol) {
+        return false;
+    }
     let symbols = || text.bytes().filter(is_symbol);
     let kinds = symbols().fold(0u128, |seen, byte| seen | 1 << byte).count_ones();
-    let is_spread = text.len() >= 24 && kinds >= 4 && symbols().count() >= text.len() / 14;
+    let is_spread = kinds >= 4 && symbols().count() >= text.len() / 14;
     let is_regex = || ["A-Z", "a-z", "0-9", "\\", "%20"].iter().any(|mark| text.contains(mark));
     let has_digit_in_word = |run: &str| has(run, u8::is_ascii_digit) && has(run, u8::is_ascii_alphabetic);
     is_spread && runs(text).filter(|run| has_digit_in_word(run)).count() >= 2 && !is_wordy(text) && !is_regex()
@@ -113,13 +138,22 @@ pub fn is_filler(text: &str) -> bool {
         b"example", b"EXAMPLE", b"xxxxxx", b"XXXXXX", b"your-", b"your_", b"YOUR_", b"laceholder", b"REDACTED",
         b"****", b"00000000", b"abcdefg", b"ABCDEFG", b"abc123def", b"1234567890abcdef", b"0123456789abcdef",
     ];
-    let bytes = text.as_bytes();
-    let seen = bytes.iter().fold(0u128, |seen, byte| seen | 1 << (byte % 128));
-    // Most texts lack one of a mark's letters, which is far quicker to tell.
-    let holds = |mark: &&[u8]| {
-        mark.iter().all(|byte| seen & 1 << byte != 0) && bytes.windows(mark.len()).any(|window| window == *mark)
+    /// For each byte, the ones that follow it at the start of a mark.
+    #[expect(clippy::indexing_slicing, reason = "it is worked out while compiling")]
+    static STARTS: [u64; 256] = {
+        let (mut starts, mut at) = ([0; 256], 0);
+        while at < MARKS.len() {
+            starts[MARKS[at][0] as usize] |= 1 << (MARKS[at][1] % 64);
+            at += 1;
+        }
+        starts
     };
-    seen.count_ones() < 5 || MARKS.iter().any(holds)
+    let bytes = text.as_bytes();
+    let may_start = |[a, b]: &[u8; 2]| STARTS.get(usize::from(*a)).is_some_and(|next| next >> (b % 64) & 1 != 0);
+    let mut starts = bytes.array_windows().enumerate().filter(|(_, pair)| may_start(pair));
+    let distinct = bytes.iter().fold(0u128, |seen, byte| seen | 1 << (byte % 128)).count_ones();
+    distinct < 5
+        || starts.any(|(at, _)| MARKS.iter().any(|mark| bytes.get(at..).is_some_and(|it| it.starts_with(mark))))
 }
 
 /// Whether `text`, given as a password or a token, is unusual enough to blank out of any other text.
@@ -138,7 +172,19 @@ pub fn is_distinctive(text: &str) -> bool {
 
 /// Whether `text` is a value of someone's own, and not a stand-in or a pointer to one.
 pub fn could_be_secret(text: &str) -> bool {
+    // Each of those has punctuation in it, or is made of words.
+    if is_bare_token(text) {
+        return !is_filler(text);
+    }
     !is_reference(text) && !is_location(text) && !is_filler(text) && !is_stock(text)
+}
+
+/// Whether `text` is long, scrambled, and without punctuation, as most tokens are.
+pub fn is_bare_token(text: &str) -> bool {
+    let is_alphanumeric = || text.bytes().fold(true, |all, byte| all & (byte.is_ascii_alphanumeric() | (byte == b'_')));
+    let is_constant =
+        || text.contains('_') && !(has(text, u8::is_ascii_lowercase) && has(text, u8::is_ascii_uppercase));
+    text.len() >= TOKEN_LENGTH && is_alphanumeric() && oddness(text) >= 60 && !is_constant()
 }
 
 /// Whether `text` says where to get the value: `$TOKEN`, `${TOKEN}`, `$(pass show x)`, `{{ token }}`, `<token>`.

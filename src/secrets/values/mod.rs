@@ -20,8 +20,8 @@ use crate::support::text::span_in;
 use files::{fields, is_secret_as_a_whole};
 use looks::is_reference;
 pub use looks::{
-    could_be_secret, has, is_distinctive, is_filler, is_noise, is_public_value, is_random, is_scrambled, is_symbol,
-    is_unmistakable, is_uuid, is_wordy, oddness, runs,
+    could_be_secret, has, is_bare_token, is_distinctive, is_filler, is_noise, is_public_value, is_random, is_scrambled,
+    is_symbol, is_unmistakable, is_uuid, is_wordy, oddness, runs,
 };
 pub use names::{Sense, is_in_capitals, is_public_name, is_secret_name, lowercase, sense_of, sense_of_phrase, words};
 pub use ordinary::{Ordinary, is_naming_word};
@@ -49,7 +49,7 @@ const STAND_IN: &str = concat!("Qx7Lm2Vt9Kd4Rw8Zp3Hn", "6Bc5Jf1Gs0YuTaEiXoWq");
 
 /// The secrets in one variable of a process's environment.
 pub fn in_variable(name: &str, value: &str) -> Vec<Secret> {
-    let mut found = Found::default();
+    let mut found = DistinctSecrets::default();
     found.add(name, value, is_secret_name(name));
     found.secrets
 }
@@ -67,7 +67,7 @@ pub fn is_secret_setting(name: &str, value: &str) -> bool {
 
 /// The secrets in a dotenv file, as any loader would read it, or in a credential store.
 pub fn in_file(path: &str, text: &str) -> Vec<Secret> {
-    let mut found = Found::default();
+    let mut found = DistinctSecrets::default();
     for field in fields(path, text) {
         field.readings.iter().for_each(|value| found.add(&field.name, value, field.is_secret));
     }
@@ -76,7 +76,7 @@ pub fn in_file(path: &str, text: &str) -> Vec<Secret> {
 
 /// The secrets in a file of settings. Unlike in a store, a name alone does not make one.
 pub fn in_settings(text: &str) -> Vec<Secret> {
-    let mut found = Found::default();
+    let mut found = DistinctSecrets::default();
     for pair in Pairs::all(text).into_iter().filter(|pair| pair.is_secret(text) || pair.value.contains("://")) {
         found.add(pair.name.text.trim_start_matches('-'), pair.value, true);
     }
@@ -111,12 +111,12 @@ pub fn masked(path: &str, text: &str) -> String {
 
 /// The values that are worth hiding, each once.
 #[derive(Default)]
-struct Found {
+struct DistinctSecrets {
     secrets: Vec<Secret>,
     seen: FxHashSet<String>,
 }
 
-impl Found {
+impl DistinctSecrets {
     fn add(&mut self, name: &str, value: &str, is_secret: bool) {
         for part in secret_parts(name, value, is_secret) {
             // A field's or a cookie's name, as in `TOKEN_KEY=refresh_token`.

@@ -234,21 +234,26 @@ pub fn is_in_capitals(name: &str) -> bool {
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
-        rest = rest.trim_start_matches(|c: char| !c.is_ascii_alphanumeric());
-        let ends = |(at, (last, next)): (usize, (u8, u8))| {
-            !next.is_ascii_alphanumeric()
-                || (!last.is_ascii_uppercase() && next.is_ascii_uppercase())
-                || (at > 0 && last.is_ascii_alphabetic() && next.is_ascii_digit())
+        let start = rest.bytes().position(|byte| byte.is_ascii_alphanumeric())?;
+        rest = rest.get(start..)?;
+        let ends = |(at, [last, next]): (usize, &[u8; 2])| {
+            !next.is_ascii_lowercase()
+                && (!next.is_ascii_alphanumeric()
+                    || (!last.is_ascii_uppercase() && next.is_ascii_uppercase())
+                    || (at > 0 && last.is_ascii_alphabetic() && next.is_ascii_digit()))
         };
-        let length = rest.bytes().zip(rest.bytes().skip(1)).enumerate().position(ends).map_or(rest.len(), |at| at + 1);
+        let length = rest.as_bytes().array_windows().enumerate().position(ends).map_or(rest.len(), |at| at + 1);
         let word;
         (word, rest) = rest.split_at_checked(length)?;
-        (!word.is_empty()).then_some(word)
+        Some(word)
     })
 }
 
 /// `word` in lower case, or nothing if it is too long to be a word.
-pub fn lowercase<'a>(word: &str, buffer: &'a mut [u8]) -> &'a str {
+pub fn lowercase<'a>(word: &'a str, buffer: &'a mut [u8]) -> &'a str {
+    if word.len() <= buffer.len() && !word.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        return word;
+    }
     let Some(lower) = buffer.get_mut(..word.len()) else { return "" };
     lower.copy_from_slice(word.as_bytes());
     lower.make_ascii_lowercase();

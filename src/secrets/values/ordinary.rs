@@ -49,7 +49,7 @@ impl Ordinary {
     /// What looks generated or made to a password rule never is, wherever else it was written.
     pub fn covers(&self, value: &str) -> bool {
         let is_strong = || (value.len() >= 10 && is_scrambled(value)) || has(value, is_symbol);
-        value.len() <= MAX_WORD_BYTES && !self.0.is_empty() && self.0.contains(&stem(value)) && !is_strong()
+        value.len() <= MAX_WORD_BYTES && !self.0.is_empty() && !is_strong() && self.0.contains(&stem(value))
     }
 }
 
