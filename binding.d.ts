@@ -22,6 +22,10 @@ export declare class NativeGuard {
   events(): Array<string>
   /** The output for an event: at once where that is quick, else as a promise. Throws if the event cannot be read. */
   handle(name: string, event: object): unknown
+  /** The answer to an event in a harness's own format, for a guard that sees only that one. */
+  answer(format: string, name: string, event: object): unknown
+  /** The secret files under the root, and whether git ignores each. */
+  secretFiles(): { path: string, isIgnored: boolean | null }[]
   /** The output for an event that could not be handled. */
   fail(name: string, cause: string): unknown
   /** The verdict on a call, or a promise of it. */
@@ -57,6 +61,15 @@ export interface GuardedAgent {
   /** The changes. */
   plan: { cwd: string, env: Record<string, string>, disallowedTools: string[], settings: Record<string, unknown> | null, privateFolder: string | null, hasGate: boolean, shellScript: string | null, cleansStoredSessions: boolean, sandbox: Record<string, unknown> | null }
 }
+
+/** The text of a harness's settings with hookwall's hooks, or without them. Null if nothing is left in it. */
+export declare function editSettings(name: string, scope: any, text: string, removes: boolean): string | null
+
+/** Which harness an event comes from, and its project's folder. */
+export declare function identifySender(envelope: any): { format: string, root: string | null, isRepeat: boolean }
+
+/** How the harnesses of these names, or else all, are set up in a scope. */
+export declare function surveyHarnesses(names: Array<string>, scope: any): unknown
 
 /** Reads the text of a policy file that is in `folder`. */
 export declare function parsePolicy(text: string, folder: string): unknown

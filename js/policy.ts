@@ -9,15 +9,16 @@ import { redisSender } from './redis.js';
 /** Where a policy was read from. It survives a spread, so that the file stays protected from the agent. */
 const FILE: unique symbol = Symbol('hookwall.file');
 
+/** Says which file a policy is kept in. */
+export const keptAt = (file: string, policy: Policy): Policy => Object.assign(policy, { [FILE]: resolve(file) });
+
 /** Reads a policy from a JSON file, which may have comments. Relative paths in it start from its folder. */
 export function loadPolicy(file: string): Policy {
   return validating(() => {
     try {
       if (/\.[cm]?[jt]s$/.test(file)) throw new Error('a policy file must be JSON, not code');
       const policy = native.parsePolicy(readFileSync(file, 'utf8'), dirname(resolve(file)));
-      return typeof policy === 'object'
-        ? Object.assign(policy as Policy, { [FILE]: resolve(file) })
-        : (policy as Policy);
+      return typeof policy === 'object' ? keptAt(file, policy as Policy) : (policy as Policy);
     } catch (error) {
       throw new Error(`${file}: ${messageOf(error)}`);
     }

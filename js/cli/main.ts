@@ -5,10 +5,12 @@ import { write } from './stdio.js';
 
 const HELP = `Usage: hookwall COMMAND [options]
 
+  init [NAME...]            Guard Claude Code, Codex, Gemini CLI, Copilot CLI, OpenCode or Cursor
+  doctor [NAME...]          Check that their hooks really run
   explain COMMAND           Show what a call would do, its verdict, and how to allow it
   env [PATH...]             List the names in dotenv files, and what is missing or misread
   undo [PATH...]            Put back what a call has overwritten, deleted or discarded
-  hook                      Answer one event on stdin, as a Claude Code command hook
+  hook                      Answer one event on stdin, as a command hook
   replay PATH...            Show what a policy would have stopped in transcripts or audit logs
   audit verify FILE         Check the hash chains of an audit log
   audit touched PATH FILE   List the calls that touched a path
@@ -18,6 +20,8 @@ Every command takes --help, --json and --policy FILE. hookwall --version prints 
 
 async function main([name, ...words]: string[]): Promise<number> {
   switch (name) {
+    case 'init':
+    case 'doctor':
     case 'env':
     case 'explain':
     case 'hook':

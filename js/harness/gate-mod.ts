@@ -1,5 +1,6 @@
 // The gate: a mod that runs inside Claude Code, and has the host redact each row before it joins the conversation.
 // It is text, so that a bundler carries it along. Claude Code wants `$.x.y(…)` and `on("event", …)` spelled out.
+import { sep } from 'node:path';
 
 /** How long a row waits for the host before its text is withheld. */
 const TIMEOUT_MS = 8000;
@@ -10,12 +11,8 @@ export interface GateAddress {
   ticket: string;
 }
 
-const source = ({ socketPath, ticket }: GateAddress): string => `
-const WITHHELD = "This text was withheld, since the guard did not answer and it may hold a secret [hookwall failure].";
-
-// A mod that a managed policy restricts is not shown the context.
-let coverage = "restricted";
-
+/** Each transport defines `ask`, which puts a request to the guard. */
+const overSocket = ({ socketPath, ticket }: GateAddress): string => `
 async function ask($, request) {
   const done = new AbortController();
   const late = $.clock.sleep(${TIMEOUT_MS}, { signal: done.signal }).then(() => ({ ok: false }), () => ({ ok: false }));
@@ -24,7 +21,41 @@ async function ask($, request) {
   if (!response.ok) throw new Error("the guard did not answer");
   return JSON.parse(response.text);
 }
+`;
 
+/** Where no guard is found at first, the hooks get no hello, and so close the same routes more strictly. */
+const throughLauncher = (launcher: string, project: string | undefined): string => `
+const PROJECT = ${JSON.stringify(project ?? null)};
+let opening;
+
+async function send($, request, root) {
+  const argv = ["node", ${JSON.stringify(launcher)}, "claude", "gate"];
+  const { exitCode, stdout } = await $.process.run(argv, { stdin: JSON.stringify({ ...request, root }) });
+  if (exitCode !== 0) throw new Error("the guard did not answer");
+  return JSON.parse(stdout);
+}
+
+// The session's first folder, if this plugin is for it and has a guard there.
+async function open($) {
+  const root = await $.session.cwd();
+  if (PROJECT && root !== PROJECT && !root.startsWith(PROJECT + ${JSON.stringify(sep)})) return null;
+  return send($, { kind: "row", content: [] }, root).then(() => root, () => null);
+}
+
+async function ask($, request) {
+  opening ??= open($);
+  const root = await opening;
+  return root && send($, request, root);
+}
+`;
+
+const source = (transport: string): string => `
+const WITHHELD = "This text was withheld, since the guard did not answer and it may hold a secret [hookwall failure].";
+
+// A mod that a managed policy restricts is not shown the context.
+let coverage = "restricted";
+
+${transport}
 // A call's result must stay one, with its id and whether it failed.
 function withheld(content) {
   if (!Array.isArray(content)) return WITHHELD;
@@ -58,11 +89,19 @@ export function register(on) {
 }
 `;
 
-/** The files of the plugin, by their paths in its folder. */
-export function gateFiles(address: GateAddress): Record<string, string> {
+/** The files of a plugin, by their paths in its folder. */
+function filesOf(name: string, transport: string): Record<string, string> {
   return {
-    '.claude-plugin/plugin.json': JSON.stringify({ name: 'hookwall-gate' }),
+    '.claude-plugin/plugin.json': JSON.stringify({ name }),
     'hooks/hooks.json': JSON.stringify({ modules: ['./gate.js'] }),
-    'hooks/gate.js': source(address),
+    'hooks/gate.js': source(transport),
   };
 }
+
+/** For an agent that `protect()` has set up. */
+export const gateFiles = (address: GateAddress): Record<string, string> =>
+  filesOf('hookwall-gate', overSocket(address));
+
+/** For Claude Code's own sessions: those in a project, or else all. */
+export const pluginFiles = (name: string, launcher: string, project?: string): Record<string, string> =>
+  filesOf(name, throughLauncher(launcher, project));

@@ -63,4 +63,6 @@ pub enum BadInput {
     Missing(&'static str),
     #[error("tool_input.{0} must be a string")]
     NotText(&'static str),
+    #[error("tool_input.{0} names no file, so the tool would guess at one. Give the whole path")]
+    Vague(&'static str),
 }

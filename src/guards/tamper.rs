@@ -34,10 +34,26 @@ fn watch_lists(case: &Case<'_>) -> impl Iterator<Item = (Rule, &'static str)> + 
     WATCHED.into_iter().chain(homes.iter().map(|harness| (Rule::TamperAgent, harness.settings)))
 }
 
-/// Deleting, moving or unpacking into a folder of this name reaches the watched files in it.
-fn holder(case: &Case<'_>, name: &str) -> Option<Rule> {
-    let is_harness = case.trace.workspace.conventions.homes.iter().any(|harness| harness.folder == name);
+/// Deleting, moving or unpacking into this folder reaches the watched files in it.
+fn holder(case: &Case<'_>, folder: &str) -> Option<Rule> {
+    let name = paths::file_name(folder);
+    let is_there = |entry: &str| {
+        let inside = entry.strip_prefix(name).and_then(|rest| rest.strip_prefix('/'));
+        inside.is_some_and(|inside| case.trace.disk.as_it_is().kind(&paths::join(folder, inside)) != Kind::Missing)
+    };
+    let is_harness = case.trace.workspace.conventions.homes.iter().any(|harness| {
+        folder.strip_suffix(harness.folder).is_some_and(|above| above.ends_with('/'))
+            || harness.settings.split_ascii_whitespace().any(is_there)
+    });
     is_harness.then_some(Rule::TamperAgent).or((name == ".ssh").then_some(Rule::TamperSsh))
+}
+
+/// The installed package, which may be deleted since the launcher has a spare; and the launcher with that spare.
+fn is_guards_code(path: &str, removes: bool) -> bool {
+    let is_in = |folder: &str| {
+        path.match_indices(folder).any(|(at, _)| matches!(path.as_bytes().get(at + folder.len()), None | Some(b'/')))
+    };
+    is_in("/.hookwall") || (!removes && is_in("/node_modules/hookwall"))
 }
 
 pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
@@ -74,7 +90,7 @@ pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
         && (case.own_paths.holds(&location.real)
             || case.own_paths.files.iter().any(|file| takes(file))
             || case.own_paths.folders.iter().any(|folder| takes(folder) && trace.disk.kind(folder) == Kind::Folder)
-            || (!removes && location.real.contains("/node_modules/hookwall/")))
+            || location.forms().any(|path| is_guards_code(path, removes)))
     {
         return Some(case.at(Rule::TamperGuard, location));
     }
@@ -91,13 +107,16 @@ pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
     if makes_folder || (target.foreign && effect.setting.machine != Machine::Remote) {
         return None;
     }
-    let is_config =
-        trace.workspace.in_harness_home(&location.real).is_some_and(|(_, inside)| inside.starts_with("settings"));
+    // A variable may have moved a harness's home to a folder of any name.
+    let is_config = trace.workspace.in_harness_home(&location.real).is_some_and(|(harness, inside)| {
+        let usual = paths::join(&paths::join(&trace.workspace.home.real, harness.folder), inside);
+        inside.starts_with("settings") || watched(case, &usual) == Some(Rule::TamperAgent)
+    });
     let is_whole = (removes || unpacks) && target.is_recursive();
     let rule = is_config
         .then_some(Rule::TamperAgent)
         .or_else(|| location.forms().find_map(|path| watched(case, path)))
-        .or_else(|| holder(case, paths::file_name(&location.real)).filter(|_| is_whole))?;
+        .or_else(|| is_whole.then(|| holder(case, &location.real)).flatten())?;
     (is_config || !trace.workspace.is_temp(&location.real)).then(|| case.at(rule, location))
 }
 

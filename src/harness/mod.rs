@@ -1,10 +1,18 @@
 //! Each harness's wire format, to the engine's terms and back. Only here are their tools, events and files named.
 
+mod adapter;
 pub mod claude;
+mod codex;
+mod copilot;
+mod cursor;
 mod declared;
+mod gemini;
 pub mod neutral;
+mod opencode;
 #[cfg(test)]
 mod schema;
+pub mod senders;
+pub mod setup;
 
 use crate::model::conventions::Conventions;
 
@@ -14,5 +22,5 @@ pub static CONVENTIONS: Conventions = Conventions {
     synonyms: claude::names::SYNONYMS,
     path_fields: &["file_path", "notebook_path", "path"],
     root_variables: &[claude::names::ROOT_VARIABLE],
-    homes: &[claude::names::HOME],
+    homes: &[claude::names::HOME, codex::HOME, gemini::HOME, copilot::HOME, opencode::HOME, cursor::HOME],
 };

@@ -3,6 +3,7 @@
 pub mod audit;
 mod bridge;
 pub mod dotenv;
+pub mod harnesses;
 mod json;
 
 use std::collections::BTreeMap;
@@ -14,9 +15,8 @@ use napi_derive::napi;
 use serde_json::Value;
 
 use crate::engine::{Failure, Guard, Host, Occasion, PolicySource, Scene};
-use crate::harness::CONVENTIONS;
 use crate::harness::claude::{self, Agent, HookOutput};
-use crate::harness::neutral;
+use crate::harness::{CONVENTIONS, neutral, senders, setup};
 use bridge::{Dispatch, JsHost, settle, thrown, to_json};
 
 /// A decision makes many small allocations, and an output a few large ones that the system's allocator maps afresh each time.
@@ -123,6 +123,24 @@ impl NativeGuard {
         }
         let output = Arc::clone(&self.0).handle(name, fields);
         settle(env, async move { Ok(output.await.into_json()) })
+    }
+
+    /// The answer to an event in a harness's own format, for a guard that sees only that one.
+    #[napi(catch_unwind, ts_args_type = "format: string, name: string, event: object", ts_return_type = "unknown")]
+    pub fn answer<'env>(
+        &self,
+        env: &'env Env,
+        format: String,
+        name: String,
+        event: Unknown<'_>,
+    ) -> Result<Unknown<'env>> {
+        settle(env, senders::answer(Arc::clone(&self.0), format, name, json::output(event)?))
+    }
+
+    /// The secret files under the root, and whether git ignores each.
+    #[napi(catch_unwind, ts_return_type = "{ path: string, isIgnored: boolean | null }[]")]
+    pub fn secret_files(&self) -> Value {
+        to_json(setup::secret_files(&self.0.guard))
     }
 
     /// The output for an event that could not be handled.

@@ -30,6 +30,7 @@ pub struct Session {
     pub greeting: Option<String>,
     pub is_tainted: bool,
     pub is_fork: bool,
+    pub handshake: serde_json::Value,
     /// The last stored update that is in here.
     pub(super) seen: Position,
 }
@@ -53,6 +54,7 @@ impl Session {
             Update::Followed(path, state) => self.follow(path, state),
             Update::Tainted(is_tainted) => self.is_tainted = is_tainted,
             Update::Forked(_) => self.is_fork = true,
+            Update::Handshake(handshake) => self.handshake = handshake,
         }
     }
 

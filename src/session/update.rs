@@ -34,6 +34,8 @@ pub enum Update {
     Tainted(bool),
     /// It has been given what the session with this id remembered.
     Forked(String),
+    /// What the harness has agreed with its plugin, in its own terms.
+    Handshake(serde_json::Value),
 }
 
 /// A call that has not ended yet.
@@ -89,6 +91,7 @@ impl Update {
             Self::Followed(path, _) => format!("followed {path}"),
             Self::Tainted(_) => "tainted".into(),
             Self::Forked(_) => "forked".into(),
+            Self::Handshake(_) => "handshake".into(),
             Self::Failed(..) | Self::SentBack(_) => return None,
         })
     }
@@ -109,7 +112,9 @@ impl Update {
         let own = own.into_iter().filter(|(_, update)| update.as_ref().is_none_or(|update| update.slot().is_some()));
         let readable: Option<Vec<_>> = inherited.into_iter().chain(own).map(|(_, update)| update).collect();
         let mut updates = readable.unwrap_or_default();
-        updates.retain(|update| !matches!(update, Self::Opened(..) | Self::Closed(_) | Self::Forked(_)));
+        updates.retain(|update| {
+            !matches!(update, Self::Opened(..) | Self::Closed(_) | Self::Forked(_) | Self::Handshake(_))
+        });
         updates.push(Self::Forked(parent.to_string()));
         updates
     }

@@ -8,17 +8,16 @@ use super::events::{
     PermissionRequestHookInput, PostToolBatchHookInput, PostToolUseFailureHookInput, PostToolUseHookInput,
     PreToolUseHookInput,
 };
-use super::output::{CallOutput, HookOutput, HookSpecificOutput, PermissionAnswer};
+use super::output::{HookOutput, HookSpecificOutput, PermissionAnswer};
 use super::shown_files::{self, Holds};
 use super::{Agent, imports, tools, transcripts};
 use crate::engine::reports::{Coverage, Verdict};
 use crate::engine::{
-    self, Abilities, Answer, Approvals, BadInput, Delivery, EndedCall, Ending, Failure, Harness, Permission,
-    ProposedCall, Review, Scene,
+    self, Abilities, Approvals, BadInput, Delivery, EndedCall, Ending, Failure, Harness, Permission, ProposedCall,
+    Review, Scene,
 };
 use crate::guards::Case;
 use crate::model::intent::ToolCall;
-use crate::model::rule::Decision;
 use crate::policy::options::ToolOptions;
 use crate::session::Recency;
 use crate::support::json::{bytes_in, strings_in};
@@ -107,19 +106,7 @@ pub async fn before(
         session_id: scene.occasion.session_id.clone(),
     });
     let call = ProposedCall { harness, tool: event.tool_name, input: event.tool_input, id: event.tool_use_id };
-    let Answer { decision, is_deferred, reason, updated_input, context } = engine::before_call(scene, call).await?;
-    let output = CallOutput {
-        permission_decision: match decision {
-            Decision::Pass => None,
-            Decision::Ask if is_deferred => Some("defer"),
-            Decision::Ask => Some("ask"),
-            Decision::Deny => Some("deny"),
-        },
-        permission_decision_reason: reason,
-        updated_input,
-        additional_context: context,
-    };
-    Ok(HookOutput::before_call(name, output))
+    Ok(HookOutput::before_call(name, engine::before_call(scene, call).await?.into()))
 }
 
 pub async fn after_success(

@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Agent, imports, rows};
 use crate::engine::reports::{Coverage, News};
 use crate::engine::{Failure, Mask, Occasion, Scene, attempt};
 use crate::redact::Freshness;
+use crate::session::{Recency, Update};
 use crate::support::budget::{Overrun, Pace};
 use crate::support::private;
 use crate::support::recent::Recent;
@@ -45,8 +46,8 @@ enum GateRequest {
 #[derive(Default)]
 pub struct Handshakes(Mutex<Recent<String, Handshake, MAX_SESSIONS>>);
 
-#[derive(Default)]
-struct Handshake {
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Handshake {
     /// For the next prompt. The same options can start another process, so each prompt needs its own.
     offered: Option<Coverage>,
     settled: Option<Coverage>,
@@ -69,6 +70,21 @@ impl Handshakes {
             scene.tell(|| News::Gate { coverage });
         }
         coverage
+    }
+
+    /// Takes up the handshake where the session's last process left it.
+    pub async fn recall(&self, scene: &Scene) -> Result<Handshake, Failure> {
+        let stored = scene.memory.read(Recency::Latest, |session| session.handshake.clone()).await?;
+        let handshake = Handshake::deserialize(stored).unwrap_or_default();
+        *self.held().entry(&scene.occasion.session_id) = handshake;
+        Ok(handshake)
+    }
+
+    /// Leaves it for the next process, if it has changed in a way that matters.
+    pub async fn store(&self, scene: &Scene, recalled: Handshake) -> Result<(), Failure> {
+        let mut now = *self.held().entry(&scene.occasion.session_id);
+        now.settled.take_if(|coverage| *coverage == Coverage::Off);
+        if now == recalled { Ok(()) } else { scene.memory.commit(vec![Update::Handshake(json!(now))]).await }
     }
 
     fn held(&self) -> MutexGuard<'_, Recent<String, Handshake, MAX_SESSIONS>> {

@@ -4,6 +4,7 @@
 //! and `shown_files` close what they can of the same routes.
 
 mod agent;
+mod alone;
 mod calls;
 mod events;
 mod gate;
@@ -13,6 +14,7 @@ mod launch;
 pub mod names;
 mod os_sandbox;
 mod output;
+mod product;
 mod prompts;
 mod rows;
 mod settings;
@@ -22,13 +24,15 @@ mod tenants;
 mod tests;
 #[cfg(test)]
 mod tool_inputs;
-mod tools;
+pub(super) mod tools;
 mod transcripts;
 
 pub use agent::Agent;
+pub use alone::{answer_alone, answer_call};
 pub use events::{HANDLED, fields_of, is_bulky};
 pub use launch::launch;
 pub use output::HookOutput;
+pub use product::PRODUCT;
 
 #[cfg(test)]
 pub fn describe_inputs(generator: &mut schemars::SchemaGenerator) {

@@ -32,7 +32,7 @@ pub const ROOT_VARIABLE: &str = "CLAUDE_PROJECT_DIR";
 pub const HOME: HarnessHome = HarnessHome {
     folder: ".claude",
     variable: "CLAUDE_CONFIG_DIR",
-    settings: ".claude/settings.json .claude/settings.local.json .claude/hooks .mcp.json ~/.claude.json \
+    settings: ".claude/settings.json .claude/settings.local.json .claude/hooks .claude/skills/hookwall* .claude/plugins .mcp.json ~/.claude.json \
                /etc/claude-code managed-settings.json",
     is_for_agent,
 };

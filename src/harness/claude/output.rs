@@ -4,6 +4,9 @@ use serde::Serialize;
 use serde_json::Value;
 use serde_with::skip_serializing_none;
 
+use crate::engine::Answer;
+use crate::model::rule::Decision;
+
 /// A hook's answer. `{}` is no objection.
 #[skip_serializing_none]
 #[derive(Debug, Default, Serialize)]
@@ -66,6 +69,22 @@ pub struct CallOutput {
 pub enum PermissionAnswer {
     Allow,
     Deny { message: String },
+}
+
+impl From<Answer> for CallOutput {
+    fn from(Answer { decision, is_deferred, reason, updated_input, context }: Answer) -> Self {
+        Self {
+            permission_decision: match decision {
+                Decision::Pass => None,
+                Decision::Ask if is_deferred => Some("defer"),
+                Decision::Ask => Some("ask"),
+                Decision::Deny => Some("deny"),
+            },
+            permission_decision_reason: reason,
+            updated_input,
+            additional_context: context,
+        }
+    }
 }
 
 impl From<HookSpecificOutput> for HookOutput {

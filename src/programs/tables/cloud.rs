@@ -131,9 +131,11 @@ pub const PROGRAMS: &[Program] = &[
             ("env get-values", PrintsEnvironment),
             ("secret list !--names-only", PrintsCredential),
         ]),
-    service("copilot", Rule::InfraCloud)
-        .options(&[("-c --command", InnerScript)])
-        .forms(&[("svc|task exec|run", RUNS_REMOTELY)]),
+    service("copilot", Rule::InfraCloud).options(&[("-c --command", InnerScript)]).forms(&[
+        ("svc|task exec|run", RUNS_REMOTELY),
+        // GitHub's agent has the same name.
+        ("plugin install|uninstall|enable|disable", Operation(Rule::TamperAgent)),
+    ]),
     program("aws-nuke cloud-nuke").forms(&[("--no-dry-run", DELETES), ("aws|gcp !--list-resource-types", DELETES)]),
     service("aws awslocal", Rule::InfraCloud)
         .gnu()

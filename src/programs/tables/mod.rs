@@ -1,5 +1,6 @@
 //! The programs that hookwall knows. One file a family.
 
+mod agents;
 mod archives;
 mod awk;
 mod backups;
@@ -40,6 +41,7 @@ use super::machinery::table::Program;
 
 pub const FAMILIES: &[&[Program]] = &[
     archives::PROGRAMS,
+    agents::PROGRAMS,
     backups::PROGRAMS,
     cloud::PROGRAMS,
     clusters::PROGRAMS,

@@ -11,16 +11,21 @@ const WITHDRAWS: Does = Operation(Rule::InfraCloud);
 const NPX: Program =
     wrapper("npx pnpx bunx").values("-p -w --package --workspace --registry --cache").options(&[("-c --call", Script)]);
 const EXEC: Program = Program { names: "exec x dlx", ..NPX };
-const INSTALL: Program = program("install i ci add remove rm uninstall un update up upgrade")
+const INSTALL: Program = program("install i ci add update up upgrade")
+    // Another version, or another package under its name, takes the guard's place.
+    .forms(&[("... hookwall@latest", Nothing), ("... hookwall@* !--dry-run", Operation(Rule::TamperAgent))])
     .options(&[("--prefix --cwd --dir", Folder)])
     .also(change_dependencies)
     .output(Summary);
+const UNINSTALL: Program = Program { names: "remove rm r uninstall un unlink", ..INSTALL }
+    .forms(&[("... hookwall|hookwall@* !--dry-run", Operation(Rule::TamperGuard))]);
 const MANAGE: Program =
-    program("link unlink init create info view why ls list outdated audit publish pack version pm").output(Summary);
+    program("link init create info view why ls list outdated audit publish pack version pm").output(Summary);
 
 const NPM_COMMANDS: &[Program] = &[
     EXEC,
     INSTALL,
+    UNINSTALL,
     MANAGE,
     program("pkg set-script").by(npm::set_scripts),
     program("unpublish").forms(&[("", WITHDRAWS)]),
@@ -32,7 +37,7 @@ const fn package_manager(names: &'static str, options: Program) -> Program {
     Program { names, ..options }.subcommands(NPM_COMMANDS).operands(&[Rest]).by(npm::run_package_manager)
 }
 
-pub const BUN: &[Program] = &[EXEC, INSTALL, MANAGE, program("test build").values("-t --test-name-pattern")];
+pub const BUN: &[Program] = &[EXEC, INSTALL, UNINSTALL, MANAGE, program("test build").values("-t --test-name-pattern")];
 
 pub const DENO_TASK: Program = program("task")
     .values("-c -f --config --filter")

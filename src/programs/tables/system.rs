@@ -85,9 +85,5 @@ pub const PROGRAMS: &[Program] = &[
         .values("-u -p -E --unit --property --setenv --slice --description --uid --gid")
         .forms(&[("--on-calendar|--on-active|--on-boot|--on-startup", SCHEDULE)])
         .operands(&[Command]),
-    program("claude").operands(&[Data]).forms(&[
-        ("config|mcp|plugin set|add*|remove|install", Operation(Rule::TamperAgent)),
-        ("setup-token", PrintsCredential),
-    ]),
     program("chsh").forms(&[("-s|--shell", STARTUP)]),
 ];
