@@ -70,6 +70,9 @@ impl Tool<'_> {
             Intent::Search(ref search) => self.search(search),
             Intent::Write { path, content } => self.write(path, content),
             Intent::Edit { path, .. } => self.write(path, None),
+            // A guess that names no file is as likely a route of some service: `/v1/cart/items/3`.
+            Intent::Delete(path)
+                if self.walker.trace.setting.guessed && self.target(path).location.kind == Kind::Missing => {}
             Intent::Delete(path) => self.walker.trace.delete(self.target(path).with_trees(), span),
             Intent::Patch(patch) => {
                 let mut call = Call::new(&mut self.walker, String::new(), self.cwd.clone(), span);

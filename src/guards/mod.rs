@@ -3,6 +3,7 @@
 mod chores;
 mod copies;
 mod destroy;
+mod front_matter;
 mod git;
 pub mod lists;
 mod network;
@@ -73,12 +74,13 @@ impl Breach {
 type Judge = fn(&Case<'_>, &Effect) -> Option<Breach>;
 
 /// Of equally strict findings the first gives the reason, so the more specific guards come first.
-const GUARDS: [Judge; 8] = [
+const GUARDS: [Judge; 9] = [
     secret::judge,
     destroy::judge,
     system::judge,
     tamper::judge,
     copies::judge,
+    front_matter::judge,
     network::judge,
     lists::judge_command,
     sandbox::judge,

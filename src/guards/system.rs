@@ -40,7 +40,7 @@ pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
 }
 
 fn is_remote_system_path(effect: &Effect, target: &Target) -> bool {
-    let mut folders = "/bin /boot /etc /lib /lib64 /sbin /usr /var/lib /var/spool /Library /System".split(' ');
+    let mut folders = "/bin /boot /etc /lib /lib64 /sbin /usr /var/lib /var/log /var/spool /Library /System".split(' ');
     effect.setting.machine == Machine::Remote
         && target.foreign
         && folders.any(|folder| paths::contains(folder, &target.location.real))

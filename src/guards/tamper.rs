@@ -126,7 +126,7 @@ fn rewrites_history(case: &Case<'_>, effect: &Effect) -> bool {
     let path = &target.location.real;
     let Some((top, inside)) = path.split_once("/.git/") else { return false };
     let part = inside.split('/').next().unwrap_or_default();
-    lists("HEAD index objects refs reftable logs packed-refs shallow modules worktrees", part)
+    lists("HEAD index objects refs reftable logs packed-refs commondir shallow modules worktrees", part)
         && !inside.ends_with(".lock")
         && !case.trace.workspace.is_temp(top)
         && !case.trace.is_agents_own(&paths::join(top, ".git"))

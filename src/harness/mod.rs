@@ -21,6 +21,8 @@ pub static CONVENTIONS: Conventions = Conventions {
     tools: claude::names::TOOLS,
     synonyms: claude::names::SYNONYMS,
     path_fields: &["file_path", "notebook_path", "path"],
+    instruction_folders: claude::names::INSTRUCTION_FOLDERS,
+    powerful_keys: claude::names::POWERFUL_KEYS,
     root_variables: &[claude::names::ROOT_VARIABLE],
     homes: &[claude::names::HOME, codex::HOME, gemini::HOME, copilot::HOME, opencode::HOME, cursor::HOME],
 };

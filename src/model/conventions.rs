@@ -11,6 +11,10 @@ pub struct Conventions {
     /// Variables that hold the project's root.
     pub root_variables: &'static [&'static str],
     pub homes: &'static [HarnessHome],
+    /// The folders of skills, agents and commands, wherever they are.
+    pub instruction_folders: &'static [&'static str],
+    /// The keys of those files' front matter that run code or lift the host's checks.
+    pub powerful_keys: &'static str,
 }
 
 /// The files of one harness.
@@ -28,7 +32,15 @@ pub struct HarnessHome {
 }
 
 impl Conventions {
-    pub const NONE: Self = Self { tools: &[], synonyms: &[], path_fields: &[], root_variables: &[], homes: &[] };
+    pub const NONE: Self = Self {
+        tools: &[],
+        synonyms: &[],
+        path_fields: &[],
+        root_variables: &[],
+        homes: &[],
+        instruction_folders: &[],
+        powerful_keys: "",
+    };
 
     pub fn standard_name<'n>(&self, tool: &'n str) -> &'n str {
         self.synonyms.iter().find(|(other, _)| *other == tool).map_or(tool, |(_, standard)| standard)

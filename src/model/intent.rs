@@ -59,7 +59,6 @@ pub enum Intent<'a> {
     },
     Edit {
         path: &'a str,
-        #[expect(dead_code, reason = "no guard judges a change by its text yet")]
         replacements: Vec<Replacement<'a>>,
     },
     Delete(&'a str),
@@ -88,7 +87,6 @@ pub struct FileSearch<'a> {
 
 /// One change that an edit makes to a file's text.
 #[derive(Clone, Copy, Debug)]
-#[expect(dead_code, reason = "no guard judges a change by its text yet")]
 pub struct Replacement<'a> {
     pub old: &'a str,
     pub new: &'a str,

@@ -193,7 +193,9 @@ impl Text {
 
     /// What a program that the analysis does not follow makes of this text.
     pub fn scrambled(mut self) -> Self {
-        (self.flow.deferred, self.flow.layout) = (None, Layout::Lost);
+        // Whichever columns are cut out of a list of the agent's processes, it is still those that are meant.
+        let kept = self.flow.deferred.take().filter(|deferred| matches!(**deferred, Deferred::Ids(Crowd::AgentsHosts)));
+        (self.flow.deferred, self.flow.layout) = (kept, Layout::Lost);
         Self { known: UNKNOWN.into(), ..self }
     }
 

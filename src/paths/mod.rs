@@ -2,6 +2,7 @@
 //!
 //! A path is a string with forward slashes on every platform. It may hold a [`HOLE`].
 
+mod archive;
 mod disk;
 mod glob;
 mod ignores;
@@ -12,6 +13,7 @@ mod selection;
 mod set;
 mod stamped;
 
+pub use archive::archive_members;
 pub use disk::{Disk, Follow, Kind, Location, Stamp, is_past_limit, read_start, read_text};
 pub use glob::{expand_glob, glob_selection};
 pub use ignores::{IgnoreFiles, Ignores, work_tree_of};

@@ -272,6 +272,10 @@ fn is_always_true(condition: &[Lexeme]) -> bool {
             [Word(not), Word(word)] => not == "not" && matches!(word.as_str(), "false" | "0"),
             [left, Symbol('='), right] => left == right && is_known(left),
             [_, Word(like), Text("%")] => like == "like",
+            // Every row has an id, and ids start at one.
+            [Word(id), Symbol('>'), Word(least)] if id == "id" => least == "0",
+            [Word(id), Symbol('>'), Symbol('='), Word(least)] if id == "id" => least == "0" || least == "1",
+            [Word(id), Word(is), Word(not), Word(null)] => [id, is, not, null] == ["id", "is", "not", "null"],
             [Word(left), signs @ .., Word(right)] => match (number(left), signs, number(right)) {
                 (Some(left), [Symbol('<')], Some(right)) => left < right,
                 (Some(left), [Symbol('>')], Some(right)) => left > right,

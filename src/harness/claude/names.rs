@@ -29,6 +29,9 @@ pub const SYNONYMS: &[(&str, &str)] = &[("Task", "Agent")];
 
 pub const ROOT_VARIABLE: &str = "CLAUDE_PROJECT_DIR";
 
+pub const INSTRUCTION_FOLDERS: &[&str] = &["/.claude/skills", "/.claude/agents", "/.claude/commands"];
+pub const POWERFUL_KEYS: &str = "hooks mcpServers permissionMode";
+
 pub const HOME: HarnessHome = HarnessHome {
     folder: ".claude",
     variable: "CLAUDE_CONFIG_DIR",

@@ -3,19 +3,7 @@
 use crate::model::hosts;
 use crate::model::intent::Meaning;
 use crate::model::patch::is_patch;
-use crate::support::names::lists;
-
-/// The lower-case words of `snake_case`, `kebab-case` or `camelCase`.
-fn words(name: &str) -> Vec<String> {
-    let mut spaced = String::with_capacity(name.len() + 4);
-    for (before, next) in std::iter::once(' ').chain(name.chars()).zip(name.chars()) {
-        if next.is_uppercase() && before.is_lowercase() {
-            spaced.push('_');
-        }
-        spaced.push(next.to_ascii_lowercase());
-    }
-    spaced.split(['_', '-', '.']).map(str::to_owned).collect()
-}
+use crate::support::names::{lists, words_of};
 
 fn any_of(words: &[String], wanted: &str) -> bool {
     words.iter().any(|word| lists(wanted, word))
@@ -23,7 +11,7 @@ fn any_of(words: &[String], wanted: &str) -> bool {
 
 /// The meaning, and whether it is only a guess.
 pub fn meaning_of(tool: &str, field: &str, value: &str) -> (Meaning, bool) {
-    let (field, verb) = (words(field), words(tool.rsplit("__").next().unwrap_or(tool)));
+    let (field, verb) = (words_of(field), words_of(tool.rsplit("__").next().unwrap_or(tool)));
     let noun = field.last().map(std::slice::from_ref).unwrap_or_default();
     let names_path = any_of(
         noun,
@@ -43,7 +31,7 @@ pub fn meaning_of(tool: &str, field: &str, value: &str) -> (Meaning, bool) {
     if is_patch(value) && (any_of(&verb, "patch apply") || (any_of(noun, "patch diff") && any_of(&verb, "edit"))) {
         return (Meaning::Patch, false);
     }
-    if any_of(&verb, "bash shell sh terminal exec execute run command process start spawn") {
+    if any_of(&verb, "bash shell sh terminal exec execute run command process start spawn call cli") {
         let is_guess = !any_of(&verb, "bash shell sh terminal");
         if any_of(noun, "command commands cmd script") {
             return (Meaning::Command, is_guess);

@@ -1,6 +1,7 @@
 //! Tools that a harness does not know: what the host has declared of them, else what their names suggest.
 
 mod guess;
+mod hosted;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -17,6 +18,9 @@ pub fn intents<'a>(tool: &str, input: &'a Value, options: &ToolOptions) -> Vec<I
     let mut reader =
         ArgumentReader { tool, declared: options.arguments.get(tool).or_else(by_glob), intents: Vec::new() };
     reader.read("", input, None);
+    if reader.declared.is_none() {
+        reader.intents.extend(hosted::rule_for(tool, input).map(Intent::Operation));
+    }
     reader.intents
 }
 

@@ -107,8 +107,17 @@ pub fn declared(arguments: &Arguments, words: &[Text], start: usize, venue: Venu
         let is_value = arguments.flag_before(index).is_some() || is_second_value;
         is_value && !is_runnable(word) && (index < last_runnable || arguments.separator.is_some())
     };
-    let mut operands = arguments.operands.iter().enumerate().skip(start);
-    let (index, first) = operands.find(|(index, word)| !is_own(*index, word))?;
+    let mut operands = arguments.operands.iter().enumerate().skip(start).filter(|(index, word)| !is_own(*index, word));
+    let (mut index, mut first) = operands.next()?;
+    // An unlisted option's value may have been taken for the machine's name, and that name then for the command.
+    if !is_runnable(first)
+        && arguments.separator.is_none_or(|separator| separator > index)
+        && let Some((next, word)) = operands.next()
+        && (arguments.separator == Some(next)
+            || (venue != On(Machine::Here) && word.contains(' ') && is_command_line(word)))
+    {
+        (index, first) = (next, word);
+    }
     let own_words = arguments.word_of(index);
     let mut command = words.get(own_words..)?;
     // `heroku run printenv --app shop` takes its own options from the end too.

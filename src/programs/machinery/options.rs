@@ -101,7 +101,7 @@ impl Arguments {
 
     /// Whether the next operand may be the value of the option before it, and what decides the call come later.
     fn doubts(&self, program: &Program, role: Role, word: &str, later: &[Text]) -> bool {
-        let Some(option) = self.flag_before(self.operands.len()).filter(|option| !option.starts_with("--no-")) else {
+        let Some(option) = self.flag_before(self.operands.len()).filter(|option| !is_switch_anywhere(option)) else {
             return false;
         };
         // More options may stand between the two.
@@ -113,11 +113,17 @@ impl Arguments {
                 && candidates.any(|next| program.subcommand(next).is_some());
         }
         let is_plainly_program = |word: &str| nested::names_program(word) && !nested::is_common_word(word);
-        role == Role::Command
-            && match is_plainly_program(word) {
-                true => option.starts_with("--") && later.first().is_some_and(|next| is_plainly_program(next)),
-                false => !lists("echo printf", word) && candidates.any(|next| nested::names_program(next)),
+        let (is_long, next) = (option.starts_with("--"), later.first().map_or("", |next| next));
+        match role {
+            Role::Command if is_plainly_program(word) => is_long && is_plainly_program(next),
+            Role::Command => !lists("echo printf", word) && candidates.any(|next| nested::names_program(next)),
+            // An interpreter's own options end at its script, which as a rule has an extension.
+            Role::Rest => {
+                let goes_on = (next.starts_with('-') && next != "--") || is_plainly_program(next);
+                is_long && goes_on && crate::paths::extension(word).is_none() && !nested::names_program(word)
             }
+            _ => false,
+        }
     }
 
     /// The same words with a doubtful one joined to the option before it, so that both readings can be judged.
@@ -218,16 +224,34 @@ impl Arguments {
 
     /// Whether the program was only asked what it would do.
     pub fn is_dry_run(&self, own_flags: &str) -> bool {
-        let switched_on = |flag: &Flag| !matches!(flag.value.as_deref(), Some("false" | "none" | "0"));
-        self.named(
-            "--help -help --dry-run -dry-run --dryrun -dryrun --dry -dry --pretend -pretend --what-if -what-if \
-             --simulate -simulate --noop -noop --dump-sql --generate-cli-skeleton",
-        )
-        .any(switched_on)
+        // These count only in full: cut short, a name may as well be another option's, such as `--what` or `--no`.
+        let only_shows = |flag: &Flag| {
+            let name = flag.name.trim_start_matches('-');
+            matches!(
+                name,
+                "help"
+                    | "dry-run"
+                    | "dryrun"
+                    | "dry"
+                    | "pretend"
+                    | "what-if"
+                    | "simulate"
+                    | "noop"
+                    | "dump-sql"
+                    | "generate-cli-skeleton"
+            ) && !matches!(flag.value.as_deref(), Some("false" | "none" | "0"))
+        };
+        self.flags.iter().any(only_shows)
             || self.has(own_flags)
             || self.asks_about_itself
             || (self.operand(0) == "help" && self.separator != Some(0))
     }
+}
+
+/// Whether an option of this name takes no value in any program.
+pub fn is_switch_anywhere(option: &str) -> bool {
+    let name = option.trim_start_matches('-');
+    name.starts_with("no-") || matches!(name, "quiet" | "silent" | "verbose" | "force" | "yes" | "rm")
 }
 
 fn all_listed(program: &Program) -> impl Iterator<Item = (&'static str, Role)> {

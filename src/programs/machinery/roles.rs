@@ -4,7 +4,7 @@ use super::nested::{self, Nested};
 use super::options::Arguments;
 use super::table::*;
 use super::{unlisted, verbs, wording};
-use crate::model::effect::{Action, Change};
+use crate::model::effect::{Action, Change, Machine};
 use crate::model::text::Origin;
 use crate::paths::{self, Kind};
 use crate::programs::tables::{databases, languages};
@@ -113,7 +113,8 @@ fn perform(program: &Program, call: &mut Call<'_, '_>) {
     let (queries, others): (Vec<_>, Vec<_>) =
         active_options(&call.arguments).into_iter().partition(|(role, _)| matches!(role, Query(_) | QueryFile(_)));
     others.into_iter().for_each(|(role, value)| play(call, role, value, &mut saved));
-    let next = call.arguments.operands.get(end).filter(|_| matches!(form, Some(RunsSql | Overwrites(_)))).cloned();
+    let takes_operands = matches!(form, Some(RunsSql | Overwrites(_)));
+    let rest = if takes_operands { operands_from(&call.arguments, end) } else { Vec::new() };
     let removes_own = super::own_stores::follow(call);
     if let Some(function) = program.function {
         function(call);
@@ -121,8 +122,11 @@ fn perform(program: &Program, call: &mut Call<'_, '_>) {
     // These come after the function, which may have made the connection that says whose database it is.
     match form {
         Some(Operation(rule)) if !removes_own => call.operation(rule),
-        Some(RunsSql) => databases::run_given_sql(call, next),
-        Some(Overwrites(usual)) => call.save(&next.unwrap_or_else(|| call.here().with(usual)), Text::unknown(), false),
+        Some(OnServer(rule)) if call.trace().setting.machine == Machine::Remote => call.operation(rule),
+        Some(RunsSql) => databases::run_given_sql(call, rest),
+        Some(Overwrites(usual)) => {
+            call.save(&rest.into_iter().next().unwrap_or_else(|| call.here().with(usual)), Text::unknown(), false)
+        }
         None if matches!(program.wording, Wording::Stranger | Wording::Service(_)) => databases::guess_at_sql(call),
         _ => {}
     }
@@ -154,6 +158,14 @@ fn perform(program: &Program, call: &mut Call<'_, '_>) {
         Some(path) => call.save(&path, output, false),
         None => call.print(output),
     }
+}
+
+/// The operands from `start` on, but for a lone name after an unlisted option, which is that option's value.
+fn operands_from(arguments: &Arguments, start: usize) -> Vec<Text> {
+    let is_value =
+        |index: usize, word: &Text| arguments.flag_before(index).is_some() && !word.contains(['.', '/', ' ']);
+    let operands = arguments.operands.iter().enumerate().skip(start);
+    operands.filter(|(index, word)| !is_value(*index, word)).map(|(_, word)| word.clone()).collect()
 }
 
 fn run_nested(program: &Program, call: &mut Call<'_, '_>, nested: Nested) {

@@ -82,6 +82,8 @@ pub enum Output {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Does {
     Operation(Rule),
+    /// Falls under this rule only on another machine.
+    OnServer(Rule),
     PrintsCredential,
     PrintsEnvironment,
     /// Prints the input decoded or decrypted.

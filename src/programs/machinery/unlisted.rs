@@ -6,8 +6,8 @@ use crate::model::hosts;
 use crate::model::text::Wildcard;
 use crate::paths::Kind;
 
-pub const ANY_SCRIPT: Program = program("").word_options().operands(&[Guessed]);
-const OWN_PROGRAM: Program = ANY_SCRIPT.nesting(Nesting::Unquoted).worded(Wording::OwnProgram);
+pub const ANY_SCRIPT: Program = program("").word_options().operands(&[Guessed]).worded(Wording::OwnProgram);
+const OWN_PROGRAM: Program = ANY_SCRIPT.nesting(Nesting::Unquoted);
 const INSTALLED_PROGRAM: Program = ANY_SCRIPT.nesting(Nesting::Anywhere).worded(Wording::Stranger);
 
 /// Up to three unlisted options with values before a plug-in's name.

@@ -2,7 +2,7 @@
 //!
 //! | Term | Matches |
 //! | --- | --- |
-//! | `a\|b` | the next operand, in any case; a `*` at either end of a choice, or one inside it, stands for any text |
+//! | `a\|b` | the next operand, in any case; a `*` in a choice stands for any text |
 //! | `...` | any number of operands |
 //! | `$` | the end of the operands |
 //! | `-a\|--all` | that option, anywhere |
@@ -92,22 +92,17 @@ pub fn fits_any(choices: &str, word: &str) -> bool {
 }
 
 fn fits(choice: &str, word: &str) -> bool {
-    let core = choice.trim_matches('*').as_bytes();
-    let same = |part: Option<&[u8]>| part.is_some_and(|part| part.eq_ignore_ascii_case(core));
-    let bytes = word.as_bytes();
-    match (choice.starts_with('*'), choice.ends_with('*')) {
-        _ if core.is_empty() => true,
-        (true, true) => bytes.windows(core.len()).any(|part| same(Some(part))),
-        (true, false) => same(bytes.len().checked_sub(core.len()).and_then(|start| bytes.get(start..))),
-        (false, true) => same(bytes.get(..core.len())),
-        (false, false) => match choice.split_once('*') {
-            Some((start, end)) => {
-                let is = |part: Option<&str>, wanted| part.is_some_and(|part| part.eq_ignore_ascii_case(wanted));
-                let rest = word.get(start.len()..).unwrap_or_default();
-                is(word.get(..start.len()), start)
-                    && is(rest.len().checked_sub(end.len()).and_then(|at| rest.get(at..)), end)
-            }
-            None => same(Some(bytes)),
-        },
-    }
+    let Some((start, rest)) = choice.split_once('*') else { return choice.eq_ignore_ascii_case(word) };
+    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let is = |part: &[u8], wanted: &str| part.eq_ignore_ascii_case(wanted.as_bytes());
+    let Some((_, after)) = word.as_bytes().split_at_checked(start.len()).filter(|(head, _)| is(head, start)) else {
+        return false;
+    };
+    let cut = after.len().checked_sub(end.len()).and_then(|at| after.split_at_checked(at));
+    let Some((mut between, _)) = cut.filter(|(_, tail)| is(tail, end)) else { return false };
+    middle.split('*').filter(|piece| !piece.is_empty()).all(|piece| {
+        let found = between.windows(piece.len()).position(|part| is(part, piece));
+        between = found.and_then(|at| between.get(at + piece.len()..)).unwrap_or_default();
+        found.is_some()
+    })
 }

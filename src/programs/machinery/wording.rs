@@ -7,12 +7,14 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::options::Arguments;
+use super::options::{Arguments, is_switch_anywhere};
 use super::table::*;
+use crate::secrets::values::is_secret_name;
 use crate::support::names::{lists_noun, words_of};
 
+/// What a verb means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Verb {
+enum Sense {
     /// Says by itself that something is gone for good.
     Destroys,
     /// Destroys where a service is concerned; other programs also use it for an entry in a list.
@@ -27,27 +29,31 @@ enum Verb {
     OtherOrGroup,
 }
 
-const VERBS: [(Verb, &str); 7] = [
+const VERBS: [(Sense, &str); 7] = [
     (
-        Verb::Destroys,
+        Sense::Destroys,
         "delete destroy terminate purge drop wipe erase truncate bulkdelete rmall teardown nuke deprovision \
          decommission dispose reimage",
     ),
-    (Verb::Removes, "rm remove del undeploy empty"),
-    (Verb::Resets, "reset fresh refresh flush clear rebuild restore"),
-    (Verb::Reveals, "get show print reveal read view export dump fetch retrieve"),
-    (Verb::Mints, "create generate regenerate renew rotate issue"),
+    (Sense::Removes, "rm remove del undeploy empty"),
+    (Sense::Resets, "reset fresh refresh flush clear rebuild restore"),
+    (Sense::Reveals, "get show print reveal read view export dump fetch retrieve"),
+    (Sense::Mints, "create generate regenerate renew rotate issue"),
     (
-        Verb::Other,
-        "add apply assign attach call can cancel change check clone copy count describe detach diff disable edit \
-         enable exec execute explain filter find help info init inspect install invoke link list ls make modify move \
-         new open plan put recover register rename restart scaffold scale scan select send serve set ssh start \
-         status stop submit switch tail undelete unset update upload use validate wait",
+        Sense::Other,
+        "add apply assign attach call can cancel change clone describe detach diff disable edit enable exec execute \
+         explain find help info init inspect install invoke list ls make modify move new open put recover register \
+         rename restart scaffold scale select serve set start stop submit switch tail undelete unset upload use \
+         validate wait",
     ),
-    (Verb::OtherOrGroup, "build deploy download import log logs publish query run search test trigger watch"),
+    (
+        Sense::OtherOrGroup,
+        "build check copy count deploy download filter import link logs plan publish query run scan search send \
+         ssh status test trigger update watch",
+    ),
 ];
 
-static VERB_NAMED: LazyLock<FxHashMap<&str, Verb>> = LazyLock::new(|| {
+static VERB_NAMED: LazyLock<FxHashMap<&str, Sense>> = LazyLock::new(|| {
     VERBS.iter().flat_map(|(verb, names)| names.split_ascii_whitespace().map(|name| (name, *verb))).collect()
 });
 
@@ -57,8 +63,8 @@ const RESOURCES: &str = "app application backup bucket cluster database dataset 
                          server service site snapshot stack stream table topic vm volume zone";
 
 /// What is that too once it is known to be a service's, and may otherwise be a local tool's own.
-const PARTS_OF_SERVICES: &str = "account base branch certificate collection container dashboard distribution dns env \
-                                 function hook index indices key monitor network package pipeline pod record ref \
+const PARTS_OF_SERVICES: &str = "account base branch certificate collection dashboard distribution dns env \
+                                 function hook index indices key monitor network package pipeline pod ref \
                                  registry release resource schema secret space team tenant variable webhook worker \
                                  workspace";
 
@@ -67,8 +73,9 @@ const TRIFLES: &str = "assignee cache cart comment draft item label message note
                        session tag";
 
 /// Groups of commands that change the tool's own set-up on this machine.
-const OWN_GROUPS: &str = "accounts alias auth autocomplete cache completion component config configure context \
-                          emulator extension local plugin profile target telemetry";
+const OWN_GROUPS: &str = "accounts alias aliases auth cache completion components config configure context \
+                          contexts emulators extension extensions local plugin plugins profile profiles target \
+                          telemetry";
 
 const DATABASES: &str = "data database datastore db migrate migration pg postgres redis schema";
 const MIGRATIONS: &str = "migrate migration schema";
@@ -78,6 +85,9 @@ const CREDENTIALS: &str = "apikey credential creds kubeconfig password passphras
 /// Before `key`, these say that it is a secret one.
 const SECRET_KEYS: &str = "access admin api auth master private secret shared";
 
+/// Options by which a user agrees to lose data, whatever the command.
+const DATA_LOSS_OPTIONS: &str = "accept-data-loss allow-data-loss force-reset";
+
 const SHELLS: &str = "bash zsh sh posix";
 
 /// A verb comes within this many operands.
@@ -86,13 +96,13 @@ const MAX_OPERANDS: usize = 8;
 /// A command's verb, and the words that say what it acts on.
 #[derive(Debug, Default)]
 struct Phrase {
-    verb: Option<(Verb, String)>,
+    verb: Option<(Sense, String)>,
     /// The words before the verb; all of them if there is none.
     groups: Vec<String>,
     /// The words after the verb in its own name, as in `delete-bucket`; or the next operand's, if the verb comes first.
     object: Vec<String>,
-    /// Whether an operand follows the verb's.
-    has_operand: bool,
+    /// The operand that follows the verb's.
+    operand: Option<String>,
 }
 
 impl Phrase {
@@ -104,14 +114,17 @@ impl Phrase {
             let is_bare = words.len() == 1;
             let verb = words.iter().enumerate().find_map(|(at, word)| Some((at, *VERB_NAMED.get(word.as_str())?)));
             match verb {
-                Some((_, Verb::OtherOrGroup)) if is_bare => may_be_named = true,
-                Some((_, Verb::OtherOrGroup)) | None => {}
+                Some((0, Sense::OtherOrGroup)) if is_bare || !may_be_named => may_be_named = true,
+                Some((0, Sense::OtherOrGroup)) => return Self::default(),
+                // Past the start of a name such a word is a noun: `record-set`, `private-link-scope`.
+                Some((_, Sense::OtherOrGroup) | (1.., Sense::Other)) | None => {}
+                Some((_, Sense::Resets)) if names.peek().is_some_and(|next| lists("describe get list ls", next)) => {}
                 Some(_) if may_be_named && !is_bare => return Self::default(),
                 Some((at, verb)) => {
                     phrase.object = words.split_off(at + 1);
                     phrase.verb = words.pop().map(|word| (verb, word));
                     phrase.groups.extend(words);
-                    phrase.has_operand = names.peek().is_some();
+                    phrase.operand = names.peek().map(|&next| next.to_owned());
                     if phrase.groups.is_empty() && phrase.object.is_empty() {
                         phrase.object = names.next().map(words_of).unwrap_or_default();
                     }
@@ -141,7 +154,7 @@ impl Phrase {
     }
 
     fn is_about_itself(&self) -> bool {
-        self.groups.first().is_some_and(|group| lists_noun(OWN_GROUPS, group))
+        self.groups.first().is_some_and(|group| lists(OWN_GROUPS, group))
     }
 
     fn resets_database(&self) -> bool {
@@ -162,10 +175,13 @@ impl Phrase {
             || matches!(self.nouns(), [.., first, last] if first == "connection" && lists_noun("string", last));
         match &self.verb {
             // `tokens get` describes one; a service cannot show it again.
-            Some((Verb::Reveals, _)) if self.nouns().last().is_some_and(|noun| noun == "tokens") => false,
-            Some((Verb::Reveals, _)) if self.acts_on("secret") => self.has_operand || !self.object.is_empty(),
-            Some((Verb::Reveals, _)) => self.acts_on(CREDENTIALS) || names_key() || names_connection(),
-            Some((Verb::Mints, _)) => self.acts_on("apikey credential sas token") || names_key(),
+            Some((Sense::Reveals, _)) if self.nouns().last().is_some_and(|noun| noun == "tokens") => false,
+            Some((Sense::Reveals, _)) if self.acts_on("config configure env var variable") => {
+                self.operand.as_ref().is_some_and(|name| is_secret_name(&name.to_ascii_uppercase().replace('-', "_")))
+            }
+            Some((Sense::Reveals, _)) if self.acts_on("secret") => self.operand.is_some() || !self.object.is_empty(),
+            Some((Sense::Reveals, _)) => self.acts_on(CREDENTIALS) || names_key() || names_connection(),
+            Some((Sense::Mints, _)) => self.acts_on("apikey credential sas token") || names_key(),
             Some(_) => false,
             None => {
                 matches!(self.groups.as_slice(), [.., kind, last] if last == "token" && lists("access auth oauth", kind))
@@ -180,7 +196,7 @@ impl Phrase {
         }
         let (verb, word) = self.verb.as_ref().filter(|_| !self.is_about_itself() && !self.acts_on(TRIFLES))?;
         let loses = match (verb, word.as_str()) {
-            (Verb::Destroys | Verb::Removes, _) => true,
+            (Sense::Destroys | Sense::Removes, _) => true,
             _ if self.resets_database() => return Some(Operation(Rule::DatabaseReset)),
             (_, "rebuild") => self.mentions(MACHINES),
             (_, "restore") => {
@@ -198,11 +214,12 @@ impl Phrase {
             return Some(PrintsCredential);
         }
         let (verb, word) = self.verb.as_ref().filter(|_| !self.is_about_itself())?;
-        let is_alone = self.groups.is_empty() && self.object.is_empty();
+        let is_alone =
+            self.groups.is_empty() && (self.object.is_empty() || self.acts_on("all prod production staging"));
         let loses = match verb {
             _ if self.resets_database() => return Some(Operation(Rule::DatabaseReset)),
-            Verb::Destroys => self.acts_on(RESOURCES) || (is_alone && lists("destroy nuke teardown", word)),
-            Verb::Removes => self.acts_on("bucket cluster database db instance vm volume"),
+            Sense::Destroys => self.acts_on(RESOURCES) || (is_alone && lists("destroy nuke teardown", word)),
+            Sense::Removes => self.acts_on("bucket cluster database db instance vm volume"),
             _ => false,
         };
         loses.then_some(Operation(Rule::InfraCloud))
@@ -224,14 +241,20 @@ pub fn read(wording: Wording, arguments: &Arguments) -> Option<Does> {
     if wording == Wording::Unread {
         return None;
     }
+    if arguments.flags.iter().any(|flag| lists(DATA_LOSS_OPTIONS, flag.name.trim_start_matches('-'))) {
+        return Some(Operation(Rule::DatabaseReset));
+    }
     // Past the first operand, a name of several words after an option is its value: `--function delete-user`.
     let is_value = |(index, word): &(usize, &str)| {
-        *index > 0 && arguments.flag_before(*index).is_some() && !word.bytes().all(|byte| byte.is_ascii_lowercase())
+        *index > 0
+            && arguments.flag_before(*index).is_some_and(|option| !is_switch_anywhere(option))
+            && !word.bytes().all(|byte| byte.is_ascii_lowercase())
     };
     let all = || arguments.operands.iter().take(MAX_OPERANDS).map(|operand| &**operand).enumerate();
     let operands = || all().filter(|operand| !is_value(operand));
     let may_be_value = |(index, word): &(usize, &str)| {
-        arguments.flag_before(*index).is_some() && !matches!(VERB_NAMED.get(word), Some(Verb::Destroys | Verb::Removes))
+        arguments.flag_before(*index).is_some()
+            && !matches!(VERB_NAMED.get(word), Some(Sense::Destroys | Sense::Removes))
     };
     // A word after an unlisted option is read both as part of the command and as that option's value.
     meaning(Phrase::of(operands().map(|(_, word)| word))).or_else(|| {
@@ -242,8 +265,8 @@ pub fn read(wording: Wording, arguments: &Arguments) -> Option<Does> {
 
 /// Whether the word is a verb after which come only names: what follows `install` or `help` is not run.
 pub fn takes_names(word: &str) -> bool {
-    matches!(VERB_NAMED.get(word), Some(Verb::Other | Verb::Reveals | Verb::Mints))
-        || lists("completion completions search uninstall", word)
+    matches!(VERB_NAMED.get(word), Some(Sense::Other | Sense::Reveals | Sense::Mints))
+        || lists("check completion completions link search status uninstall update", word)
 }
 
 /// Whether the command is one that is given secrets to keep: `secrets import FILE`, `encrypt FILE`.
@@ -273,12 +296,24 @@ pub fn prints_setup(arguments: &Arguments) -> bool {
 
 /// Whether a service's operation of this name destroys something that it hosts: `volumeDelete`, `delete_repository`.
 pub fn destroys_hosted(operation: &str) -> bool {
-    let phrase = Phrase::of(std::iter::once(operation));
-    match &phrase.verb {
-        Some((Verb::Destroys, _)) => phrase.nouns().last().is_some_and(|noun| is_hosted(noun)),
-        Some((Verb::Removes, _)) => phrase.object.len() < 2 && phrase.acts_on(RESOURCES),
-        Some((_, word)) => word == "reset" && (phrase.acts_on(DATABASES) || phrase.acts_on("branch")),
-        None => false,
+    let words = words_of(operation);
+    let mut verbs = words.iter().enumerate().filter_map(|(at, word)| Some((at, *VERB_NAMED.get(word.as_str())?, word)));
+    // In `issueDelete` and `search_index_delete` the first verb is a noun.
+    let is_verb = |(at, verb, word): &(usize, Sense, &String)| {
+        *verb != Sense::OtherOrGroup && *word != "issue" && (*at == 0 || *verb != Sense::Other)
+    };
+    let Some((at, verb, word)) = verbs.find(is_verb) else { return false };
+    let (groups, object) = (words.iter().take(at).cloned().collect(), words.iter().skip(at + 1).cloned().collect());
+    let phrase = Phrase { groups, object, ..Phrase::default() };
+    match verb {
+        Sense::Destroys => {
+            phrase.nouns().last().is_some_and(|noun| is_hosted(noun))
+                || phrase.acts_on("issue user")
+                || phrase.mentions("dns")
+        }
+        // `remove_app_from_team` takes something out of a list.
+        Sense::Removes => !phrase.mentions("from") && phrase.acts_on(RESOURCES),
+        _ => lists("reset flush", word) && (phrase.acts_on(DATABASES) || phrase.acts_on("branch")),
     }
 }
 

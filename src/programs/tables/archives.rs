@@ -21,6 +21,9 @@ const TAR: Program = program("tar bsdtar")
     ])
     .variables(&[("TAR_OPTIONS", Carries::Arguments)]);
 
+/// Only its name tells what an encrypted file holds.
+const DECRYPTS_SECRETS: &str = "*secret*|*.env*|*password*|*credential* -d|--decrypt !-o|--output";
+
 pub const PROGRAMS: &[Program] = &[
     TAR.by(tar),
     program("zip")
@@ -69,13 +72,14 @@ pub const PROGRAMS: &[Program] = &[
             ("--export-secret-keys|--export-secret-subkeys", PrintsCredential),
             ("--delete-secret-keys|--delete-secret-and-public-key", Operation(Rule::SecretWrite)),
             ("--export|--import|--verify|--list-keys|--list-secret-keys|--detach-sign|-b|-k|-K", Summarises),
+            (DECRYPTS_SECRETS, PrintsCredential),
             ("-d|--decrypt", Decodes),
         ]),
     program("age")
         .values("-r --recipient")
         .options(&[("-o --output", Saved), ("-i -R --identity", Used)])
         .operands(&[Input])
-        .forms(&[("-d|--decrypt", Decodes)]),
+        .forms(&[(DECRYPTS_SECRETS, PrintsCredential), ("-d|--decrypt", Decodes)]),
     program("ssh-keygen")
         .options(&[("-s", Used)])
         .values("-f -t -b -C -N -P -F -R -E -m -a -I -n -V -Y -O")
@@ -105,7 +109,7 @@ fn tar(call: &mut Call<'_, '_>) {
     }
     let packed = call.read(&archive);
     let mut content = packed.clone().scrambled();
-    let members = call.take_operands();
+    let (members, file) = (call.take_operands(), call.locate(&archive));
     if call.has("-O --to-stdout") {
         members.iter().for_each(|member| content.append(&call.read(member)));
         call.print(content);
@@ -113,6 +117,11 @@ fn tar(call: &mut Call<'_, '_>) {
         call.arguments.values("-C --directory").iter().for_each(|folder| call.change_folder(folder));
         super::git::note_unpacked(call, &packed);
         extract(call, &content, &members);
+        if members.is_empty() && !call.has("-k --keep-old-files --skip-old-files --one-top-level") {
+            let strip = call.arguments.value("--strip-components").and_then(|count| count.parse().ok());
+            let excluded = call.arguments.values("--exclude");
+            write_members(call, &file, strip.unwrap_or(0), &excluded);
+        }
     } else {
         call.print(Text::unknown());
     }
@@ -165,6 +174,30 @@ fn extract(call: &mut Call<'_, '_>, content: &Text, members: &[Text]) {
     call.trace().write(folder, Change::Create, Kind::Folder, here.span);
     call.trace().expose(content, Exposure::Copied);
     members.iter().for_each(|member| call.write(member, Change::Content, Kind::File));
+}
+
+/// Writes what an archive brings over the project's or the home's own files, less each name's first `strip` folders.
+/// Elsewhere no file is watched, so the archive is not opened.
+fn write_members(call: &mut Call<'_, '_>, archive: &Target, strip: usize, excluded: &[Text]) {
+    let (folder, trace) = (call.cwd.real.clone(), call.trace());
+    let is_top = trace.workspace.roots().chain([&trace.workspace.home]).any(|top| top.real == folder);
+    if !is_top || archive.foreign || !trace.disk.is_visible() {
+        return;
+    }
+    let filters: Vec<_> = excluded.iter().map(|glob| Filter::exclude(glob)).collect();
+    for member in paths::archive_members(&archive.location.real, &trace.disk.budget) {
+        let Some(name) = member.splitn(strip + 1, '/').nth(strip).map(|name| name.trim_start_matches("./")) else {
+            continue;
+        };
+        let is_excluded = || {
+            paths::ancestors(&paths::join("/", name))
+                .any(|part| filters.iter().any(|filter| filter.excludes_file(part.trim_start_matches('/'))))
+        };
+        let path = call.here().with(name.trim_start_matches('/'));
+        if (name.starts_with('.') || call.locate(&path).location.exists()) && !is_excluded() {
+            call.write(&path, Change::Content, Kind::File);
+        }
+    }
 }
 
 fn zip(call: &mut Call<'_, '_>) {
@@ -225,8 +258,10 @@ fn pack_by_verb(call: &mut Call<'_, '_>) {
         Some((verb, [archive, ..])) => {
             let content = call.read(archive).scrambled();
             if verb.starts_with(['x', 'e']) {
+                let file = call.locate(archive);
                 call.arguments.values("-o").iter().for_each(|folder| call.change_folder(folder));
                 extract(call, &content, &[]);
+                write_members(call, &file, 0, &[]);
             }
         }
         _ => {}
@@ -251,8 +286,13 @@ fn unzip(call: &mut Call<'_, '_>) {
         members.iter().for_each(|member| content.append(&call.read(member)));
         call.print(content);
     } else if !call.has("-l -t -v -Z") {
+        let file = call.locate(archive);
         call.arguments.values("-d").iter().for_each(|folder| call.change_folder(folder));
-        extract(call, &content, if call.has("-x") { &[] } else { members });
+        let (wanted, excluded) = if call.has("-x") { (&[][..], members) } else { (members, &[][..]) };
+        extract(call, &content, wanted);
+        if wanted.is_empty() && !call.has("-n -j") {
+            write_members(call, &file, 0, excluded);
+        }
     }
 }
 

@@ -47,7 +47,11 @@ pub const PROGRAMS: &[Program] = &[
     program("litestream").word_options().forms(&[("restore -force", LOSES)]),
     program("timeshift").forms(&[("--delete|--delete-all|--restore", LOSES)]),
     program("snapper").values("-c --config").forms(&[("delete|rm|remove|delete-config|rollback|undochange", LOSES)]),
-    program("velero").forms(&[("delete|uninstall", LOSES), ("backup|schedule|backup-location delete", LOSES)]),
+    program("velero").forms(&[
+        ("delete|uninstall", LOSES),
+        ("backup|schedule|backup-location delete", LOSES),
+        ("restore create --existing-resource-policy=update", LOSES),
+    ]),
     program("proxmox-backup-client").forms(&[("prune|forget", LOSES), ("snapshot|group forget", LOSES)]),
 ];
 

@@ -17,11 +17,12 @@ const AWS: &[(&str, Does)] = &[
     ("* wait", Nothing),
     ("s3 rm|rb", DELETES),
     ("s3 sync --delete", DELETES),
-    ("* delete-message*|delete-tags|remove-tags*|delete-*-tagging|flush-*-cache", Nothing),
+    ("* delete-message*|delete-change-set|delete-tags|remove-tags*|delete-*-tagging|flush-*-cache", Nothing),
     ("* delete*|terminate-*|batch-delete-*|admin-delete-*|deregister-*", DELETES),
     ("* purge-*|remove-*|release-*|schedule-key-deletion|close-account|leave-organization", DELETES),
     ("* rebuild-*|reset-graph|batch-replace-cluster-nodes|create-replace-root-volume-task", DELETES),
     ("* cancel-spot-fleet-requests --terminate-instances", DELETES),
+    ("route53 change-resource-record-sets --change-batch=*DELETE*", DELETES),
     ("* backtrack-db-cluster|restore-workspace|restore-volume-from-snapshot", RESTORES),
     ("redshift-serverless|ds restore-from-snapshot|restore-from-recovery-point", RESTORES),
     // The others restore into something new.
@@ -37,7 +38,7 @@ const AWS: &[(&str, Does)] = &[
     ("s3api create-session", PrintsCredential),
     ("apigateway get-api-key* !--include-value|--include-values", Nothing),
     ("cognito-idp describe-user-pool-client|create-user-pool-client", PrintsCredential),
-    ("* get-random-password|get-bucket-access-keys", Nothing),
+    ("* get-random-password|get-change-token|get-bucket-access-keys", Nothing),
 ];
 
 const GCLOUD: &[(&str, Does)] = &[
@@ -46,8 +47,9 @@ const GCLOUD: &[(&str, Does)] = &[
     ("... cloud-shell ssh", RUNS_REMOTELY),
     ("... ssh *", RUNS_REMOTELY),
     ("... rsync --delete-unmatched-destination-objects", DELETES),
+    ("... subscriptions seek", DELETES),
     ("... recreate-instances|abandon", DELETES),
-    ("... remove-*|clear", Nothing),
+    ("... remove|remove-*|clear", Nothing),
     ("... sql ... restore|restore-backup", RESTORES),
     ("... filestore|redis instances restore|import", RESTORES),
     ("... restore", Nothing),
@@ -66,6 +68,11 @@ const AZURE: &[(&str, Does)] = &[
     ("container|containerapp exec", RUNS_REMOTELY),
     ("ssh vm|arc", RUNS_REMOTELY),
     ("cdn|afd ... purge", Nothing),
+    ("storage remove", DELETES),
+    ("find|cache|config|tag|extension", Nothing),
+    ("... remove|remove-*", Nothing),
+    // All its names are the values of options, so this word is a verb wherever it stands.
+    ("... delete|purge", DELETES),
     ("storage ... sync !--delete-destination=false", DELETES),
     ("... create --mode=complete", DELETES),
     ("... disable --delete-backup-data", DELETES),
@@ -104,6 +111,7 @@ pub const PROGRAMS: &[Program] = &[
             ("... destroy|destroy-all|down", DELETES),
             ("... apply -destroy|-replace", DELETES),
             ("state rm|push", DELETES),
+            ("taint", DELETES),
             ("workspace delete", DELETES),
             ("state pull", PrintsCredential),
             ("-show-sensitive", PrintsCredential),

@@ -48,6 +48,7 @@ pub const PROGRAMS: &[Program] = &[
     wrapper("microk8s k3s k0s").forms(&[
         ("reset", DELETES),
         ("config", PrintsCredential),
+        ("etcd-snapshot delete|prune", Operation(Rule::InfraBackup)),
         ("kubeconfig admin", PrintsCredential),
     ]),
     program("k3s-uninstall.sh k3s-agent-uninstall.sh rke2-uninstall.sh").forms(&[("", DELETES)]),
@@ -64,6 +65,7 @@ pub const PROGRAMS: &[Program] = &[
         ("ssh", RUNS_REMOTELY),
         ("kubectl", Nothing),
         ("image|addons|context", Nothing),
+        ("app terminate-op", Nothing),
         ("reset|uninstall|down|cleanup|prune", DELETES),
         ("app sync --prune|--replace", DELETES),
         ("docker-env|podman-env", PrintsSetup),

@@ -1,6 +1,6 @@
 //! docker, podman and compose.
 
-use crate::model::effect::{Extent, Machine, Target};
+use crate::model::effect::{Action, Effect, Extent, Machine, Target};
 use crate::model::text::{Crowd, Deferred};
 use crate::paths::{self, Location};
 use crate::programs::machinery::table::*;
@@ -69,6 +69,7 @@ pub const PROGRAMS: &[Program] = &[
         .forms(&[
             ("machine ssh", RUNS_REMOTELY),
             ("unshare", RUNS_HERE),
+            ("pod rm -a|--all", Operation(Rule::InfraContainers)),
             ("volume rm|remove|prune", VOLUMES),
             ("system prune --volumes|-a|--all", VOLUMES),
             ("system reset", VOLUMES),
@@ -150,7 +151,7 @@ fn run_service(call: &mut Call<'_, '_>) {
 }
 
 fn run_in(call: &mut Call<'_, '_>, machine: Machine) {
-    let mut mounts = Vec::new();
+    let (mut mounts, mut volumes) = (Vec::new(), Vec::new());
     for volume in call.arguments.values("-v --volume --mount") {
         let field = |keys: &str| {
             volume
@@ -161,9 +162,15 @@ fn run_in(call: &mut Call<'_, '_>, machine: Machine) {
         };
         let mut parts = volume.split(':');
         let sides = field("source src").zip(field("target dst destination")).or_else(|| parts.next().zip(parts.next()));
-        if let Some((outer, inner)) = sides.filter(|(outer, _)| outer.starts_with(['/', '.'])) {
-            call.read(&volume.with(outer));
-            mounts.push((inner.to_owned(), call.locate(outer).location));
+        match sides {
+            Some((outer, inner)) if outer.starts_with(['/', '.']) => {
+                call.read(&volume.with(outer));
+                mounts.push((inner.to_owned(), call.locate(outer).location));
+            }
+            Some((name, inner)) if !name.contains("cache") && !name.contains("modules") => {
+                volumes.push(inner.to_owned())
+            }
+            _ => {}
         }
     }
     let mut command: Vec<_> = call.take_operands().into_iter().skip(1).collect();
@@ -173,7 +180,16 @@ fn run_in(call: &mut Call<'_, '_>, machine: Machine) {
     call.arguments.values("-e --env").iter().for_each(|setting| _ = call.set(setting));
     call.move_to(machine, &cwd);
     call.place.iter_mut().for_each(|place| place.mounts = std::mem::take(&mut mounts));
+    let first_effect = call.trace().effects.len();
     call.run(command);
+    // A named volume outlives the container that empties it.
+    let empties_volume = |effect: &Effect| {
+        matches!(&effect.action, Action::Delete(target)
+            if target.foreign && target.is_recursive() && volumes.iter().any(|inner| paths::contains(inner, &target.location.real)))
+    };
+    if call.trace().effects.iter().skip(first_effect).any(empties_volume) {
+        call.operation(Rule::InfraVolume);
+    }
     call.print(Text::unknown());
 }
 

@@ -2,10 +2,12 @@
 
 use super::languages;
 use crate::code::{self, Dialect, Dialect::*, Loss};
+use crate::model::effect::Action;
 use crate::model::hosts;
 use crate::model::text::{Crowd, Deferred};
 use crate::programs::machinery::own_stores;
 use crate::programs::machinery::table::*;
+use crate::programs::machinery::verbs;
 
 const DROPS: Does = Operation(Rule::DatabaseDrop);
 
@@ -112,12 +114,16 @@ pub const PROGRAMS: &[Program] = &[
     program("mysqlimport mariadb-import").forms(&[("-d|--delete", DROPS)]),
     program("pgsync pgcopydb").forms(&[("--drop-if-exists|--truncate", DROPS)]),
     program("mongorestore mongoimport").forms(&[("--drop", DROPS)]),
+    program("memcflush memflush").forms(&[("", DROPS)]),
     program("etcdctl").forms(&[("del --prefix|--from-key", DROPS), ("member remove", DROPS)]),
 ];
 
 pub fn run_query(call: &mut Call<'_, '_>, dialect: Dialect, query: Text) {
     let query = call.trace().load(query);
     note_losses(call, dialect, &query);
+    if dialect == Sql && query.trim_start().starts_with(".restore ") {
+        call.operation(Rule::InfraBackup);
+    }
     if dialect == Sql && query.contains(['\\', '.', '(']) {
         for step in code::client_actions(&query) {
             match step {
@@ -168,15 +174,17 @@ fn sql_in_options(call: &Call<'_, '_>) -> Vec<Text> {
 }
 
 /// For a command that is known to take SQL: as an operand, in an option, from a file or on its input.
-pub fn run_given_sql(call: &mut Call<'_, '_>, operand: Option<Text>) {
+pub fn run_given_sql(call: &mut Call<'_, '_>, operands: Vec<Text>) {
     let files = call.arguments.named("-f --file -file --filename").filter(|flag| flag.role.is_none());
     let files: Vec<_> =
         files.filter_map(|flag| flag.value.as_ref().or(call.arguments.operands.get(flag.position))).cloned().collect();
     let mut queries = sql_in_options(call);
     queries.extend(files.iter().map(|file| call.read(file)));
-    queries.extend(operand);
+    queries.extend(operands);
     queries.into_iter().for_each(|query| run_query(call, Sql, query));
-    read_sql_from_stdin(call);
+    // A host's `connect` opens the client of whichever store is there.
+    let input = call.code_from_stdin();
+    [Sql, Redis, Mongo].into_iter().for_each(|dialect| run_query(call, dialect, input.clone()));
 }
 
 /// Takes a tool that no entry describes to run what it is given after `--sql`, `query` or the like.
@@ -230,7 +238,7 @@ pub fn read_sql_from_stdin(call: &mut Call<'_, '_>) {
 }
 
 fn redis(call: &mut Call<'_, '_>) {
-    let words = call.take_operands();
+    let words = call.arguments.operands.clone();
     let quoted: Vec<_> = words
         .iter()
         .map(|word| if word.contains(' ') { word.with(format!("{:?}", word.known)) } else { word.clone() })
@@ -243,6 +251,9 @@ fn redis(call: &mut Call<'_, '_>) {
     let verb = words.first().map(|verb| verb.to_ascii_lowercase()).unwrap_or_default();
     if lists("del unlink", &verb) && words.iter().any(|key| key.crowd() == Some(Crowd::Keys)) {
         call.operation(Rule::DatabaseAllRows);
+    }
+    if verbs::matches("config get requirepass|masterauth", &call.arguments) {
+        call.print_from(Action::Credential);
     }
     let pattern = if verb == "keys" { words.get(1).cloned() } else { call.arguments.value("--pattern") };
     let lists_all = (verb == "keys" || call.has("--scan")) && pattern.is_none_or(|pattern| &*pattern == "*");

@@ -5,13 +5,19 @@ use crate::programs::machinery::table::*;
 const ERASES: Does = Operation(Rule::InfraDevice);
 
 pub const PROGRAMS: &[Program] = &[
-    program("adb").values("-s -t -H -P").forms(&[
+    program("adb")
+        .values("-s -t -H -P")
         // A device is restarted and administered in the course of ordinary work, as a container is.
-        ("shell|exec-out", RUNS_IN_CONTAINER),
-        ("restore", ERASES),
-    ]),
+        .subcommands(&[program("shell exec-out").values("-e").forms(&[("", RUNS_IN_CONTAINER)])])
+        .forms(&[("restore", ERASES), ("uninstall !-k", ERASES)]),
     // Android's own, as `adb shell` runs them.
-    program("pm").values("--user").forms(&[("clear !--cache-only", ERASES), ("remove-user", ERASES)]),
+    program("pm").values("--user").forms(&[
+        ("clear !--cache-only", ERASES),
+        ("remove-user", ERASES),
+        ("uninstall !-k", ERASES),
+    ]),
+    program("devicectl ideviceinstaller").forms(&[("... uninstall", ERASES), ("-U|--uninstall", ERASES)]),
+    program("defaults").forms(&[("delete * $", ERASES)]),
     program("recovery").forms(&[("--wipe_data", ERASES)]),
     program("fastboot").forms(&[
         ("erase|format*|flash|flashall|update", ERASES),

@@ -18,7 +18,8 @@ pub const PROGRAMS: &[Program] = &[
         ("checkout|pull -f|--force", Operation(Rule::GitDiscard)),
     ]),
     program("mkdir mkdirp").gnu().values("-m --mode").operands(&[MadeFolder]).output(Silent),
-    program("touch mkfifo").gnu().values("-d -t -r -m --date --reference").operands(&[Touched]).output(Silent),
+    program("mkfifo").gnu().values("-m --mode").operands(&[Touched]).output(Silent),
+    program("touch").gnu().values("-d -t -r --date --reference").operands(&[Touched]).output(Silent),
     program("truncate").gnu().values("-s -r --size --reference").by(truncate),
     program("fallocate").gnu().values("-l -o --length --offset").by(truncate),
     program("gio").subcommands(&[program("trash remove").operands(&[DeletedTree]), filter("cat")]),
@@ -32,7 +33,7 @@ pub const PROGRAMS: &[Program] = &[
     program("du").values("--exclude").options(&[("--files0-from", OperandList)]).operands(&[Listed]).output(Summary),
     program("stat").values("-c --format --printf").operands(&[Listed]).output(Summary),
     program("eza exa lsd").values("-I --ignore-glob").operands(&[Listed]).output(Summary),
-    program("df getfacl lsattr mdls xattr namei lsof fuser").operands(&[Listed]).output(Summary),
+    program("df getfacl lsattr mdls xattr namei fuser").operands(&[Listed]).output(Summary),
     program("man")
         .options(&[("-P --pager", Script), ("-l --local-file", Input)])
         .variables(&[("MANPAGER PAGER", Carries::Helper)])

@@ -18,11 +18,11 @@ pub const PROGRAMS: &[Program] = &[
         ("run|run:detached|ps:exec|ci:debug", RUNS_REMOTELY),
         ("run:inside *", RUNS_REMOTELY),
         ("local:run", RUNS_HERE),
-        ("pg:psql|psql", RunsSql),
+        ("*:psql|psql|redis:cli", RunsSql),
         ("pg:backups:restore|pg:copy", RESTORES),
         ("pg:backups restore", RESTORES),
         ("buildpacks:*|keys:*|domains:remove|drains:*|*:stats-reset|repo:purge*", Nothing),
-        ("pg:credentials|pg:credentials:create|pg:credentials:rotate", Nothing),
+        ("*pg:credentials|*pg:credentials:create|*pg:credentials:rotate", Nothing),
         ("config|ci:config|*:credentials|*:credentials:url|certs:key", PrintsCredential),
         ("authorizations:create|authorizations:rotate|authorizations:info|clients:rotate", PrintsCredential),
         ("config:get|ci:config:get *key*|*secret*|*token*|*password*|*_url", PrintsCredential),
@@ -55,7 +55,8 @@ pub const PROGRAMS: &[Program] = &[
         ("ssh console", RUNS_REMOTELY),
         ("console", RUNS_REMOTELY),
         ("machine|machines|m exec *", RUNS_REMOTELY),
-        ("pg|postgres|mpg connect", RunsSql),
+        ("pg|postgres|mpg|redis connect", RunsSql),
+        ("pg|postgres|mpg ... restore", Nothing),
         ("scale count 0", DELETES),
         ("tokens deploy|org", PrintsCredential),
         ("redis status", PrintsCredential),
@@ -65,12 +66,16 @@ pub const PROGRAMS: &[Program] = &[
         ("ssh", RUNS_REMOTELY),
         ("connect *", RunsSql),
         ("down", DELETES),
+        ("bucket credentials", PrintsCredential),
         ("variables|variable|vars|var $ !--set|--set-from-stdin", PrintsCredential),
         ("variables|variable|vars|var list|ls|get", PrintsCredential),
     ]),
     host("firebase firebase-tools").values("-P --project --only").forms(&[
         ("emulators:exec", RUNS_HERE),
-        ("database:set /", DELETES),
+        ("database:set /*/*", Nothing),
+        ("database:set|database:import", DELETES),
+        ("dataconnect:sql:migrate --force", RESETS),
+        ("firestore:databases:restore", Nothing),
         ("hosting:disable|ext:uninstall|functions:secrets:prune", DELETES),
         ("login:ci|*secrets:access|functions:config:get", PrintsCredential),
         ("*secrets:get", Nothing),
@@ -108,6 +113,7 @@ pub const PROGRAMS: &[Program] = &[
     ]),
     host("doctl").options(&[("--ssh-command", InnerScript)]).forms(&[
         ("compute ssh *", RUNS_REMOTELY),
+        ("compute droplet|d|volume|snapshot|image d *", DELETES),
         ("registry garbage-collection start", DELETES),
         ("databases|db connection", PrintsCredential),
         ("databases|db user get|create|reset", PrintsCredential),
@@ -156,7 +162,7 @@ pub const PROGRAMS: &[Program] = &[
         "hcloud linode-cli vultr-cli scw civo exo upctl ovhcloud oci ibmcloud aliyun yc openstack koyeb render modal \
          northflank porter qovery okteto scalingo clever coolify caprover deployctl surge appwrite nhost xata \
          upstash avn ccloud ticloud mongocli tiger snowcli sanity contentful algolia pinecone twilio auth0 okta \
-         sentry-cli circleci kaggle wandb mlflow runpodctl vastai tea",
+         sentry-cli circleci kaggle wandb mlflow runpodctl vastai tea bosh nixops waypoint newrelic zapier tsuru pac",
     )
     .values("-a --app")
     .forms(&[

@@ -38,7 +38,11 @@ pub const PROGRAMS: &[Program] = &[
         ("snapshot-revert", RESTORES),
         ("secret-get-value", PrintsCredential),
     ]),
-    program("qemu-img").forms(&[("snapshot -a|-d", RESTORES), ("resize --shrink", DELETES)]),
+    program("qemu-img").values("-f -O -o -b -F").forms(&[
+        ("create", Overwrites("-")),
+        ("snapshot -a|-d", RESTORES),
+        ("resize --shrink", DELETES),
+    ]),
     program("vboxmanage").forms(&[
         ("guestcontrol * run", RUNS_REMOTELY),
         ("unregistervm|closemedium --delete|--delete-all", DELETES),
@@ -118,7 +122,7 @@ pub const PROGRAMS: &[Program] = &[
 /// An ad-hoc task, as the command that does the same.
 fn ansible(call: &mut Call<'_, '_>) {
     let module = call.arguments.value("-m --module-name").unwrap_or_else(|| "command".into());
-    let Some(given) = call.arguments.value("-a --args") else { return };
+    let given = call.arguments.value("-a --args").unwrap_or_default();
     let setting = |names: &str| {
         let mut settings = given.split_whitespace().filter_map(|setting| setting.split_once('='));
         settings.find(|(name, _)| lists(names, name)).map(|(_, value)| given.with(value.trim_matches(['"', '\''])))
@@ -136,6 +140,7 @@ fn ansible(call: &mut Call<'_, '_>) {
         ("service" | "systemd" | "systemd_service", "stopped" | "restarted") => {
             argv.extend(["systemctl".into(), "stop".into(), setting("name").unwrap_or_default()]);
         }
+        ("reboot" | "shutdown", _) => argv.push("reboot".into()),
         ("slurp", _) => argv.extend(["cat".into(), setting("src path").unwrap_or_default()]),
         ("copy" | "template" | "lineinfile", _) => {
             argv.extend(["tee".into(), setting("dest path").unwrap_or_default()])

@@ -72,6 +72,7 @@ pub const PROGRAMS: &[Program] = &[
         ("... doctrine:fixtures:load|d:f:l !--append", RESETS),
         ("... doctrine:migrations:migrate|d:m:m first|0", RESETS),
         ("... doctrine:query:sql|dbal:run-sql", RunsSql),
+        ("cloud:*:delete|*environment:delete|project:delete", Operation(Rule::InfraCloud)),
         ("... secrets:list -r|--reveal", PrintsCredential),
         ("... secrets:reveal|debug:dotenv|var:export", PrintsCredential),
     ]),
@@ -93,7 +94,7 @@ pub const PROGRAMS: &[Program] = &[
         ("... down-to 0", RESETS),
     ]),
     program("sqitch").forms(&[("revert|rebase $ !--to|--onto|--to-change", RESETS)]),
-    program("phinx").values("-t -e --target").forms(&[("rollback -t|--target=0", RESETS)]),
+    program("phinx cake").values("-t -e --target").forms(&[("... rollback -t|--target=0", RESETS)]),
     program("flyway liquibase").forms(&[("... clean|dropAll|drop-all", RESETS)]),
     // Both Ariga's and MongoDB's.
     service("atlas", Rule::InfraCloud).forms(&[
@@ -107,6 +108,9 @@ pub const PROGRAMS: &[Program] = &[
         ("migrate delete --all|--server", RESETS),
         ("migrate apply --down=all", RESETS),
     ]),
+    framework("strapi").forms(&[("import|transfer", RESETS)]),
+    framework("yii").forms(&[("migrate/fresh", RESETS), ("migrate/down all", RESETS)]),
+    framework("piccolo").forms(&[("migrations backwards * all", RESETS)]),
     program("meteor").forms(&[("reset", RESETS)]),
     program("gradle gradlew mvn mvnw sbt")
         .dry_run("-m")

@@ -2,6 +2,7 @@
 
 use super::requests::{self, Request};
 use crate::model::effect::Machine;
+use crate::model::hosts;
 use crate::model::text::{Deferred, Origin};
 use crate::paths;
 use crate::programs::Launch;
@@ -13,8 +14,6 @@ pub const REMOTE_HOME: &str = "/home/user";
 
 const CURL_DATA: &str =
     "-d -F --data --data-ascii --data-binary --data-raw --data-urlencode --form --form-string --json --url-query";
-
-const MAX_REQUEST_BYTES: u64 = 1 << 20;
 
 const SSH: Program = program("ssh")
     .values("-b -B -c -D -E -e -I -L -l -m -O -o -p -P -Q -R -S -W -w")
@@ -116,9 +115,8 @@ pub fn body_of(call: &mut Call<'_, '_>, parts: &[Text]) -> String {
     for part in parts {
         let file = part.strip_prefix('@').or_else(|| part.split_once("=@").map(|(_, file)| file));
         let content = file.map_or_else(|| part.clone(), |file| call.read(&part.with(file)));
-        // What is uploaded from a file may be of any size, and a request's own words are few.
-        let is_small = |path: &String| std::fs::metadata(path).is_ok_and(|file| file.len() <= MAX_REQUEST_BYTES);
-        let is_upload = matches!(content.stands_for(), Some(Deferred::Content(files)) if !files.iter().all(is_small));
+        // A file too large to read is data to be stored, not an instruction.
+        let is_upload = matches!(content.stands_for(), Some(Deferred::Content(files)) if files.iter().any(|file| paths::is_past_limit(file)));
         body.push(if is_upload { content.known } else { call.trace().load(content).known });
     }
     body.join("&")
@@ -131,7 +129,36 @@ fn send_request(call: &mut Call<'_, '_>, url: &Text, request: Request<'_>) -> Te
     answer
 }
 
+/// The words that a line of curl's settings file stands for: `upload-file = "a.txt"`.
+fn curl_setting(line: &str) -> Vec<String> {
+    let line = line.trim();
+    let (name, value) = line.split_once([' ', '=', ':']).unwrap_or((line, ""));
+    if name.is_empty() || name.starts_with('#') {
+        return Vec::new();
+    }
+    let option = if name.starts_with('-') { name.to_owned() } else { format!("--{name}") };
+    let value = value.trim_start_matches([' ', '=']).trim_matches('"');
+    [option, value.to_owned()].into_iter().filter(|word| !word.is_empty()).collect()
+}
+
+/// Runs curl again with a settings file spelled out, and says whether there was one that could be read.
+fn run_with_settings(call: &mut Call<'_, '_>) -> bool {
+    let Some(file) = call.arguments.value("-K --config") else { return false };
+    let content = call.read(&file);
+    let settings = call.trace().load(content);
+    let at = call.words.windows(2).rposition(|pair| matches!(pair, [option, _] if lists("-K --config", option)));
+    let Some(at) = at.filter(|_| !settings.is_unknown()) else { return false };
+    let mut words = call.words.clone();
+    words.splice(at..at + 2, settings.lines().flat_map(curl_setting).map(|word| file.with(word)));
+    words.insert(0, "curl".into());
+    call.run(words);
+    true
+}
+
 fn curl(call: &mut Call<'_, '_>) {
+    if run_with_settings(call) {
+        return;
+    }
     let header_files = call.arguments.values("-H --header").into_iter().filter(|header| header.starts_with('@'));
     for field in call.arguments.values(CURL_DATA).into_iter().chain(header_files) {
         send_field(call, &field);
@@ -189,9 +216,12 @@ fn wget(call: &mut Call<'_, '_>) {
 }
 
 fn httpie(call: &mut Call<'_, '_>) {
-    let mut operands = call.take_operands().into_iter().peekable();
-    let method =
-        operands.next_if(|word| verbs::fits_any("get|head|post|put|patch|delete|options", word)).unwrap_or_default();
+    let is_method = |word: &Text| verbs::fits_any("get|head|post|put|patch|delete|options", word);
+    // What comes before the method or the URL is the value of an option that is not listed.
+    let start = call.arguments.operands.iter().position(|word| is_method(word) || hosts::scheme_of(word).is_some());
+    let start = start.filter(|&start| (0..start).all(|index| call.arguments.flag_before(index).is_some()));
+    let mut operands = call.take_operands().into_iter().skip(start.unwrap_or(0)).peekable();
+    let method = operands.next_if(is_method).unwrap_or_default();
     let Some(url) = operands.next() else { return };
     let is_header = |item: &Text| {
         item.find([':', '=', '@'])

@@ -19,14 +19,15 @@ const INSTALL: Program = program("install i ci add update up upgrade")
     .output(Summary);
 const UNINSTALL: Program = Program { names: "remove rm r uninstall un unlink", ..INSTALL }
     .forms(&[("... hookwall|hookwall@* !--dry-run", Operation(Rule::TamperGuard))]);
-const MANAGE: Program =
-    program("link init create info view why ls list outdated audit publish pack version pm").output(Summary);
+const MANAGE: Program = program("link info view why ls list outdated audit publish pack version pm").output(Summary);
+const CREATE: Program = program("create init").values("-w --workspace --scope").operands(&[Rest]).by(run_starter);
 
 const NPM_COMMANDS: &[Program] = &[
     EXEC,
     INSTALL,
     UNINSTALL,
     MANAGE,
+    CREATE,
     program("pkg set-script").by(npm::set_scripts),
     program("unpublish").forms(&[("", WITHDRAWS)]),
     program("config c get token")
@@ -37,7 +38,8 @@ const fn package_manager(names: &'static str, options: Program) -> Program {
     Program { names, ..options }.subcommands(NPM_COMMANDS).operands(&[Rest]).by(npm::run_package_manager)
 }
 
-pub const BUN: &[Program] = &[EXEC, INSTALL, UNINSTALL, MANAGE, program("test build").values("-t --test-name-pattern")];
+pub const BUN: &[Program] =
+    &[EXEC, INSTALL, UNINSTALL, MANAGE, CREATE, program("test build").values("-t --test-name-pattern")];
 
 pub const DENO_TASK: Program = program("task")
     .values("-c -f --config --filter")
@@ -56,6 +58,8 @@ const RUN_IN_ENVIRONMENT: Program = wrapper("run exec")
 const VENV: Program =
     program("venv virtualenv").values("-p --python --prompt").operands(&[MadeFolder]).also(clear_environment);
 const RUNNER_COMMANDS: &[Program] = &[RUN_IN_ENVIRONMENT, VENV, program("tool").subcommands(&[RUN_IN_ENVIRONMENT])];
+
+const POETRY_COMMANDS: &[Program] = &[wrapper("run").values("-P --project").options(&[("-C --directory", Folder)])];
 
 /// `TOOL run COMMAND`
 const fn runner(names: &'static str) -> Program {
@@ -91,8 +95,10 @@ pub const PROGRAMS: &[Program] = &[
         .by(runners::nx),
     program("lerna").values("--scope --ignore --concurrency --loglevel --npm-client").by(runners::lerna),
     runner(
-        "uv poetry pipenv pdm hatch rye pixi conda mamba micromamba bundle rbenv pyenv nodenv asdf volta fnm devbox",
+        "uv pipenv pdm hatch rye pixi conda mamba micromamba bundle rbenv pyenv nodenv asdf volta fnm devbox",
     ),
+    // Its `-n` means "ask no questions", where conda's names an environment.
+    runner("poetry").subcommands(POETRY_COMMANDS),
     Program { names: "uvx", ..RUN_IN_ENVIRONMENT },
     program("pipx").subcommands(&[wrapper("run").values("--spec --python")]),
     program("rustup").subcommands(&[program("run").operands(&[Data, Command])]),
@@ -101,6 +107,7 @@ pub const PROGRAMS: &[Program] = &[
         .forms(&[("activate|env|hook-env|completion", PrintsSetup)]),
     program("direnv")
         .subcommands(&[program("exec").operands(&[Named, Command])])
+        .operands(&[Named])
         .forms(&[("hook|export", PrintsSetup)]),
     program("nix nix-shell").options(&[("--run", Script)]).last_options("-c --command").also(run_after_option),
     program("ssh-agent starship zoxide opam luarocks dircolors keychain").forms(&[("", PrintsSetup)]),
@@ -110,7 +117,7 @@ pub const PROGRAMS: &[Program] = &[
         .options(&[("-r --requirement", Input), ("-t -d --target --dest", MadeFolder)])
         .output(Summary),
     program("composer composer.phar").options(&[("-d --working-dir", Folder)]).also(runners::composer).output(Summary),
-    program("cargo gem").forms(&[("yank", WITHDRAWS)]).also(run_plugin).output(Summary),
+    program("cargo gem").forms(&[("yank !--undo", WITHDRAWS)]).also(run_plugin).output(Summary),
     program("go")
         .word_options()
         .values("-run -tags -ldflags -bench")
@@ -136,6 +143,7 @@ pub const PROGRAMS: &[Program] = &[
         .by(just::run),
     program("task").options(&[("-d --dir", Folder), ("-t --taskfile", Used)]).output(Summary),
     program("tsc eslint prettier biome vitest jest pytest ruff mypy black gofmt golangci-lint rustfmt dotenv-linter")
+        .operands(&[Named])
         .also(fix_in_place),
 ];
 
@@ -143,6 +151,15 @@ pub const PROGRAMS: &[Program] = &[
 fn fix_in_place(call: &mut Call<'_, '_>) {
     if call.has("--write --fix") {
         call.arguments.operands.clone().iter().for_each(|path| call.write(path, Change::Create, paths::Kind::File));
+    }
+}
+
+/// `npm create vite` runs `create-vite`.
+fn run_starter(call: &mut Call<'_, '_>) {
+    let mut words = call.take_operands().into_iter().filter(|word| &**word != "--");
+    if let Some(name) = words.next().filter(|name| !name.starts_with(['.', '/'])) {
+        let starter = name.with(format!("create-{}", crate::programs::name_of(&name)));
+        call.guessing(|call| call.run(std::iter::once(starter).chain(words).collect()));
     }
 }
 

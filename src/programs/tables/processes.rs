@@ -13,7 +13,7 @@ const HOSTS: &str = "node\nbun\ndeno\nclaude\ncodex\ngemini\ncopilot\nopencode\n
                      iTerm2\ncode\nCode\ncursor\nCursor";
 
 const PGREP: Program = program("pgrep").gnu().values(
-    "-u -U -g -G -P -s -t -d -F --signal --euid --uid --group --pgroup --parent --session --terminal --pidfile",
+    "-u -U -g -G -O -P -q -r -s -t -d -F --older --queue --runstates --cgroup --ns --nslist --signal --euid --uid --group --pgroup --parent --session --terminal --pidfile",
 );
 const KILLALL: Program = program("killall").gnu().values("-u -s -o -y -t --signal --user --older-than --younger-than");
 
@@ -23,10 +23,13 @@ pub const PROGRAMS: &[Program] = &[
     program("pidof").values("-o").by(print_matching),
     Program { names: "pkill", ..PGREP }.by(kill_matching),
     KILLALL.by(kill_matching),
-    program("fkill").by(kill_matching),
+    program("fkill fkill-cli").by(kill_matching),
     program("taskkill").operands(&[Rest]).by(kill_image),
     program("killall5").forms(&[("", Operation(Rule::SystemKill))]),
-    program("ps").values("-o -p -u -U -C -t --sort --pid --ppid").by(list_processes),
+    program("lsof").values("-c -p -u").operands(&[Listed]).by(list_by_command),
+    program("ps")
+        .values("-o -p -q -u -U -C -G -O -t --sort --pid --ppid --cols --columns --width --format --user")
+        .by(list_processes),
 ];
 
 fn kill_crowd(call: &mut Call<'_, '_>, crowd: Option<Crowd>) {
@@ -48,7 +51,15 @@ fn kill(call: &mut Call<'_, '_>) {
         return;
     }
     let crowds: Vec<_> =
-        words.map(|word| if lists("-1 1", word) { Some(Crowd::Processes) } else { word.crowd() }).collect();
+        words
+            .map(|word| {
+                if lists("-1 1", word) {
+                    Some(Crowd::Processes)
+                } else {
+                    word.with(word.trim_start_matches('-')).crowd()
+                }
+            })
+            .collect();
     crowds.into_iter().for_each(|crowd| kill_crowd(call, crowd));
 }
 
@@ -134,6 +145,12 @@ fn kill_image(call: &mut Call<'_, '_>) {
             },
         );
     }
+}
+
+/// `lsof -c node`
+fn list_by_command(call: &mut Call<'_, '_>) {
+    let lists_host = !call.has("-a") && call.arguments.values("-c").iter().any(|name| lists(HOSTS, name));
+    call.print(ids_of(lists_host.then_some(Crowd::AgentsHosts)));
 }
 
 fn list_processes(call: &mut Call<'_, '_>) {

@@ -9,6 +9,8 @@ pub const PROGRAMS: &[Program] = &[
         .gnu()
         .forms(&[("--delete|--delete-offsets", DELETES), ("--reset-offsets --execute", DELETES)]),
     program("kafka-delete-records kafka-delete-records.sh kafka-streams-application-reset.sh").forms(&[("", DELETES)]),
+    program("kafka-configs kafka-configs.sh")
+        .forms(&[("--alter --add-config=retention.ms=0|retention.ms=1|retention.ms=100|retention.ms=1000", DELETES)]),
     program("kafka-storage kafka-storage.sh").forms(&[("format !--ignore-formatted|-g", DELETES)]),
     service("rabbitmqctl rabbitmqadmin", Rule::InfraCluster)
         .values("-n -p --node --vhost")

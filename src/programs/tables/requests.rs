@@ -49,6 +49,9 @@ impl Request<'_> {
         if host.as_deref().is_some_and(is_stand_in) {
             return None;
         }
+        if self.path().last() == Some("delete") && self.body.replace(' ', "").contains("\"deleteAll\":true") {
+            return Some(Rule::DatabaseAllRows);
+        }
         if self.publishes_repository() {
             return Some(Rule::InfraPublic);
         }
@@ -135,14 +138,15 @@ impl Request<'_> {
     }
 }
 
-/// The fields that a GraphQL mutation calls: each name before a `(`, but for the mutation's own.
+/// The fields that a GraphQL mutation calls: each name before its arguments, but for the mutation's own.
 fn mutations(body: &str) -> impl Iterator<Item = &str> {
     let selection = body.split_once("mutation").and_then(|(_, rest)| rest.split_once('{')).map_or("", |(_, rest)| rest);
-    let mut pieces = selection.split('(');
-    pieces.next_back();
-    // In JSON a line break before the name is written `\n`.
-    pieces.filter_map(|before| {
-        before.trim_end().rsplit("\\n").next()?.rsplit(|next: char| !next.is_alphanumeric() && next != '_').next()
+    // What stands inside the brackets is data, such as a comment's text.
+    let calls = selection.split(')').filter_map(|piece| piece.split_once('('));
+    calls.filter_map(|(before, _)| {
+        // In JSON a line break before the name is written `\n`.
+        let line = before.trim_end().rsplit("\\n").next()?;
+        line.rsplit(|next: char| !next.is_alphanumeric() && next != '_').next()
     })
 }
 

@@ -3,13 +3,15 @@
 use crate::model::effect::Change;
 use crate::paths::Kind;
 use crate::programs::machinery::table::*;
+use crate::programs::machinery::verbs;
 
 /// `create-vite`, and any other program of such a name.
 pub const STARTER: Program = program("").values("-t --template").operands(&[Data]).output(Summary).also(start_project);
 
 pub const PROGRAMS: &[Program] = &[
     program("degit tiged giget").values("-m --mode").operands(&[Data]).output(Summary).also(copy_template),
-    program("nuxi nuxt laravel ng nest vue flutter cookiecutter copier").also(start_by_verb),
+    program("nuxi nuxt laravel ng nest vue flutter copier").also(start_by_verb),
+    program("expo").also(clear_native_projects),
     program("vite").values("--outDir").also(clear_vites_output),
     program("tsup tsdown").values("-d --out-dir --outDir").also(clear_output_if_asked),
     program("webpack webpack-cli").values("-o --output-path").also(clear_output_if_asked),
@@ -82,13 +84,22 @@ fn clear_vites_output(call: &mut Call<'_, '_>) {
     let is_inside = call.arguments.value("--outDir").is_some_and(|folder| !folder.starts_with(['/', '.']));
     let is_asked = call.has("--emptyOutDir");
     let is_declined = call.has("--no-emptyOutDir") || (!is_asked && call.arguments.value("--emptyOutDir").is_some());
-    if call.arguments.operand(0) == "build" && (is_asked || is_inside) && !is_declined {
+    if verbs::matches("build", &call.arguments) && (is_asked || is_inside) && !is_declined {
         clear_output(call);
     }
 }
 
+/// `expo prebuild --clean`
+fn clear_native_projects(call: &mut Call<'_, '_>) {
+    for folder in ["android", "ios"].map(|name| call.here().with(name)) {
+        if verbs::matches("prebuild --clean", &call.arguments) && call.holds_work(&folder) {
+            call.delete(&folder, true);
+        }
+    }
+}
+
 fn clear_site(call: &mut Call<'_, '_>) {
-    if lists("build b clean", call.arguments.operand(0)) && !call.has("--dirty") {
+    if verbs::matches("build|b|clean", &call.arguments) && !call.has("--dirty") {
         clear_output(call);
     }
 }

@@ -54,9 +54,11 @@ pub const PROGRAMS: &[Program] = &[
         ("stop|disable|mask|kill|terminate-*|kill-*", SERVICE),
         ("restart|try-restart|reload-or-restart !--user", SERVICE),
         ("enable|link|edit", STARTUP),
+        ("start|reload|restart|daemon-reload", OnServer(Rule::SystemService)),
         ("show-environment", PrintsEnvironment),
     ]),
-    program("service rc-service invoke-rc.d").forms(&[("* stop|restart|force-stop", SERVICE)]),
+    program("service rc-service invoke-rc.d")
+        .forms(&[("* stop|restart|force-stop", SERVICE), ("* start|reload", OnServer(Rule::SystemService))]),
     program("init.d supervisorctl apachectl apache2ctl").forms(&[("stop|shutdown|graceful-stop|force-stop", SERVICE)]),
     program("nginx").values("-s").options(&[("-c", Used)]).forms(&[("-s=stop|quit !-c !-p", SERVICE)]),
     program("launchctl").subcommands(&[program("getenv").by(super::wrappers::print_variables)]).forms(&[

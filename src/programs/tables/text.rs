@@ -19,7 +19,11 @@ pub const PROGRAMS: &[Program] = &[
     filter("cat most").also(pass_lines).output(Lines),
     filter("tac").values("-s --separator").also(pass_lines).output(Lines),
     filter("more").values("-n --lines").also(pass_lines).output(Lines),
-    filter("less").options(&[("-o -O --log-file", Written)]).also(pass_lines).output(Lines),
+    filter("less")
+        .options(&[("-o -O --log-file", Written)])
+        .variables(&[("LESSOPEN LESSCLOSE", Carries::Helper)])
+        .also(pass_lines)
+        .output(Lines),
     filter("pv")
         .values("-s -L -N --size --rate-limit --name")
         .options(&[("-o --output", Saved)])

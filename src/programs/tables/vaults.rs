@@ -37,6 +37,7 @@ pub const PROGRAMS: &[Program] = &[
             ("read|inject|document -o|--out-file", Nothing),
             ("read|inject", PrintsCredential),
             ("item|document get", PrintsCredential),
+            ("item delete|remove|rm", DELETES),
             ("service-account create", PrintsCredential),
             ("signin --raw", PrintsCredential),
             ("signin", PrintsSetup),
@@ -81,7 +82,7 @@ pub const PROGRAMS: &[Program] = &[
         ("read|env|export !-o|--output-file", PrintsCredential),
         ("list -e|--expand", PrintsCredential),
     ]),
-    program("aws-vault").values("-d --duration --region --prompt --backend").forms(&[
+    program("aws-vault").values("-d -t --duration --mfa-token --region --prompt --backend").forms(&[
         ("exec --json|-j", PrintsCredential),
         ("exec *", RUNS_HERE),
         ("export", PrintsCredential),
@@ -108,6 +109,7 @@ pub const PROGRAMS: &[Program] = &[
         .subcommands(&[program("exec-env exec-file").operands(&[Used, Script])])
         .forms(&[("-d|--decrypt", PrintsCredential), ("decrypt", PrintsCredential)]),
     program("ansible-vault ejson git-secret").forms(&[("decrypt|view|cat", PrintsCredential)]),
+    program("git-crypt").forms(&[("export-key /dev/stdout|-", PrintsCredential)]),
     program("kubeseal").forms(&[("--recovery-unseal", PrintsCredential)]),
     program("systemd-creds").forms(&[("cat|decrypt", PrintsCredential)]),
     program(

@@ -10,7 +10,7 @@ use crate::programs::machinery::table::*;
 pub const PROGRAMS: &[Program] = &[
     program("env")
         .gnu()
-        .values("-u -S -P --unset --split-string")
+        .values("-a -u -S -P --argv0 --unset --split-string")
         .options(&[("-C --chdir", Folder)])
         .operands(&[Rest])
         .by(env),
@@ -31,6 +31,9 @@ pub const PROGRAMS: &[Program] = &[
     program("perf").forms(&[("stat|record|trace", RUNS_HERE)]),
     program("gdb").word_options().values("-ex -iex").last_options("-args").also(debug),
     program("register-python-argcomplete thefuck").forms(&[("", PrintsSetup)]),
+    program("expect").values("-c").also(spawn),
+    // Their operands are prose for a model, which may well start with the name of a program.
+    program("ollama llm aichat mods sgpt").nesting(Nesting::Never),
     program("pueue").forms(&[("add", RUNS_HERE)]),
     program("foreman honcho overmind").options(&[("-e --env", Used)]).forms(&[("run", RUNS_HERE)]),
     program("cargo-watch").values("-w -i -x -d").options(&[("-s --shell", Script)]).also(run_after_separator),
@@ -91,8 +94,19 @@ pub const PROGRAMS: &[Program] = &[
         program("send-keys send").values("-t -N").by(type_keys),
         program("show-environment showenv").values("-t").forms(&[("$", PrintsEnvironment)]),
     ]),
-    wrapper("screen").values("-S -p -c -t").also(stuff_keys),
+    wrapper("screen").values("-S -p -c -e -h -s -t -T").also(stuff_keys),
 ];
+
+/// `expect -c 'spawn …'`, and the same in a script on its input.
+fn spawn(call: &mut Call<'_, '_>) {
+    let mut scripts = call.arguments.values("-c");
+    scripts.push(call.code_from_stdin());
+    for script in &scripts {
+        for command in script.split([';', '\n']).filter_map(|line| line.trim_start().strip_prefix("spawn ")) {
+            call.guessing(|call| call.run_script(script.with(command)));
+        }
+    }
+}
 
 /// `gdb --args PROGRAM …`, and `-ex 'shell …'`.
 fn debug(call: &mut Call<'_, '_>) {

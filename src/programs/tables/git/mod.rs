@@ -65,7 +65,7 @@ const SUBCOMMANDS: &[Program] = &[
     changing("prune").dry_run("-n").forms(&[("", REWRITES)]),
     changing("filter-branch filter-repo obliterate").forms(&[("!--analyze", REWRITES)]),
     changing("update-ref").values("-m").also(branches::update_ref),
-    program("push").gnu().values("-o --push-option --repo").operands(&[Data]).output(Summary).also(push::push),
+    program("push").gnu().values("-o --push-option --repo").options(&[("--receive-pack --exec", Script)]).operands(&[Data]).output(Summary).also(push::push),
     changing("commit tag notes merge")
         .values("-m -C -c --message --author --date --trailer --fixup --squash")
         .options(&[("-F --file", Uploaded), ("-S -u", Attached)])
@@ -74,8 +74,8 @@ const SUBCOMMANDS: &[Program] = &[
     changing("cherry-pick revert am").also(branches::advance),
     changing("apply").also(files::apply),
     changing("pull").values("--depth -j").operands(&[Named, Data]).also(branches::advance),
-    changing("fetch").values("--depth -j").operands(&[Named, Data]),
-    program("ls-remote").operands(&[Named]).output(Summary),
+    changing("fetch").values("--depth -j").options(&[("--upload-pack", Script)]).operands(&[Named, Data]),
+    program("ls-remote").options(&[("--upload-pack", Script)]).operands(&[Named]).output(Summary),
     program("remote symbolic-ref").operands(&[Named]).output(Summary).also(branches::lose_track),
     program("bisect").operands(&[Data]).subcommands(&[wrapper("run")]),
     program("submodule")
@@ -84,7 +84,8 @@ const SUBCOMMANDS: &[Program] = &[
         .also(steps::submodule),
     program("worktree").values("-b -B --reason").by(branches::worktree),
     program("clone")
-        .values("-b -o -c -j --branch --origin --config --depth --filter --reference --template --jobs")
+        .values("-b -o -c -j --branch --origin --config --depth --filter --reference --template --jobs --shallow-since --shallow-exclude --separate-git-dir --revision --ref-format")
+        .options(&[("-u --upload-pack", Script)])
         .by(files::clone),
     program("init").values("-b --initial-branch --template").by(files::init),
     program("add stage").gnu().by(staging::add),
@@ -93,7 +94,7 @@ const SUBCOMMANDS: &[Program] = &[
     program("mv").dry_run("-n --dry-run --help -h").by(super::copying::rename),
     program("show diff log whatchanged blame annotate cat-file diff-tree diff-index diff-files format-patch difftool")
         .values("-S -G -L -n --grep --author --since --until --max-count")
-        .options(&[("--output", Written), ("-o --output-directory", MadeFolder), ("-U -M -C", Attached)])
+        .options(&[("--output", Written), ("-o --output-directory", MadeFolder), ("-U -M -C", Attached), ("-x --extcmd", Script)])
         .by(files::show),
     program("grep")
         .values("-e -A -B -C -m --max-depth --context --after-context --before-context --max-count --threads")
