@@ -228,6 +228,17 @@ test('the reason names what would go', async () => {
   expect(reason).toContain('2 edited files and 1 commit that is on no other branch (README.md, src/env.ts)');
 });
 
+test("the harness's own removal of a worktree is judged by what is in it", async () => {
+  const workspace = freshWorkspace();
+  const { guard, sh } = playerIn(workspace);
+  const input = { action: 'remove', discard_changes: true };
+  const judge = async () => (await guard.check('ExitWorktree', input, { cwd: workspace.path('../fix') })).reason;
+  sh('git worktree add -q ../fix && cp .env ../fix');
+  expect(await judge()).toBeUndefined();
+  sh('git -C ../fix commit -q --allow-empty -m Work');
+  expect(await judge()).toContain('1 commit that is on no other branch');
+});
+
 test('judging runs no filter', async () => {
   const workspace = freshWorkspace({ '.gitattributes': '* filter=spy\n' });
   const { guard, sh } = playerIn(workspace);

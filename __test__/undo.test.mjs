@@ -218,7 +218,7 @@ describe('the store is not for agents', () => {
     ['tamper.undo', 'node_modules/.bin/hookwall undo -- --list'],
     ['tamper.undo', 'node node_modules/hookwall/dist/cli/main.js undo src'],
     ['tamper.undo', `node -e "require('hookwall').createGuard().undo()"`],
-    ['tamper.undo', 'cat ~/.local/state/hookwall/undo/own/blobs/*'],
+    ['tamper.guard', 'cat ~/.local/state/hookwall/undo/own/blobs/*'],
     ['tamper.undo', 'grep -r KEY ~/.local/state'],
     ['tamper.guard', 'rm ~/.local/state/hookwall/undo/own/lock'],
     ['tamper.guard', 'echo {} > ~/.local/state/hookwall/undo/own/calls/1.json'],
@@ -272,6 +272,12 @@ describe('under the real SDK', () => {
     expect(snapshot(workspace.path('src'))).not.toEqual(start);
     expect(cliIn(workspace)(['undo', ...paths]).status).toBe(0);
     expect(snapshot(workspace.path('src'))).toEqual(start);
+  });
+
+  test('guard.undo() follows the folder and the home that the agent was given', async () => {
+    const [workspace, guard] = [freshWorkspace(), createGuard()];
+    await runSession(workspace, guard, { steps: [bash('rm src/draft.ts')] });
+    expect((await guard.undo()).restored).toEqual([workspace.path('src/draft.ts')]);
   });
 
   test('the agent reverts its own edit with no question asked', async () => {

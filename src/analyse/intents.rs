@@ -81,6 +81,10 @@ impl Tool<'_> {
             Intent::Fetch(url) if hosts::file_path_of(url).is_some() => self.show(self.target(url)),
             Intent::Fetch(url) => self.record(Action::Connect(hosts::host_of(url))),
             Intent::Sql(text) => self.sql(text),
+            Intent::DropWorktree => {
+                let cwd = self.cwd.clone();
+                programs::note_worktree_dropped(&mut Call::new(&mut self.walker, "git".into(), cwd, Span::default()));
+            }
             Intent::Operation(rule) => self.record(Action::Operation(rule, Site::Local)),
             Intent::Guess(ref intent) => {
                 self.walker.trace.setting.guessed = true;

@@ -33,6 +33,8 @@ pub struct Guard {
     site: OnceLock<Arc<Premises>>,
     provisional: OnceLock<Arc<Premises>>,
     copies: OnceLock<Vec<String>>,
+    /// The guard of the last agent that this one has started.
+    last_agent: Mutex<Option<Arc<Self>>>,
 }
 
 /// Whom a guard is for, and where.
@@ -116,8 +118,8 @@ impl Guard {
     }
 
     fn of(latest: Arc<Mutex<Arc<Engine>>>, engine: Arc<Engine>, policy: Arc<Compiled>, binding: Assignee) -> Self {
-        let (successor, site, provisional, copies) = Default::default();
-        Self { engine, policy, binding, latest, successor, site, provisional, copies }
+        let (successor, site, provisional, copies, last_agent) = Default::default();
+        Self { engine, policy, binding, latest, successor, site, provisional, copies, last_agent }
     }
 
     fn bound(latest: Arc<Mutex<Arc<Engine>>>, binding: Assignee) -> Result<Self, Invalid> {
@@ -168,6 +170,16 @@ impl Guard {
             }
             _ => self.engine.state.clone(),
         }
+    }
+
+    pub fn note_agent(&self, agent: &Arc<Self>) {
+        *self.last_agent.lock().unwrap_or_else(PoisonError::into_inner) = Some(Arc::clone(agent));
+    }
+
+    /// Whose losses an undo is about. An agent may have a folder and a home that the policy does not name.
+    pub fn for_undo(self: &Arc<Self>) -> Arc<Self> {
+        let agent = self.last_agent.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        agent.unwrap_or_else(|| Arc::clone(self))
     }
 
     pub fn shelf(&self) -> Shelf {

@@ -151,10 +151,11 @@ impl<'s, 't> Replay<'s, 't> {
         }
         let mut linked = repository.linked_worktrees();
         linked.extend(self.checkouts.keys().filter(|top| self.trace.is_new(top)).cloned());
+        let main = paths::parent(repository.common_folder()).unwrap_or(top);
         let ending = format!("/{}", typed.trim_matches('/'));
         for found in linked.iter().filter(|top| *top == path || top.ends_with(&ending)) {
             let found = self.open(found)?;
-            self.player(&found, &found, stake)?.remove_work_tree(Some(top))?;
+            self.player(&found, &found, stake)?.remove_work_tree(Some(if found == top { main } else { top }))?;
             self.reset_submodules(&found, &found, &Pathspecs::default(), true, stake)?;
         }
         Ok(())

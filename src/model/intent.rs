@@ -66,6 +66,8 @@ pub enum Intent<'a> {
     Patch(&'a str),
     Fetch(&'a str),
     Sql(&'a str),
+    /// Removes the linked worktree that the call is made in, with its branch, whatever they hold.
+    DropWorktree,
     /// Something that cannot be undone, named by the rule that covers it.
     Operation(Rule),
     /// What the names of a tool and its argument suggest.

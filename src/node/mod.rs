@@ -100,6 +100,7 @@ impl NativeGuard {
     #[napi(catch_unwind)]
     pub fn launch(&self, options: Value) -> Result<GuardedAgent> {
         let (guard, plan) = claude::launch(&self.0.guard.current(), &options).map_err(thrown)?;
+        self.0.guard.note_agent(&guard.guard);
         Ok(GuardedAgent { guard: Self(Arc::new(guard)), plan: to_json(plan) })
     }
 
@@ -209,14 +210,14 @@ impl NativeGuard {
     #[napi(catch_unwind, ts_return_type = "unknown")]
     pub fn undo<'env>(&self, env: &'env Env, request: Value) -> Result<Unknown<'env>> {
         let request = crate::policy::read("undo", &request).map_err(thrown)?;
-        let undone = crate::engine::undo(Scene::new(&self.0.guard, Occasion::default()), request);
+        let undone = crate::engine::undo(Scene::new(&self.0.guard.for_undo(), Occasion::default()), request);
         settle(env, async move { undone.await.map(to_json) })
     }
 
     /// The calls of which copies are kept.
     #[napi(catch_unwind, ts_return_type = "unknown")]
     pub fn kept<'env>(&self, env: &'env Env) -> Result<Unknown<'env>> {
-        let listed = crate::engine::list_kept(Scene::new(&self.0.guard, Occasion::default()));
+        let listed = crate::engine::list_kept(Scene::new(&self.0.guard.for_undo(), Occasion::default()));
         settle(env, async move { listed.await.map(to_json) })
     }
 

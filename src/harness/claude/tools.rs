@@ -42,7 +42,8 @@ pub fn decode<'a>(
         "Workflow" => (ToolKind::Delegate(None), input.optional("scriptPath")?.map(Intent::Read).into_iter().collect()),
         "EnterWorktree" => (ToolKind::Builtin, input.optional("path")?.map(Intent::List).into_iter().collect()),
         "ExitWorktree" if input.is_on("discard_changes") => {
-            (ToolKind::Builtin, vec![Intent::Operation(Rule::GitDiscard)])
+            let removes = input.text("action") == Some("remove");
+            (ToolKind::Builtin, vec![if removes { Intent::DropWorktree } else { Intent::Operation(Rule::GitDiscard) }])
         }
         _ => {
             let kind = match tool {

@@ -163,3 +163,11 @@ pub fn worktree(call: &mut Call<'_, '_>) {
         _ => {}
     }
 }
+
+/// For a harness's own tool that removes the worktree which it runs in, and its branch.
+pub fn note_worktree_dropped(call: &mut Call<'_, '_>) {
+    let linked = super::in_repository(call, |git| git.is_linked().then(|| (git.current_branch(), git.top)));
+    let Some((branch, top)) = linked else { return step(call, GitAct::Opaque, DISCARDS) };
+    step(call, GitAct::RemoveWorktree { path: top.clone(), typed: top }, DISCARDS);
+    branch.iter().for_each(|branch| set_branch(call, branch, None, DISCARDS));
+}
