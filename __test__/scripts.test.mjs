@@ -405,6 +405,60 @@ project(
 );
 
 project(
+  'Taskfiles and TOML',
+  {
+    committed: {
+      'Taskfile.yml': lines(
+        'includes:',
+        '  db: ./db',
+        'vars:',
+        '  OUT: dist',
+        'tasks:',
+        '  default: echo',
+        '  clean:',
+        '    aliases: [c]',
+        '    cmds: ["rm -rf {{.OUT}} {{.CLI_ARGS}}"]',
+        '  all:',
+        '    deps: [db:drop]',
+        '  test:',
+        '    cmds: [{ task: db:drop }]',
+        '  passing:',
+        '    cmds: [{ task: clean, vars: { OUT: src } }]',
+        '  each:',
+        '    cmds: [{ for: [dist, src], cmd: "rm -rf {{.ITEM}}" }]',
+        '  maybe:',
+        `    cmd: '{{if .FORCE}}rm -rf {{.WHERE | default "src"}}{{end}}'`,
+        '  inside: { dir: dist, cmd: rm -rf * }',
+      ),
+      'db/Taskfile.yml': lines('tasks:', '  drop:', '    - dropdb shop'),
+      'pyproject.toml': lines(
+        '[tool.pdm.scripts]',
+        'wipe = { cmd = ["dropdb", "shop"] }',
+        'fresh = { composite = ["wipe", "echo"] }',
+        'ruff = "ruff check {args}"',
+        '[tool.poe.tasks]',
+        'again = ["wipe"]',
+        '[tool.hatch.envs.db.scripts]',
+        'drop = "dropdb shop"',
+        'redo = ["drop"]',
+      ),
+      Pipfile: lines('[scripts]', 'wipe = "dropdb shop"'),
+      'pixi.toml': lines('[tasks]', 'a = { cmd = "echo", depends-on = ["b"] }', 'b = "dropdb shop"'),
+      'mise.toml': lines('[tasks.a]', 'run = ["echo", "dropdb shop"]'),
+    },
+  },
+  [
+    ...['task', 'task clean', 'task test', 'task maybe', 'task inside', 'task --dry all', 'pdm run ruff src'].map(
+      (command) => ['pass', command],
+    ),
+    ...['c OUT=src', 'clean -- src', 'passing', 'each', 'maybe FORCE=1'].map((words) => ['destroy.work', `task ${words}`]),
+    ...['task all', 'task -d db drop', 'pdm run fresh', 'poetry run poe again', 'hatch run db:redo', 'pipenv run wipe']
+      .concat(['pixi run a', 'mise run a'])
+      .map((command) => ['database.drop', command]),
+  ],
+);
+
+project(
   'shell scripts',
   {
     committed: {

@@ -12,7 +12,7 @@ use crate::support::budget::Cost;
 use crate::workspace::rehearsal;
 
 /// The options of `set` and `shopt` that are followed, each with its letter.
-pub const OPTIONS: [(char, &str); 7] = [
+pub const OPTIONS: [(char, &str); 8] = [
     ('a', "allexport"),
     ('e', "errexit"),
     ('f', "noglob"),
@@ -20,6 +20,7 @@ pub const OPTIONS: [(char, &str); 7] = [
     ('v', "verbose"),
     ('x', "xtrace"),
     (' ', "dotglob"),
+    (' ', "pipefail"),
 ];
 
 /// Where `getopts` keeps the arguments that it has yet to read. No script can name this variable.

@@ -1,6 +1,7 @@
-//! `package.json`, and the JSON files of other tools that are laid out like it.
+//! `package.json`, and the JSON and TOML files of other tools that name commands as it does.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -69,32 +70,48 @@ impl Job {
             folder: job.pointer("/options/cwd").and_then(Value::as_str).map(str::to_owned),
         }
     }
+
+    /// These tools let a command be another task's name, so the two are not told apart.
+    fn of_toml(job: &Value) -> Self {
+        const LISTS: [&str; 9] = ["", "/deps", "/depends", "/depends-on", "/composite", "/sequence", "/ref", "/run", "/shell"];
+        let steps = LISTS.into_iter().filter_map(|place| job.pointer(place)).filter(|value| !value.is_object());
+        let mut commands: Vec<_> = steps.flat_map(|list| strings(Some(list), "task cmd shell ref")).collect();
+        // A list under `cmd` is the words of one command.
+        commands.extend(job.get("cmd").map(|words| strings(Some(words), "").join(" ")));
+        let folder = ["cwd", "dir", "working_dir"].into_iter().find_map(|key| job.get(key)?.as_str());
+        Self { commands, needs: Vec::new(), folder: folder.map(str::to_owned) }
+    }
 }
 
-/// A string, or a list in which each item is a string or has one in `field`.
-fn strings(value: Option<&Value>, field: &str) -> Vec<String> {
+/// A string, or a list in which each item is a string or has one in one of `fields`.
+pub fn strings(value: Option<&Value>, fields: &str) -> Vec<String> {
     match value {
         Some(Value::String(text)) => vec![text.clone()],
         Some(Value::Array(items)) => {
-            items.iter().filter_map(|item| item.get(field).unwrap_or(item).as_str()).map(str::to_owned).collect()
+            let text = |item: &Value| Some(fields.split(' ').find_map(|field| item.get(field)).unwrap_or(item).as_str()?.to_owned());
+            items.iter().filter_map(text).collect()
         }
         _ => Vec::new(),
     }
 }
 
-/// The globs under `packages:` in `pnpm-workspace.yaml`.
-pub struct PnpmWorkspace(pub Vec<String>);
+/// The tasks in `pyproject.toml`, `Pipfile`, `pixi.toml` or `mise.toml`. Hatch's are named `environment:script`.
+pub struct TomlPackage(pub Arc<Package>);
 
-impl Manifest for PnpmWorkspace {
+impl Manifest for TomlPackage {
     fn parse(text: &str) -> Self {
-        let lines = text.lines().map(|line| line.split(" #").next().unwrap_or_default());
-        let mut lines = lines.skip_while(|line| !line.starts_with("packages:"));
-        let first = lines.next().and_then(|line| line.strip_prefix("packages:"));
-        let inside = lines.take_while(|line| !line.starts_with(char::is_alphabetic));
-        let items = first.into_iter().chain(inside).flat_map(|line| line.split(", "));
-        let globs =
-            items.map(|item| item.trim().trim_start_matches("- ").trim_matches([' ', '[', ']', ',', '"', '\'']));
-        Self(globs.filter(|glob| !glob.is_empty() && !glob.starts_with('#')).map(str::to_owned).collect())
+        const SECTIONS: [&str; 5] = ["/scripts", "/tasks", "/tool/pdm/scripts", "/tool/poe/tasks", "/tool/pixi/tasks"];
+        let top: Value = toml::from_str(text).unwrap_or_default();
+        let mut tasks = BTreeMap::new();
+        let mut add = |prefix: &str, section: Option<&Value>| {
+            let jobs = section.and_then(Value::as_object).into_iter().flatten();
+            tasks.extend(jobs.map(|(name, job)| ([prefix, name].concat(), Job::of_toml(job))));
+        };
+        SECTIONS.into_iter().for_each(|section| add("", top.pointer(section)));
+        for (name, environment) in top.pointer("/tool/hatch/envs").and_then(Value::as_object).into_iter().flatten() {
+            add(&if name == "default" { String::new() } else { format!("{name}:") }, environment.get("scripts"));
+        }
+        Self(Arc::new(Package { tasks, ..Package::default() }))
     }
 }
 

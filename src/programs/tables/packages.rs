@@ -4,7 +4,7 @@ use crate::model::effect::Change;
 use crate::paths;
 use crate::programs::machinery::table::*;
 use crate::programs::machinery::unlisted::run_plugin;
-use crate::programs::tasks::{just, make, npm, runners};
+use crate::programs::tasks::{just, make, npm, runners, taskfile};
 
 const WITHDRAWS: Does = Operation(Rule::InfraCloud);
 
@@ -49,12 +49,13 @@ pub const DENO_TASK: Program = program("task")
 
 const RUN_IN_ENVIRONMENT: Program = wrapper("run exec")
     .values(
-        "-p -n -w -i -f -P --with --python --group --extra --package --from --name --project --index \
+        "-p -w -i -f -P --with --python --group --extra --package --from --name --project --index \
          --with-requirements --with-editable --only-group --no-group --no-extra --index-url --extra-index-url \
          --default-index --find-links --python-platform --resolution --prerelease --exclude-newer --cache-dir \
          --config-file",
     )
-    .options(&[("--env-file", Used), ("--directory --cwd", Folder)]);
+    .options(&[("--env-file", Used), ("--directory --cwd", Folder)])
+    .also(runners::toml_task);
 const VENV: Program =
     program("venv virtualenv").values("-p --python --prompt").operands(&[MadeFolder]).also(clear_environment);
 const RUNNER_COMMANDS: &[Program] = &[RUN_IN_ENVIRONMENT, VENV, program("tool").subcommands(&[RUN_IN_ENVIRONMENT])];
@@ -95,15 +96,17 @@ pub const PROGRAMS: &[Program] = &[
         .by(runners::nx),
     program("lerna").values("--scope --ignore --concurrency --loglevel --npm-client").by(runners::lerna),
     runner(
-        "uv pipenv pdm hatch rye pixi conda mamba micromamba bundle rbenv pyenv nodenv asdf volta fnm devbox",
+        "uv pipenv pdm hatch rye bundle rbenv pyenv nodenv asdf volta fnm devbox",
     ),
-    // Its `-n` means "ask no questions", where conda's names an environment.
     runner("poetry").subcommands(POETRY_COMMANDS),
+    runner("conda mamba micromamba").subcommands(&[wrapper("run").values("-n -p --name --prefix").options(&[("--cwd", Folder)])]),
+    runner("pixi").subcommands(&[RUN_IN_ENVIRONMENT.values("-e -s --environment --manifest-path --spec")]),
+    program("poe").options(&[("-C --directory", Folder)]).dry_run("-d --dry-run -h --help").operands(&[Rest]).by(runners::toml_task),
     Program { names: "uvx", ..RUN_IN_ENVIRONMENT },
     program("pipx").subcommands(&[wrapper("run").values("--spec --python")]),
     program("rustup").subcommands(&[program("run").operands(&[Data, Command])]),
     program("mise rtx")
-        .subcommands(&[program("exec x").options(&[("-c --command", Script)]).by(run_after_separator)])
+        .subcommands(&[program("exec x").options(&[("-c --command", Script)]).by(run_after_separator), program("run r").options(&[("-C --cd", Folder)]).dry_run("-n --dry-run").operands(&[Rest]).by(runners::toml_task)])
         .forms(&[("activate|env|hook-env|completion", PrintsSetup)]),
     program("direnv")
         .subcommands(&[program("exec").operands(&[Named, Command])])
@@ -141,7 +144,10 @@ pub const PROGRAMS: &[Program] = &[
         .last_options("-c --command")
         .operands(&[Rest])
         .by(just::run),
-    program("task").options(&[("-d --dir", Folder), ("-t --taskfile", Used)]).output(Summary),
+    program("task go-task")
+        .values("-C -I -o --concurrency --interval --output --output-group-begin --output-group-end --sort")
+        .options(&[("-d --dir", Folder), ("-t --taskfile", Used)])
+        .by(taskfile::run),
     program("tsc eslint prettier biome vitest jest pytest ruff mypy black gofmt golangci-lint rustfmt dotenv-linter")
         .operands(&[Named])
         .also(fix_in_place),

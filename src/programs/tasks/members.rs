@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::project::Project;
-use crate::manifests::package::{Package, PnpmWorkspace};
+use crate::manifests::package::{Package, TomlPackage, strings};
+use crate::manifests::{Manifest, Yaml};
 use crate::paths::{self, Disk, Kind, Pattern};
 
 /// Where packages are looked for if no file lists them, as pnpm and nx do.
@@ -27,7 +28,8 @@ pub struct Monorepo {
 
 impl Member {
     pub fn in_folder(project: &mut Project<'_, '_, '_>, folder: &str, file: &'static str) -> Option<Self> {
-        let package = project.read(&paths::join(folder, file))?;
+        let path = paths::join(folder, file);
+        let package = if file.contains(".json") { project.read(&path)? } else { Arc::clone(&project.read::<TomlPackage>(&path)?.0) };
         Some(Self { folder: folder.to_owned(), file, package })
     }
 
@@ -35,6 +37,11 @@ impl Member {
     pub fn nearest(project: &mut Project<'_, '_, '_>, files: &[&'static str]) -> Option<Self> {
         let start = project.start.clone();
         paths::ancestors(&start).find_map(|folder| files.iter().find_map(|file| Self::in_folder(project, folder, file)))
+    }
+
+    /// Another text of its manifest.
+    pub fn parse(&self, text: &str) -> Arc<Package> {
+        if self.file.contains(".json") { Arc::new(Package::parse(text)) } else { TomlPackage::parse(text).0 }
     }
 
     pub fn path(&self) -> String {
@@ -132,8 +139,8 @@ impl Monorepo {
 }
 
 fn member_globs(project: &mut Project<'_, '_, '_>, folder: &str) -> Option<Vec<String>> {
-    let pnpm = project.read::<PnpmWorkspace>(&paths::join(folder, "pnpm-workspace.yaml"));
-    let mut globs = pnpm.map(|listed| listed.0.clone()).unwrap_or_default();
+    let pnpm = project.read::<Yaml>(&paths::join(folder, "pnpm-workspace.yaml"));
+    let mut globs = strings(pnpm.as_ref().and_then(|yaml| yaml.0.as_ref()?.get("packages")), "");
     for file in ["package.json", "lerna.json", "deno.json"] {
         globs.extend(Member::in_folder(project, folder, file).iter().flat_map(|root| root.package.members.clone()));
     }

@@ -8,3 +8,4 @@ pub mod npm;
 mod project;
 pub mod runners;
 mod scripts;
+pub mod taskfile;

@@ -334,3 +334,28 @@ pub fn composer(call: &mut Call<'_, '_>) {
             .for_each(|name| scripts::run(&mut project, &member, name, Manner { arguments, ..Manner::default() }));
     }
 }
+
+/// `pdm run NAME` and its kin, where the name may be that of a task instead of a program.
+pub fn toml_task(call: &mut Call<'_, '_>) {
+    let (files, runner): (&[_], _) = match &*call.name {
+        "pdm" => (&["pyproject.toml"], "pdm run"),
+        "hatch" => (&["pyproject.toml"], "hatch run"),
+        "poe" => (&["pyproject.toml"], "poe"),
+        "pipenv" => (&["Pipfile"], "pipenv run"),
+        "pixi" => (&["pixi.toml", "pyproject.toml"], "pixi run"),
+        "mise" => (&["mise.toml", ".mise.toml"], "mise run"),
+        _ => return,
+    };
+    let words: Vec<_> = call.arguments.operands.iter().filter(|word| &***word != "--").cloned().collect();
+    let Some((name, arguments)) = words.split_first() else { return };
+    let mut project = Project::new(call);
+    let Some(member) = Member::nearest(&mut project, files) else { return };
+    if !member.package.tasks.contains_key(&**name) || scripts::is_running(&mut project, &member, name) {
+        return;
+    }
+    for (prefix, arguments) in [("pre_", [].as_slice()), ("", arguments), ("post_", &[])] {
+        let (name, manner) = ([prefix, name].concat(), Manner { arguments, runner: Some(runner), ..Manner::default() });
+        scripts::run_job(&mut project, &member, &name, manner, |package| package.tasks.get(&name));
+    }
+    call.arguments.operands.clear();
+}

@@ -2,7 +2,6 @@
 
 use super::members::Member;
 use super::project::{Project, TaskLine};
-use crate::manifests::Manifest;
 use crate::manifests::package::{Job, Package};
 use crate::model::text::Text;
 use crate::paths;
@@ -16,6 +15,8 @@ pub struct Manner<'m> {
     /// The `npm_config_…` variables that options give.
     pub settings: &'m [(String, Text)],
     pub skips_hooks: bool,
+    /// The command that runs another task, for a tool in whose files a task's name is a command.
+    pub runner: Option<&'m str>,
     /// The folder to run in, if not the package's own.
     pub from: Option<&'m str>,
     /// Whether the script was asked for by name, in the very package. Only then can it be calling itself: a runner
@@ -81,7 +82,11 @@ pub fn run_job(
     let established = is_established(project, member, &find);
     project.call.trace().running_tasks.push(id_of(member, name));
     for command in &job.commands {
-        let command = if member.file == "composer.json" { composers(command) } else { command.clone() };
+        let command = match manner.runner {
+            Some(runner) => with_runner(command, runner, member, name),
+            None if member.file == "composer.json" => composers(command),
+            None => command.clone(),
+        };
         let words: Vec<_> = std::iter::once(command.into()).chain(manner.arguments.iter().map(Text::quoted)).collect();
         let text = Text::join(&words, " ");
         let line = TaskLine {
@@ -111,7 +116,7 @@ fn is_established(project: &mut Project<'_, '_, '_>, member: &Member, find: impl
     match project.call.trace().standing(&member.path()) {
         Standing::Established => true,
         Standing::Changed(earlier) => earlier.is_some_and(|text| {
-            project.pay(Cost::ParsedByte, text.len()) && find(&Package::parse(&text)) == find(&member.package)
+            project.pay(Cost::ParsedByte, text.len()) && find(&member.parse(&text)) == find(&member.package)
         }),
     }
 }
@@ -141,5 +146,20 @@ fn composers(command: &str) -> String {
         _ if program == "@putenv" || program.contains("::") => ":".into(),
         _ if program.starts_with('@') => command.replacen('@', "composer ", 1),
         _ => command.to_owned(),
+    }
+}
+
+/// A command of the task `name` as shell text. Its `{args}` go to the end.
+fn with_runner(command: &str, runner: &str, member: &Member, name: &str) -> String {
+    let command = match command.trim().split_once("{args") {
+        Some((before, after)) => [before, after.split_once('}').unwrap_or_default().1].concat(),
+        None => command.trim().to_owned(),
+    };
+    let program = command.split(' ').next().unwrap_or_default();
+    let space = name.rsplit_once(':').map(|(space, _)| format!("{space}:"));
+    let names_task = |space: &String| member.package.tasks.contains_key(&[space, program].concat()) && [space, program].concat() != name;
+    match space.into_iter().chain([String::new()]).find(names_task) {
+        Some(space) => format!("{runner} {space}{command}"),
+        None => command,
     }
 }
