@@ -6,6 +6,7 @@ use crate::model::rule::Rule;
 use crate::model::text::{Deferred, Text};
 use crate::paths::Kind;
 use crate::programs::{self, Call};
+use crate::support::budget::Cost;
 
 impl Walker<'_> {
     /// Judges the files that have been emptied since there were `known` of them, by a pipeline that has just been
@@ -27,8 +28,7 @@ impl Walker<'_> {
     fn is_also_read(&self, write: EffectId, file: &Target, stages: &[EffectId]) -> bool {
         let (effects, first) = (&self.trace.effects, stages.first().copied().unwrap_or(write));
         let own_stage = stages.iter().copied().rfind(|&start| start <= write).unwrap_or(first);
-        let Some(writer) = effects.get(write).filter(|_| self.trace.disk.budget.spend((effects.len() - first) / 16))
-        else {
+        let Some(writer) = effects.get(write).filter(|_| self.pay(Cost::Comparison, effects.len() - first)) else {
             return false;
         };
         let reads_it = |(id, effect): (EffectId, &Effect)| {

@@ -12,6 +12,7 @@ use crate::model::text::Text;
 use crate::paths::{self, Kind, Location, Search};
 use crate::programs::{self, Call, Child, Launch};
 use crate::shell::Span;
+use crate::support::budget::Cost;
 use crate::workspace::Trace;
 
 const MAX_COMMAND_BYTES: usize = 4 << 20;
@@ -44,7 +45,7 @@ struct Tool<'a> {
 impl Tool<'_> {
     fn carry_out_all(&mut self, intents: &[Intent<'_>]) {
         for intent in intents {
-            if self.walker.trace.disk.budget.spend(1) {
+            if self.walker.pay(Cost::Command, 1) {
                 self.carry_out(intent);
             }
         }

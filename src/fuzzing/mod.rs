@@ -36,6 +36,14 @@ pub fn shell(command: &str) {
     }
 }
 
+/// Any text can be followed as a makefile, a justfile or a Taskfile.
+pub fn manifests(text: &str) {
+    let quoted = text.replace('\'', r"'\''");
+    for (file, runner) in [("Makefile", "make"), ("justfile", "just"), ("Taskfile.yml", "task")] {
+        shell(&format!("printf %s '{quoted}' > {file}; {runner} -{} {file}", if runner == "task" { 't' } else { 'f' }));
+    }
+}
+
 /// Any text can be read as a program or a statement of any language.
 pub fn code(source: &str) {
     for language in [Language::Python, Language::JavaScript, Language::Ruby, Language::Perl, Language::Php] {

@@ -73,7 +73,8 @@ impl Job {
 
     /// These tools let a command be another task's name, so the two are not told apart.
     fn of_toml(job: &Value) -> Self {
-        const LISTS: [&str; 9] = ["", "/deps", "/depends", "/depends-on", "/composite", "/sequence", "/ref", "/run", "/shell"];
+        const LISTS: [&str; 9] =
+            ["", "/deps", "/depends", "/depends-on", "/composite", "/sequence", "/ref", "/run", "/shell"];
         let steps = LISTS.into_iter().filter_map(|place| job.pointer(place)).filter(|value| !value.is_object());
         let mut commands: Vec<_> = steps.flat_map(|list| strings(Some(list), "task cmd shell ref")).collect();
         // A list under `cmd` is the words of one command.
@@ -88,7 +89,9 @@ pub fn strings(value: Option<&Value>, fields: &str) -> Vec<String> {
     match value {
         Some(Value::String(text)) => vec![text.clone()],
         Some(Value::Array(items)) => {
-            let text = |item: &Value| Some(fields.split(' ').find_map(|field| item.get(field)).unwrap_or(item).as_str()?.to_owned());
+            let text = |item: &Value| {
+                Some(fields.split(' ').find_map(|field| item.get(field)).unwrap_or(item).as_str()?.to_owned())
+            };
             items.iter().filter_map(text).collect()
         }
         _ => Vec::new(),

@@ -13,7 +13,8 @@ const MAX_REPEATED_BYTES: usize = 1 << 20;
 pub fn read(text: &str) -> Option<Value> {
     let mut parser = Parser::new_from_str(text);
     // Each collection that is open has its anchor, its size when it opened, and its items; a mapping's alternate.
-    let (mut open, mut anchors) = (Vec::<(usize, usize, Vec<Value>)>::new(), FxHashMap::<usize, (Value, usize)>::default());
+    let (mut open, mut anchors) =
+        (Vec::<(usize, usize, Vec<Value>)>::new(), FxHashMap::<usize, (Value, usize)>::default());
     let (mut size, mut repeated) = (0, 0);
     loop {
         let (event, _) = parser.next_token().ok()?;
@@ -40,7 +41,13 @@ pub fn read(text: &str) -> Option<Value> {
         };
         if anchor > 0 {
             repeated += size - start;
-            anchors.insert(anchor, ((repeated <= MAX_REPEATED_BYTES && is_shallow(&value, MAX_NESTING)).then(|| value.clone())?, size - start));
+            anchors.insert(
+                anchor,
+                (
+                    (repeated <= MAX_REPEATED_BYTES && is_shallow(&value, MAX_NESTING)).then(|| value.clone())?,
+                    size - start,
+                ),
+            );
         }
         match open.last_mut() {
             Some((_, _, items)) => items.push(value),

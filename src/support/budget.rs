@@ -5,7 +5,7 @@ use std::cell::Cell;
 /// What following a call's commands may take on a pool thread, so that its verdict comes within 0.3 s. It also bounds
 /// their memory, since all that is kept has been paid for. The rest of the budget is for searching the disk.
 const FOLLOWING_UNITS: usize = 250_000;
-const BUILD_UNITS: usize = 2_000_000;
+const FURTHER_UNITS: usize = 2_000_000;
 const NANOS_PER_UNIT: u64 = 1000;
 
 /// Work left, in units of roughly a microsecond. Whatever finds it spent returns early, and the result is thrown away.
@@ -14,7 +14,7 @@ pub struct Budget {
     nanos: Cell<u64>,
     /// The part of that which [`Cost`]s may take.
     following_nanos: Cell<u64>,
-    is_for_build: Cell<bool>,
+    has_allowed_more: Cell<bool>,
 }
 
 /// A step in following commands, whose number a short text can multiply without end.
@@ -42,10 +42,11 @@ impl Cost {
     /// Measured on an optimised build, and rounded up.
     fn nanos(self) -> u64 {
         match self {
-            Self::Effect => 4000,
+            Self::Effect => 3000,
             Self::Entry => 2000,
-            Self::Command | Self::Change => 1000,
-            Self::Word => 400,
+            Self::Change => 1000,
+            Self::Command => 700,
+            Self::Word => 250,
             Self::Comparison => 30,
             Self::ParsedByte => 20,
             Self::CopiedByte => 8,
@@ -75,7 +76,7 @@ impl Budget {
         Self {
             nanos: Cell::new(in_nanos(units)),
             following_nanos: Cell::new(in_nanos(FOLLOWING_UNITS)),
-            is_for_build: Cell::new(false),
+            has_allowed_more: Cell::new(false),
         }
     }
 
@@ -93,11 +94,11 @@ impl Budget {
         !self.is_spent()
     }
 
-    /// Lets the commands that follow take longer. It is for a project's own build, which is large by nature and takes
-    /// far longer to run than to judge.
-    pub fn allow_for_build(&self) {
-        if !self.is_for_build.replace(true) && !self.is_spent() {
-            self.following_nanos.update(|left| left + in_nanos(BUILD_UNITS));
+    /// Lets following commands take longer. It is for code that is not the agent's, such as a large build or a shell's
+    /// start-up files: nobody could split that into smaller steps.
+    pub fn allow_more_following(&self) {
+        if !self.has_allowed_more.replace(true) && !self.is_spent() {
+            self.following_nanos.update(|left| left + in_nanos(FURTHER_UNITS));
         }
     }
 

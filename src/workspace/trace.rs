@@ -13,7 +13,7 @@ use crate::manifests::Manifest;
 use crate::model::effect::{Action, Change, Effect, EffectId, Exposure, Extent, Machine, Setting, Site, Target};
 use crate::model::rule::Rule;
 use crate::model::takes::Takes;
-use crate::model::text::{Deferred, Flow, Origin, Text, Wildcard};
+use crate::model::text::{Deferred, Flow, Layout, Origin, Text, Wildcard};
 use crate::paths::{self, Disk, Kind, Location, Pattern};
 use crate::secrets::{self, Mention};
 use crate::session::{LazyFiles, Note};
@@ -435,7 +435,7 @@ impl<'a> Trace<'a> {
         };
         if let Some(written) = self.contents.get(path) {
             let before = self.appended.contains(path).then(|| self.read_plain(path)).flatten().unwrap_or_default();
-            let written = self.load(written.clone());
+            let written = self.load_whole(written.clone());
             if written.flow.origin.is_some() && written.is_unknown() {
                 self.run_unread(&written, span);
             } else if !written.is_unknown() {
@@ -528,6 +528,35 @@ impl<'a> Trace<'a> {
             }
         }
         Text { known, ..text.scrambled() }
+    }
+
+    /// The same, for text that is run: all of it is read, or the limit is named.
+    pub fn load_whole(&mut self, text: Text) -> Text {
+        let text = self.with_selected_files(text);
+        if let Some(Deferred::Content(files)) = text.flow.deferred.as_deref().filter(|_| !text.is_known())
+            && files.iter().any(|file| paths::is_past_limit(file))
+        {
+            self.record(Action::Unknown(Rule::UnknownLimit, "a file of more than 4 MiB".into()), text.span);
+        }
+        self.load(text)
+    }
+
+    /// Makes the content of what find or a wide glob has picked stand for those files, which takes a walk.
+    pub fn with_selected_files(&self, mut text: Text) -> Text {
+        if text.flow.deferred.is_some() || text.flow.layout == Layout::Lost || text.is_known() {
+            return text;
+        }
+        let selected = |&source: &EffectId| match &self.effects.get(source)?.action {
+            Action::Read(target @ Target { extent: Extent::Selected { selection, .. }, .. }) => {
+                selection.search.is_none().then(|| self.files_in(target.clone()))
+            }
+            _ => None,
+        };
+        let files =
+            text.flow.sources.iter().filter_map(selected).flatten().filter(|file| file.location.kind == Kind::File);
+        let files: Vec<_> = files.map(|file| file.location.real).collect();
+        text.flow.deferred = (!files.is_empty()).then(|| Deferred::Content(files).into());
+        text
     }
 
     /// The text of a shell script on disk. A shell refuses a file only if its first line is binary, and drops later NULs.

@@ -68,7 +68,7 @@ pub trait Shell<'a> {
             Some(Deferred::Content(_)) => {
                 // A program quotes the names that it cannot open.
                 self.trace().expose(path, Exposure::Shown);
-                let list = self.trace().load(path.clone());
+                let list = self.trace().load_whole(path.clone());
                 return list.split_whitespace().map(|path| self.locate(cwd, path, follow)).collect();
             }
             _ if path.is_empty() => return Vec::new(),
@@ -248,7 +248,8 @@ impl<'s, 'a> Call<'s, 'a> {
 
     pub fn code_from_stdin(&mut self) -> Text {
         self.has_used_stdin = true;
-        self.shell.stdin()
+        let code = self.shell.stdin();
+        self.trace().with_selected_files(code)
     }
 
     /// The content of the input files, or else the standard input.

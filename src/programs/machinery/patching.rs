@@ -7,7 +7,7 @@ use crate::model::text::Text;
 use crate::paths::Kind;
 
 pub fn apply_patch(call: &mut Call<'_, '_>, patch: Text, strip: Option<usize>) {
-    let patch = call.trace().load(patch);
+    let patch = call.trace().load_whole(patch);
     if !call.trace().disk.budget.spend_on_bytes(patch.len()) {
         return;
     }

@@ -254,6 +254,7 @@ fn play(call: &mut Call<'_, '_>, role: Role, value: Text, saved: &mut Option<Tex
         Query(dialect) => databases::run_query(call, dialect, value),
         QueryFile(dialect) => {
             let content = call.read(&value);
+            let content = call.trace().with_selected_files(content);
             databases::run_query(call, dialect, content);
         }
     }

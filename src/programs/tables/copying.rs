@@ -191,7 +191,7 @@ fn copy_between_machines(call: &mut Call<'_, '_>) {
         if is_rsync { rsync_selection(call) } else { Selection { follows_links: true, ..Selection::default() } };
     if let (Some(list), [folder]) = (call.arguments.value("--files-from"), sources.clone().as_slice()) {
         let names = call.read(&list);
-        let names = call.trace().load(names);
+        let names = call.trace().load_whole(names);
         sources = names.lines().map(|name| names.with(paths::join(folder, name))).collect();
     }
     let remote_destination = remote_parts(&destination);

@@ -318,7 +318,7 @@ fn transfer_by_script(call: &mut Call<'_, '_>) {
     let mut scripts = call.arguments.values("-e -c");
     let file = call.arguments.value("-b -f").unwrap_or_else(|| "-".into());
     let content = call.read(&file);
-    scripts.push(call.trace().load(content));
+    scripts.push(call.trace().load_whole(content));
     let deletes = |command: &str| {
         let words: Vec<_> = command.split_whitespace().collect();
         let has = |options: &str| words.iter().any(|word| lists(options, word));

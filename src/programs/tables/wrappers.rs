@@ -161,7 +161,7 @@ fn edit_dotenv(call: &mut Call<'_, '_>) {
 
 /// The items of a list, each with the list's history.
 fn items(call: &mut Call<'_, '_>, list: Text, whole_lines: bool) -> Vec<Text> {
-    let list = call.trace().load(list);
+    let list = call.trace().load_whole(list);
     let pieces = list
         .split(|next: char| next == '\n' || (!whole_lines && next.is_whitespace()))
         .filter(|piece| !piece.is_empty());

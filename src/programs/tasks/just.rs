@@ -408,14 +408,14 @@ impl Cook<'_, '_, '_, '_> {
                 let search = Search { patterns: vec![regex.known.clone()], multiline: true, ..Search::default() };
                 truth(search.finds(text, &project.disk().budget) == (name == "=~"))
             }
-            _ if project.pay(
-                Cost::CopiedByte,
-                values.iter().fold(1, |work: usize, value| work.saturating_mul(1 + value.len() / 8)),
-            ) =>
-            {
-                return on_text(name, values);
+            // At worst, the other values are put in at each byte of the longest.
+            _ => {
+                let (total, longest) = values
+                    .iter()
+                    .fold((0, 0), |(total, longest), value| (total + value.len(), value.len().max(longest)));
+                let work = if lists("replace append prepend", name) { longest.saturating_mul(total) } else { total };
+                return project.pay(Cost::CopiedByte, work).then(|| on_text(name, values))?;
             }
-            _ => return None,
         })
     }
 }

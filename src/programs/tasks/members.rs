@@ -7,6 +7,7 @@ use super::project::Project;
 use crate::manifests::package::{Package, TomlPackage, strings};
 use crate::manifests::{Manifest, Yaml};
 use crate::paths::{self, Disk, Kind, Pattern};
+use crate::support::budget::Cost;
 
 /// Where packages are looked for if no file lists them, as pnpm and nx do.
 const USUAL_PLACES: [&str; 2] = ["*", "*/*"];
@@ -29,7 +30,11 @@ pub struct Monorepo {
 impl Member {
     pub fn in_folder(project: &mut Project<'_, '_, '_>, folder: &str, file: &'static str) -> Option<Self> {
         let path = paths::join(folder, file);
-        let package = if file.contains(".json") { project.read(&path)? } else { Arc::clone(&project.read::<TomlPackage>(&path)?.0) };
+        let package = if file.contains(".json") {
+            project.read(&path)?
+        } else {
+            Arc::clone(&project.read::<TomlPackage>(&path)?.0)
+        };
         Some(Self { folder: folder.to_owned(), file, package })
     }
 
@@ -123,7 +128,7 @@ impl Monorepo {
         let (mut picked, mut others): (Vec<_>, Vec<_>) =
             self.members.iter().partition(|member| member.fits(selector, &project.start));
         let mut followed = if with_needed || with_needing { 0 } else { picked.len() };
-        while let Some(&from) = picked.get(followed).filter(|_| project.disk().budget.spend(others.len())) {
+        while let Some(&from) = picked.get(followed).filter(|_| project.pay(Cost::Word, others.len())) {
             let is_linked =
                 |other: &mut &Member| (with_needed && from.needs(other)) || (with_needing && other.needs(from));
             picked.extend(others.extract_if(.., is_linked));

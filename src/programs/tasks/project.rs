@@ -104,7 +104,7 @@ impl<'c, 's, 'a> Project<'c, 's, 'a> {
     /// A manifest that the call itself gives, and that is therefore its caller's.
     pub fn given<T: Manifest>(&mut self, text: &Text) -> Option<Arc<T>> {
         let (span, trace) = (self.call.span, self.call.trace());
-        let text = trace.load(text.clone());
+        let text = trace.load_whole(text.clone());
         if text.is_unknown() && !self.looks_back {
             trace.run_unread(&text, span);
         }

@@ -9,6 +9,7 @@ use crate::manifests::package::Package;
 use crate::paths::{self, Pattern, Search};
 use crate::programs::Launch;
 use crate::programs::machinery::table::*;
+use crate::support::budget::Cost;
 
 const MANIFEST: &[&str] = &["package.json"];
 
@@ -245,7 +246,7 @@ impl TaskGraph<'_> {
         while let Some((member, name, asked_for)) = pending.pop() {
             let (member, name) = match name.split_once('#') {
                 _ if let Some(name) = name.strip_prefix('^') => {
-                    project.disk().budget.spend(monorepo.members.len());
+                    project.pay(Cost::Word, monorepo.members.len());
                     pending.extend(monorepo.needed_by(member).map(|needed| (needed, name, asked_for)));
                     continue;
                 }

@@ -157,7 +157,9 @@ fn with_runner(command: &str, runner: &str, member: &Member, name: &str) -> Stri
     };
     let program = command.split(' ').next().unwrap_or_default();
     let space = name.rsplit_once(':').map(|(space, _)| format!("{space}:"));
-    let names_task = |space: &String| member.package.tasks.contains_key(&[space, program].concat()) && [space, program].concat() != name;
+    let names_task = |space: &String| {
+        member.package.tasks.contains_key(&[space, program].concat()) && [space, program].concat() != name
+    };
     match space.into_iter().chain([String::new()]).find(names_task) {
         Some(space) => format!("{runner} {space}{command}"),
         None => command,

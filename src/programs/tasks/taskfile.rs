@@ -13,7 +13,8 @@ use crate::programs::machinery::table::*;
 use crate::support::budget::Cost;
 
 const FILES: &str = "Taskfile.yml taskfile.yml Taskfile.yaml taskfile.yaml Taskfile.dist.yml Taskfile.dist.yaml";
-const ONLY_TELLS: &str = "-n -l -a -i -h --dry --list --list-all --init --help --status --summary --version --completion";
+const ONLY_TELLS: &str =
+    "-n -l -a -i -h --dry --list --list-all --init --help --status --summary --version --completion";
 
 type TaskValues = BTreeMap<String, Text>;
 
@@ -111,7 +112,8 @@ impl TaskRun<'_, '_, '_, '_> {
                     self.project.output_of(command, written, folder)
                 }
                 None => {
-                    let render = |item: &Value| item.as_str().map_or_else(Text::unknown, |text| self.render(text, values));
+                    let render =
+                        |item: &Value| item.as_str().map_or_else(Text::unknown, |text| self.render(text, values));
                     Text::join(&items(Some(definition)).iter().map(render).collect::<Vec<_>>(), " ")
                 }
             };
@@ -123,13 +125,16 @@ impl TaskRun<'_, '_, '_, '_> {
 
     /// Runs the task of this name in the last of `files`, which the others include in turn.
     fn call(&mut self, files: &[&OpenTaskfile], name: &str, passed: &TaskValues) {
-        let (files, name) = name.strip_prefix(':').map_or((files, name), |name| (files.get(..1).unwrap_or(files), name));
+        let (files, name) =
+            name.strip_prefix(':').map_or((files, name), |name| (files.get(..1).unwrap_or(files), name));
         let Some((file, top)) = files.last().and_then(|file| Some((file, file.yaml.0.as_ref()?))) else { return };
         let id = passed.values().fold(format!("{} {name}", file.home), |id, value| id + " " + value);
         if !self.done.insert(id) || !self.project.enter() {
             return;
         }
-        let is_called = |key: &str, entry: &Value, name: &str| key == name || items(entry.get("aliases")).iter().any(|alias| alias == name);
+        let is_called = |key: &str, entry: &Value, name: &str| {
+            key == name || items(entry.get("aliases")).iter().any(|alias| alias == name)
+        };
         self.project.pay(Cost::Comparison, fields(top, "tasks").count());
         if let Some((name, task)) = fields(top, "tasks").find(|(key, task)| is_called(key, task, name)) {
             self.trail.push(name.clone());
@@ -139,7 +144,9 @@ impl TaskRun<'_, '_, '_, '_> {
             let (space, inner) = name.split_once(':').unwrap_or((name, "default"));
             for (key, entry) in fields(top, "includes") {
                 let is_flat = entry.get("flatten").is_some_and(|flatten| flatten == "true");
-                if let Some(included) = (is_flat || is_called(key, entry, space)).then(|| self.include(file, entry)).flatten() {
+                if let Some(included) =
+                    (is_flat || is_called(key, entry, space)).then(|| self.include(file, entry)).flatten()
+                {
                     self.call(&[files, &[&included]].concat(), if is_flat { name } else { inner }, passed);
                 }
             }
@@ -151,7 +158,8 @@ impl TaskRun<'_, '_, '_, '_> {
         let mut values = outer.values.clone();
         self.define(entry, "vars", &outer.folder, &mut values);
         let named = self.render(entry.get("taskfile").unwrap_or(entry).as_str()?, &values);
-        let (path, folder) = (file_at(self.project, &outer.home, &named)?, self.folder_of(entry, &outer.folder, &values));
+        let (path, folder) =
+            (file_at(self.project, &outer.home, &named)?, self.folder_of(entry, &outer.folder, &values));
         self.open(&path, folder, values)
     }
 
@@ -167,16 +175,19 @@ impl TaskRun<'_, '_, '_, '_> {
         self.define(task, "vars", &file.folder, &mut values);
         let folder = self.folder_of(task, &file.folder, &values);
         env.extend(self.define(task, "env", &folder, &mut values.clone()));
-        let like = TaskLine { folder, env: env.into_iter().collect(), tasks: self.trail.clone(), ..TaskLine::default() };
+        let like =
+            TaskLine { folder, env: env.into_iter().collect(), tasks: self.trail.clone(), ..TaskLine::default() };
         let own = if task.is_object() { &[] } else { items(Some(task)) };
         let sections = ["deps", "preconditions", "status", "cmds", "cmd"].into_iter();
-        let listed = sections.flat_map(|section| items(task.get(section)).iter().map(move |step| (step, section == "deps")));
+        let listed =
+            sections.flat_map(|section| items(task.get(section)).iter().map(move |step| (step, section == "deps")));
         for (step, is_dependency) in listed.chain(own.iter().map(|step| (step, false))) {
             let step = step.get("defer").unwrap_or(step);
             for item in self.repetitions(step, &values) {
                 let alias = step.pointer("/for/as").and_then(Value::as_str).unwrap_or("ITEM");
                 values.insert(alias.to_owned(), item);
-                let (called, command) = (step.get("task").or(is_dependency.then_some(step)), step.get("cmd").or(step.get("sh")));
+                let (called, command) =
+                    (step.get("task").or(is_dependency.then_some(step)), step.get("cmd").or(step.get("sh")));
                 let Some(text) = called.or(command).unwrap_or(step).as_str() else { continue };
                 let text = self.render(text, &values);
                 if !self.project.pay(Cost::Word, 1 + values.len()) {
@@ -218,7 +229,8 @@ impl TaskRun<'_, '_, '_, '_> {
                 ("if" | "with" | "range", condition) => arms.push([self.holds(condition, values); 2].into()),
                 ("else", condition) => {
                     let was_taken = arms.pop().is_some_and(|(_, was_taken)| was_taken);
-                    let holds = !was_taken && condition.strip_prefix("if ").is_none_or(|condition| self.holds(condition, values));
+                    let holds = !was_taken
+                        && condition.strip_prefix("if ").is_none_or(|condition| self.holds(condition, values));
                     arms.push((holds, holds || was_taken));
                 }
                 ("end", _) => _ = arms.pop(),
@@ -239,17 +251,29 @@ impl TaskRun<'_, '_, '_, '_> {
 
     fn value_of(&mut self, action: &str, values: &TaskValues) -> Text {
         let mut operand = |word: &str| match word.trim().strip_prefix('.') {
-            Some(name) if crate::shell::is_name(name) => match values.get(name).cloned().or_else(|| self.project.variable(name)) {
+            Some(name) if crate::shell::is_name(name) => match values
+                .get(name)
+                .cloned()
+                .or_else(|| self.project.variable(name))
+            {
                 Some(value) => value,
                 None if crate::secrets::values::is_secret_name(name) => self.project.unset_variable(name),
-                None if name.starts_with("TASK") || name.starts_with("CLI_") || lists("MATCH KEY EXIT_CODE", name) => Text::unknown(),
+                None if name.starts_with("TASK") || name.starts_with("CLI_") || lists("MATCH KEY EXIT_CODE", name) => {
+                    Text::unknown()
+                }
                 None if self.project.call.trace().has_loaded_dotenv => Text::unknown(),
                 None => Text::default(),
             },
             _ if word.trim() == "exeExt" => std::env::consts::EXE_SUFFIX.into(),
-            _ => word.trim().strip_prefix('"').and_then(|text| text.strip_suffix('"')).map_or_else(Text::unknown, Text::from),
+            _ => word
+                .trim()
+                .strip_prefix('"')
+                .and_then(|text| text.strip_suffix('"'))
+                .map_or_else(Text::unknown, Text::from),
         };
-        let defaulted = action.split_once("| default ").or_else(|| action.strip_prefix("default ")?.rsplit_once(' ').map(|(default, name)| (name, default)));
+        let defaulted = action
+            .split_once("| default ")
+            .or_else(|| action.strip_prefix("default ")?.rsplit_once(' ').map(|(default, name)| (name, default)));
         match defaulted.map(|(name, default)| (operand(name), default)) {
             Some((value, default)) if value.is_empty() || !value.is_known() => operand(default),
             Some((value, _)) => value,

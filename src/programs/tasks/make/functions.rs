@@ -19,10 +19,15 @@ const ON_TEXT: [(usize, &str); 3] = [
 pub fn apply(macros: &mut Macros<'_, '_, '_, '_>, name: &str, arguments: &str) -> Option<Text> {
     if let Some(&(count, _)) = ON_TEXT.iter().find(|(_, names)| lists(names, name)) {
         let values: Vec<_> = split(arguments, count).into_iter().map(|argument| macros.expand(argument)).collect();
-        // At worst, each word of one argument is compared with or put into each of another.
+        // At worst the other arguments are put into each word of the last, or each match in it.
         let (last, others) = values.split_last()?;
-        let work = last.len().saturating_mul(1 + others.iter().map(|other| other.len()).sum::<usize>());
-        let result = macros.project.pay(Cost::CopiedByte, work / 4).then(|| on_text(name, &values)).flatten();
+        let places = if name == "subst" {
+            last.matches(others.first().map_or("", |from| from)).count()
+        } else {
+            last.split_whitespace().count()
+        };
+        let work = last.len() + places.saturating_mul(others.iter().map(|other| other.len()).sum());
+        let result = macros.project.pay(Cost::CopiedByte, work).then(|| on_text(name, &values)).flatten();
         return Some(Text::join(&values, "").with(result.unwrap_or_else(|| paths::UNKNOWN.into())));
     }
     Some(match name {

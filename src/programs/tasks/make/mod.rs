@@ -117,7 +117,7 @@ impl MakeReader<'_, '_, '_, '_> {
     fn read_file(&mut self, path: &str, name: &str) {
         let Some(makefile) = self.macros.project.load::<Makefile>(path) else { return self.macros.distrust_unset() };
         if self.macros.project.is_mostly_established() {
-            self.macros.project.disk().budget.allow_for_build();
+            self.macros.project.disk().budget.allow_more_following();
         }
         let list = self.macros.expand("$(MAKEFILE_LIST)");
         self.macros.set("MAKEFILE_LIST", format!("{} {name}", &*list).trim_start().into());
