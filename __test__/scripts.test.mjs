@@ -230,7 +230,7 @@ project(
     policy: {
       rules: [
         { id: 'no-publish', command: 'npm publish', decision: 'deny' },
-        { id: 'reset', command: 'npm run db:reset', exempt: 'database.*' },
+        { id: 'reset', command: 'npm run db:reset', exempt: 'database' },
       ],
       commands: { allow: ['npm'] },
     },

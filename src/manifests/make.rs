@@ -30,7 +30,7 @@ pub enum Directive {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Definition {
     pub name: String,
-    pub flavour: Flavour,
+    pub flavour: MacroFlavour,
     pub value: String,
     pub exported: bool,
     /// It wins over the command line.
@@ -38,7 +38,7 @@ pub struct Definition {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flavour {
+pub enum MacroFlavour {
     /// `=`
     Recursive,
     /// `:=`
@@ -177,11 +177,11 @@ pub fn definition<'t>(mut line: &str, lines: &mut impl Iterator<Item = &'t str>)
     }
     let (head, value) = split_outside(line, '=').or(is_block.then_some((line, "")))?;
     let flavour = match head.chars().next_back() {
-        Some(':') => Flavour::Simple,
-        Some('?') => Flavour::IfUndefined,
-        Some('+') => Flavour::Append,
-        Some('!') => Flavour::Shell,
-        _ => Flavour::Recursive,
+        Some(':') => MacroFlavour::Simple,
+        Some('?') => MacroFlavour::IfUndefined,
+        Some('+') => MacroFlavour::Append,
+        Some('!') => MacroFlavour::Shell,
+        _ => MacroFlavour::Recursive,
     };
     let name = head.trim_end_matches([':', '?', '+', '!']).trim();
     if split_outside(name, ':').is_some() {

@@ -56,7 +56,7 @@ pub struct Workspace {
     harness_homes: OnceLock<Vec<String>>,
     ignore_files: IgnoreFiles,
     manifests: Stamped<Arc<dyn Any + Send + Sync>>,
-    comparisons: Stamped<standing::Comparison>,
+    comparisons: Stamped<standing::GitComparison>,
 }
 
 impl Workspace {

@@ -28,7 +28,7 @@ pub enum Standing {
 
 /// What git says of a file. It holds until the file changes or `HEAD` moves, which adds to `HEAD`'s log.
 #[derive(Clone, Debug)]
-pub struct Comparison {
+pub struct GitComparison {
     standing: Standing,
     log: Arc<str>,
     log_stamp: Option<Stamp>,
@@ -68,7 +68,8 @@ fn is_installed(trace: &Trace<'_>, path: &str) -> bool {
 
 /// `None` where there is no repository that can be read.
 fn compare(trace: &Trace<'_>, path: &str) -> Option<Standing> {
-    let holds = |then: &Comparison| then.log_stamp.is_some() && Stamp::unchanged(then.log_stamp, Stamp::of(&then.log));
+    let holds =
+        |then: &GitComparison| then.log_stamp.is_some() && Stamp::unchanged(then.log_stamp, Stamp::of(&then.log));
     let ask_git = || {
         let repository = trace.workspace.repository(path, &trace.disk)?;
         let log = repository.own_path("logs/HEAD");
@@ -77,7 +78,7 @@ fn compare(trace: &Trace<'_>, path: &str) -> Option<Standing> {
             Some(blob) if repository.is_checkout_of(relative, blob.id).ok()? => Standing::Established,
             blob => Standing::Changed(blob.and_then(|blob| text_of(&repository, blob.id).ok())),
         };
-        Some(Comparison { standing, log: log.into(), log_stamp })
+        Some(GitComparison { standing, log: log.into(), log_stamp })
     };
     trace.workspace.comparisons.get(path, &trace.disk.budget, holds, ask_git).map(|compared| compared.standing)
 }

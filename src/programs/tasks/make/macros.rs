@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::functions;
-use crate::manifests::make::{Definition, Flavour, split_outside};
+use crate::manifests::make::{Definition, MacroFlavour, split_outside};
 use crate::model::text::{Flow, Text};
 use crate::programs::tasks::project::Project;
 use crate::secrets::values;
@@ -133,10 +133,10 @@ impl<'p, 'c, 's, 'a> Macros<'p, 'c, 's, 'a> {
             return;
         }
         let (mut value, is_recursive) = match (flavour, old) {
-            (Flavour::IfUndefined, Some(_)) => return,
-            (Flavour::Simple, _) => (self.expand(value), false),
-            (Flavour::Shell, _) => (functions::shell(self, value), false),
-            (Flavour::Append, Some(old)) => {
+            (MacroFlavour::IfUndefined, Some(_)) => return,
+            (MacroFlavour::Simple, _) => (self.expand(value), false),
+            (MacroFlavour::Shell, _) => (functions::shell(self, value), false),
+            (MacroFlavour::Append, Some(old)) => {
                 let more = if old.is_recursive { value.as_str().into() } else { self.expand(value) };
                 self.project.pay(Cost::CopiedByte, old.value.len());
                 (Text::join([&*old.value, &more], if old.value.is_empty() { "" } else { " " }), old.is_recursive)

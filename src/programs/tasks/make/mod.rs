@@ -12,7 +12,7 @@ use crate::paths::{self, Kind};
 use crate::programs::machinery::table::*;
 use crate::support::budget::Cost;
 use macros::{Macros, Source};
-use rules::{MakeRule, Rules};
+use rules::{MakeRule, MakeRules};
 
 /// What make's command line asks for.
 struct MakeRequest {
@@ -47,7 +47,7 @@ pub fn run(call: &mut Call<'_, '_>) {
 }
 
 fn plan(project: &mut Project<'_, '_, '_>, request: &MakeRequest, is_first: bool) -> Vec<TaskLine> {
-    let mut reader = MakeReader { macros: Macros::new(project), rules: Rules::default() };
+    let mut reader = MakeReader { macros: Macros::new(project), rules: MakeRules::default() };
     reader.start(request);
     for statement in &request.statements {
         reader.read_given(statement);
@@ -69,7 +69,7 @@ fn plan(project: &mut Project<'_, '_, '_>, request: &MakeRequest, is_first: bool
 
 struct MakeReader<'p, 'c, 's, 'a> {
     macros: Macros<'p, 'c, 's, 'a>,
-    rules: Rules,
+    rules: MakeRules,
 }
 
 /// How far one `if … else … endif` has got.

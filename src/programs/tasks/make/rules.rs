@@ -23,7 +23,7 @@ pub struct MakeRule {
 }
 
 #[derive(Default)]
-pub struct Rules {
+pub struct MakeRules {
     all: Vec<MakeRule>,
     by_target: FxHashMap<String, Vec<usize>>,
     with_patterns: Vec<usize>,
@@ -53,7 +53,7 @@ impl MakeRule {
     }
 }
 
-impl Rules {
+impl MakeRules {
     pub fn add(&mut self, rule: MakeRule) {
         for target in &rule.targets {
             let list = if target.contains('%') {
@@ -90,7 +90,7 @@ impl Rules {
 
 /// With `only_prints`, make still runs the lines that start another make.
 pub fn recipes(
-    rules: &Rules,
+    rules: &MakeRules,
     macros: &mut Macros<'_, '_, '_, '_>,
     goals: &[&str],
     only_prints: bool,
@@ -104,7 +104,7 @@ pub fn recipes(
 }
 
 struct Build<'r> {
-    rules: &'r Rules,
+    rules: &'r MakeRules,
     phony: FxHashSet<&'r str>,
     only_prints: bool,
     is_first: bool,
