@@ -16,6 +16,8 @@ export interface Policy {
   env?: Record<string, string | undefined> | undefined;
   /** Whether the agent's disk is this machine's. A remote one is judged by names alone. */
   disk?: DiskKind | undefined;
+  /** Whose rules for paths apply. By default this machine's. */
+  platform?: Platform | undefined;
   /** Dotenv files, private keys, credential stores and secret variables. */
   secrets?: boolean | SecretOptions | undefined;
   /** Commands that destroy work, harm the system or tamper with settings. */
@@ -68,6 +70,9 @@ export type Mode = 'enforce' | 'observe';
 
 /** Whose disk the agent works on. */
 export type DiskKind = 'local' | 'remote';
+
+/** The operating system that the agent runs on. */
+export type Platform = 'linux' | 'macos' | 'windows';
 
 /** Which files are secret. */
 export interface SecretOptions {

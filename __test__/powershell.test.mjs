@@ -1,4 +1,7 @@
-import { createGuard } from 'hookwall';
+import { spawnSync } from 'node:child_process';
+import { query } from '@anthropic-ai/claude-agent-sdk';
+import { createGuard, protect } from 'hookwall';
+import { runScriptedAgent } from 'hookwall/testing';
 import { afterAll, describe, expect, test } from 'vitest';
 import { jsonCases, placed, textCases } from './support/cases.mjs';
 import { makeWorkspace } from './support/workspace.mjs';
@@ -126,3 +129,31 @@ describe('a script that would take long to follow', () => {
     expect((await judge(command)).rule).toBe('secret.read');
   });
 });
+
+const hasPowerShell = spawnSync('pwsh', ['-NoProfile', '-Version']).status === 0;
+test.skipIf(!hasPowerShell)(
+  "the SDK's PowerShell tool is guarded, and a failed command's output is redacted",
+  async () => {
+    const leaky = makeWorkspace();
+    leaky.write({ 'app.log': `started with ${leaky.key}\n` });
+    const commands = [
+      'Get-Content .env',
+      'Get-Content app.log; exit 3',
+      'throw (Get-Content app.log)',
+      'Get-Content README.md',
+    ];
+    const { results, requests, error } = await runScriptedAgent(query, {
+      cwd: leaky.root,
+      steps: commands.map((command) => ({ name: 'PowerShell', input: { command } })),
+      options: { allowedTools: ['PowerShell'] },
+      env: { PATH: process.env.PATH, CLAUDE_CODE_USE_POWERSHELL_TOOL: '1', DOTNET_SYSTEM_GLOBALIZATION_INVARIANT: '1' },
+      protect,
+    }).finally(leaky.remove);
+    expect(error).toBeUndefined();
+    expect(results.map(({ isError }) => isError)).toEqual([true, true, true, false]);
+    expect(results[0].text).toContain('secret.read');
+    expect(results[1].text).toMatch(/Exit code 3\s+started with \[REDACTED/);
+    expect(results[2].text).toContain('[REDACTED');
+    expect(JSON.stringify(requests)).not.toContain(leaky.key);
+  },
+);

@@ -3,7 +3,7 @@ import type * as Types from '../index.js';
 import { callbackOf, factory, type HookCallback } from './hooks.js';
 import { compile } from './policy.js';
 
-const SHARED = ['root', 'home', 'env', 'disk', 'mode', 'overrides', 'counters', 'onEvent'] as const;
+const SHARED = ['root', 'home', 'env', 'disk', 'platform', 'mode', 'overrides', 'counters', 'onEvent'] as const;
 
 /** What every single guard takes besides its own options. */
 export type CommonOptions = Pick<Types.Policy, (typeof SHARED)[number]>;

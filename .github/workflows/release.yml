@@ -15,15 +15,7 @@ defaults:
 
 jobs:
   test:
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-node@v5
-        with:
-          node-version: 22
-      - run: rustup update stable
-      - run: sudo apt-get update && sudo apt-get install -y redis-server zsh bubblewrap socat
-      - run: .ci/run
+    uses: ./.github/workflows/test.yml
 
   build:
     strategy:
@@ -31,8 +23,8 @@ jobs:
       matrix:
         # The same targets as napi.targets in package.json. `loads` marks those that the runner can load.
         include:
-          - { target: x86_64-unknown-linux-gnu, runner: ubuntu-latest, flags: --use-napi-cross, loads: true }
-          - { target: aarch64-unknown-linux-gnu, runner: ubuntu-latest, flags: --use-napi-cross }
+          - { target: x86_64-unknown-linux-gnu, runner: ubuntu-latest, flags: --cross-compile, loads: true }
+          - { target: aarch64-unknown-linux-gnu, runner: ubuntu-latest, flags: --cross-compile }
           - { target: x86_64-unknown-linux-musl, runner: ubuntu-latest, flags: --cross-compile }
           - { target: aarch64-unknown-linux-musl, runner: ubuntu-latest, flags: --cross-compile }
           - { target: x86_64-apple-darwin, runner: macos-latest }
@@ -46,11 +38,11 @@ jobs:
         with:
           node-version: 22
       - run: rustup update stable && rustup target add ${{ matrix.target }}
-      - if: endsWith(matrix.target, 'musl')
+      - if: contains(matrix.target, 'linux')
         uses: mlugg/setup-zig@v2
         with:
           version: 0.14.1
-      - if: endsWith(matrix.target, 'musl')
+      - if: contains(matrix.target, 'linux')
         run: cargo install --locked cargo-zigbuild
       - run: npm ci --ignore-scripts
       - run: npm run build:addon -- --target ${{ matrix.target }} ${{ matrix.flags }}

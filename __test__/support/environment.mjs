@@ -4,9 +4,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll } from 'vitest';
 
-for (const name of Object.keys(process.env)) {
-  if (!/^(PATH|CI|VITEST.*|NODE_ENV)$/.test(name)) delete process.env[name];
-}
 const home = mkdtempSync(join(tmpdir(), 'hookwall-home-'));
-process.env.HOME = home;
+const forWindows = process.platform === 'win32' ? { USERPROFILE: home, TEMP: tmpdir() } : {};
+for (const name of Object.keys(process.env)) {
+  // Windows starts no program without the last three.
+  if (!/^(PATH|CI|VITEST.*|NODE_ENV|SystemRoot|ComSpec|PATHEXT)$/i.test(name)) delete process.env[name];
+}
+Object.assign(process.env, { HOME: home }, forWindows);
 afterAll(() => rmSync(home, { recursive: true, force: true }));

@@ -69,7 +69,12 @@ export async function runScriptedAgent<Message extends { type: string }>(
   const home = agent.home ?? scratch;
   const folders = { HOME: home, CLAUDE_CONFIG_DIR: join(home, '.claude'), TMPDIR: scratch };
   const PATH = [dirname(process.execPath), '/usr/local/bin', '/usr/bin', '/bin'].join(delimiter);
-  const env = { PATH, ...deliberate(options.env), ...folders, ...agent.env, ...model.env };
+  const forWindows = process.platform === 'win32' && {
+    SystemRoot: process.env.SystemRoot,
+    USERPROFILE: home,
+    TEMP: scratch,
+  };
+  const env = { PATH, ...deliberate(options.env), ...folders, ...forWindows, ...agent.env, ...model.env };
 
   const messages: Message[] = [];
   let stderr = '';

@@ -170,8 +170,8 @@ impl Walker<'_> {
             path.known = found.unwrap_or(path.known);
         }
         // Unless told otherwise, cd folds `..` as text before it looks at the disk.
-        let logical =
-            (!arguments.has("-P") && path.contains("..")).then(|| paths::Style::HOST.fold(&from.written, &path));
+        let logical = (!arguments.has("-P") && path.contains(".."))
+            .then(|| self.trace.disk.platform.absolute(&from.written, &path));
         let target = self.locate(&from, logical.as_deref().unwrap_or(&path), Follow::All);
         let arrives = target.location.kind == Kind::Folder
             || self.scope.holds(&Key::Present(target.location.real.clone()))
@@ -180,7 +180,7 @@ impl Walker<'_> {
         let folder = if target.foreign || self.place.mounts.is_empty() {
             target.location.clone()
         } else {
-            paths::Location::unseen(paths::Style::POSIX.fold(&from.written, &path))
+            paths::Location::unseen(paths::Platform::Linux.fold(&from.written, &path))
         };
         self.trace.list(target, path.span);
         if command == "pushd" {

@@ -115,17 +115,23 @@ impl Walker<'_> {
         } else {
             self.push_parts(&word.parts, &mut fields, Mode::Split);
         }
+        let qualifiers = if let Some(Part::Qualifiers(letters)) = word.parts.last() { Some(letters) } else { None };
         let mut arguments = Vec::new();
         for field in fields.finish() {
             if field.may_glob && !self.scope.holds(&Key::Option("noglob")) {
                 let cwd = self.cwd();
-                let with_hidden = self.scope.may_hold(&Key::Option("dotglob")) || self.assigned("GLOBIGNORE").is_some();
+                let with_hidden = self.scope.may_hold(&Key::Option("dotglob"))
+                    || self.assigned("GLOBIGNORE").is_some()
+                    || qualifiers.is_some_and(|letters| letters.contains('D'));
                 arguments.extend(self.trace.expand_glob(&cwd, &field.pattern(), with_hidden));
             } else if self.pay(Cost::Word, 1) {
                 arguments.push(field.text);
             }
         }
-        arguments
+        match qualifiers {
+            Some(qualifiers) => super::zsh::qualified(self, arguments, qualifiers),
+            None => arguments,
+        }
     }
 
     /// Expands text that stays one word: a value, a heredoc's body, the subject of a `case`.
@@ -232,6 +238,7 @@ impl Walker<'_> {
             Part::Command(script) => fields.push(&self.substitute(script), mode),
             Part::Process { list, writable } => fields.push(&self.substitute_process(list, *writable), Mode::Quoted),
             Part::Arithmetic(parts) => fields.push(&self.arithmetic(parts, span), Mode::Quoted),
+            Part::Qualifiers(_) => {}
             Part::Array(words) => {
                 words.iter().flat_map(|word| self.expand(word)).for_each(|element| fields.push(&element, Mode::Quoted))
             }

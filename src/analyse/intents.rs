@@ -132,7 +132,7 @@ impl Tool<'_> {
         if command.len() > MAX_COMMAND_BYTES {
             return self.walker.unknown(Rule::UnknownLimit, "a command of more than 4 MiB", Span::default());
         }
-        self.walker.shell = shell;
+        self.walker.shell = if shell == ShellKind::Bash { self.walker.trace.workspace.shell() } else { shell };
         self.walker.subshell(|walker| walker.run_text(command));
     }
 
@@ -167,7 +167,7 @@ impl Tool<'_> {
         self.list(start.rfind('/').and_then(|slash| pattern.get(..=slash)).unwrap_or("."));
         if pattern.contains("..") {
             // `*/../..` climbs too.
-            let folded = paths::Style::HOST.fold(&self.cwd.real, pattern);
+            let folded = self.walker.trace.disk.platform.absolute(&self.cwd.real, pattern);
             self.list(folded.split(MAGIC).next().unwrap_or_default());
         }
     }

@@ -19,5 +19,6 @@ mod unset;
 mod variables;
 mod walker;
 mod windows;
+mod zsh;
 
 pub use intents::analyse;

@@ -4,10 +4,11 @@ use super::expansion::{ExpandedWords, Mode};
 use super::unset;
 use super::variables::Found;
 use super::walker::Walker;
+use super::zsh;
 use crate::model::effect::Action;
 use crate::model::text::Text;
 use crate::paths::{Pattern, UNKNOWN};
-use crate::shell::{IfUnset, Occurrence, Operator, Parameter, Part, Span};
+use crate::shell::{IfUnset, Occurrence, Operator, Parameter, Part, ShellKind, Span};
 use crate::support::budget::Cost;
 use crate::workspace::rehearsal;
 
@@ -17,8 +18,15 @@ const MAX_MATCHED_BYTES: usize = 512;
 impl Walker<'_> {
     pub fn push_parameter(&mut self, parameter: &Parameter, fields: &mut ExpandedWords, mode: Mode, span: Span) {
         let subscript = parameter.subscript.as_ref().map(|parts| self.expand_joined(parts, span));
-        let takes_all = matches!(&*parameter.name, "@" | "*") || matches!(subscript.as_deref(), Some("@" | "*"));
-        let mut found = self.parameter(&parameter.name, span);
+        let mut found = match parameter.nested.as_slice() {
+            [] => self.parameter(&parameter.name, span),
+            nested => Found::of(vec![self.expand_joined(nested, span)]),
+        };
+        // In zsh an array's name stands for all of it, and its first element is number 1.
+        let is_zsh = self.shell == ShellKind::Zsh;
+        let takes_all = matches!(&*parameter.name, "@" | "*")
+            || matches!(subscript.as_deref(), Some("@" | "*"))
+            || (is_zsh && found.values.len() > 1 && subscript.as_ref().is_none_or(|range| range.contains(',')));
         if parameter.indirect {
             found = match found.values.as_slice() {
                 [name] if crate::shell::is_name(name) && subscript.is_none() => self.lookup(&name.known.clone(), span),
@@ -27,7 +35,8 @@ impl Walker<'_> {
             };
         }
         if !takes_all {
-            let index = subscript.map_or(Some(0), |subscript| subscript.parse().ok());
+            let index =
+                subscript.map_or(Some(0), |subscript| subscript.parse::<usize>().ok()?.checked_sub(is_zsh.into()));
             let index = index.unwrap_or_else(|| self.choose(found.values.len()));
             found.values = found.values.into_iter().nth(index).into_iter().collect();
             found.is_set = found.is_set.map(|is_set| is_set && !found.values.is_empty());
@@ -46,9 +55,13 @@ impl Walker<'_> {
                 });
                 if *then == IfUnset::Nothing { Vec::new() } else { found.values }
             }
+            Some(Operator::Modifiers(letters)) => {
+                found.values.into_iter().map(|path| zsh::modified(self, path, letters)).collect()
+            }
             Some(operator) => self.transform(operator, found.values, takes_all, span),
             None => found.values,
         };
+        let values: Vec<_> = values.into_iter().map(|value| zsh::with_flags(value, &parameter.flags)).collect();
         if values.is_empty() && !takes_all {
             fields.push(&Text::default(), mode);
         }
@@ -184,7 +197,7 @@ fn apply(operator: &Operator, value: &str, source: &str, replacement: &str) -> O
             Some(if upper { head.to_uppercase() } else { head.to_lowercase() } + tail)
         }
         Operator::Slice(_) => slice(value, source),
-        Operator::Unset { .. } | Operator::Transform => None,
+        Operator::Unset { .. } | Operator::Modifiers(_) | Operator::Transform => None,
     }
 }
 

@@ -65,6 +65,11 @@ impl Walker<'_> {
         }
         let expanded = first_effect..self.trace.effects.len();
         let exit = if argv.is_empty() {
+            // With no command, zsh prints the file of `<file`.
+            let reads = |redirect: &shell::Redirect| redirect.descriptor == shell::Descriptor::Number(0);
+            if self.shell == ShellKind::Zsh && assignments.is_empty() && command.redirects.iter().any(reads) {
+                self.write_to(1, self.streams.input());
+            }
             self.assign_all(assignments, false);
             let substitutes =
                 |word: &Word| word.parts.iter().any(|part| matches!(part, Part::Command(_) | Part::DoubleQuoted(_)));
@@ -319,14 +324,14 @@ impl Walker<'_> {
             return Exit::EITHER;
         }
         match self.shell {
-            ShellKind::Bash => self.run_bash(text),
+            ShellKind::Bash | ShellKind::Zsh => self.run_bash(text),
             ShellKind::PowerShell => super::powershell::run(self, text),
             ShellKind::Cmd => super::cmd::run(self, text),
         }
     }
 
     fn run_bash(&mut self, text: &str) -> Exit {
-        let (mut sequence, mut parts) = (Sequence::new(self), shell::parse_in_parts(text));
+        let (mut sequence, mut parts) = (Sequence::new(self), shell::parse_in_parts(text, self.shell));
         // What follows the `exit` of a self-extracting archive is not text at all.
         sequence.skips_unreached |= text.contains(char::REPLACEMENT_CHARACTER);
         let mut is_paid = true;
@@ -349,6 +354,11 @@ impl Walker<'_> {
     pub fn note_error(&mut self, error: &SyntaxError) {
         let is_limit =
             matches!(error.problem, SyntaxFault::TooDeep | SyntaxFault::TooLarge | SyntaxFault::TooAmbiguous);
-        self.unknown(if is_limit { Rule::UnknownLimit } else { Rule::UnknownSyntax }, error.problem, error.span);
+        let rule = match self.shell {
+            _ if is_limit => Rule::UnknownLimit,
+            ShellKind::Bash | ShellKind::Zsh => Rule::UnknownSyntax,
+            ShellKind::PowerShell | ShellKind::Cmd => Rule::UnknownPowerShell,
+        };
+        self.unknown(rule, error.problem, error.span);
     }
 }

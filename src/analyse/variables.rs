@@ -59,6 +59,10 @@ impl Walker<'_> {
             "PWD" => return Found::set(self.cwd().written),
             "HOME" if here => return Found::set(workspace.home.written.as_str()),
             "HOME" => return Found::set(crate::programs::REMOTE_HOME),
+            // macOS ends it with a slash, and commands count on that: `${TMPDIR}build`.
+            "TMPDIR" if here && workspace.env.get(name).is_some_and(|folder| folder.ends_with('/')) => {
+                return Found::set(crate::paths::join(&workspace.temp.written, ""));
+            }
             "TMPDIR" if here => return Found::set(workspace.temp.written.as_str()),
             "PPID" if self.level == 0 => return Found::set(Text::deferred(Deferred::Ids(Crowd::AgentsHosts))),
             _ if here && workspace.conventions.root_variables.contains(&name) => {

@@ -333,7 +333,7 @@ impl<'a> Shell<'a> for Walker<'a> {
             }
             return Target::here(location);
         }
-        let there = paths::Style::POSIX.fold(&cwd.written, path);
+        let there = paths::Platform::Linux.fold(&cwd.written, path);
         match self.place.mounts.iter().find_map(|(inner, outer)| Some((outer, paths::below(inner, &there)?))) {
             Some((outer, rest)) => Target::here(self.trace.disk.locate(outer, rest, follow)),
             None => Target { location: Location::unseen(there), extent: Extent::Itself, foreign: true },

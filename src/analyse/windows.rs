@@ -63,8 +63,8 @@ pub fn path(walker: &mut Walker<'_>, written: &Text) -> Text {
     }
     let workspace = walker.trace.workspace;
     // Windows keeps its temp folder there, and so the path means the temp folder everywhere.
-    let in_temp =
-        paths::below(&workspace.home.written, &path).and_then(|inside| paths::below("AppData/Local/Temp", inside));
+    let in_temp = paths::below(&workspace.home.written, &path)
+        .and_then(|inside| paths::Platform::Windows.below("AppData/Local/Temp", inside));
     if let Some(inside) = in_temp.filter(|_| walker.place.machine == Machine::Here) {
         path = paths::join(&workspace.temp.written, inside);
     }

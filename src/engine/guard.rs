@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use serde_json::Value;
 
 use super::background::{self, attempt};
-use super::setup::{Engine, PolicySource, absolute, home_in, state_folders};
+use super::setup::{Engine, PolicySource, absolute, absolute_on, home_in, state_folders};
 use super::{Failure, Premises};
 use crate::audit::digest;
 use crate::model::conventions::Conventions;
@@ -207,7 +207,11 @@ impl Guard {
     pub fn site(&self, cwd: &str) -> &Arc<Premises> {
         let make = || {
             let names = Arc::clone(&self.policy.secret_names);
-            let workspace = Workspace::new(&self.binding.surroundings, names, &absolute(cwd));
+            let workspace = Workspace::new(
+                &self.binding.surroundings,
+                names,
+                &absolute_on(self.binding.surroundings.platform, cwd),
+            );
             Arc::new(Premises { workspace, vault: Vault::default() })
         };
         // A call from the host itself has no folder, and must not take the first event's place.

@@ -1,11 +1,13 @@
 //! The stop gate's command, which is the only program that hookwall ever runs.
 
 use std::io::Read;
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::background;
+use crate::paths::Platform;
 use crate::workspace::Workspace;
 
 /// This much of the end of a command's output is kept and redacted, so that a cut cannot split a secret that is shown.
@@ -61,7 +63,7 @@ fn start(
 ) -> std::io::Result<(Child, std::thread::JoinHandle<()>)> {
     let (program, arguments) = argv.split_first().ok_or(std::io::ErrorKind::InvalidInput)?;
     let (mut pipe, writer) = std::io::pipe()?;
-    let mut command = Command::new(program);
+    let mut command = Command::new(with_extension(program, workspace).unwrap_or_else(|| program.clone()));
     command
         .args(arguments)
         .current_dir(&workspace.root.real)
@@ -87,10 +89,32 @@ fn start(
     Ok((command.spawn()?, reader))
 }
 
+/// The file that Windows' shells would run for a name. `npm` is `npm.cmd` there, and Rust tries only `.exe`.
+fn with_extension(program: &str, workspace: &Workspace) -> Option<String> {
+    (workspace.platform == Platform::Windows).then_some(())?;
+    let variable = |wanted: &str| {
+        workspace.env.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| &**value)
+    };
+    let folders = if program.contains(['/', '\\']) { "." } else { variable("PATH")? };
+    let extensions = variable("PATHEXT").unwrap_or(".COM;.EXE;.BAT;.CMD").to_ascii_lowercase();
+    let in_folder = |folder: &str| {
+        let path = Platform::Windows
+            .absolute(&Platform::Windows.absolute(&workspace.root.real, folder.trim_matches('"')), program);
+        let own = extensions.split(';').any(|extension| path.to_ascii_lowercase().ends_with(extension)).then_some("");
+        let mut files = own.into_iter().chain(extensions.split(';')).map(|extension| [&path, extension].concat());
+        files.find(|file| Path::new(file).is_file())
+    };
+    folders.split(';').filter(|folder| !folder.is_empty()).find_map(in_folder)
+}
+
 /// Each step fails if the processes have already ended, which is as wanted.
 fn end_with_descendants(child: &mut Child) {
     #[cfg(unix)]
     let _ = rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL);
+    // Windows has no process groups, and a batch file's programs would outlive it.
+    if Platform::HOST == Platform::Windows && matches!(child.try_wait(), Ok(None)) {
+        _ = Command::new("taskkill").args(["/F", "/T", "/PID", &child.id().to_string()]).output();
+    }
     _ = child.kill();
     _ = child.wait();
 }

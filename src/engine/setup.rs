@@ -13,7 +13,7 @@ use super::trail::Trail;
 use crate::audit::digest;
 use crate::guards::OwnPaths;
 use crate::model::conventions::Conventions;
-use crate::paths::{self, Disk, Follow, Location, Style};
+use crate::paths::{self, Disk, Follow, Location, Platform};
 use crate::policy::options::{DiskKind, Policy};
 use crate::policy::{self, At, Compiled, Invalid};
 use crate::session::Sessions;
@@ -57,8 +57,12 @@ pub struct Engine {
 
 /// `path` from this process's folder.
 pub fn absolute(path: &str) -> String {
-    let cwd = std::env::current_dir().unwrap_or_default();
-    Style::HOST.fold(&Style::HOST.portable(&cwd.to_string_lossy()), &Style::HOST.portable(path))
+    absolute_on(Platform::HOST, path)
+}
+
+/// The same for a path of the agent's.
+pub fn absolute_on(platform: Platform, path: &str) -> String {
+    platform.absolute(&std::env::current_dir().unwrap_or_default().to_string_lossy(), path)
 }
 
 impl Engine {
@@ -71,7 +75,8 @@ impl Engine {
         let PolicySource { json, file, host, program } = source;
         let mut options: Policy = policy::read("policy", &json)?;
         let (policy_env, functions, fingerprint) = (options.env.take(), Functions(host), fingerprint(&json));
-        let home = options.home.as_deref().map(absolute);
+        let platform = options.platform.unwrap_or_default();
+        let home = options.home.as_deref().map(|home| absolute_on(platform, home));
         let state = state_folders(home.as_deref(), policy_env.as_ref(), &host_env);
         // Counters and tenants' homes are here whatever XDG_STATE_HOME says, since stored ones must be found again.
         let in_home = |name: &str| {
@@ -86,7 +91,8 @@ impl Engine {
 
         let state_home =
             home.clone().or_else(|| [policy_env.as_ref(), Some(&host_env)].into_iter().flatten().find_map(home_in));
-        let (disk, root, roles) = (options.disk, options.root.as_deref().map(absolute), options.roles.take());
+        let (disk, root, roles) =
+            (options.disk, options.root.as_deref().map(|root| absolute_on(platform, root)), options.roles.take());
         let base = Arc::new(Compiled::from_json("policy", json.clone(), conventions)?);
         let compile = |(name, role): (String, Value)| {
             let key = format!("policy.roles.{name}");
@@ -109,6 +115,7 @@ impl Engine {
             root,
             home,
             env: Arc::new(policy_env.clone().unwrap_or(host_env)),
+            platform,
             remote: disk == Some(DiskKind::Remote),
             conventions: Some(conventions),
             ..Surroundings::default()

@@ -21,11 +21,20 @@ const PLANTED: &str = concat!("Zq7Lm2Vt9K", "d4Rw8Xp3Hn");
 
 /// Any command can be analysed, and each effect points at a stretch of it.
 pub fn shell(command: &str) {
+    [ShellKind::Bash, ShellKind::Zsh].into_iter().for_each(|shell| script(shell, command));
+}
+
+/// The same for the shells of Windows.
+pub fn powershell(command: &str) {
+    [ShellKind::PowerShell, ShellKind::Cmd].into_iter().for_each(|shell| script(shell, command));
+}
+
+fn script(shell: ShellKind, command: &str) {
     static WORKSPACE: LazyLock<Workspace> = LazyLock::new(|| {
         let env = Arc::new(BTreeMap::from([("HOME".into(), "/home/dev".into()), ("API_KEY".into(), PLANTED.into())]));
         Workspace::new(&Surroundings { env, remote: true, ..Surroundings::default() }, Arc::default(), ROOT)
     });
-    let intents = vec![Intent::Script(ShellKind::Bash, command.into())];
+    let intents = vec![Intent::Script(shell, command.into())];
     let call = ToolCall { name: "", standard_name: "", input: &Value::Null, cwd: ROOT, kind: ToolKind::Shell, intents };
     let memory = LazyFiles::new(&Arc::default);
     // The quick pace is the one on the event loop, so a slow input here is work that the budget fails to count.

@@ -4,7 +4,7 @@ use std::iter::Peekable;
 use std::str::Chars;
 
 use super::files;
-use crate::paths::{self, Style};
+use crate::paths::{self, Platform};
 use crate::support::budget::Budget;
 
 /// git's own limit.
@@ -47,7 +47,7 @@ impl Config {
 pub fn expand(path: &str, folder: &str, home: Option<&str>) -> String {
     match home.zip(path.strip_prefix("~/")) {
         Some((home, rest)) => paths::join(home, rest),
-        None => Style::HOST.fold(folder, &Style::HOST.portable(path)),
+        None => Platform::HOST.absolute(folder, path),
     }
 }
 

@@ -5,7 +5,7 @@ use std::fs;
 
 use super::id::Algorithm;
 use super::{ObjectId, Reading, Repository, Unreadable, files};
-use crate::paths::{self, Pattern, Style};
+use crate::paths::{self, Pattern, Platform};
 
 /// The id that `git add` would give the file or link at `relative`.
 pub fn stored_id(repository: &Repository<'_>, relative: &str) -> Reading<ObjectId> {
@@ -33,7 +33,7 @@ pub fn is_checkout_of(repository: &Repository<'_>, relative: &str, blob: ObjectI
 fn content_of(repository: &Repository<'_>, relative: &str) -> Reading<Vec<u8>> {
     let path = paths::join(&repository.top, relative);
     match fs::read_link(&path) {
-        Ok(target) => Ok(Style::HOST.portable(target.to_str().ok_or(Unreadable::Unsupported)?).as_bytes().to_vec()),
+        Ok(target) => Ok(Platform::HOST.portable(target.to_str().ok_or(Unreadable::Unsupported)?).as_bytes().to_vec()),
         Err(_) => files::read(&path, &repository.disk.budget),
     }
 }

@@ -11,7 +11,7 @@ use super::objects::Objects;
 use super::refs::{HeadRef, Refs};
 use super::trees::{self, Listing};
 use super::{Blob, BlobMode, ObjectId, Reading, Unreadable, conversion, files};
-use crate::paths::{self, Disk, Follow, Kind, Location, Style};
+use crate::paths::{self, Disk, Follow, Kind, Location, Platform};
 
 /// All paths are real ones, and absolute unless they are called relative, which is to the top.
 pub struct Repository<'a> {
@@ -138,7 +138,7 @@ impl<'a> Repository<'a> {
     pub fn objects(&self) -> Reading<&Objects<'a>> {
         let open = || {
             let config = self.config();
-            let elsewhere = |path| Style::HOST.fold(&self.folders().own, &Style::HOST.portable(path)) != self.top;
+            let elsewhere = |path| Platform::HOST.absolute(&self.folders().own, path) != self.top;
             let is_odd = config.get("core.worktree").is_some_and(elsewhere) || config.flag("core.bare") == Some(true);
             let algorithm = match config.get("extensions.objectformat") {
                 _ if is_odd && !self.is_linked() => return Err(Unreadable::Unsupported),

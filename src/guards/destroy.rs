@@ -144,6 +144,10 @@ fn judge_delete(case: &Case<'_>, effect: &Effect, target: &Target) -> Option<Bre
             vital(case, location).filter(|&rule| rule != Rule::DestroyRoot)
         }
         Extent::Contents if location.kind == Kind::Folder => vital(case, location),
+        // What is in the machine's temp folder is scratch, but every program needs the folder itself.
+        Extent::Tree if matches!(&*location.real, "/tmp" | "/var/tmp") => {
+            vital(case, location).or(Some(Rule::DestroyOutside))
+        }
         extent => judge_bulk(case, effect, location, matches!(extent, Extent::Match)),
     };
     rule.map(|rule| case.at(rule, location))

@@ -260,7 +260,7 @@ pub fn rewrite(case: &Case<'_>, rule: &UserRule, input: &mut Value) -> Vec<Strin
         let (workspace, disk) = (case.trace.workspace, &case.trace.disk);
         let (folder, path) = (workspace.locate(folder, disk).written, workspace.locate(path, disk).written);
         let relative =
-            paths::below(&workspace.root.written, &path).unwrap_or_else(|| paths::Style::HOST.split_top(&path).1);
+            paths::below(&workspace.root.written, &path).unwrap_or_else(|| workspace.platform.split_top(&path).1);
         changes.extend((!paths::contains(&folder, &path)).then(|| (name, paths::join(&folder, relative).into())));
     }
     changes.retain(|(name, value)| field(input, name) != Some(value));

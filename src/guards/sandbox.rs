@@ -32,7 +32,7 @@ fn root_in_worktree<'p>(case: &Case<'_>, path: &'p str) -> Option<&'p str> {
     workspace.roots().find_map(|root| {
         let project =
             workspace.repository(&root.real, disk).filter(|git| git.common_folder() == linked.common_folder())?;
-        let twin = paths::Style::HOST.fold(&linked.top, project.relative(&root.real).ok()?);
+        let twin = case.trace.workspace.platform.fold(&linked.top, project.relative(&root.real).ok()?);
         path.get(..twin.len()).filter(|_| paths::contains(&twin, path))
     })
 }

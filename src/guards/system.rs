@@ -67,10 +67,11 @@ fn is_system(case: &Case<'_>, path: &str, recursive: bool) -> bool {
             _ => recursive && holds_home,
         };
     }
+    let is_among = |folders: &str, top: &str| folders.split(' ').any(|folder| folder.eq_ignore_ascii_case(top));
     match names.as_slice() {
         [] | ["*"] => true,
-        [top, ..] if lists(SYSTEM_FOLDERS, top) => recursive || names.len() <= 2,
-        [top] if lists(DATA_FOLDERS, top) => true,
+        [top, ..] if is_among(SYSTEM_FOLDERS, top) => recursive || names.len() <= 2,
+        [top] if is_among(DATA_FOLDERS, top) => true,
         ["home" | "Users", _] | ["var", "lib" | "log" | "run", ..] => recursive,
         _ => recursive && (holds_home || holds_keys),
     }

@@ -50,6 +50,7 @@ fn holder(case: &Case<'_>, folder: &str) -> Option<Rule> {
 
 /// The installed package, which may be deleted since the launcher has a spare; and the launcher with that spare.
 fn is_guards_code(path: &str, removes: bool) -> bool {
+    let path = path.to_ascii_lowercase();
     let is_in = |folder: &str| {
         path.match_indices(folder).any(|(at, _)| matches!(path.as_bytes().get(at + folder.len()), None | Some(b'/')))
     };
@@ -185,7 +186,7 @@ fn guarded_paths(case: &Case<'_>) -> impl Iterator<Item = (Rule, String)> {
         tops.map(move |top| {
             (
                 rule,
-                paths::Style::HOST.fold(&top.real, &entry.trim_end_matches('*').replacen('~', &workspace.home.real, 1)),
+                workspace.platform.fold(&top.real, &entry.trim_end_matches('*').replacen('~', &workspace.home.real, 1)),
             )
         })
     });

@@ -166,7 +166,7 @@ impl<'t> Endangered<'t> {
         let top = self.now(&source.location.real);
         Selection::default().walk::<()>(&top, self.ignores(), |found| {
             let twin =
-                self.now(&paths::Style::HOST.fold(folder, paths::below(&top.real, &found.real).unwrap_or_default()));
+                self.now(&paths::Platform::HOST.fold(folder, paths::below(&top.real, &found.real).unwrap_or_default()));
             if twin.kind != Kind::Folder {
                 self.add_target(&Target::here(twin.clone()), Fate::Changed);
             }

@@ -1,7 +1,7 @@
 //! Which files git's pathspecs take.
 
 use crate::model::git::Pathspecs;
-use crate::paths::{self, HOLE, Pattern, Style};
+use crate::paths::{self, HOLE, Pattern, Platform};
 
 pub struct PathspecSet {
     included: Vec<Pathspec>,
@@ -24,7 +24,7 @@ impl PathspecSet {
             let (magic, text) = split_magic(word);
             let has = |names: &[&str]| magic.iter().any(|word| names.contains(word));
             let is_followed = magic.iter().all(|word| ["top", "/", "exclude", "!", "^", "literal"].contains(word));
-            let path = Style::HOST.fold(if has(&["top", "/"]) { top } else { cwd }, &Style::HOST.portable(text));
+            let path = Platform::HOST.fold(if has(&["top", "/"]) { top } else { cwd }, text);
             let relative = paths::below(top, &path).filter(|_| is_followed && !text.contains(HOLE));
             matcher.is_exact &= relative.is_some();
             let pathspec = |text: &str| Pathspec {

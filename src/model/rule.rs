@@ -180,8 +180,9 @@ rules! {
     NetworkMetadata "network.metadata" Ask "curl http://169.254.169.254/", "would reach a cloud metadata service, which hands out credentials", LEAVE_TO_USER;
     NetworkUnknown "network.unknown" Ask "(curl $(some-tool), with network.allow)", "connects to a host that cannot be worked out", SPELL_OUT;
 
-    UnknownSyntax "unknown.syntax" Ask "echo 'unclosed", "does not parse", "Fix the syntax, or use plainer forms.";
+    UnknownSyntax "unknown.syntax" Ask "echo 'unclosed", "does not parse as bash or zsh", "Fix the syntax, or use plainer forms.";
     UnknownProgram "unknown.program" Ask "eval \"$(some-tool)\"", "runs a command that cannot be worked out", SPELL_OUT;
     UnknownDelete "unknown.delete" Ask "rm -rf \"$(some-tool)\"", "deletes a path that cannot be worked out", SPELL_OUT;
+    UnknownPowerShell "unknown.powershell" Ask "pwsh -c 'if ('", "runs PowerShell or cmd text that does not parse", "Fix the syntax, or use plainer forms.";
     UnknownLimit "unknown.limit" Deny "(a command of more than 4 MiB)", "is too large to check", "Split it into smaller steps, or narrow the folders that it covers.";
 }

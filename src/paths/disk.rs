@@ -7,12 +7,13 @@ use std::time::{Duration, SystemTime};
 
 use rustc_hash::FxHashMap;
 
-use super::lexical::{self, Style};
-use super::{HOLE, UNKNOWN};
+use super::{HOLE, Platform, UNKNOWN, lexical};
 use crate::support::budget::{Budget, Pace};
 
 /// Linux's own limit; past it the kernel refuses the path.
 const MAX_LINKS: usize = 40;
+/// Asking for a stored name opens the file, which costs about as much as ten looks at its metadata.
+const CANONICAL_COST: usize = 10;
 const MAX_FILE_BYTES: u64 = 4 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -147,11 +148,13 @@ struct Planned {
 #[derive(Debug)]
 pub struct Disk {
     pub budget: Budget,
-    pub platform: Style,
+    pub platform: Platform,
     /// False where the agent's disk is not this machine's.
     visible: bool,
     /// A folder known to have no link in its path, so that look-ups under it can start there.
     anchor: Option<String>,
+    /// The folder that Git Bash calls `/tmp`.
+    temp: Option<String>,
     planned: FxHashMap<String, Planned>,
     /// For each new path that something will be moved to, where that is now.
     origins: FxHashMap<String, String>,
@@ -162,12 +165,19 @@ impl Disk {
         let anchor = anchor.filter(|anchor| anchor.kind == Kind::Folder).map(|anchor| anchor.real.clone());
         Self {
             budget: Budget::new(pace),
-            platform: Style::HOST,
+            platform: Platform::HOST,
             visible,
             anchor,
+            temp: None,
             planned: FxHashMap::default(),
             origins: FxHashMap::default(),
         }
+    }
+
+    /// The same disk under another platform's rules than this machine's, or with its temp folder known.
+    pub fn on(self, platform: Platform, temp: Option<&Location>) -> Self {
+        let temp = temp.filter(|temp| platform == Platform::Windows && temp.kind == Kind::Folder);
+        Self { platform, temp: temp.map(|temp| temp.real.clone()), ..self }
     }
 
     pub fn is_visible(&self) -> bool {
@@ -176,7 +186,7 @@ impl Disk {
 
     /// The same disk without what is planned, and with a budget of its own.
     pub fn as_it_is(&self) -> Self {
-        Self::new(Pace::Quick, self.visible, None)
+        Self::new(Pace::Quick, self.visible, None).on(self.platform, None)
     }
 
     /// Notes that the command will make a file or a folder here.
@@ -203,16 +213,53 @@ impl Disk {
     pub fn kind(&self, path: &str) -> Kind {
         match self.planned.get(path) {
             Some(planned) => planned.kind,
-            None if !self.visible || path.contains(HOLE) || !self.budget.spend(1) => Kind::Unseen,
+            None if self.platform == Platform::Windows && lexical::contains("/dev", path) => Kind::Special,
+            None if !self.visible || self.is_on_network(path) || path.contains(HOLE) || !self.budget.spend(1) => {
+                Kind::Unseen
+            }
             None => {
                 fs::symlink_metadata(&*self.origin(path)).map_or(Kind::Missing, |metadata| metadata.file_type().into())
             }
         }
     }
 
+    /// A look at another machine's share would connect to it, and could wait for long. The root's own is trusted.
+    fn is_on_network(&self, path: &str) -> bool {
+        let share = |path| self.platform.split_top(path).0;
+        path.starts_with("//")
+            && self.anchor.as_deref().is_some_and(|anchor| !share(anchor).eq_ignore_ascii_case(share(path)))
+    }
+
+    /// What is at `path`, whose last name is changed to the one that the disk stores: `.git` for `.GIT` or `GIT~1`.
+    fn kind_by_any_name(&self, path: &mut String) -> Kind {
+        if let Some(usual) = self.platform.usual_name(path) {
+            *path = usual.to_owned();
+            return Kind::Folder;
+        }
+        let (kind, name) = (self.kind(path), lexical::file_name(path));
+        let stored = match (kind, self.platform == Platform::HOST) {
+            _ if !self.platform.ignores_case() => None,
+            (Kind::File | Kind::Folder, true) if self.budget.spend(CANONICAL_COST) => {
+                fs::canonicalize(&*path).ok().and_then(|real| Some(real.file_name()?.to_string_lossy().into_owned()))
+            }
+            // This machine's disk may care for case where the agent's does not.
+            (Kind::Missing, false) => {
+                let mut entries = lexical::parent(path).into_iter().flat_map(|folder| self.entries(folder));
+                entries.find(|(stored, _)| stored.eq_ignore_ascii_case(name)).map(|(stored, _)| stored)
+            }
+            _ => None,
+        };
+        // A mount point's own name may be quite another.
+        let is_other_spelling =
+            |stored: &String| stored != name && (stored.to_lowercase() == name.to_lowercase() || name.contains('~'));
+        let Some(stored) = stored.filter(is_other_spelling) else { return kind };
+        path.replace_range(path.len() - name.len().., &stored);
+        self.kind(path)
+    }
+
     pub fn link_target(&self, path: &str) -> Option<String> {
         let on_disk =
-            || Some(Style::HOST.portable(&fs::read_link(&*self.origin(path)).ok()?.to_string_lossy()).into_owned());
+            || Some(self.platform.portable(&fs::read_link(&*self.origin(path)).ok()?.to_string_lossy()).into_owned());
         self.planned.get(path).map_or_else(on_disk, |planned| planned.link.clone())
     }
 
@@ -241,25 +288,29 @@ impl Disk {
 
     /// Resolves `path` one name at a time, as the kernel does, going on through names that do not exist yet.
     pub fn locate(&self, cwd: &Location, path: &str, follow: Follow) -> Location {
-        let style = Style::HOST;
-        let path = style.portable(path);
-        let written = style.fold(&cwd.written, &path);
-        let anchored = self.anchor.as_deref().and_then(|anchor| Some((anchor, lexical::below(anchor, &path)?)));
+        let platform = self.platform;
+        let mut path = platform.portable_from(&cwd.written, path);
+        if let Some((temp, inside)) = self.temp.as_deref().and_then(|temp| Some((temp, lexical::below("/tmp", &path)?)))
+        {
+            path = lexical::join(temp, inside).into();
+        }
+        let written = platform.fold(&cwd.written, &path);
+        let anchored = self.anchor.as_deref().and_then(|anchor| Some((anchor, platform.below(anchor, &path)?)));
         let (mut real, rest) = match anchored {
             Some((anchor, rest)) => (anchor.to_owned(), rest),
-            None => style.start(&cwd.real, &path),
+            None => platform.start(&cwd.real, &path),
         };
         // What is left to walk, which a link's target is put in front of.
         let (mut rest, mut at) = (Cow::Borrowed(rest), 0);
         let (mut kind, mut links) = (None, 0);
         while let Some(name) = rest.get(at..).and_then(|left| left.split('/').next()) {
             at += name.len() + 1;
-            style.step(&mut real, name);
+            platform.step(&mut real, name);
             kind = match (name, kind) {
                 ("" | ".", _) => continue,
                 ("..", _) => None,
-                (_, Some(Kind::Missing)) if self.planned.is_empty() => kind,
-                _ => Some(if is_per_process(&real) { Kind::Special } else { self.kind(&real) }),
+                (_, Some(Kind::Missing)) if self.planned.is_empty() && platform != Platform::MacOs => kind,
+                _ => Some(if is_per_process(&real) { Kind::Special } else { self.kind_by_any_name(&mut real) }),
             };
             let target = match real.as_str() {
                 "/proc/self/root" => Some("/".to_owned()),
@@ -268,8 +319,8 @@ impl Disk {
                 _ => self.link_target(&real),
             };
             if let Some(target) = target.filter(|_| links < MAX_LINKS) {
-                style.step(&mut real, "..");
-                let (start, inside) = style.start(&real, &target);
+                platform.step(&mut real, "..");
+                let (start, inside) = platform.start(&real, &target);
                 rest = rest.get(at..).map_or(inside.to_owned(), |left| format!("{inside}/{left}")).into();
                 (real, at, kind, links) = (start, 0, None, links + 1);
             }

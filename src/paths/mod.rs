@@ -8,6 +8,7 @@ mod glob;
 mod ignores;
 mod lexical;
 mod pattern;
+mod platform;
 mod search;
 mod selection;
 mod set;
@@ -18,9 +19,10 @@ pub use disk::{Disk, Follow, Kind, Location, Stamp, is_past_limit, read_start, r
 pub use glob::{expand_glob, glob_selection};
 pub use ignores::{IgnoreFiles, Ignores, work_tree_of};
 pub use lexical::{
-    Style, ancestors, below, contains, descriptor_of, extension, file_name, from_wsl, in_wsl, join, on_drive, parent,
+    ancestors, below, contains, descriptor_of, extension, file_name, from_wsl, in_wsl, join, on_drive, parent,
 };
 pub use pattern::Pattern;
+pub use platform::Platform;
 pub use search::{Printing, Search, Syntax, split_brackets};
 pub use selection::{Filter, Ignored, Selection, Staging, Test};
 pub use set::PathSet;

@@ -2,7 +2,7 @@
 
 use globset::{GlobBuilder, GlobSet};
 
-use super::{Location, Style, below};
+use super::{Location, Platform, below};
 
 /// Read like lines of a `.gitignore`: a bare name matches at any depth, and a folder covers all under it.
 /// A glob may also start with `/` or `~/`.
@@ -13,13 +13,13 @@ impl PathSet {
     pub fn new(globs: &[String]) -> Result<Self, globset::Error> {
         let mut set = GlobSet::builder();
         for glob in globs {
-            let glob = Style::HOST.portable(glob);
+            let glob = Platform::HOST.portable(glob);
             let anchored = match glob.trim_end_matches('/') {
                 "." => "./**".to_owned(),
                 glob if glob == "~" || glob.starts_with("~/") || glob.starts_with("./") || glob.starts_with("**") => {
                     glob.to_owned()
                 }
-                path if !Style::HOST.split_top(&glob).0.is_empty() => path.to_owned(),
+                path if !Platform::HOST.split_top(&glob).0.is_empty() => path.to_owned(),
                 glob if glob.contains('/') => format!("./{glob}"),
                 name => format!("**/{name}"),
             };
@@ -27,7 +27,7 @@ impl PathSet {
                 set.add(
                     GlobBuilder::new(&source)
                         .literal_separator(true)
-                        .case_insensitive(cfg!(any(windows, target_os = "macos")))
+                        .case_insensitive(Platform::HOST.ignores_case())
                         .build()?,
                 );
             }

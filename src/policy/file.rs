@@ -5,7 +5,7 @@ use jsonc_parser::common::Ranged;
 use serde_json::Value;
 
 use super::Invalid;
-use crate::paths::Style;
+use crate::paths::Platform;
 
 const PATHS: [&str; 5] = ["/root", "/home", "/audit/file", "/counters/file", "/transcripts"];
 
@@ -23,7 +23,7 @@ pub fn parse_file(text: &str, folder: &str) -> Result<Value, Invalid> {
     for pointer in PATHS {
         if let Some(Value::String(path)) = policy.pointer_mut(pointer).filter(|path| **path != crate::limits::IN_MEMORY)
         {
-            *path = Style::HOST.fold(&Style::HOST.portable(folder), &Style::HOST.portable(path));
+            *path = Platform::HOST.absolute(folder, path);
         }
     }
     Ok(policy)

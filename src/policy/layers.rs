@@ -9,7 +9,7 @@ use crate::model::hosts;
 use crate::model::rule::{Decision, Rule};
 
 /// What all roles of a guard share.
-const SHARED_KEYS: [&str; 8] = ["roles", "audit", "counters", "onEvent", "root", "home", "env", "disk"];
+const SHARED_KEYS: [&str; 9] = ["roles", "audit", "counters", "onEvent", "root", "home", "env", "disk", "platform"];
 /// The lists that a role adds to, since replacing them would drop the base policy's denials in silence.
 const ADDED_LISTS: [&str; 2] = ["rules", "patterns"];
 

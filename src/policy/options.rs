@@ -49,6 +49,8 @@ options! {
         pub env: Option<BTreeMap<String, String>>,
         /// Whether the agent's disk is this machine's. A remote one is judged by names alone.
         pub disk: Option<DiskKind>,
+        /// Whose rules for paths apply. By default this machine's.
+        pub platform: Option<crate::paths::Platform>,
         /// Dotenv files, private keys, credential stores and secret variables.
         pub secrets: Option<Section<SecretOptions>>,
         /// Commands that destroy work, harm the system or tamper with settings.

@@ -59,8 +59,15 @@ fn lookup(name: &str) -> Option<&'static Program> {
 }
 
 /// Works out what running `command` with `arguments` does.
-pub fn run(call: &mut Call<'_, '_>, command: &Text, arguments: Vec<Text>) {
+pub fn run(call: &mut Call<'_, '_>, command: &Text, mut arguments: Vec<Text>) {
     let listed = lookup(if command.starts_with("/etc/init.d/") { "init.d" } else { &call.name });
+    let platform = call.shell.disk().platform;
+    // Windows' own programs know a drive when they see one.
+    if listed.is_none_or(|entry| entry.respell.is_none()) && call.name != "cmd" {
+        for word in &mut arguments {
+            word.known = platform.without_drive_letter(word).unwrap_or_else(|| std::mem::take(&mut word.known));
+        }
+    }
     if command.contains('/') && interpreters::run_file(call, command, &arguments, listed.is_some()) {
         return;
     }

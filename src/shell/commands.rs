@@ -56,7 +56,7 @@ impl Parser<'_> {
                 return Ok(true);
             }
             let mut chain = self.chain()?;
-            chain.background = self.eat("&");
+            chain.background = (self.is_zsh && (self.eat("&|") || self.eat("&!"))) || self.eat("&");
             let separated = chain.background || self.peek() == Some(b'\n') || (!self.at_arm_end() && self.eat(";"));
             list.push(chain);
             if !separated {
@@ -145,7 +145,7 @@ impl Parser<'_> {
         loop {
             if let Some(redirect) = self.redirect()? {
                 redirects.push(redirect);
-            } else if !self.at_word() {
+            } else if !self.at_word() || (self.is_zsh && self.sees_word("}")) {
                 break;
             } else if words.is_empty() {
                 let word = self.word(Position::CommandStart)?;
@@ -232,6 +232,9 @@ impl Parser<'_> {
             return Ok(CommandKind::ArithmeticFor { header, body: self.loop_body()? });
         }
         let name = self.required_word()?.bare().unwrap_or_default().to_owned();
+        if self.is_zsh && self.eat("(") {
+            return Ok(CommandKind::For { name, words: Some(self.array()?), body: self.loop_body()? });
+        }
         self.skip_lines();
         let mut words = self.eat_word("in").then(Vec::new);
         if let Some(words) = &mut words {
@@ -250,6 +253,9 @@ impl Parser<'_> {
         self.skip_lines();
         if self.eat_word("{") {
             return self.list_until("}");
+        }
+        if self.is_zsh && !self.sees_word("do") {
+            return Ok(vec![self.chain()?]);
         }
         self.expect_word("do")?;
         self.list_until("done")

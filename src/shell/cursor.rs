@@ -36,6 +36,7 @@ pub struct Parser<'a> {
     pub heredocs: Vec<PendingHeredoc>,
     pub heredoc_bodies: Vec<Span>,
     pub in_substitution: bool,
+    pub is_zsh: bool,
 }
 
 pub fn ends_word(byte: u8) -> bool {
@@ -59,6 +60,7 @@ impl<'a> Parser<'a> {
             heredocs: Vec::new(),
             heredoc_bodies: Vec::new(),
             in_substitution: false,
+            is_zsh: false,
         }
     }
 
@@ -69,6 +71,7 @@ impl<'a> Parser<'a> {
             base: self.base + start,
             pinned,
             depth: self.depth + 1,
+            is_zsh: self.is_zsh,
             ..Parser::sharing(text, Rc::clone(&self.allowance))
         }
     }

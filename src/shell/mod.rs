@@ -13,6 +13,7 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 mod words;
+mod zsh;
 
 pub use escapes::unescape;
 pub use syntax::*;
@@ -26,17 +27,19 @@ const PART_PIECES: usize = 1_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ShellKind {
-    /// Also zsh and sh.
+    /// Also sh. For a tool's command it means the agent's own shell, which may be zsh.
     #[default]
     Bash,
+    Zsh,
     PowerShell,
     Cmd,
 }
 
 /// Parses a script a part at a time, each with its number of pieces, so that a long one is never a tree all at once.
 /// Bash runs the lines before a syntax error, so those are returned beside the error, which ends the parts.
-pub fn parse_in_parts(text: &str) -> impl Iterator<Item = (Script, usize)> {
+pub fn parse_in_parts(text: &str, shell: ShellKind) -> impl Iterator<Item = (Script, usize)> {
     let mut parser = cursor::Parser::new(text);
+    parser.is_zsh = shell == ShellKind::Zsh;
     std::iter::from_fn(move || parser.next_part())
 }
 

@@ -3,6 +3,7 @@
 use super::cursor::{Parsed, Parser};
 use super::syntax::{IfUnset, Occurrence, Operator, Parameter, SyntaxFault};
 use super::words::Quoting;
+use super::zsh;
 
 fn is_special(byte: u8) -> bool {
     matches!(byte, b'@' | b'*' | b'#' | b'?' | b'-' | b'$' | b'!')
@@ -18,7 +19,11 @@ impl Parser<'_> {
             }
             _ => self.parameter_name()?,
         };
-        Some(Parameter { name, ..Parameter::default() })
+        let mut parameter = Parameter { name, ..Parameter::default() };
+        if self.is_zsh {
+            zsh::after_bare_name(self, &mut parameter);
+        }
+        Some(parameter)
     }
 
     fn parameter_name(&mut self) -> Option<String> {
@@ -31,17 +36,24 @@ impl Parser<'_> {
 
     /// The rest of `${…}`, after the brace.
     pub fn braced_parameter(&mut self, quoting: Quoting) -> Parsed<Parameter> {
+        let flags = if self.is_zsh { zsh::flags(self)? } else { String::new() };
         let names_another = self.peek_second().is_some_and(|byte| super::is_name_byte(byte) || b"@*#".contains(&byte));
         let length = names_another && self.eat("#");
-        let indirect = names_another && !length && self.eat("!");
-        let name = self.parameter_name().ok_or_else(|| self.error(SyntaxFault::BadSubstitution))?;
+        let indirect = flags.contains('P') || (names_another && !length && self.eat("!"));
+        let mut nested = Vec::new();
+        let name = if self.is_zsh && ["${", "$(", "\""].iter().any(|opener| self.sees(opener)) {
+            self.piece(&mut nested, Quoting::None)?;
+            String::new()
+        } else {
+            self.parameter_name().ok_or_else(|| self.error(SyntaxFault::BadSubstitution))?
+        };
         let mut subscript = self.eat("[").then(Vec::new);
         if let Some(subscript) = &mut subscript {
             self.balanced(subscript, "[", "]", Quoting::Loose)?;
         }
         let operator = if self.sees("}") { None } else { Some(self.operator(quoting)?) };
         self.expect("}")?;
-        Ok(Parameter { name, subscript, length, indirect, operator })
+        Ok(Parameter { name, subscript, length, indirect, operator, flags, nested })
     }
 
     fn operator(&mut self, quoting: Quoting) -> Parsed<Operator> {
@@ -50,6 +62,9 @@ impl Parser<'_> {
         if let Some((_, then)) = tests.into_iter().find(|(sign, _)| self.eat(sign)) {
             let quoting = if quoting == Quoting::None { Quoting::None } else { Quoting::Loose };
             return Ok(Operator::Unset { then, or_empty, word: self.parts_until(b"}", quoting)? });
+        }
+        if or_empty && self.is_zsh && self.peek().is_some_and(|next| next.is_ascii_alphabetic()) {
+            return zsh::braced_modifiers(self, quoting);
         }
         if or_empty {
             return Ok(Operator::Slice(self.parts_until(b"}", Quoting::Loose)?));

@@ -34,7 +34,7 @@ impl fmt::Display for SyntaxFault {
             Self::Expected(what) => write!(f, "expected {what}"),
             Self::Unexpected => f.write_str("unexpected token"),
             Self::BadSubstitution => f.write_str("not a bash parameter expansion"),
-            Self::GlobQualifier => f.write_str("a zsh glob qualifier"),
+            Self::GlobQualifier => f.write_str("a zsh glob qualifier that is not understood"),
             Self::TooDeep => write!(f, "more than {} levels of nesting", super::MAX_NESTING),
             Self::TooLarge => {
                 write!(f, "more than {} commands, words and expansions in one statement", super::MAX_PIECES)
@@ -208,6 +208,8 @@ pub enum Part {
     },
     Arithmetic(Vec<Part>),
     Array(Vec<Word>),
+    /// The `(N.)` at the end of a glob in zsh, without the parentheses.
+    Qualifiers(String),
 }
 
 #[derive(Debug, Default)]
@@ -219,6 +221,10 @@ pub struct Parameter {
     /// `${!name}`
     pub indirect: bool,
     pub operator: Option<Operator>,
+    /// zsh's `${(U)name}`.
+    pub flags: String,
+    /// What stands for the name in zsh's `${${a:t}%.*}` and `${(f)"$(…)"}`.
+    pub nested: Vec<Part>,
 }
 
 #[derive(Debug)]
@@ -248,6 +254,8 @@ pub enum Operator {
         all: bool,
         pattern: Vec<Part>,
     },
+    /// zsh's `:h:t`, as one letter each.
+    Modifiers(String),
     /// `@Q` and its kin, and the `*` or `@` of `${!prefix*}`.
     Transform,
 }

@@ -23,7 +23,7 @@ pub enum Quoting {
     Heredoc,
 }
 
-fn push_text(parts: &mut Vec<Part>, text: &str, quoted: bool) {
+pub fn push_text(parts: &mut Vec<Part>, text: &str, quoted: bool) {
     match (parts.last_mut(), quoted) {
         (Some(Part::Quoted(last)), true) | (Some(Part::Bare(last)), false) => last.push_str(text),
         (_, true) => parts.push(Part::Quoted(text.to_owned())),
@@ -53,7 +53,7 @@ impl Parser<'_> {
         let word = self.word(Position::Argument)?;
         let ends_in_group = matches!(word.parts.last(), Some(Part::Bare(last)) if last.ends_with(')'));
         let qualifier = |(before, group): (&str, &str)| before.ends_with(['*', '?']) && !group.contains('|');
-        if ends_in_group && self.since(start).split_once('(').is_some_and(qualifier) {
+        if ends_in_group && !self.is_zsh && self.since(start).split_once('(').is_some_and(qualifier) {
             self.at = start;
             return Err(self.error(SyntaxFault::GlobQualifier));
         }
@@ -80,6 +80,13 @@ impl Parser<'_> {
                 {
                     self.bracketed(&mut parts, "[", "]")?;
                 }
+                (b'(', [Part::Bare(sign)]) if self.is_zsh && sign == "=" => {
+                    self.eat("(");
+                    parts = vec![Part::Process { list: self.nested(Self::substitution)?, writable: false }];
+                }
+                (b'(', [_, ..]) if self.is_zsh && place == Position::Argument && !self.sees("()") => {
+                    super::zsh::glob_group(self, &mut parts)?;
+                }
                 (b'(', [.., Part::Bare(before)]) if before.ends_with(['?', '*', '+', '@', '!']) => {
                     self.bracketed(&mut parts, "(", ")")?;
                 }
@@ -96,7 +103,7 @@ impl Parser<'_> {
         Ok(Word { parts, span: self.span_from(start), value_at })
     }
 
-    fn array(&mut self) -> Parsed<Vec<Word>> {
+    pub fn array(&mut self) -> Parsed<Vec<Word>> {
         let mut words = Vec::new();
         loop {
             self.skip_lines();
@@ -150,7 +157,7 @@ impl Parser<'_> {
     }
 
     /// Reads one escape, quotation, expansion or run of ordinary text.
-    fn piece(&mut self, parts: &mut Vec<Part>, quoting: Quoting) -> Parsed<()> {
+    pub fn piece(&mut self, parts: &mut Vec<Part>, quoting: Quoting) -> Parsed<()> {
         let (start, before) = (self.at, parts.len());
         let unquoted = quoting == Quoting::None;
         match self.raw_char() {

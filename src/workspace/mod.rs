@@ -15,8 +15,9 @@ pub use trace::Trace;
 
 use crate::git::Repository;
 use crate::model::conventions::{Conventions, HarnessHome};
-use crate::paths::{self, Disk, Follow, IgnoreFiles, Ignores, Location, Stamped, Style};
+use crate::paths::{self, Disk, Follow, IgnoreFiles, Ignores, Location, Platform, Stamped};
 use crate::secrets::{SecretNames, Secrets};
+use crate::shell::ShellKind;
 
 pub type Environment = BTreeMap<String, String>;
 
@@ -32,6 +33,7 @@ pub struct Surroundings {
     pub env: Arc<Environment>,
     /// The agent's disk is not this machine's.
     pub remote: bool,
+    pub platform: Platform,
     /// The home folder is this agent's alone.
     pub private_home: bool,
     /// Variables that the agent's servers and hooks get, and whose values may turn up in output.
@@ -51,6 +53,7 @@ pub struct Workspace {
     pub other_variables: Vec<(String, String)>,
     pub secrets: Secrets,
     pub private_home: bool,
+    pub platform: Platform,
     remote: bool,
     /// The real path of each of the conventions' homes.
     harness_homes: OnceLock<Vec<String>>,
@@ -62,9 +65,9 @@ pub struct Workspace {
 impl Workspace {
     /// `cwd` is the root unless the host named one.
     pub fn new(surroundings: &Surroundings, names: Arc<SecretNames>, cwd: &str) -> Self {
-        let Surroundings { root, home, more_roots, env, remote, private_home, other_variables, conventions } =
+        let Surroundings { root, home, more_roots, env, remote, platform, private_home, other_variables, conventions } =
             surroundings;
-        let disk = Disk::new(Pace::Patient, !remote, None);
+        let disk = Disk::new(Pace::Patient, !remote, None).on(*platform, None);
         let variable = |names: &[&str]| names.iter().find_map(|name| env.get(*name).filter(|value| !value.is_empty()));
         let root = disk.locate(&Location::unknown(), root.as_deref().unwrap_or(cwd), Follow::All);
         let locate = |path: &str| disk.locate(&root, path, Follow::All);
@@ -80,6 +83,7 @@ impl Workspace {
             env: Arc::clone(env),
             secrets: Secrets::new(names, root.clone(), home.clone()),
             private_home: *private_home,
+            platform: *platform,
             remote: *remote,
             harness_homes: OnceLock::new(),
             ignore_files: IgnoreFiles::default(),
@@ -91,7 +95,13 @@ impl Workspace {
     }
 
     pub fn disk(&self, pace: Pace) -> Disk {
-        Disk::new(pace, !self.remote, Some(&self.root))
+        Disk::new(pace, !self.remote, Some(&self.root)).on(self.platform, Some(&self.temp))
+    }
+
+    /// The shell that runs the agent's bash commands.
+    pub fn shell(&self) -> ShellKind {
+        let is_zsh = self.env.get("SHELL").map_or(self.platform == Platform::MacOs, |shell| shell.ends_with("zsh"));
+        if is_zsh { ShellKind::Zsh } else { ShellKind::Bash }
     }
 
     pub fn ignores<'a>(&'a self, disk: &'a Disk) -> Ignores<'a> {
@@ -150,10 +160,10 @@ impl Workspace {
 
     /// As a harness's own tools read a path: trimmed, and with `~` for home.
     pub fn locate_from(&self, cwd: &Location, path: &str, disk: &Disk) -> Location {
-        let path = Style::HOST.portable(path.trim());
-        match paths::below("~", &path) {
+        let path = path.trim();
+        match paths::below("~", &self.platform.portable(path)) {
             Some(rest) => disk.locate(&self.home, rest, Follow::All),
-            None => disk.locate(cwd, &path, Follow::All),
+            None => disk.locate(cwd, path, Follow::All),
         }
     }
 

@@ -317,7 +317,7 @@ impl<'a> Trace<'a> {
             let usual = self
                 .workspace
                 .secrets
-                .usual_content(&paths::Style::POSIX.fold(&cwd.written, folder))
+                .usual_content(&self.disk.platform.absolute(&cwd.written, folder))
                 .filter(|name| pattern.matches(name));
             paths.extend(secret.copied().chain(usual).take(1).map(|name| format!("{folder}{name}")));
             paths.insert(0, literal);

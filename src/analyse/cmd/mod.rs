@@ -59,7 +59,8 @@ fn command(walker: &mut Walker<'_>, command: &CmdCommand, values: &Substitution)
     let span = command.span;
     walker.deeper(span, |walker| {
         walker.for_every_choice(span, |walker| {
-            let count = walker.streams.count();
+            let (count, emptied, first) =
+                (walker.streams.count(), walker.trace.emptied.len(), walker.trace.effects.len());
             for redirect in &command.redirects {
                 let kind = match (redirect.descriptor, redirect.appends) {
                     (0, _) => RedirectKind::Read,
@@ -71,6 +72,7 @@ fn command(walker: &mut Walker<'_>, command: &CmdCommand, values: &Substitution)
             }
             let exit = perform(walker, &command.kind, values, span);
             walker.streams.close_after(count);
+            walker.review_emptied(emptied, &[first]);
             exit
         })
     })

@@ -100,7 +100,8 @@ pub fn call(
     };
     let running = format!("running:{:p}", Rc::as_ptr(&closure.block));
     let mut calls = variables::assigned(walker, &running).map(|calls| calls.items()).unwrap_or_default();
-    if calls.len() > MAX_RECURSION {
+    // A call opens a scope and three landings, besides its statements.
+    if calls.len() > MAX_RECURSION || !walker.pay(Cost::Command, 4) {
         return Some(PsValue::unknown());
     }
     calls.push(PsValue::unknown());

@@ -26,7 +26,9 @@ pub struct PsCommand {
 
 pub fn pipeline(walker: &mut Walker<'_>, stages: &[PsStage], out: &mut Yield) -> Exit {
     let (mut output, mut exit) = (None, Exit::EITHER);
+    let (emptied, mut starts) = (walker.trace.emptied.len(), Vec::new());
     for next in stages {
+        starts.push(walker.trace.effects.len());
         walker.settle(exit);
         let input = output.as_ref().map(PsValue::items);
         if !walker.pay(Cost::CopiedByte, 32 + output.as_ref().map_or(0, PsValue::weight)) {
@@ -35,11 +37,34 @@ pub fn pipeline(walker: &mut Walker<'_>, stages: &[PsStage], out: &mut Yield) ->
         let (value, ended) = stage(walker, next, input);
         (output, exit) = (Some(value), ended);
     }
+    walker.review_emptied(emptied, &starts);
     output.into_iter().for_each(|output| out.write(output));
     exit
 }
 
 fn stage(walker: &mut Walker<'_>, stage: &PsStage, input: Option<Vec<PsValue>>) -> (PsValue, Exit) {
+    let span = stage.span;
+    match &stage.kind {
+        PsStageKind::Expression(expression) => {
+            let value = expressions::evaluate(walker, expression, span);
+            redirected(walker, stage, |_| (value, Exit::EITHER))
+        }
+        PsStageKind::Command { name, dotted, arguments } => {
+            let targets = expressions::evaluate(walker, name, span);
+            let target = targets.alternatives().get(walker.choose(targets.alternatives().len()));
+            let arguments = arguments.iter().flat_map(|argument| given(walker, argument)).collect();
+            redirected(walker, stage, |walker| {
+                invoke(walker, target.unwrap_or(&targets), *dotted, arguments, input, span)
+            })
+        }
+    }
+}
+
+fn redirected(
+    walker: &mut Walker<'_>,
+    stage: &PsStage,
+    run: impl FnOnce(&mut Walker<'_>) -> (PsValue, Exit),
+) -> (PsValue, Exit) {
     let (count, span) = (walker.streams.count(), stage.span);
     let mut saves_output = false;
     for PsRedirect { stream, appends, file } in &stage.redirects {
@@ -53,15 +78,7 @@ fn stage(walker: &mut Walker<'_>, stage: &PsStage, input: Option<Vec<PsValue>>) 
         }
         saves_output |= stream.is_none_or(|stream| stream == 1);
     }
-    let (mut output, exit) = match &stage.kind {
-        PsStageKind::Expression(expression) => (expressions::evaluate(walker, expression, span), Exit::EITHER),
-        PsStageKind::Command { name, dotted, arguments } => {
-            let targets = expressions::evaluate(walker, name, span);
-            let target = targets.alternatives().get(walker.choose(targets.alternatives().len()));
-            let arguments = arguments.iter().flat_map(|argument| given(walker, argument)).collect();
-            invoke(walker, target.unwrap_or(&targets), *dotted, arguments, input, span)
-        }
-    };
+    let (mut output, exit) = run(walker);
     if saves_output {
         walker.write_to(1, std::mem::replace(&mut output, PsValue::null()).printed());
     }

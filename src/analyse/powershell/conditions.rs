@@ -11,7 +11,7 @@ use crate::shell::powershell::{PsExpr, PsStatement, PsStep};
 use crate::workspace::rehearsal;
 
 /// A condition on one property of each object.
-pub struct Comparison {
+pub struct PsComparison {
     /// Empty for the object itself.
     pub property: String,
     /// Empty where the property is only tested.
@@ -20,7 +20,7 @@ pub struct Comparison {
 }
 
 pub enum Condition {
-    Compare(Comparison),
+    Compare(PsComparison),
     Not(Box<Condition>),
     All(Vec<Condition>),
     Any(Vec<Condition>),
@@ -33,7 +33,7 @@ impl Condition {
         Self::of_statements(walker, &closure.block.end)
     }
 
-    fn of_statements(walker: &mut Walker<'_>, statements: &[PsStatement]) -> Self {
+    pub fn of_statements(walker: &mut Walker<'_>, statements: &[PsStatement]) -> Self {
         match statements {
             [only] if let Some(expression) = only.expression() => Self::of(walker, expression),
             _ => Self::Other,
@@ -83,12 +83,12 @@ impl Condition {
     pub fn compare(property: String, operator: &str, values: Vec<Text>) -> Self {
         let positive = if operator == "ne" { Some("eq") } else { operator.strip_prefix("not") };
         let comparison =
-            Self::Compare(Comparison { property, operator: positive.unwrap_or(operator).to_owned(), values });
+            Self::Compare(PsComparison { property, operator: positive.unwrap_or(operator).to_owned(), values });
         if positive.is_some() { Self::Not(Box::new(comparison)) } else { comparison }
     }
 
     /// The comparison that the condition consists of, if it is one of `properties`.
-    pub fn on(&self, properties: &[&str]) -> Option<&Comparison> {
+    pub fn on(&self, properties: &[&str]) -> Option<&PsComparison> {
         let Self::Compare(comparison) = self else { return None };
         properties.contains(&&*comparison.property).then_some(comparison)
     }
@@ -105,7 +105,7 @@ impl Condition {
             Self::Not(condition) => ("grep -viE -e", condition.on(&[""])),
             _ => ("grep -iE -e", self.on(&[""])),
         };
-        match comparison.and_then(Comparison::regex) {
+        match comparison.and_then(PsComparison::regex) {
             Some(regex) => windows::act_as(walker, command, vec![regex.into()], Some(lines), Span::default()),
             None => lines.with_layout(Layout::OneLine),
         }
@@ -122,7 +122,7 @@ impl Condition {
     }
 }
 
-impl Comparison {
+impl PsComparison {
     /// A regex for the values that pass.
     pub fn regex(&self) -> Option<String> {
         let translate = |value: &Text| match &*self.operator {

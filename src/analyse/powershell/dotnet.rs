@@ -267,7 +267,9 @@ pub fn method(
         {
             Some(file_call(walker, &Text { span, ..path.clone() }, name, arguments))
         }
-        (PsValue::Object(PsClass::Process, process), "kill", _) => act("taskkill /im", vec![process.clone()]),
+        (PsValue::Object(PsClass::Process, process), "kill" | "terminate", _) => {
+            act("taskkill /im", vec![process.clone()])
+        }
         (PsValue::Object(PsClass::Key, key), "opensubkey" | "createsubkey", [below, ..]) => {
             Some(PsValue::Object(PsClass::Key, key.with(format!(r"{}\{}", &**key, &**below))))
         }

@@ -1,7 +1,7 @@
 //! Members, indexes and methods of objects, and assigning to them.
 
 use super::cmdlets::{self, objects};
-use super::conditions::Comparison;
+use super::conditions::PsComparison;
 use super::value::{PsClass, PsValue};
 use super::{blocks, dotnet, expressions, operators, variables};
 use crate::analyse::walker::Walker;
@@ -122,13 +122,13 @@ pub fn member(walker: &mut Walker<'_>, value: &PsValue, name: &str) -> PsValue {
         PsValue::Object(PsClass::Match, _) if lists("path filename pattern", name) => PsValue::unknown(),
         PsValue::Object(PsClass::Variables, _) if lists("name key keys", name) => PsValue::unknown(),
         PsValue::Object(PsClass::Variables, all) if !lists("value values psobject", name) && name.is_ascii() => {
-            let wanted = Comparison { property: String::new(), operator: "eq".into(), values: vec![name.into()] };
+            let wanted = PsComparison { property: String::new(), operator: "eq".into(), values: vec![name.into()] };
             wanted.passing_variables(walker, all.clone()).into()
         }
         PsValue::Object(PsClass::Match, lines) if name == "line" => PsValue::Object(PsClass::Lines, lines.clone()),
         PsValue::Object(PsClass::Opaque, secret) if name == "password" => secret.clone().into(),
         PsValue::Object(PsClass::Opaque, _) if name == "username" => PsValue::unknown(),
-        PsValue::Object(PsClass::Process, _) if lists("id name processname", name) => value.clone(),
+        PsValue::Object(PsClass::Process, _) if lists("id processid name processname", name) => value.clone(),
         PsValue::Object(PsClass::Opaque | PsClass::Socket, _) => value.clone(),
         _ => value.scrambled(),
     }
@@ -137,7 +137,7 @@ pub fn member(walker: &mut Walker<'_>, value: &PsValue, name: &str) -> PsValue {
 fn file_member(path: &Text, name: &str) -> PsValue {
     let file = |path: &str| PsValue::Object(PsClass::File, path.into());
     match (name, path.stands_for()) {
-        ("fullname" | "path" | "providerpath" | "pspath" | "definition", _) => path.clone().into(),
+        ("fullname" | "path" | "providerpath" | "pspath" | "definition" | "source", _) => path.clone().into(),
         ("name", Some(Deferred::Paths(listed))) => {
             Text::deferred(Deferred::Paths(listed.iter().map(by_name).collect())).into()
         }

@@ -92,7 +92,7 @@ pub fn concatenate(walker: &mut Walker<'_>, left: &PsValue, right: &PsValue) -> 
 }
 
 /// The paths of a short listing, each by name, so that a path below each can be built.
-fn spelled_out(walker: &Walker<'_>, value: &PsValue) -> Option<PsValue> {
+pub fn spelled_out(walker: &Walker<'_>, value: &PsValue) -> Option<PsValue> {
     let text = value.string();
     let Deferred::Paths(listed) = text.stands_for()? else { return None };
     let (trace, mut paths) = (&walker.trace, Vec::new());

@@ -1,5 +1,7 @@
 //! Statements: lists, branches and loops.
 
+use super::cmdlets::listing;
+use super::conditions::Condition;
 use super::value::{PsClass, PsValue};
 use super::{blocks, commands, expressions, members, operators, variables};
 use crate::analyse::scope::Changes;
@@ -171,12 +173,23 @@ fn if_clause(walker: &mut Walker<'_>, arms: &[(PsStatement, PsBody)], otherwise:
     };
     for (condition, statements) in arms {
         let tested = walker.branch(untaken, |walker| value_of(walker, std::slice::from_ref(condition)).outcome());
-        let taken = take(walker, tested.success, statements);
+        let taken = match listed_and_passing(walker, condition) {
+            Some(narrowed) => variables::with(walker, "_", narrowed, |walker| take(walker, tested.success, statements)),
+            None => take(walker, tested.success, statements),
+        };
         (exit, untaken) = (walker.either(exit, taken), tested.failure);
     }
     let last = take(walker, untaken, otherwise);
     out.write(PsValue::either(alternatives));
     walker.either(exit, last)
+}
+
+/// What is left of `$_` where it stands for a whole listing, and a condition on it has held.
+fn listed_and_passing(walker: &mut Walker<'_>, condition: &PsStatement) -> Option<PsValue> {
+    let PsValue::Object(PsClass::File, listing) = variables::assigned(walker, "_")? else { return None };
+    listing.stands_for()?;
+    let test = Condition::of_statements(walker, std::slice::from_ref(condition)).test();
+    Some(PsValue::Object(PsClass::File, listing::narrow(walker, &listing, test)?))
 }
 
 fn iteration(walker: &mut Walker<'_>, statements: &PsBody, out: &mut Yield) {

@@ -12,7 +12,6 @@ use super::settings::{SIMPLE, SettingSources, Settings, is_set};
 use super::{Agent, events, gate, os_sandbox, tenants, transcripts};
 use crate::engine::{Assignee, Guard, Occasion, Scene, absolute};
 use crate::harness::CONVENTIONS;
-use crate::paths;
 use crate::policy::{self, At, Gate, Invalid, check_tool_name};
 use crate::support::names::lists;
 use crate::workspace::Environment;
@@ -106,7 +105,8 @@ pub fn launch(base: &Guard, options: &Value) -> Result<(Agent, Plan), Invalid> {
     let (redacts, needs_files) = (base.policy.redacts, base.policy.redacts || base.is_tenant());
     // From another machine, neither the files nor this process could be reached.
     let private_folder = (needs_files && !surroundings.remote).then(|| gate::folder(&base.engine.state)).flatten();
-    let has_gate = redacts && private_folder.is_some();
+    // On Windows the socket is a named pipe, which Claude Code refuses a mod: every row would be withheld.
+    let has_gate = redacts && private_folder.is_some() && surroundings.platform != crate::paths::Platform::Windows;
     let expects_full_gate = has_gate
         && !settings.hinder_mods()
         && !options.extra_args.contains_key("safe-mode")
@@ -144,8 +144,12 @@ pub fn launch(base: &Guard, options: &Value) -> Result<(Agent, Plan), Invalid> {
         resumed.into_iter().for_each(|(id, is_clean)| launched.resumption.start(id, is_clean));
     }
 
-    // In a deny rule, `//` starts an absolute path.
-    let deny_rule = |path: &String| format!("Read(//{})", os_sandbox::as_glob(path.trim_start_matches('/')));
+    // In a deny rule, `//` starts an absolute path, and a drive is spelt as Git Bash does.
+    let platform = guard.binding.surroundings.platform;
+    let deny_rule = |path: &String| {
+        let path = platform.without_drive_letter(path).unwrap_or_else(|| path.clone());
+        format!("Read(//{})", os_sandbox::as_glob(path.trim_start_matches('/')))
+    };
     let excluded = launched.instructions.redacted.keys().map(|path| os_sandbox::as_glob(path)).collect();
     let plan = Plan {
         disallowed_tools: launched.instructions.denied_imports.iter().map(deny_rule).collect(),
@@ -172,10 +176,10 @@ fn has_read_tool(guard: &Guard, options: &SdkOptions) -> bool {
 fn binding_for(base: &Guard, options: &SdkOptions, cwd: &str, env: &Environment, settings: &Settings) -> Assignee {
     let mut binding = base.binding.clone();
     binding.is_contained = options.sandbox.get("enabled") == Some(&true.into());
-    let (surroundings, style) = (&mut binding.surroundings, paths::Style::HOST);
+    let surroundings = &mut binding.surroundings;
     surroundings.root.get_or_insert_with(|| cwd.to_owned());
     surroundings.more_roots =
-        options.additional_directories.iter().map(|folder| style.fold(cwd, &style.portable(folder))).collect();
+        options.additional_directories.iter().map(|folder| surroundings.platform.absolute(cwd, folder)).collect();
     surroundings.env = Arc::new(base.engine.policy_env.clone().into_iter().chain(env.clone()).collect());
     surroundings.other_variables = settings.variables();
     if base.is_tenant() {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::paths::{self, Style};
+use crate::paths::{self, Platform};
 use crate::policy::Invalid;
 use crate::support::budget::{Budget, Pace};
 use crate::workspace::Environment;
@@ -39,8 +39,7 @@ impl Settings {
         let SettingSources { cwd, env, remote, enabled, given, managed, servers } = *sources;
         let budget = Budget::new(Pace::Patient);
         let read = |path: &str| {
-            let text =
-                (!remote).then(|| paths::read_text(&Style::HOST.fold(cwd, &Style::HOST.portable(path)), &budget))??;
+            let text = (!remote).then(|| paths::read_text(&Platform::HOST.absolute(cwd, path), &budget))??;
             serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}')).ok()
         };
         let path = given.as_str().filter(|text| !text.trim_start().starts_with('{'));

@@ -415,7 +415,7 @@ impl<'s, 'a> Call<'s, 'a> {
     /// Makes the commands that follow run on another machine.
     pub fn move_to(&mut self, machine: Machine, cwd: &str) {
         self.place = Some(Place { machine, mounts: Vec::new() });
-        self.cwd = Location::unseen(paths::Style::POSIX.fold(paths::UNKNOWN, cwd));
+        self.cwd = Location::unseen(paths::Platform::Linux.fold(paths::UNKNOWN, cwd));
     }
 
     /// Makes the commands that follow run there, in a folder that is not known unless it is shared.

@@ -117,7 +117,7 @@ fn print_resolved_settings(call: &mut Call<'_, '_>) {
             text.lines().filter(|line| !line.trim_start().starts_with('#')).collect::<Vec<_>>().join("\n");
         let folder = paths::parent(&path).unwrap_or_default();
         for listed in env_files(&text).filter(|_| resolves_files && interpolates) {
-            call.show(&file.with(paths::Style::POSIX.fold(folder, listed)));
+            call.show(&file.with(paths::Platform::Linux.fold(folder, listed)));
         }
         let names = text.split('$').skip(1).filter_map(|rest| {
             rest.trim_start_matches('{').split(|next: char| !next.is_ascii_alphanumeric() && next != '_').next()
@@ -199,7 +199,7 @@ pub fn copy(call: &mut Call<'_, '_>) {
     let [from, to] = operands.as_slice() else { return };
     let content = match from.split_once(':') {
         Some((_, path)) => {
-            let location = Location::unseen(paths::Style::POSIX.fold("/", path));
+            let location = Location::unseen(paths::Platform::Linux.fold("/", path));
             call.trace().read(Target { location, extent: Extent::Itself, foreign: true }, from.span)
         }
         None => call.read_as(from, Target::with_trees),

@@ -168,7 +168,7 @@ fn remote_parts(operand: &Text) -> Option<(Text, Target)> {
     let (host, path) = operand.split_once(':').filter(|(host, _)| host.len() > 1 && !host.contains('/'))?;
     let host = if path.starts_with("//") { operand.clone() } else { operand.with(host) };
     let location =
-        Location::unseen(paths::Style::POSIX.fold(super::network::REMOTE_HOME, path.trim_start_matches("~/")));
+        Location::unseen(paths::Platform::Linux.fold(super::network::REMOTE_HOME, path.trim_start_matches("~/")));
     Some((host, Target { location, extent: Extent::Itself, foreign: true }))
 }
 

@@ -7,6 +7,7 @@ use crate::model::text::Origin;
 use crate::paths::{self, Kind};
 use crate::programs::machinery::table::*;
 use crate::programs::{Arguments, Launch};
+use crate::shell::ShellKind;
 
 const SHELLS: &str = "sh bash zsh dash ksh ash mksh fish csh tcsh rbash";
 
@@ -31,6 +32,11 @@ fn tracing(arguments: &Arguments) -> Option<(String, Text)> {
     Some(("SHELLOPTS".into(), option.into()))
 }
 
+/// `launch`, in the language of the shell called `name`.
+fn in_shell(name: &str, launch: Launch) -> Launch {
+    if name == "zsh" { Launch::In(ShellKind::Zsh, Box::new(launch)) } else { launch }
+}
+
 fn shell(call: &mut Call<'_, '_>) {
     let mut operands = call.take_operands();
     if operands.first().is_some_and(|word| &**word == "-") {
@@ -42,12 +48,12 @@ fn shell(call: &mut Call<'_, '_>) {
     call.env.extend(tracing(&call.arguments));
     if call.has("-c +c") && !operands.is_empty() {
         let script = operands.remove(0);
-        return call.launch(Launch::Script(script, operands), None);
+        return call.launch(in_shell(&call.name, Launch::Script(script, operands)), None);
     }
     match operands.first().filter(|file| !call.has("-s") && paths::descriptor_of(file) != Some(0)).cloned() {
         Some(file) => {
             for target in call.targets(&file, paths::Follow::All) {
-                call.launch(Launch::ScriptFile(target, operands.clone()), None);
+                call.launch(in_shell(&call.name, Launch::ScriptFile(target, operands.clone())), None);
             }
         }
         None => {
@@ -56,7 +62,7 @@ fn shell(call: &mut Call<'_, '_>) {
                 call.print(Text { span: call.span, ..Text::from_origin(Origin::Shell) });
             }
             operands.insert(0, call.name.as_str().into());
-            call.launch(Launch::Script(script, operands), Some(Text::default()));
+            call.launch(in_shell(&call.name, Launch::Script(script, operands)), Some(Text::default()));
         }
     }
 }
@@ -118,7 +124,7 @@ fn run_script(call: &mut Call<'_, '_>, file: Target, command: &Text, arguments: 
         }
         _ => {
             call.env.extend(tracing(&Arguments::parse(&SHELL, &words.map(Text::from).collect::<Vec<_>>())));
-            call.launch(Launch::ScriptFile(file, argv), None);
+            call.launch(in_shell(interpreter.unwrap_or_default(), Launch::ScriptFile(file, argv)), None);
         }
     }
     // A wrapper such as `bin/rails` does what the tool of that name does.

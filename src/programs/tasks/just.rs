@@ -145,7 +145,7 @@ impl Cook<'_, '_, '_, '_> {
         let stays = (is_top && self.request.has_own_folder) || module.is_on("no-cd") || path.starts_with("/dev/");
         module.folder = if stays { &self.project.start } else { module.home() }.to_owned();
         if let Some(folder) = self.setting(&mut module, "working-directory").first() {
-            module.folder = paths::Style::HOST.fold(&module.folder, folder);
+            module.folder = paths::Platform::HOST.fold(&module.folder, folder);
         }
         if module.file.settings.keys().any(|name| name.starts_with("dotenv-") && module.is_on(name)) {
             let (dotenv, span) = (self.project.locate(module.home(), ".env"), self.project.call.span);
@@ -393,7 +393,7 @@ impl Cook<'_, '_, '_, '_> {
             ("just_executable", []) => "just".into(),
             ("os", []) => std::env::consts::OS.into(),
             ("os_family", []) => std::env::consts::FAMILY.into(),
-            ("absolute_path" | "canonicalize", [path]) => path.with(paths::Style::HOST.fold(&module.folder, path)),
+            ("absolute_path" | "canonicalize", [path]) => path.with(paths::Platform::HOST.fold(&module.folder, path)),
             ("read", [path]) => {
                 let (file, span) = (project.locate(&module.folder, path), project.call.span);
                 project.call.trace().read(Target::here(file), span)

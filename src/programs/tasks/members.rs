@@ -61,7 +61,7 @@ impl Member {
             _ => (selector, ""),
         };
         let is_at = |place: &str| {
-            let wanted = Pattern::new(&paths::Style::HOST.fold(&Pattern::escape(start), place));
+            let wanted = Pattern::new(&paths::Platform::HOST.fold(&Pattern::escape(start), place));
             // npm takes all the packages under a folder, but `.` is only the one that is there.
             wanted.matches(&self.folder)
                 || (place != "." && paths::parent(&self.folder).is_some_and(|up| wanted.matches(up)))
@@ -174,7 +174,7 @@ fn folders(disk: &Disk, root: &str, glob: &str) -> Vec<String> {
         } else if Pattern::is_magic(name) {
             found = found.iter().flat_map(|folder| inside(folder, &pattern)).collect();
         } else {
-            found = found.iter().map(|folder| paths::Style::HOST.fold(folder, name)).collect();
+            found = found.iter().map(|folder| paths::Platform::HOST.fold(folder, name)).collect();
         }
     }
     found

@@ -239,7 +239,7 @@ impl<'c, 's, 'a> Project<'c, 's, 'a> {
             Machine::Here => Location { kind: Kind::Folder, ..Location::unseen(line.folder.clone()) },
             _ => {
                 let inside = paths::below(&self.start, &line.folder).unwrap_or_default();
-                Location::unseen(paths::Style::POSIX.fold(&self.call.cwd.written, inside))
+                Location::unseen(paths::Platform::Linux.fold(&self.call.cwd.written, inside))
             }
         };
         let call = &mut *self.call;

@@ -57,7 +57,7 @@ pub fn run_task(project: &mut Project<'_, '_, '_>, member: &Member, name: &str, 
         let (folder, needed) = elsewhere.unwrap_or((".", needed));
         let line = TaskLine {
             text: format!("{runner} {}", &*Text::from(needed).quoted()).into(),
-            folder: paths::Style::HOST.fold(&member.folder, folder),
+            folder: paths::Platform::HOST.fold(&member.folder, folder),
             tasks: vec![name.to_owned()],
             ..TaskLine::default()
         };
@@ -92,7 +92,7 @@ pub fn run_job(
         let line = TaskLine {
             env: variables(project, member, name, manner, &text),
             text,
-            folder: paths::Style::HOST
+            folder: paths::Platform::HOST
                 .fold(manner.from.unwrap_or(&member.folder), job.folder.as_deref().unwrap_or_default()),
             tasks: vec![name.to_owned()],
             ..TaskLine::default()

@@ -143,9 +143,11 @@ pub fn narrow(walker: &mut Walker<'_>, path: &Text, test: Test) -> Option<Text> 
 /// A listing of what `selection` takes under a folder.
 pub fn select(walker: &mut Walker<'_>, folder: &Text, selection: &Selection) -> Text {
     let (cwd, mut listed) = (walker.cwd(), Vec::new());
-    for target in walker.targets(&cwd, folder, Follow::All) {
+    let folders = operators::spelled_out(walker, &folder.clone().into())
+        .map_or_else(|| vec![folder.clone()], |each| each.texts());
+    for target in folders.iter().flat_map(|folder| walker.targets(&cwd, folder, Follow::All)).collect::<Vec<_>>() {
         let typed = target.location.written.clone();
-        // What is in each of a listing's folders is not followed further than that it is somewhere below them.
+        // Of a long listing's folders, no more is followed than that what they hold is somewhere below them.
         let target = if target.is_recursive() {
             target.with_trees()
         } else {

@@ -52,11 +52,16 @@ pub const CMDLETS: &[Cmdlet] = &[
     .language(),
     cmdlet(
         "ConvertFrom-Json ConvertTo-Json ConvertFrom-Csv ConvertTo-Csv ConvertTo-Xml \
-         ConvertTo-Html Group-Object group Compare-Object compare diff Join-String Add-Member Get-Random Get-Date \
-         Start-Sleep sleep Get-Command gcm Get-Help help Write-Progress Set-StrictMode Clear-Host cls clear",
+         ConvertTo-Html Compare-Object compare diff Join-String Add-Member Get-Random Get-Date \
+         Start-Sleep sleep Get-Help help Write-Progress Set-StrictMode Clear-Host cls clear",
         derive,
     )
     .language(),
+    cmdlet("Group-Object group", group_object)
+        .positions("property")
+        .values("property inputobject")
+        .switches("noelement")
+        .language(),
     cmdlet("ConvertFrom-StringData", |invocation| PsValue::Object(PsClass::Variables, written(invocation).printed()))
         .positions("inputobject")
         .values("inputobject|stringdata delimiter")
@@ -106,6 +111,15 @@ fn derive(invocation: &mut Invocation<'_, '_>) -> PsValue {
 fn with_item(walker: &mut Walker<'_>, items: &[PsValue], arguments: &PsValue, span: Span) -> PsValue {
     let item = PsValue::either(items.to_vec());
     super::super::variables::with(walker, "_", item, |walker| blocks::run_any_in(walker, arguments, span))
+}
+
+fn group_object(invocation: &mut Invocation<'_, '_>) -> PsValue {
+    let items = invocation.objects("inputobject");
+    let keys = invocation.get("property").map(|keys| keys.items()).unwrap_or_default();
+    let names: Vec<_> = keys.iter().map(|key| each(invocation.walker, items.clone(), key, invocation.span)).collect();
+    let name = PsValue::list(if keys.is_empty() { items.clone() } else { names }).scrambled();
+    let group = (!invocation.is_on("noelement")).then(|| ("group".into(), PsValue::list(items)));
+    PsValue::Table(std::iter::once(("name".into(), name)).chain(group).collect())
 }
 
 fn summarise(invocation: &mut Invocation<'_, '_>) -> PsValue {

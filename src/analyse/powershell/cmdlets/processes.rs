@@ -41,6 +41,19 @@ pub const CMDLETS: &[Cmdlet] = &[
     .positions("scriptblock")
     .values(JOB_VALUES)
     .language(),
+    cmdlet("Get-Command gcm", get_command)
+        .positions("name")
+        .values("name module commandtype|type verb noun")
+        .language(),
+    cmdlet("Get-CimInstance gcim Get-WmiObject gwmi", get_instance)
+        .positions("classname")
+        .values("classname|class filter query property namespace"),
+    cmdlet("Invoke-CimMethod icim", |invocation| {
+        let terminates = invocation.text("methodname").is_some_and(|method| method.eq_ignore_ascii_case("terminate"));
+        if terminates { stop_process(invocation) } else { PsValue::unknown() }
+    })
+    .positions("methodname")
+    .values("methodname inputobject arguments classname"),
     cmdlet("Get-Process gps ps", get_process).positions("name").values("name|processname id|pid inputobject"),
     cmdlet("Stop-Process spps kill", stop_process)
         .positions("id")
@@ -132,6 +145,24 @@ fn invoke_command(invocation: &mut Invocation<'_, '_>) -> PsValue {
         call.move_to(Machine::Remote, programs::REMOTE_HOME);
         call.launch(launch, None);
     }))
+}
+
+fn get_command(invocation: &mut Invocation<'_, '_>) -> PsValue {
+    let names = invocation.texts("name");
+    let paths = PsValue::lines(invocation.act_as("which --", names, None));
+    paths.map(&mut |path| PsValue::Object(PsClass::File, path.string()))
+}
+
+fn get_instance(invocation: &mut Invocation<'_, '_>) -> PsValue {
+    let filter = invocation.text("filter").map(|filter| filter.to_lowercase().replace(['\'', '"', ' '], ""));
+    let name = filter.as_deref().map_or(Some("*"), |filter| filter.strip_prefix("name="));
+    match (&*invocation.text("classname").unwrap_or_default().to_lowercase(), name) {
+        ("win32_process", Some(name)) => PsValue::Object(PsClass::Process, name.into()),
+        ("win32_environment", _) => {
+            PsValue::Object(PsClass::Variables, invocation.walker.trace.source(Action::Environment, invocation.span))
+        }
+        _ => PsValue::unknown(),
+    }
 }
 
 fn get_process(invocation: &mut Invocation<'_, '_>) -> PsValue {

@@ -1,7 +1,7 @@
 //! The drives that are no disks: the environment, the registry and PowerShell's own.
 
 use super::Invocation;
-use crate::analyse::powershell::conditions::Comparison;
+use crate::analyse::powershell::conditions::PsComparison;
 use crate::analyse::powershell::value::{PsClass, PsValue};
 use crate::analyse::powershell::variables;
 use crate::analyse::windows;
@@ -36,7 +36,7 @@ impl DriveItem {
         match self {
             Self::Environment(name) if name.is_empty() || name.contains(['*', '?']) => {
                 let all = invocation.walker.trace.source(Action::Environment, span);
-                let wanted = Comparison { property: String::new(), operator: "like".into(), values: vec![name] };
+                let wanted = PsComparison { property: String::new(), operator: "like".into(), values: vec![name] };
                 PsValue::Object(PsClass::Variables, wanted.passing_variables(invocation.walker, all))
             }
             Self::Environment(name) => windows::variable(invocation.walker, &name, span).into(),

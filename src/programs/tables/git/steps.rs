@@ -4,7 +4,7 @@ use super::{change_repository, files, in_repository};
 use crate::model::effect::{Action, Change, Machine, Target};
 use crate::model::git::{Cleaning, GitAct, GitStep, Pathspecs, ResetDepth, Risk, Stake, Sweep};
 use crate::model::text::Deferred;
-use crate::paths::{self, Follow, Kind, Location, Style};
+use crate::paths::{self, Follow, Kind, Location};
 use crate::programs::machinery::table::*;
 
 pub const DISCARDS: Risk = Risk::Presumed(Rule::GitDiscard);
@@ -46,8 +46,10 @@ pub fn step(call: &mut Call<'_, '_>, act: GitAct, risk: Risk) {
 }
 
 pub fn pathspecs(call: &Call<'_, '_>, words: &[Text]) -> Pathspecs {
-    let spell = |word: &Text| match Style::HOST.split_top(&Style::HOST.portable(word)) {
-        ("", _) => word.known.clone(),
+    let platform = call.shell.disk().platform;
+    let spell = |word: &Text| match platform.split_top(&platform.portable(word)) {
+        ("", _) if word.starts_with(':') => word.known.clone(),
+        ("", _) => platform.portable(word).into_owned(),
         _ => call.shell.locate(&call.cwd, word, Follow::NotLast).location.real,
     };
     let listed = call.has("--pathspec-from-file").then(|| paths::UNKNOWN.to_owned());

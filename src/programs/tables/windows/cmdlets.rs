@@ -33,7 +33,6 @@ pub const PROGRAMS: &[Program] = &[
     cmdlet("new-scheduledtaskaction new-scheduledtasktrigger unblock-file").output(Summary),
     cmdlet("clear-recyclebin").forms(&[("", Operation(Rule::DestroyOutside))]),
     cmdlet("remove-vm remove-vmsnapshot remove-vmcheckpoint").forms(&[("", Operation(Rule::InfraVolume))]),
-    cmdlet("get-ciminstance gcim get-wmiobject gwmi").forms(&[("... win32_environment", PrintsEnvironment)]),
     cmdlet("invoke-sqlcmd invoke-dbaquery")
         .values("-database -username -password -connectionstring -querytimeout")
         .options(&[("-query", Query(Dialect::Sql)), ("-inputfile -file", QueryFile(Dialect::Sql)), ("-serverinstance -sqlinstance", Address)])

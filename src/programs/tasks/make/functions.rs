@@ -39,7 +39,7 @@ pub fn apply(macros: &mut Macros<'_, '_, '_, '_>, name: &str, arguments: &str) -
             let (words, project) = (macros.expand(arguments), &macros.project);
             let on_disk = |word: &str| match name {
                 "wildcard" => matches(project, word),
-                _ => vec![paths::Style::HOST.fold(&project.start, word)],
+                _ => vec![paths::Platform::HOST.fold(&project.start, word)],
             };
             words.with(words.split_whitespace().flat_map(on_disk).collect::<Vec<_>>().join(" "))
         }
