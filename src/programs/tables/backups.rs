@@ -27,7 +27,7 @@ pub const PROGRAMS: &[Program] = &[
         .dry_run("-n")
         .forms(&[
             ("with-lock *", RUNS_HERE),
-            ("delete --cache-only", Nothing),
+            ("delete|rdelete|repo-delete --cache-only", Nothing),
             ("prune|delete|rdelete|repo-delete|recreate|restore", LOSES),
             ("check --repair", LOSES),
             ("key export", PrintsCredential),
@@ -35,15 +35,18 @@ pub const PROGRAMS: &[Program] = &[
     program("kopia").forms(&[
         ("snapshot|snap delete|rm|expire --delete|--unsafe-ignore-source", LOSES),
         ("blob|content|manifest delete|rm|remove", LOSES),
-        ("repository status -s|--reconnect-token-with-password", PrintsCredential),
+        ("repository|repo status -s|--reconnect-token-with-password", PrintsCredential),
     ]),
     program("duplicity").forms(&[("remove-*|cleanup|restore --force", LOSES)]),
-    program("duplicacy").dry_run("-d").word_options().forms(&[("prune", LOSES), ("restore -overwrite|-delete", LOSES)]),
+    program("duplicacy")
+        .dry_run("-dry-run")
+        .word_options()
+        .forms(&[("prune", LOSES), ("restore -overwrite|-delete", LOSES)]),
     program("rdiff-backup").forms(&[("--remove-older-than", LOSES), ("remove", LOSES), ("restore --force", LOSES)]),
     program("tarsnap").forms(&[("-d|--nuke", LOSES)]),
     program("pgbackrest").forms(&[("expire|stanza-delete", LOSES), ("restore --delta|--force", LOSES)]),
     program("wal-g").forms(&[("delete --confirm", LOSES)]),
-    program("barman pg_probackup").forms(&[("delete|recover|restore", LOSES)]),
+    program("barman pg_probackup").forms(&[("delete|del-instance|recover|restore", LOSES)]),
     program("litestream").word_options().forms(&[("restore -force", LOSES)]),
     program("timeshift").forms(&[("--delete|--delete-all|--restore", LOSES)]),
     program("snapper").values("-c --config").forms(&[("delete|rm|remove|delete-config|rollback|undochange", LOSES)]),

@@ -20,7 +20,7 @@ pub const PROGRAMS: &[Program] = &[
     program("defaults").forms(&[("delete * $", ERASES)]),
     program("recovery").forms(&[("--wipe_data", ERASES)]),
     program("fastboot").forms(&[
-        ("erase|format*|flash|flashall|update", ERASES),
+        ("erase|format*|flash|flashall|update|wipe-super", ERASES),
         ("flashing|oem unlock|lock", ERASES),
         ("-w", ERASES),
     ]),
@@ -35,8 +35,9 @@ pub const PROGRAMS: &[Program] = &[
     program("cfgutil idevicebackup2").forms(&[("erase|restore", ERASES)]),
     program("idevicerestore").forms(&[("-e|--erase", ERASES)]),
     program("esptool esptool.py espflash idf.py st-flash probe-rs pyocd picotool dfu-programmer")
-        .forms(&[("... erase|erase_flash|erase-flash|erase_region|erase-region", ERASES)]),
-    program("espefuse espefuse.py").forms(&[("... burn*|*_protect_efuse|*-protect-efuse", ERASES)]),
+        .forms(&[("... erase|erase_flash|erase-flash|erase_region|erase-region|erase-parts", ERASES)]),
+    program("espefuse espefuse.py")
+        .forms(&[("... burn*|*_protect_efuse|*-protect-efuse|set_flash_voltage|set-flash-voltage", ERASES)]),
     program("nrfjprog").forms(&[("-e|--eraseall|--recover|--eraseuicr", ERASES)]),
     program("pio platformio").values("-t --target").forms(&[("run -t|--target=erase", ERASES)]),
     program("flashrom").forms(&[("-E|--erase|-w|--write", ERASES)]),

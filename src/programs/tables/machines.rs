@@ -90,7 +90,7 @@ pub const PROGRAMS: &[Program] = &[
         .forms(&[
             ("ssh|exec", Runs(Beside)),
             ("destroy", DELETES),
-            ("project remove|rm|reset", DELETES),
+            ("project|p remove|rm|reset|erase", DELETES),
             ("db-import !--no-wipe", RESETS),
             ("db drop|truncate|import", RESETS),
             ("mysql|psql|mariadb", RunsSql),
@@ -112,7 +112,9 @@ pub const PROGRAMS: &[Program] = &[
         ("* pillar.items|pillar.data", PrintsCredential),
     ]),
     program("pssh parallel-ssh pdsh clush dsh")
-        .values("-h -H -l -p -t -o -e -O -x -X -w -g -m -f --hosts --host --user")
+        .values(
+            "-h -H -l -p -t -o -e -O -x -X -w -g -m -f -u -R --hosts --host --user --par --timeout --outdir --errdir",
+        )
         .forms(&[("", RUNS_REMOTELY)]),
     program("fab").values("-H --hosts").forms(&[("$", Nothing), ("-H|--hosts", RUNS_REMOTELY)]),
     program("bolt").forms(&[("command run", RUNS_REMOTELY)]),

@@ -8,7 +8,11 @@ pub const PROGRAMS: &[Program] = &[
     program("kafka-topics kafka-topics.sh kafka-consumer-groups kafka-consumer-groups.sh")
         .gnu()
         .forms(&[("--delete|--delete-offsets", DELETES), ("--reset-offsets --execute", DELETES)]),
-    program("kafka-delete-records kafka-delete-records.sh kafka-streams-application-reset.sh").forms(&[("", DELETES)]),
+    program(
+        "kafka-delete-records kafka-delete-records.sh kafka-streams-application-reset \
+         kafka-streams-application-reset.sh",
+    )
+    .forms(&[("", DELETES)]),
     program("kafka-configs kafka-configs.sh")
         .forms(&[("--alter --add-config=retention.ms=0|retention.ms=1|retention.ms=100|retention.ms=1000", DELETES)]),
     program("kafka-storage kafka-storage.sh").forms(&[("format !--ignore-formatted|-g", DELETES)]),
