@@ -19,7 +19,7 @@ const guard = createGuard({ root: workspace.root, home: workspace.home });
 const check = (tool, input) => guard.check(tool, placed(input, workspace));
 const judge = (command) => check('Bash', { command });
 
-describe.each(['shell.txt', 'programs.txt', 'options.txt', 'nested.txt', 'services.txt', 'agents.txt', 'state.txt'])(
+describe.each(['shell.txt', 'programs.txt', 'options.txt', 'code.txt', 'nested.txt', 'services.txt', 'agents.txt', 'state.txt'])(
   '%s',
   (file) => {
     test.each(textCases(file))('%s: %s', async (expected, command) => {

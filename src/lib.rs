@@ -10,10 +10,8 @@
 
 mod support;
 
-// Languages, paths and repositories.
+// The shell, paths and repositories.
 mod shell;
-
-mod code;
 
 mod manifests;
 
@@ -25,6 +23,8 @@ mod filters;
 
 // What a call can do, and where.
 mod model;
+
+mod code;
 
 mod secrets;
 

@@ -7,7 +7,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use crate::analyse::analyse;
-use crate::code::{self, Dialect, Language};
+use crate::code::{self, Dialect};
 use crate::model::intent::{Intent, ShellKind, ToolCall, ToolKind};
 use crate::redact::{Known, Options, Redactor};
 use crate::secrets::values::{self, Secret};
@@ -55,13 +55,13 @@ pub fn manifests(text: &str) {
 
 /// Any text can be read as a program or a statement of any language.
 pub fn code(source: &str) {
-    for language in [Language::Python, Language::JavaScript, Language::Ruby, Language::Perl, Language::Php] {
-        code::actions(language, source, &["first", "\0"]);
+    for interpreter in ["python3 -", "node -", "ruby -", "perl -", "php --"] {
+        shell(&format!("{interpreter} first \"$2\" <<'END OF CODE'\n{source}\nEND OF CODE"));
     }
-    for dialect in [Dialect::Sql, Dialect::Redis, Dialect::Mongo] {
+    for dialect in [Dialect::Sql, Dialect::Redis] {
         code::losses(dialect, source);
     }
-    code::client_actions(source);
+    code::client_commands(source);
 }
 
 /// Any text can be read as any sort of secret file, and masking it keeps its lines.

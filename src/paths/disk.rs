@@ -119,7 +119,11 @@ impl Stamp {
 /// The text of a regular file, up to the limit on size. Opening a FIFO or a device could block, so they give `None`.
 /// It is UTF-8 unless a byte order mark says otherwise.
 pub fn read_text(path: &str, budget: &Budget) -> Option<String> {
-    Some(encoding_rs::UTF_8.decode(&read_bytes(path, MAX_FILE_BYTES, budget)?).0.into_owned())
+    read_text_up_to(path, MAX_FILE_BYTES, budget)
+}
+
+pub fn read_text_up_to(path: &str, most_bytes: u64, budget: &Budget) -> Option<String> {
+    Some(encoding_rs::UTF_8.decode(&read_bytes(path, most_bytes, budget)?).0.into_owned())
 }
 
 /// Whether [`read_text`] gives only the start of this file.

@@ -15,7 +15,7 @@ mod set;
 mod stamped;
 
 pub use archive::archive_members;
-pub use disk::{Disk, Follow, Kind, Location, Stamp, is_past_limit, read_start, read_text};
+pub use disk::{Disk, Follow, Kind, Location, Stamp, is_past_limit, read_start, read_text, read_text_up_to};
 pub use glob::{expand_glob, glob_selection};
 pub use ignores::{IgnoreFiles, Ignores, work_tree_of};
 pub use lexical::{

@@ -2,6 +2,7 @@
 //!
 //! To teach hookwall a program, add an entry to its family in `tables/`; `machinery/table.rs` has the vocabulary.
 
+mod deeds;
 mod machinery;
 mod tables;
 mod tasks;

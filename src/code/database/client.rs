@@ -1,21 +1,28 @@
 //! What psql, mysql and sqlite3 do on this machine, apart from sending statements.
 
-use super::token::{Flavour, Lexeme, tokenize};
-use crate::code::Step;
+use super::token::{Lexeme, Vendor, statements};
 use crate::code::cursor::Cursor;
 
+#[derive(Debug, PartialEq, Eq)]
+pub enum ClientCommand {
+    Read(String),
+    Write(String),
+    ChangeFolder(String),
+    Shell(String),
+}
+
 /// Lists the files and shell commands that a SQL client's own commands in `sql` use.
-pub fn client_actions(sql: &str) -> Vec<Step> {
+pub fn client_commands(sql: &str) -> Vec<ClientCommand> {
     let [mut actions, mut mysql] = [Vec::new(), Vec::new()];
-    search(&tokenize(sql, Flavour::Standard), &mut actions);
-    search(&tokenize(sql, Flavour::MySql), &mut mysql);
+    statements(sql, Vendor::Standard).for_each(|tokens| search(&tokens, &mut actions));
+    statements(sql, Vendor::MySql).for_each(|tokens| search(&tokens, &mut mysql));
     if mysql != actions {
         actions.append(&mut mysql);
     }
     actions
 }
 
-fn search(mut tokens: &[Lexeme], actions: &mut Vec<Step>) {
+fn search(mut tokens: &[Lexeme], actions: &mut Vec<ClientCommand>) {
     while let Some(first) = tokens.split_off_first() {
         match (first, tokens.first()) {
             (Lexeme::Command(line), _) => command(line, actions),
@@ -31,30 +38,28 @@ fn search(mut tokens: &[Lexeme], actions: &mut Vec<Step>) {
     }
 }
 
-fn file_access(word: &str, path: &str) -> Option<Step> {
+fn file_access(word: &str, path: &str) -> Option<ClientCommand> {
     match word {
-        "readfile" | "load_file" | "read_text" | "read_csv" | "infile" => Some(Step::Read { path: path.to_owned() }),
-        "writefile" => Some(Step::Write { path: path.to_owned() }),
+        "readfile" | "load_file" | "read_text" | "read_csv" | "infile" => Some(ClientCommand::Read(path.to_owned())),
+        "writefile" => Some(ClientCommand::Write(path.to_owned())),
         _ => None,
     }
 }
 
-fn command(line: &str, actions: &mut Vec<Step>) {
+fn command(line: &str, actions: &mut Vec<ClientCommand>) {
     let mut cursor = Cursor { rest: line };
     let name = if cursor.eat("\\!") { "\\!" } else { cursor.take_while(|c| !c.is_whitespace()) };
     let rest = cursor.rest.trim();
-    let read = |path| Step::Read { path };
-    let write = |path| Step::Write { path };
     match name.to_ascii_lowercase().as_str() {
         "\\!" | ".shell" | ".system" | "system" => actions.push(shell(rest)),
         "\\i" | "\\ir" | "\\include" | "\\include_relative" | "\\." | "source" | ".read" | ".import" => {
-            actions.extend(file_or_pipe(rest, read));
+            actions.extend(file_or_pipe(rest, ClientCommand::Read));
         }
         "\\o" | "\\out" | "\\g" | "\\w" | "\\write" | "tee" | ".output" | ".once" | ".save" | ".backup" => {
-            actions.extend(file_or_pipe(rest, write));
+            actions.extend(file_or_pipe(rest, ClientCommand::Write));
         }
-        "\\cd" | ".cd" => actions.extend(file_or_pipe(rest, |path| Step::ChangeFolder { path })),
-        "\\copy" => actions.extend(copy(&tokenize(rest, Flavour::Standard), rest)),
+        "\\cd" | ".cd" => actions.extend(file_or_pipe(rest, ClientCommand::ChangeFolder)),
+        "\\copy" => actions.extend(copy(&statements(rest, Vendor::Standard).next().unwrap_or_default(), rest)),
         // psql runs what other commands have in backticks.
         _ if name.starts_with('\\') => actions.extend(rest.split('`').skip(1).step_by(2).map(shell)),
         _ => {}
@@ -62,7 +67,7 @@ fn command(line: &str, actions: &mut Vec<Step>) {
 }
 
 /// Reads `TABLE FROM 'file'` or `(QUERY) TO PROGRAM 'command'`.
-fn copy(tokens: &[Lexeme], line: &str) -> Option<Step> {
+fn copy(tokens: &[Lexeme], line: &str) -> Option<ClientCommand> {
     let mut rest = tokens.iter().skip_while(|token| !matches!(token.word(), "from" | "to"));
     let direction = rest.next()?.word();
     let path = match (rest.next()?, rest.next()) {
@@ -72,12 +77,12 @@ fn copy(tokens: &[Lexeme], line: &str) -> Option<Step> {
         _ => line.split_whitespace().rev().take_while(|word| !word.eq_ignore_ascii_case(direction)).last()?,
     };
     file_or_pipe(&format!("'{path}'"), |path| match direction {
-        "from" => Step::Read { path },
-        _ => Step::Write { path },
+        "from" => ClientCommand::Read(path),
+        _ => ClientCommand::Write(path),
     })
 }
 
-fn file_or_pipe(arguments: &str, action: impl Fn(String) -> Step) -> Option<Step> {
+fn file_or_pipe(arguments: &str, action: impl Fn(String) -> ClientCommand) -> Option<ClientCommand> {
     let mut cursor = Cursor { rest: arguments };
     while cursor.at("-") {
         let option = cursor.take_through(" ");
@@ -94,6 +99,6 @@ fn file_or_pipe(arguments: &str, action: impl Fn(String) -> Step) -> Option<Step
     target.strip_prefix('|').map(shell).or_else(|| (!is_stream).then(|| action(target.to_owned())))
 }
 
-fn shell(script: &str) -> Step {
-    Step::Shell { script: script.trim().to_owned() }
+fn shell(script: &str) -> ClientCommand {
+    ClientCommand::Shell(script.trim().to_owned())
 }

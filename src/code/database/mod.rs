@@ -1,7 +1,6 @@
 //! What database statements destroy.
 
 mod client;
-mod mongo;
 mod reader;
 mod redis;
 mod sql;
@@ -9,7 +8,8 @@ mod sql;
 mod tests;
 mod token;
 
-pub use client::client_actions;
+pub use client::{ClientCommand, client_commands};
+pub use sql::SqlSession;
 
 /// A family of database languages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,12 +18,10 @@ pub enum Dialect {
     Sql,
     /// Redis commands, one a line.
     Redis,
-    /// The JavaScript of the MongoDB shell.
-    Mongo,
 }
 
 /// A way to lose data wholesale.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Loss {
     /// Drops a database, a table, a column or another object.
     Drop,
@@ -38,9 +36,8 @@ pub enum Loss {
 /// Lists the kinds of loss that running `text` causes, each once, in the order first found.
 pub fn losses(dialect: Dialect, text: &str) -> Vec<Loss> {
     let found = match dialect {
-        Dialect::Sql => sql::losses(text),
+        Dialect::Sql => SqlSession::default().run(text),
         Dialect::Redis => redis::losses(text),
-        Dialect::Mongo => mongo::losses(text),
     };
     let mut kinds = Vec::new();
     for loss in found {

@@ -1,7 +1,7 @@
 //! Reads a SQL statement word by word.
 
 use super::token::Lexeme::{self, Quoted, Symbol, Text, Word};
-use crate::code::HOLE;
+use crate::paths::UNKNOWN as HOLE;
 
 /// The unread tokens of a statement.
 #[derive(Clone, Copy)]

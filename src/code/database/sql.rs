@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::Loss;
 use super::reader::Reader;
 use super::token::Lexeme::{self, Command, Group, Quoted, Semicolon, Symbol, Text, Word};
-use super::token::{Flavour, tokenize};
-use crate::code::HOLE;
+use super::token::{Vendor, statements};
+use crate::paths::UNKNOWN as HOLE;
 
 /// How deep SQL in a string in SQL is followed.
 const MAX_QUOTING: usize = 3;
@@ -18,29 +18,36 @@ const OBJECTS: &[&str] = &[
     "publication", "subscription", "server", "aggregate", "dictionary", "catalog",
 ];
 
-pub fn losses(text: &str) -> Vec<Loss> {
-    let mut found = Vec::new();
-    // The server is not known, so what any would run counts.
-    for flavour in [Flavour::Standard, Flavour::MySql] {
-        Statements { flavour, created: FxHashSet::default(), quoting: 0, found: &mut found }.run(text);
+/// The statements of one connection.
+#[derive(Default)]
+pub struct SqlSession {
+    /// For each vendor, the kind and name of what the session has made itself, and so is free to destroy.
+    created: [FxHashSet<(String, String)>; 2],
+}
+
+impl SqlSession {
+    pub fn run(&mut self, text: &str) -> Vec<Loss> {
+        let mut found = Vec::new();
+        // The server is not known, so what any would run counts.
+        for (vendor, created) in [Vendor::Standard, Vendor::MySql].into_iter().zip(&mut self.created) {
+            Statements { vendor, created, quoting: 0, found: &mut found }.run(text);
+        }
+        found
     }
-    found
 }
 
 struct Statements<'a> {
-    flavour: Flavour,
-    /// The kind and name of what the script has made itself, and so is free to destroy.
-    created: FxHashSet<(String, String)>,
+    vendor: Vendor,
+    created: &'a mut FxHashSet<(String, String)>,
     quoting: usize,
     found: &'a mut Vec<Loss>,
 }
 
 impl Statements<'_> {
     fn run(&mut self, text: &str) {
-        let tokens = tokenize(text, self.flavour);
         let mut open_blocks = 0;
         let is_end = |token: &Lexeme| matches!(token, Semicolon | Command(_));
-        for line in tokens.split_inclusive(is_end) {
+        for line in statements(text, self.vendor) {
             let statement = line.split(is_end).next().unwrap_or_default();
             // The body of a trigger or a routine does not run when it is defined.
             if open_blocks > 0 || defines_routine(statement) {
@@ -102,7 +109,7 @@ impl Statements<'_> {
             "do" | "execute" | "exec" | "prepare" => self.dynamic(reader.0),
             _ => None,
         };
-        self.found.extend(loss);
+        self.found.extend(loss.filter(|loss| !self.found.contains(loss)));
     }
 
     /// Follows `DO $$…$$`, `EXECUTE format('…')`, `EXECUTE '…' || name` and their kin.

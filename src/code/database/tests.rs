@@ -1,7 +1,7 @@
-use super::Dialect::{self, Mongo, Redis, Sql};
+use super::Dialect::{self, Redis, Sql};
 use super::Loss::{self, DeleteAll, Drop, Truncate, UpdateAll};
-use super::{client_actions, losses};
-use crate::code::tests::{describe, random_texts};
+use super::{ClientCommand, client_commands, losses};
+use crate::code::tests::random_texts;
 
 #[track_caller]
 fn check(dialect: Dialect, want: &[Loss], texts: &[&str]) {
@@ -106,19 +106,16 @@ fn redis() {
 }
 
 #[test]
-fn mongo() {
-    check(Mongo, &[Drop], &["db.dropDatabase()", "names.forEach(c => db[c].drop())", "db.runCommand({drop: 'a'})"]);
-    check(Mongo, &[DeleteAll], &["db.a.deleteMany({ })", "db.getCollection('a').remove({\n})"]);
-    check(Mongo, &[UpdateAll], &["db.a.updateMany({}, {$set: {b: 1}})", "db.a.update({}, {}, {multi: true})"]);
-    check(
-        Mongo,
-        &[],
-        &["db.a.deleteMany({b: 1})", "db.a.deleteOne({})", "db.a.find({b: 'db.a.drop()'}) // db.a.drop()"],
-    );
+fn a_dump_is_read_past_its_rows() {
+    let rows = "INSERT INTO t VALUES (1, 'it''s; DROP TABLE a', -2.5, NULL), (2, now());\n".repeat(2000);
+    let copied = "COPY t (a) FROM stdin;\nit's\n\\.\n";
+    check(Sql, &[], &[&rows, copied]);
+    check(Sql, &[Drop], &[&format!("{rows}DROP TABLE t"), &format!("{copied}DROP TABLE t")]);
+    check(Sql, &[DeleteAll], &["delete from t where id > 0", "DELETE FROM t WHERE id IS NOT NULL"]);
 }
 
 #[test]
-fn client_commands() {
+fn a_clients_own_commands() {
     for (sql, want) in [
         ("\\! a; b\n.shell c\nsystem d", "shell a; b; shell c; shell d"),
         ("\\i a.sql\n.read 'b c.sql'\nsource d.sql;", "read a.sql; read b c.sql; read d.sql"),
@@ -127,7 +124,13 @@ fn client_commands() {
         (".import --csv a t\n.output b\nSELECT hex(readfile('c'))", "read a; write b; read c"),
         ("SELECT '\n\\! a', t\n.read, source FROM t", ""),
     ] {
-        assert_eq!(describe(&client_actions(sql)), want, "{sql}");
+        let describe = |command| match command {
+            ClientCommand::Read(path) => format!("read {path}"),
+            ClientCommand::Write(path) => format!("write {path}"),
+            ClientCommand::ChangeFolder(path) => format!("cd {path}"),
+            ClientCommand::Shell(script) => format!("shell {script}"),
+        };
+        assert_eq!(client_commands(sql).into_iter().map(describe).collect::<Vec<_>>().join("; "), want, "{sql}");
     }
 }
 
@@ -136,7 +139,7 @@ fn random_text_gives_a_bounded_answer() {
     let pieces = "( ) [ ] ' \" ` $$ $a$ /* */ /*! -- # \\ \n ; , . = \0 é 1 t drop table delete from update set where \
                   or with do execute begin end create trigger delimiter \\copy .read";
     for text in random_texts(pieces) {
-        assert!([Sql, Redis, Mongo].iter().all(|dialect| losses(*dialect, &text).len() <= 4), "{text:?}");
-        assert!(client_actions(&text).len() <= text.len(), "{text:?}");
+        assert!([Sql, Redis].iter().all(|dialect| losses(*dialect, &text).len() <= 4), "{text:?}");
+        assert!(client_commands(&text).len() <= text.len(), "{text:?}");
     }
 }

@@ -7,9 +7,12 @@ use crate::code::cursor::{Cursor, is_word};
 /// Parentheses deeper than this stay plain symbols.
 const MAX_DEPTH: usize = 32;
 
+/// Longer text is mostly rows of data, which are worth passing over without making tokens of them.
+const DUMP_BYTES: usize = 64 << 10;
+
 /// Servers disagree on where a string or a comment ends.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Flavour {
+pub enum Vendor {
     /// PostgreSQL and most others: comments nest, and only `E'…'` has backslash escapes.
     Standard,
     /// Backslashes escape, `#` starts a comment, and `/*! … */` runs.
@@ -38,23 +41,35 @@ impl Lexeme<'_> {
     }
 }
 
-pub fn tokenize(text: &str, flavour: Flavour) -> Vec<Lexeme<'_>> {
-    let mut cursor = Cursor { rest: text };
-    let (mut tokens, mut outer) = (Vec::new(), Vec::new());
-    let (mut delimiter, mut excess_depth) = (";", 0_usize);
+/// The tokens of each statement in turn, with the semicolon or the client's command that ends it.
+pub fn statements(text: &str, vendor: Vendor) -> impl Iterator<Item = Vec<Lexeme<'_>>> {
+    let (mut cursor, mut delimiter) = (Cursor { rest: text }, ";");
+    std::iter::from_fn(move || {
+        let tokens = statement(&mut cursor, &mut delimiter, vendor, text.len() > DUMP_BYTES);
+        // The rows that follow `COPY … FROM stdin` are no SQL, and may hold any quote.
+        let takes_rows = tokens.first().is_some_and(|first| first.word() == "copy")
+            && tokens.iter().any(|token| token.word() == "stdin");
+        if takes_rows && let Some(end) = cursor.rest.find("\n\\.") {
+            cursor.take(end + "\n\\.".len());
+        }
+        (!tokens.is_empty()).then_some(tokens)
+    })
+}
+
+fn statement<'a>(cursor: &mut Cursor<'a>, delimiter: &mut &'a str, vendor: Vendor, is_dump: bool) -> Vec<Lexeme<'a>> {
+    let (mut tokens, mut outer, mut excess_depth) = (Vec::new(), Vec::new(), 0_usize);
     loop {
         let starts_line = cursor.take_while(char::is_whitespace).contains('\n');
         let Some(next) = cursor.peek() else { break };
-        let starts_statement =
-            outer.is_empty() && matches!(tokens.last(), None | Some(Lexeme::Semicolon | Lexeme::Command(_)));
-        if skip_comment(&mut cursor, flavour) {
+        let starts_statement = outer.is_empty() && tokens.is_empty();
+        if skip_comment(cursor, vendor) {
             continue;
         }
         let token = match next {
             _ if cursor.eat(delimiter) || cursor.eat(";") || cursor.eat("\\G") || cursor.eat("\\g\n") => {
                 Lexeme::Semicolon
             }
-            '\\' => client_line(&mut cursor),
+            '\\' => client_line(cursor),
             '.' if starts_statement => Lexeme::Command(cursor.take_line()),
             '(' if outer.len() < MAX_DEPTH => {
                 cursor.bump();
@@ -68,35 +83,37 @@ pub fn tokenize(text: &str, flavour: Flavour) -> Vec<Lexeme<'_>> {
                 Lexeme::Group(mem::replace(&mut tokens, parent))
             }
             '\'' | '"' | '`' => {
-                let escapes = next != '`'
-                    && (flavour == Flavour::MySql || tokens.pop_if(|prefix| prefix.word() == "e").is_some());
-                let Some(text) = quoted(&mut cursor, escapes) else {
+                let escapes =
+                    next != '`' && (vendor == Vendor::MySql || tokens.pop_if(|prefix| prefix.word() == "e").is_some());
+                let Some(text) = quoted(cursor, escapes) else {
                     // The server refuses a statement with an unclosed string.
-                    tokens = outer.into_iter().next().unwrap_or(tokens);
-                    tokens.truncate(tokens.iter().rposition(|token| *token == Lexeme::Semicolon).unwrap_or(0));
-                    return tokens;
+                    return Vec::new();
                 };
                 if next == '\'' { Lexeme::Text(text) } else { Lexeme::Quoted(text) }
             }
-            '[' if let Some(name) = bracketed(&mut cursor) => Lexeme::Quoted(name),
-            '$' if let Some(body) = dollar_quoted(&mut cursor) => Lexeme::Text(body),
+            '[' if let Some(name) = bracketed(cursor) => Lexeme::Quoted(name),
+            '$' if let Some(body) = dollar_quoted(cursor) => Lexeme::Text(body),
             _ if is_word(next) => {
-                let mut line = cursor;
-                let word = cursor.take_while(|c| is_word(c) || (c == '$' && delimiter == ";")).to_ascii_lowercase();
+                let mut line = *cursor;
+                let word = cursor.take_while(|c| is_word(c) || (c == '$' && *delimiter == ";")).to_ascii_lowercase();
                 match word.as_str() {
                     "go" if starts_line && (cursor.rest.is_empty() || cursor.rest.starts_with(['\r', '\n'])) => {
                         Lexeme::Semicolon
                     }
                     "delimiter" if starts_statement => {
                         let custom = cursor.take_line().split_whitespace().next();
-                        delimiter = custom.filter(|custom| custom.len() <= 8).unwrap_or(";");
+                        *delimiter = custom.filter(|custom| custom.len() <= 8).unwrap_or(";");
                         continue;
                     }
                     // The MySQL client ends these at the end of the line.
                     "use" | "source" | "system" | "tee" if starts_statement => {
                         let command = line.take_while(|c| c != '\n' && (c != ';' || word == "system"));
-                        cursor = line;
+                        *cursor = line;
                         Lexeme::Command(command)
+                    }
+                    "values" if is_dump && outer.is_empty() && *delimiter == ";" => {
+                        skip_rows(cursor, vendor);
+                        Lexeme::Word(word)
                     }
                     _ => Lexeme::Word(word),
                 }
@@ -107,7 +124,11 @@ pub fn tokenize(text: &str, flavour: Flavour) -> Vec<Lexeme<'_>> {
                 Lexeme::Symbol(next)
             }
         };
+        let ends = outer.is_empty() && matches!(token, Lexeme::Semicolon | Lexeme::Command(_));
         tokens.push(token);
+        if ends {
+            break;
+        }
     }
     while let Some(parent) = outer.pop() {
         let unclosed = Lexeme::Group(mem::replace(&mut tokens, parent));
@@ -116,8 +137,28 @@ pub fn tokenize(text: &str, flavour: Flavour) -> Vec<Lexeme<'_>> {
     tokens
 }
 
-fn skip_comment(cursor: &mut Cursor, flavour: Flavour) -> bool {
-    let is_mysql = flavour == Flavour::MySql;
+/// Moves past the rows of an `INSERT` for as long as they are plain numbers and strings.
+fn skip_rows(cursor: &mut Cursor, vendor: Vendor) {
+    loop {
+        let mut ahead = *cursor;
+        ahead.take_while(|c| c == ',' || c.is_ascii_whitespace());
+        if !ahead.eat("(") {
+            return;
+        }
+        while !ahead.eat(")") {
+            let plain = ahead.take_while(|c| c.is_ascii_alphanumeric() || matches!(c, ',' | ' ' | '.' | '_' | ':'));
+            let is_sign = ahead.at("-") && ahead.second().is_some_and(|c| c.is_ascii_digit()) && ahead.eat("-");
+            let escapes = vendor == Vendor::MySql || plain.ends_with(['e', 'E']);
+            if !(is_sign || ahead.at(")") || (ahead.at("'") && quoted(&mut ahead, escapes).is_some())) {
+                return;
+            }
+        }
+        *cursor = ahead;
+    }
+}
+
+fn skip_comment(cursor: &mut Cursor, vendor: Vendor) -> bool {
+    let is_mysql = vendor == Vendor::MySql;
     let mut after = *cursor;
     // To MySQL `1--1` is arithmetic. `#>` and `#-` are PostgreSQL's JSON operators.
     if (after.eat("--") && !(is_mysql && after.peek().is_some_and(|c| c.is_ascii_digit())))

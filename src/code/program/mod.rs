@@ -1,149 +1,101 @@
-//! What an inline program does.
+//! What a program does.
 //!
-//! [`token`] reduces five languages to one tree of tokens. The [`Scanner`] then runs through that tree, from top
-//! to bottom, as though every branch were taken and every function called. It works out what it can of each
-//! [`Value`], and looks each call up in [`library`].
+//! [`syntax`] lowers each language to one [`tree`]. [`evaluate`] runs through it with what can be known of each
+//! [`value`]: a test that can be worked out picks its branch, and any other takes both and merges them. What the
+//! program did not define is looked up in [`library`], which notes the steps.
 
-mod binding;
-mod block;
-mod call;
-mod condition;
-mod effect;
-mod expression;
-mod function;
-mod helpers;
+mod builtins;
+mod evaluate;
+mod evaluation;
+mod heap;
 mod library;
-mod literal;
-mod role;
+mod passed;
+mod syntax;
 #[cfg(test)]
 mod tests;
-pub(super) mod token;
+mod tree;
 mod value;
+mod wants;
 
-use rustc_hash::FxHashMap;
+pub use evaluate::modules::{MAX_ESTABLISHED_BYTES, script_at};
 
-use super::{HOLE, Provenance, Step};
-use block::Shadowed;
-use helpers::Calls;
-use value::Value;
+use std::sync::Arc;
 
-/// A language that can be given inline on a command line.
+use super::Deed;
+use crate::paths::Kind;
+use crate::support::budget::Budget;
+use evaluation::{Evaluation, Shared};
+
+/// A listing may name a file that names another: each such link takes one more pass.
+const MAX_PASSES: usize = 4;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     /// Python 2 or 3.
     Python,
     /// JavaScript or TypeScript, on Node, Bun or Deno.
     JavaScript,
-    /// Ruby.
     Ruby,
-    /// Perl 5.
     Perl,
-    /// PHP.
     Php,
 }
 
-/// How deep brackets, and the evaluation that follows them, may nest.
-const MAX_DEPTH: usize = 64;
-
-/// Through how many of a program's own functions an argument is followed. Each takes one more pass.
-const MAX_CALL_DEPTH: usize = 3;
-/// What all passes together may copy, beyond a share for each byte of the source.
-const SPARE_BYTES: usize = 8 << 20;
-
-/// Lists what `source` does, in order, when run with `arguments` after it on the command line.
-pub fn actions(language: Language, source: &str, arguments: &[&str]) -> Vec<Step> {
-    let mut scanner = Scanner::over(language, source, arguments, Calls::default(), SPARE_BYTES);
-    // The first pass finds the functions, and so misses the calls that come before them.
-    let passes = if scanner.calls.is_empty() { 0 } else { 1 + MAX_CALL_DEPTH.min(scanner.calls.len()) };
-    for _ in 0..passes {
-        scanner = Scanner::over(language, source, arguments, scanner.calls, scanner.budget.min(SPARE_BYTES));
-    }
-    if scanner.opens_socket && scanner.starts_bare_shell {
-        scanner.actions.push(Step::SocketShell);
-    }
-    // One hole cannot be told from another, so a secret is sure to be printed only if all are.
-    if scanner.printed_holes >= source.matches(HOLE).count().max(1) {
-        scanner.actions.push(Step::PrintHoles);
-    }
-    if scanner.lost_track {
-        scanner.actions.push(Step::Evaluate { origin: Provenance::Other });
-    }
-    scanner.actions
+/// One run of a program. Its paths are absolute.
+pub struct Execution {
+    pub language: Language,
+    pub code: SourceFile,
+    /// `None` for inline code.
+    pub path: Option<String>,
+    pub arguments: Vec<String>,
+    pub cwd: String,
+    /// Modules that are loaded before it, as with `node --require`.
+    pub preloaded: Vec<String>,
+    /// The value of its last statement is printed, as with `node --print`.
+    pub prints_result: bool,
 }
 
-struct Scanner<'a> {
-    language: Language,
-    arguments: &'a [&'a str],
-    calls: Calls,
-    earlier_calls: Calls,
-    shadowed: Vec<Shadowed>,
-    /// The last one to be defined.
-    class: Option<String>,
-    /// Parameters aside there is one scope, and the latest assignment wins.
-    variables: FxHashMap<String, Value>,
-    /// Modules whose every name is in scope: `from os import *`.
-    open_modules: Vec<String>,
-    /// What the next callback or block will be given: an item of `files`, after `files.forEach`.
-    callback_input: Value,
-    actions: Vec<Step>,
-    depth: usize,
-    /// Bytes that may still be copied. `a = a + a` would otherwise grow without bound.
-    budget: usize,
-    /// A limit was hit, so `actions` may be incomplete.
-    lost_track: bool,
-    opens_socket: bool,
-    starts_bare_shell: bool,
-    printed_holes: usize,
-    listings: usize,
+pub struct SourceFile {
+    pub text: String,
+    /// It was there before the agent.
+    pub established: bool,
+    /// Otherwise, the text that it had before the agent, if that is known.
+    pub earlier: Option<Arc<str>>,
 }
 
-impl<'a> Scanner<'a> {
-    /// Makes one pass.
-    fn over(language: Language, source: &str, arguments: &'a [&'a str], earlier_calls: Calls, spare: usize) -> Self {
-        let mut scanner = Self {
-            language,
-            arguments,
-            calls: Calls::default(),
-            earlier_calls,
-            shadowed: Vec::new(),
-            class: None,
-            variables: FxHashMap::default(),
-            open_modules: Vec::new(),
-            callback_input: Value::default(),
-            actions: Vec::new(),
-            depth: 0,
-            budget: source.len().saturating_mul(32).saturating_add(spare),
-            lost_track: false,
-            opens_socket: false,
-            starts_bare_shell: false,
-            printed_holes: 0,
-            listings: 0,
-        };
-        scanner.scan(source);
-        scanner
-    }
+/// What a program can find out about its surroundings. Paths are absolute, and nothing here changes anything.
+pub trait Outside {
+    fn budget(&self) -> &Budget;
+    /// A variable's value, with a hole for a secret. `None` if the agent's environment lacks it.
+    fn variable(&mut self, name: &str) -> Option<String>;
+    /// What is at a path, with links followed.
+    fn kind(&mut self, path: &str) -> Kind;
+    /// `None` if the folder cannot be looked into.
+    fn entries(&mut self, folder: &str) -> Option<Vec<(String, Kind)>>;
+    /// The secret files under a folder, relative to it.
+    fn secret_files(&mut self, folder: &str) -> Vec<String>;
+    /// A file of code or data. `None` if it is secret, binary, or part of an installed package.
+    fn source(&mut self, path: &str) -> Option<SourceFile>;
+}
 
-    fn scan(&mut self, source: &str) -> Value {
-        let (tokens, complete) = token::tokenize(self.language, source, self.depth);
-        self.lost_track |= !complete;
-        self.statements(&tokens)
+impl Language {
+    /// Whether only the outline of a program is read, so that neither its tests nor the flow of content can be trusted.
+    fn is_shallow(self) -> bool {
+        matches!(self, Self::Ruby | Self::Perl | Self::Php)
     }
+}
 
-    fn afford(&mut self, bytes: usize) -> bool {
-        let affordable = bytes <= self.budget;
-        self.budget = self.budget.saturating_sub(bytes);
-        self.lost_track |= !affordable;
-        affordable
-    }
-
-    fn nested(&mut self, evaluate: impl FnOnce(&mut Self) -> Value) -> Value {
-        if self.depth >= MAX_DEPTH {
-            self.lost_track = true;
-            return Value::default();
+/// Lists what a program does, in order.
+///
+/// The first pass opens no folder and no data file. If a step turns out to hang on one, the next pass does.
+pub fn follow(execution: &Execution, outside: &mut dyn Outside) -> Vec<Deed> {
+    let (mut shared, mut deeds) = (Shared::default(), Vec::new());
+    for _ in 0..MAX_PASSES {
+        let mut run = Evaluation::new(execution, outside, &mut shared);
+        evaluate::program(&mut run);
+        deeds = run.deeds;
+        if !shared.wants.learn(&deeds) {
+            break;
         }
-        self.depth += 1;
-        let value = evaluate(self);
-        self.depth -= 1;
-        value
     }
+    deeds
 }

@@ -1,15 +1,20 @@
 //! Database clients and their tools.
 
 use super::languages;
-use crate::code::{self, Dialect, Dialect::*, Loss};
-use crate::model::effect::Action;
+use crate::code::{self, ClientCommand, Dialect, Dialect::*, Language, Loss};
+use crate::model::effect::{Action, Change};
 use crate::model::hosts;
 use crate::model::text::{Crowd, Deferred};
+use crate::paths::{self, Kind, Location};
 use crate::programs::machinery::own_stores;
 use crate::programs::machinery::table::*;
 use crate::programs::machinery::verbs;
+use crate::secrets::Mention;
 
 const DROPS: Does = Operation(Rule::DatabaseDrop);
+
+/// Reading this much takes most of a call's budget.
+const MAX_STATEMENT_BYTES: u64 = 32 << 20;
 
 /// A dump starts by dropping each table that it brings.
 const DROP: &str = "DROP TABLE dumped;\n";
@@ -91,8 +96,8 @@ pub const PROGRAMS: &[Program] = &[
         ])
         .by(redis),
     program("mongosh mongo")
-        .values("-u -p --username --password --port --authenticationDatabase")
-        .options(&[("--eval", Query(Mongo)), ("-f --file", QueryFile(Mongo)), ("--host", Address)])
+        .values("-u -p --username --password --port --authenticationDatabase --eval -f --file")
+        .options(&[("--host", Address)])
         .by(mongo),
     program("dropdb dropuser pg_dropcluster").options(&[("-h --host", Address)]).forms(&[("", DROPS)]),
     program("pg_resetwal pg_rewind").dry_run("-n").forms(&[("", DROPS)]),
@@ -119,30 +124,58 @@ pub const PROGRAMS: &[Program] = &[
 ];
 
 pub fn run_query(call: &mut Call<'_, '_>, dialect: Dialect, query: Text) {
-    let query = call.trace().load(query);
-    note_losses(call, dialect, &query);
-    if dialect == Sql && query.trim_start().starts_with(".restore ") {
-        call.operation(Rule::InfraBackup);
-    }
-    if dialect == Sql && query.contains(['\\', '.', '(']) {
-        for step in code::client_actions(&query) {
-            match step {
+    let (mut pending, mut included) = (vec![query], Vec::new());
+    while let Some(query) = pending.pop() {
+        let query = load_statements(call, query);
+        note_losses(call, dialect, &query);
+        if dialect == Sql && query.trim_start().starts_with(".restore ") {
+            call.operation(Rule::InfraBackup);
+        }
+        for command in if dialect == Sql { code::client_commands(&query) } else { Vec::new() } {
+            match command {
+                ClientCommand::Read(path)
+                    if included.contains(&path) || !call.trace().disk.budget.spend(included.len()) => {}
                 // What a client reads by its own command, it runs.
-                code::Step::Read { path } => {
-                    let content = call.read(&query.with(path));
+                ClientCommand::Read(path) => {
+                    let content = call.read(&query.with(&path));
                     call.print(content.clone().scrambled());
-                    let included = call.trace().load(content);
-                    note_losses(call, dialect, &included);
+                    pending.push(content);
+                    included.push(path);
                 }
-                step => languages::take_step(call, step, &query.with("")),
+                ClientCommand::Write(path) => call.write(&query.with(path), Change::Content, Kind::File),
+                ClientCommand::ChangeFolder(path) => call.change_folder(&query.with(path)),
+                ClientCommand::Shell(script) => call.run_script(query.with(script)),
             }
         }
     }
 }
 
+/// Files of statements are read further than others, and a stray NUL in a dump's data does not make it binary.
+fn load_statements(call: &mut Call<'_, '_>, query: Text) -> Text {
+    let Some(Deferred::Content(files)) = query.stands_for() else { return call.trace().load(query) };
+    if files.iter().any(|file| file.contains(paths::HOLE)) {
+        return call.trace().load(query);
+    }
+    let (mut text, mut left) = (String::new(), MAX_STATEMENT_BYTES);
+    for path in files {
+        let (trace, file) = (call.trace(), Location { kind: Kind::File, ..Location::unseen(path.clone()) });
+        if !trace.disk.is_visible() || trace.workspace.secrets.is_secret(&file, Mention::Read, &trace.disk) {
+            continue;
+        }
+        let size = std::fs::metadata(path).map_or(0, |metadata| metadata.len());
+        let Some(rest) = left.checked_sub(size) else {
+            call.record(Action::Unknown(Rule::UnknownStatements, "the limit is 32 MiB".into()));
+            break;
+        };
+        text.extend(paths::read_text_up_to(path, size, &trace.disk.budget).map(|text| text.replace(['\0', '\r'], "")));
+        left = rest;
+    }
+    query.scrambled().with(text)
+}
+
 pub fn note_losses(call: &mut Call<'_, '_>, dialect: Dialect, query: &str) {
-    // Splitting into tokens and reading the statements takes about a microsecond for each 8 bytes.
-    if call.trace().disk.budget.spend(query.len() / 8) {
+    // A microsecond reads 8 bytes of statements, and a few times as much of the rows that fill a large file.
+    if call.trace().disk.budget.spend(query.len().min(1 << 20) / 16 + query.len() / 16) {
         for loss in code::losses(dialect, &own_stores::on_others_data(call, query)) {
             call.operation(rule_for(loss));
         }
@@ -262,10 +295,19 @@ fn redis(call: &mut Call<'_, '_>) {
 
 fn mongo(call: &mut Call<'_, '_>) {
     connect_to_urls(call);
-    let mut scripts = vec![call.shell.stdin()];
-    for file in call.take_operands().iter().filter(|word| word.ends_with(".js")) {
-        scripts.push(call.read(file));
+    let (mut scripts, mut files) = (call.arguments.values("--eval"), call.arguments.values("-f --file"));
+    files.extend(call.take_operands().into_iter().filter(|word| word.ends_with(".js")));
+    scripts.extend(files.iter().map(|file| call.read(file)));
+    scripts.push(call.code_from_stdin());
+    for script in scripts {
+        // Its shell is JavaScript, but for a few commands of one line.
+        let script = call.trace().load(script);
+        let lines =
+            script.lines().filter(|line| !lists("use show", line.split_whitespace().next().unwrap_or_default()));
+        let code = script.with(lines.collect::<Vec<_>>().join("\n"));
+        if !code.is_empty() && !code.is_unknown() {
+            languages::run_code(call, Language::JavaScript, &code);
+        }
     }
-    scripts.into_iter().for_each(|script| run_query(call, Mongo, script));
     call.print(Text::unknown());
 }

@@ -1,10 +1,11 @@
-//! Interpreters, and what their inline code does.
+//! Interpreters, and the programs that they are given.
 
-use super::{databases, packages};
-use crate::code::{self, Dialect, Language, Language::*, Step};
-use crate::model::effect::{Action, Change};
-use crate::model::text::Origin;
+use std::sync::Arc;
+
+use super::packages;
+use crate::code::{self, Execution, Language, Language::*, Outside, SourceFile};
 use crate::paths::{self, Kind};
+use crate::programs::deeds::{self, Lookout};
 use crate::programs::machinery::table::*;
 use crate::programs::machinery::unlisted;
 use crate::programs::tasks::npm;
@@ -55,8 +56,7 @@ pub fn language_of(program: &str) -> Option<Language> {
 pub fn interpret(call: &mut Call<'_, '_>) {
     let Some(language) = language_of(&call.name) else { return };
     if let Some(module) = call.arguments.value("-m").filter(|_| language == Python) {
-        let argv = std::iter::once(module).chain(call.take_operands()).collect();
-        return call.run(argv);
+        return run_module(call, module);
     }
     if let Some(script) = call.arguments.value("--run").filter(|_| language == JavaScript) {
         return npm::run_for_node(call, &script);
@@ -94,21 +94,89 @@ fn inline_javascript(call: &mut Call<'_, '_>) -> Vec<Text> {
     for printed in call.arguments.values("-p --print") {
         // In `node -pe code` and `node -p -e code`, the code is a word further on.
         let is_flag = matches!(&*printed, "e" | "-e") && !call.arguments.operands.is_empty();
-        let printed = if is_flag { call.arguments.operands.remove(0) } else { printed };
-        let (before, last) = printed.trim_end_matches([';', ' ', '\n']).rsplit_once(';').unwrap_or(("", &printed));
-        code.push(printed.with(format!("{before};console.log({last})")));
+        code.push(if is_flag { call.arguments.operands.remove(0) } else { printed });
     }
     code
 }
 
-/// A file's code is followed only if this call wrote it: a project's own programs are not inline code.
-fn run_script_file(call: &mut Call<'_, '_>, language: Language, script: &Text) {
-    let content = if crate::model::hosts::is_web_address(script) { call.connect(script) } else { call.read(script) };
-    if content.stands_for().is_none() && (content.flow.origin.is_some() || content.len() > 1) {
-        run_code(call, language, &content);
-    } else {
-        unlisted::run_as_tool(call, script);
+/// `python -m NAME` runs a module of the project, or else an installed tool.
+fn run_module(call: &mut Call<'_, '_>, module: Text) {
+    let path = module.replace('.', "/");
+    let files =
+        ["", "src/"].into_iter().flat_map(|root| [format!("{root}{path}/__main__.py"), format!("{root}{path}.py")]);
+    let local =
+        files.into_iter().filter(|_| module.is_known()).find(|file| call.locate(file).location.kind == Kind::File);
+    local.iter().for_each(|file| run_script_file(call, Python, &module.with(file)));
+    let argv = std::iter::once(module).chain(call.take_operands()).collect();
+    call.run(argv);
+}
+
+/// `uv run` and its kin take a script or a module where others take a command.
+pub fn name_python(call: &mut Call<'_, '_>) {
+    let is_module = call.has("-m --module");
+    if is_module || call.arguments.operand(0).ends_with(".py") || call.has("--script") {
+        let words = ["python"].into_iter().chain(is_module.then_some("-m")).map(|word| call.here().with(word));
+        call.arguments.operands.splice(..0, words.collect::<Vec<_>>());
     }
+}
+
+/// The file that an interpreter takes a path for.
+fn entry_of(call: &mut Call<'_, '_>, language: Language, script: &Text) -> Text {
+    let is_file = |call: &Call<'_, '_>, path: &str| call.locate(path).location.kind == Kind::File;
+    let entry = match language {
+        _ if !script.is_known() || is_file(call, script) => None,
+        Python => Some(paths::join(script, "__main__.py")).filter(|main| is_file(call, main)),
+        JavaScript => {
+            let manifest = Lookout(call).source(&paths::join(script, "package.json"));
+            let manifest = manifest.and_then(|file| serde_json::from_str::<serde_json::Value>(&file.text).ok());
+            let main = manifest.and_then(|manifest| Some(paths::join(script, manifest.get("main")?.as_str()?)));
+            code::script_at(main.as_deref().unwrap_or(script), |path| is_file(call, path))
+        }
+        _ => None,
+    };
+    entry.map_or_else(|| script.clone(), |entry| script.with(entry))
+}
+
+fn run_script_file(call: &mut Call<'_, '_>, language: Language, script: &Text) {
+    if crate::model::hosts::is_web_address(script) {
+        let content = call.connect(script);
+        return run_code(call, language, &content);
+    }
+    let entry = entry_of(call, language, script);
+    let (content, file) = (call.read(&entry), call.locate(&entry).location);
+    // A download, or what comes through a pipe.
+    if content.flow.origin.is_some() || (file.kind != Kind::File && content.stands_for().is_none() && content.len() > 1)
+    {
+        return run_program(call, language, &content, Some(file.written), None);
+    }
+    // Of the other languages, too little is read to tell what an established program does from what it may do.
+    let is_followed = |source: &SourceFile| {
+        !source.established
+            || (matches!(language, Python | JavaScript) && source.text.len() <= code::MAX_ESTABLISHED_BYTES)
+    };
+    let source = (!runs_itself(call)).then(|| Lookout(call).source(&file.written)).flatten();
+    if let Some(source) = source.filter(is_followed).filter(|source| !Text::from(&*source.text).is_unknown()) {
+        let inside = call.trace().setting_in(&file.real);
+        let outer = std::mem::replace(&mut call.trace().setting, inside);
+        run_program(
+            call,
+            language,
+            &Text { span: script.span, ..source.text.into() },
+            Some(file.written),
+            source.earlier,
+        );
+        call.trace().setting = outer;
+    }
+    unlisted::run_as_tool(call, script);
+}
+
+/// Whether the command that is being judged was started, at some remove, by the same command.
+fn runs_itself(call: &mut Call<'_, '_>) -> bool {
+    let trace = call.trace();
+    let chain =
+        std::iter::successors(trace.running.and_then(|run| trace.effects.get(run)), |run| trace.effects.get(run.by?));
+    let mut commands = chain.filter_map(|run| run.action.argv());
+    commands.next().is_some_and(|own| commands.any(|outer| outer == own))
 }
 
 /// Of a language that has no tokenizer, only string literals are seen: as shell commands, or as files that it reads.
@@ -147,54 +215,35 @@ fn run_other_language(call: &mut Call<'_, '_>) {
 }
 
 pub fn run_code(call: &mut Call<'_, '_>, language: Language, code: &Text) {
-    let (span, code) = (call.span, call.trace().load(code.clone()));
+    run_program(call, language, code, None, None);
+}
+
+/// `path` is that of the file which the code is from, and `earlier` its text before the agent.
+fn run_program(
+    call: &mut Call<'_, '_>,
+    language: Language,
+    code: &Text,
+    path: Option<String>,
+    earlier: Option<Arc<str>>,
+) {
+    let span = if code.span.end == 0 { call.span } else { code.span };
+    let code = Text { span, ..call.trace().load(code.clone()) };
     if code.is_unknown() {
         return call.trace().run_unread(&code, span);
     }
-    if !call.trace().disk.budget.spend(code.len() / 4) {
-        return;
+    let is_node = language == JavaScript && language_of(&call.name).is_some();
+    let mut preloaded = if is_node { call.arguments.values("-r --require --import --preload") } else { Vec::new() };
+    if is_node && (call.name == "bun" || call.has("--env-file --env-file-if-exists")) {
+        preloaded.push("dotenv/config".into());
     }
-    let arguments: Vec<_> = call.arguments.operands.iter().map(|operand| &**operand).collect();
-    for step in code::actions(language, &code, &arguments) {
-        take_step(call, step, &Text { span: if code.span.end == 0 { span } else { code.span }, ..code.with("") });
-    }
-}
-
-/// `like` carries the history of the code's holes.
-pub fn take_step(call: &mut Call<'_, '_>, step: Step, like: &Text) {
-    let home = call.trace().workspace.home.written.clone();
-    let text = |text: String| {
-        like.with(paths::below("~", &text).map_or_else(|| text.clone(), |rest| paths::join(&home, rest)))
+    let execution = Execution {
+        language,
+        code: SourceFile { text: code.known.clone(), established: call.trace().setting.established, earlier },
+        prints_result: is_node && path.is_none() && call.has("-p --print"),
+        path,
+        arguments: call.arguments.operands.iter().map(|operand| operand.known.clone()).collect(),
+        cwd: call.cwd.written.clone(),
+        preloaded: preloaded.into_iter().map(|name| name.known).collect(),
     };
-    let paths = |call: &mut Call<'_, '_>, path: String| {
-        if path.contains(['*', '?']) { call.expand(&text(path)) } else { vec![text(path)] }
-    };
-    match step {
-        Step::Read { path } => paths(call, path).iter().for_each(|path| call.show(path)),
-        Step::LoadDotenv { path } => _ = call.read(&text(path)),
-        Step::Write { path } => paths(call, path).iter().for_each(|path| call.write(path, Change::Content, Kind::File)),
-        Step::Delete { path, recursive } => paths(call, path).iter().for_each(|path| call.delete(path, recursive)),
-        Step::Copy { from, to, recursive } => {
-            call.run(vec!["cp".into(), if recursive { "-rT" } else { "-p" }.into(), text(from), text(to)])
-        }
-        Step::Move { from, to } => call.run(vec!["mv".into(), text(from), text(to)]),
-        Step::ChangeFolder { path } => call.change_folder(&text(path)),
-        Step::Shell { script } => call.run_script(like.with(script)),
-        Step::Run { argv } => call.run(argv.into_iter().map(text).collect()),
-        Step::PrintVariable { name } => call.print_variable(&name),
-        Step::PrintEnvironment => call.print_from(Action::Environment),
-        Step::PrintHoles => call.print(like.clone().scrambled()),
-        Step::Connect { url } => _ = call.connect(&like.with(url)),
-        Step::Query { text } => databases::note_losses(call, Dialect::Sql, &text),
-        Step::SocketShell => call.operation(Rule::RemoteShell),
-        Step::Evaluate { origin } => {
-            let code = match origin {
-                code::Provenance::Download => Text::from_origin(Origin::Download),
-                code::Provenance::Decoded => Text::from_origin(Origin::Decoded),
-                code::Provenance::Stdin => call.shell.stdin(),
-                code::Provenance::Other => Text::unknown(),
-            };
-            call.trace().run_unread(&code, like.span);
-        }
-    }
+    deeds::follow(call, &execution, &code);
 }

@@ -55,7 +55,10 @@ const RUN_IN_ENVIRONMENT: Program = wrapper("run exec")
          --config-file",
     )
     .options(&[("--env-file", Used), ("--directory --cwd", Folder)])
-    .also(runners::toml_task);
+    .also(|call| {
+        runners::toml_task(call);
+        super::languages::name_python(call);
+    });
 const VENV: Program =
     program("venv virtualenv").values("-p --python --prompt").operands(&[MadeFolder]).also(clear_environment);
 const RUNNER_COMMANDS: &[Program] = &[RUN_IN_ENVIRONMENT, VENV, program("tool").subcommands(&[RUN_IN_ENVIRONMENT])];

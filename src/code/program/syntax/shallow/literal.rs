@@ -2,35 +2,27 @@
 
 use std::mem;
 
-use super::Language::{JavaScript, Perl, Php, Python, Ruby};
-use super::token::{Bracket, Lexer, Stretch, Token};
+use super::token::{Bracket, Enclosure, Lexer, Token};
+use crate::code::Language::{Perl, Php, Ruby};
 use crate::code::cursor::{Cursor, is_word};
+use crate::code::program::syntax::escapes::escape;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Quoting {
+enum Escaping {
     /// Backslashes stand for themselves.
     Raw,
-    Escaped,
     Interpolated,
 }
 
 impl<'a> Lexer<'a> {
     /// Reads the literal that starts at `next`, if one does.
     pub(super) fn literal(&mut self, next: char, tokens: &mut Vec<Token<'a>>) -> bool {
-        let wants_operand = matches!(
-            tokens.last(),
-            None | Some(Token::Operator(_) | Token::Keyword(_) | Token::Indent(_) | Token::End)
-        );
+        let wants_operand = matches!(tokens.last(), None | Some(Token::Operator(_) | Token::Keyword(_) | Token::End));
         match (self.language, next) {
-            (Python, _) => return self.python_string().map(|string| tokens.push(string)).is_some(),
-            (JavaScript, '\'' | '"') => tokens.push(self.delimited(Quoting::Escaped)),
-            (_, '\'') => tokens.push(self.delimited(Quoting::Raw)),
-            (JavaScript, '`') if !wants_operand => {
-                tokens.push(Token::Group(Bracket::Round, vec![self.delimited(Quoting::Interpolated)]));
-            }
-            (JavaScript, '`') | (_, '"') => tokens.push(self.delimited(Quoting::Interpolated)),
-            (_, '`') => tokens.extend(call("system", self.delimited(Quoting::Interpolated))),
-            (JavaScript | Ruby | Perl, '/') if wants_operand => tokens.push(self.regex(1)),
+            (_, '\'') => tokens.push(self.delimited(Escaping::Raw)),
+            (_, '"') => tokens.push(self.delimited(Escaping::Interpolated)),
+            (_, '`') => tokens.extend(call("system", self.delimited(Escaping::Interpolated))),
+            (Ruby | Perl, '/') if wants_operand => tokens.push(self.regex(1)),
             (Ruby, ':') if wants_operand && self.cursor.second().is_some_and(is_word) => {
                 self.cursor.bump();
                 tokens.push(Token::Text(self.cursor.take_while(is_word).to_owned()));
@@ -55,19 +47,6 @@ impl<'a> Lexer<'a> {
         true
     }
 
-    fn python_string(&mut self) -> Option<Token<'a>> {
-        let mut ahead = self.cursor;
-        let prefix = ahead.take_while(|c| matches!(c.to_ascii_lowercase(), 'r' | 'b' | 'u' | 'f' | 't'));
-        let quote = ["'''", "\"\"\"", "'", "\""].into_iter().find(|quote| ahead.eat(quote))?;
-        self.cursor = ahead;
-        let style = match (prefix.contains(['f', 'F', 't', 'T']), prefix.contains(['r', 'R'])) {
-            (true, _) => Quoting::Interpolated,
-            (false, true) => Quoting::Raw,
-            (false, false) => Quoting::Escaped,
-        };
-        Some(self.string(None, Some(quote), style))
-    }
-
     /// Reads Perl's `qq{…}` and its kin, or Ruby's `%Q{…}` and its kin.
     fn quote_operator(&mut self, tokens: &mut Vec<Token<'a>>) -> bool {
         let mut ahead = self.cursor;
@@ -81,11 +60,11 @@ impl<'a> Lexer<'a> {
         }
         let start = mem::replace(&mut self.cursor, ahead);
         match (self.language, name) {
-            (_, "q") => tokens.push(self.delimited(Quoting::Raw)),
-            (Perl, "qq") | (Ruby, "Q" | "") => tokens.push(self.delimited(Quoting::Interpolated)),
-            (Perl, "qx") | (Ruby, "x") => tokens.extend(call("system", self.delimited(Quoting::Interpolated))),
+            (_, "q") => tokens.push(self.delimited(Escaping::Raw)),
+            (Perl, "qq") | (Ruby, "Q" | "") => tokens.push(self.delimited(Escaping::Interpolated)),
+            (Perl, "qx") | (Ruby, "x") => tokens.extend(call("system", self.delimited(Escaping::Interpolated))),
             (Perl, "qw") | (Ruby, "w" | "W" | "i") => {
-                let Token::Text(words) = self.delimited(Quoting::Raw) else { return true };
+                let Token::Text(words) = self.delimited(Escaping::Raw) else { return true };
                 let items = words.split_whitespace().flat_map(|word| [Token::Text(word.into()), Token::Operator(",")]);
                 tokens.push(Token::Group(Bracket::Square, items.collect()));
             }
@@ -107,13 +86,10 @@ impl<'a> Lexer<'a> {
                 self.cursor.take_while(char::is_whitespace);
                 open = self.cursor.bump().unwrap_or('/');
             }
-            let (mut nesting, mut in_class) = (0_usize, false);
+            let mut nesting = 0_usize;
             while let Some(c) = self.cursor.bump() {
                 match c {
                     '\\' => _ = self.cursor.bump(),
-                    '\n' if self.language == JavaScript => break,
-                    '[' | ']' if self.language == JavaScript => in_class = c == '[',
-                    _ if in_class => {}
                     _ if c == closer(open) && nesting == 0 => break,
                     _ if c == closer(open) => nesting -= 1,
                     _ if c == open => nesting += 1,
@@ -148,21 +124,19 @@ impl<'a> Lexer<'a> {
         let body = lines.take(lines.rest.split_inclusive('\n').take_while(|line| !is_last(line)).map(str::len).sum());
         lines.take_through(tag);
         self.cursor = Cursor { rest: body };
-        let string = self.string(None, None, if quote == Some("'") { Quoting::Raw } else { Quoting::Interpolated });
+        let string = self.string(None, None, if quote == Some("'") { Escaping::Raw } else { Escaping::Interpolated });
         (self.cursor, self.after_heredocs) = if is_php { (lines, None) } else { (ahead, Some(lines)) };
         Some(string)
     }
 
     /// Reads a string whose delimiter is the next character.
-    fn delimited(&mut self, style: Quoting) -> Token<'a> {
+    fn delimited(&mut self, style: Escaping) -> Token<'a> {
         let open = self.cursor.bump().unwrap_or('"');
         let close = closer(open);
         self.string((open != close).then_some(open), Some(close.encode_utf8(&mut [0; 4])), style)
     }
 
-    fn string(&mut self, open: Option<char>, close: Option<&str>, style: Quoting) -> Token<'a> {
-        // Stopping an unclosed string at the end of its line keeps one misread quote from hiding the rest.
-        let one_line = matches!(self.language, Python | JavaScript) && matches!(close, Some("'" | "\""));
+    fn string(&mut self, open: Option<char>, close: Option<&str>, style: Escaping) -> Token<'a> {
         let (mut pieces, mut text, mut nesting) = (Vec::new(), String::new(), 0_usize);
         loop {
             text.push_str(self.cursor.take_while(|c| c == ' ' || c.is_ascii_alphanumeric()));
@@ -172,7 +146,7 @@ impl<'a> Lexer<'a> {
                     break;
                 };
                 nesting = outer;
-            } else if style == Quoting::Interpolated
+            } else if style == Escaping::Interpolated
                 && let Some(code) = self.interpolation()
             {
                 pieces.extend([Token::Text(mem::take(&mut text)), Token::Group(Bracket::Round, code)]);
@@ -180,8 +154,11 @@ impl<'a> Lexer<'a> {
             }
             match self.cursor.bump() {
                 None => break,
-                Some('\n') if one_line => break,
-                Some('\\') => self.escape(style, &mut text),
+                Some('\\') if style == Escaping::Raw => {
+                    let escaped = self.cursor.bump();
+                    text.extend((!matches!(escaped, Some('\\' | '\''))).then_some('\\').into_iter().chain(escaped));
+                }
+                Some('\\') => text.extend(escape(self.language, &mut self.cursor)),
                 Some(c) => {
                     nesting += usize::from(Some(c) == open);
                     text.push(c);
@@ -195,49 +172,10 @@ impl<'a> Lexer<'a> {
         Token::Group(Bracket::Template, pieces)
     }
 
-    fn escape(&mut self, style: Quoting, text: &mut String) {
-        let start = self.cursor;
-        let Some(c) = self.cursor.bump() else { return };
-        match c {
-            '\\' | '\'' if self.language != Python => text.push(c),
-            _ if style == Quoting::Raw => text.extend(['\\', c]),
-            '\n' => {}
-            'n' => text.push('\n'),
-            'r' => text.push('\r'),
-            't' => text.push('\t'),
-            'x' | 'u' if self.cursor.eat("{") => {
-                text.push(self.code_point(16, 6));
-                self.cursor.eat("}");
-            }
-            'x' => text.push(self.code_point(16, 2)),
-            'u' => text.push(self.code_point(16, 4)),
-            'U' if self.language == Python => text.push(self.code_point(16, 8)),
-            '0'..='7' => {
-                self.cursor = start;
-                text.push(self.code_point(8, 3));
-            }
-            // An unknown escape keeps its backslash, and a brace after it still opens an interpolation.
-            _ if matches!(self.language, Python | Php) && !matches!(c, '\\' | '\'' | '"' | '$') => {
-                self.cursor = start;
-                text.push('\\');
-            }
-            _ => text.push(c),
-        }
-    }
-
-    fn code_point(&mut self, radix: u32, most_digits: usize) -> char {
-        let digits = self.cursor.rest.chars().take(most_digits).take_while(|c| c.is_digit(radix)).count();
-        let number = u32::from_str_radix(self.cursor.take(digits), radix).ok();
-        number.and_then(char::from_u32).unwrap_or(char::REPLACEMENT_CHARACTER)
-    }
-
     /// Reads the code that a string embeds at this point, if any.
     fn interpolation(&mut self) -> Option<Vec<Token<'a>>> {
         let opener = match (self.language, self.cursor.peek()?, self.cursor.second()?) {
-            (Python, '{', '{') => return self.cursor.bump().and(None),
-            (Python, '{', _) => return Some(self.format_field()),
             (Php, '{', '$') => "{",
-            (JavaScript, '$', '{') => "${",
             (Ruby, '#', '{') => "#{",
             (Perl | Php, '$', '{') => {
                 self.cursor.eat("${");
@@ -255,22 +193,7 @@ impl<'a> Lexer<'a> {
             _ => return None,
         };
         self.cursor.eat(opener);
-        Some(self.tokens(Stretch::Inside(Bracket::Curly)))
-    }
-
-    /// Reads the `{value!r:>8}` of an f-string, and keeps the value.
-    fn format_field(&mut self) -> Vec<Token<'a>> {
-        self.cursor.bump();
-        let mut code = self.tokens(Stretch::FormatField);
-        if self.cursor.at(":") {
-            self.cursor.take_while(|c| !matches!(c, '}' | '\'' | '"'));
-            self.cursor.eat("}");
-        }
-        if let [.., Token::Operator("!"), Token::Word("r" | "s" | "a")] = code.as_slice() {
-            code.truncate(code.len() - 2);
-        }
-        code.pop_if(|last| *last == Token::Operator("="));
-        code
+        Some(self.tokens(Enclosure::Inside(Bracket::Curly)))
     }
 }
 

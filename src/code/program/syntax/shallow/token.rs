@@ -1,11 +1,13 @@
-//! One tokenizer for all five languages.
+//! One tokenizer for Ruby, Perl and PHP.
 //!
-//! It irons out their spelling, so that the scanner sees one language: `->` and `::` become `.`, `or` becomes `||`,
+//! It irons out their spelling, so that the reader sees one language: `->` and `::` become `.`, `or` becomes `||`,
 //! `puts x` becomes `puts(x)` and a command in backticks becomes a call to `system`.
 
-use super::Language::{self, JavaScript, Perl, Php, Python, Ruby};
-use super::MAX_DEPTH;
+use crate::code::Language::{self, Perl, Php, Ruby};
 use crate::code::cursor::{Cursor, is_word};
+
+/// A bracket makes a few terms, so this keeps their depth near that of the other languages.
+const MAX_BRACKETS: usize = 32;
 
 #[derive(Debug, PartialEq)]
 pub enum Token<'a> {
@@ -18,8 +20,6 @@ pub enum Token<'a> {
     Text(String),
     Regex,
     Group(Bracket, Vec<Token<'a>>),
-    /// The blanks before a line of Python or Ruby.
-    Indent(usize),
     /// The end of a statement.
     End,
 }
@@ -37,21 +37,17 @@ pub enum Bracket {
 
 /// What ends a run of tokens.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Stretch {
+pub(super) enum Enclosure {
     Source,
     Inside(Bracket),
     /// The arguments of a call without parentheses.
     BareArguments,
-    /// The expression in an f-string's braces, up to its format.
-    FormatField,
 }
 
-/// Returns the tokens, and whether they are complete. `depth` is the nesting that the caller has already used up.
-pub fn tokenize(language: Language, source: &str, depth: usize) -> (Vec<Token<'_>>, bool) {
-    let mut lexer = Lexer { language, cursor: Cursor { rest: source }, after_heredocs: None, depth, complete: true };
-    let mut tokens = Vec::from_iter(matches!(language, Python | Ruby).then_some(Token::Indent(0)));
-    tokens.extend(lexer.tokens(Stretch::Source));
-    (tokens, lexer.complete)
+/// Returns the tokens, and whether they are complete.
+pub fn tokenize(language: Language, source: &str) -> (Vec<Token<'_>>, bool) {
+    let mut lexer = Lexer { language, cursor: Cursor { rest: source }, after_heredocs: None, depth: 0, complete: true };
+    (lexer.tokens(Enclosure::Source), lexer.complete)
 }
 
 pub(super) struct Lexer<'a> {
@@ -64,9 +60,9 @@ pub(super) struct Lexer<'a> {
 }
 
 impl<'a> Lexer<'a> {
-    pub fn tokens(&mut self, scope: Stretch) -> Vec<Token<'a>> {
+    pub fn tokens(&mut self, scope: Enclosure) -> Vec<Token<'a>> {
         let mut tokens = Vec::new();
-        if self.depth >= MAX_DEPTH {
+        if self.depth >= MAX_BRACKETS {
             self.complete = false;
             self.cursor.rest = "";
         }
@@ -74,20 +70,18 @@ impl<'a> Lexer<'a> {
         loop {
             self.skip_blanks();
             let Some(next) = self.cursor.peek() else { break };
-            if (scope == Stretch::BareArguments && self.ends_bare_arguments(next, &tokens))
-                || (scope == Stretch::FormatField && next == ':')
-            {
+            if scope == Enclosure::BareArguments && self.ends_bare_arguments(next, &tokens) {
                 break;
             }
-            if matches!(next, ')' | ']' | '}') || (next == '|' && scope == Stretch::Inside(Bracket::Bars)) {
+            if matches!(next, ')' | ']' | '}') || (next == '|' && scope == Enclosure::Inside(Bracket::Bars)) {
                 self.cursor.bump();
-                if scope != Stretch::Source {
+                if scope != Enclosure::Source {
                     break;
                 }
             } else if next == '\n' {
                 self.newline(scope, &mut tokens);
             } else if !self.literal(next, &mut tokens) {
-                self.token(next, scope, &mut tokens);
+                self.token(next, &mut tokens);
             }
         }
         self.depth -= 1;
@@ -97,10 +91,10 @@ impl<'a> Lexer<'a> {
     fn skip_blanks(&mut self) {
         // As an operator, `++` would make the `/` or `<` after it look like the start of a literal.
         const IGNORED: [&str; 4] = ["\\\n", "<?php", "++", "--"];
-        let slash_comments = matches!(self.language, JavaScript | Php);
+        let slash_comments = self.language == Php;
         loop {
             self.cursor.take_while(|c| c != '\n' && c.is_whitespace());
-            if (self.cursor.at("#") && self.language != JavaScript) || (slash_comments && self.cursor.at("//")) {
+            if self.cursor.at("#") || (slash_comments && self.cursor.at("//")) {
                 self.cursor.take_line();
             } else if slash_comments && self.cursor.eat("/*") {
                 self.cursor.take_through("*/");
@@ -110,7 +104,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    fn newline(&mut self, scope: Stretch, tokens: &mut Vec<Token<'a>>) {
+    fn newline(&mut self, scope: Enclosure, tokens: &mut Vec<Token<'a>>) {
         self.cursor.bump();
         self.cursor =
             self.after_heredocs.take().filter(|after| after.rest.len() < self.cursor.rest.len()).unwrap_or(self.cursor);
@@ -119,42 +113,26 @@ impl<'a> Lexer<'a> {
             Perl if self.cursor.at("=pod") || self.cursor.at("=head") => _ = self.cursor.take_through("\n=cut"),
             _ => {}
         }
-        let width = { self.cursor }.take_while(|c| matches!(c, ' ' | '\t')).len();
         self.skip_blanks();
-        let ends_statement = match self.language {
-            Python => scope == Stretch::Source,
-            JavaScript | Ruby => {
-                matches!(scope, Stretch::Source | Stretch::Inside(Bracket::Curly))
-                    && !matches!(tokens.last(), Some(Token::Operator(_)))
-                    && !self.cursor.rest.starts_with(['.', '?', ':', '+', '|', '&', '\n'])
-            }
-            Perl | Php => false,
-        };
-        if ends_statement {
+        let goes_on = matches!(tokens.last(), Some(Token::Operator(_))) || self.cursor.rest.starts_with(['.', '&']);
+        if self.language == Ruby && matches!(scope, Enclosure::Source | Enclosure::Inside(Bracket::Curly)) && !goes_on {
             tokens.push(Token::End);
-            tokens.extend((scope == Stretch::Source && self.language != JavaScript).then_some(Token::Indent(width)));
         }
     }
 
-    fn token(&mut self, next: char, scope: Stretch, tokens: &mut Vec<Token<'a>>) {
+    fn token(&mut self, next: char, tokens: &mut Vec<Token<'a>>) {
         let token = match next {
             '(' => self.group(Bracket::Round),
             '[' => self.group(Bracket::Square),
-            '{' if self.opens_block(tokens) => {
-                tokens.extend([Token::End, self.group(Bracket::Curly)]);
-                Token::End
-            }
             '{' => self.group(Bracket::Curly),
             '|' if self.language == Ruby && matches!(tokens.last(), None | Some(Token::Keyword("do"))) => {
-                tokens.extend([Token::End, self.group(Bracket::Bars)]);
-                Token::End
+                self.group(Bracket::Bars)
             }
             '0'..='9' => Token::Text(self.cursor.take_while(is_word).to_owned()),
             _ if self.at_sigil() => self.variable(),
-            _ if self.is_name(next) => return self.word(tokens),
+            _ if is_word(next) => return self.word(tokens),
             _ => match self.operator() {
                 ";" => Token::End,
-                ":" if self.language == Python && scope == Stretch::Source && !is_annotated(tokens) => Token::End,
                 operator => Token::Operator(operator),
             },
         };
@@ -163,21 +141,7 @@ impl<'a> Lexer<'a> {
 
     pub fn group(&mut self, bracket: Bracket) -> Token<'a> {
         self.cursor.bump();
-        Token::Group(bracket, self.tokens(Stretch::Inside(bracket)))
-    }
-
-    /// Whether a `{` here holds the body of a statement, which needs no semicolon after it.
-    fn opens_block(&self, tokens: &[Token]) -> bool {
-        matches!(self.language, JavaScript | Perl | Php)
-            && matches!(
-                tokens,
-                [.., Token::Group(Bracket::Round, _) | Token::Keyword("else" | "try" | "catch" | "finally")]
-                    | [.., Token::Keyword("sub" | "class"), Token::Word(_)]
-            )
-    }
-
-    fn is_name(&self, c: char) -> bool {
-        is_word(c) || (c == '$' && self.language == JavaScript)
+        Token::Group(bracket, self.tokens(Enclosure::Inside(bracket)))
     }
 
     fn at_sigil(&self) -> bool {
@@ -200,7 +164,7 @@ impl<'a> Lexer<'a> {
 
     fn word(&mut self, tokens: &mut Vec<Token<'a>>) {
         let mut start = self.cursor;
-        let mut length = self.cursor.rest.find(|c| !self.is_name(c)).unwrap_or(self.cursor.rest.len());
+        let mut length = self.cursor.rest.find(|c| !is_word(c)).unwrap_or(self.cursor.rest.len());
         self.cursor.take(length);
         if self.language == Ruby && !self.cursor.at("!=") && (self.cursor.eat("?") || self.cursor.eat("!")) {
             length += 1;
@@ -213,16 +177,14 @@ impl<'a> Lexer<'a> {
         let is_declared = matches!(tokens.last(), Some(Token::Keyword("def" | "sub" | "class" | "function")));
         tokens.push(Token::Word(word));
         if !is_declared && self.starts_bare_arguments(word) {
-            tokens.push(Token::Group(Bracket::Round, self.tokens(Stretch::BareArguments)));
+            tokens.push(Token::Group(Bracket::Round, self.tokens(Enclosure::BareArguments)));
         }
     }
 
     fn starts_bare_arguments(&self, callee: &str) -> bool {
         let allowed = match self.language {
-            Ruby | Perl => true,
             Php => matches!(callee, "echo" | "print" | "include" | "include_once" | "require" | "require_once"),
-            Python => matches!(callee, "print" | "exec"),
-            JavaScript => false,
+            _ => true,
         };
         let mut ahead = self.cursor;
         let spaced = !ahead.take_while(|c| c == ' ' || c == '\t').is_empty();
@@ -245,7 +207,7 @@ impl<'a> Lexer<'a> {
     fn ends_bare_arguments(&self, next: char, tokens: &[Token]) -> bool {
         match next {
             ';' | ')' | ']' | '}' => true,
-            '\n' => matches!(self.language, Ruby | Python) && !matches!(tokens.last(), Some(Token::Operator(_))),
+            '\n' => self.language == Ruby && !matches!(tokens.last(), Some(Token::Operator(_))),
             _ => {
                 tokens.last() != Some(&Token::Operator("."))
                     && matches!(
@@ -257,20 +219,19 @@ impl<'a> Lexer<'a> {
     }
 
     fn operator(&mut self) -> &'a str {
-        const LONG: [&str; 24] = [
+        const LONG: [&str; 22] = [
             "===", "!==", "...", "||=", "??=", "?->", "==", "!=", "<=", ">=", "=~", "!~", "=>", "->", "::", "&&", "||",
-            "??", "?.", "&.", "+=", ".=", ":=", "//",
+            "??", "&.", "+=", ".=", "//",
         ];
         let first = self.cursor.peek().map_or(0, char::len_utf8);
         let length = LONG.iter().find(|long| self.cursor.at(long)).map_or(first, |long| long.len());
         match (self.language, self.cursor.take(length)) {
             (Perl | Php, ".") => "+",
-            (Perl | Php, "->" | "?->") | (Perl | Php | Ruby, "::") | (_, "?." | "&.") => ".",
+            (Perl | Php, "->" | "?->") | (Perl | Php | Ruby, "::") | (_, "&.") => ".",
             (Perl | Php | Ruby, "=>") => ":",
             (Perl, "//") | (_, "??") => "||",
             (_, "===") => "==",
-            (_, "<=" | ">=" | ">" | "=~" | "!~") => "<",
-            (_, "!==") => "!=",
+            (_, "<=" | ">=" | ">" | "<" | "=~" | "!~" | "!=" | "!==") => "==",
             (_, "||=" | "??=") => "=",
             (_, ".=") => "+=",
             (_, operator) => operator,
@@ -278,27 +239,19 @@ impl<'a> Lexer<'a> {
     }
 }
 
-/// Whether a Python colon after `tokens` starts a type, as in `path: str = …`, and not a body.
-fn is_annotated(tokens: &[Token]) -> bool {
-    matches!(tokens, [Token::Word(_)] | [.., Token::End | Token::Indent(_), Token::Word(_)])
-}
-
 fn reserved(language: Language, word: &str) -> Option<Token<'_>> {
     Some(match (language, word) {
         (_, "if" | "else" | "for" | "while" | "return" | "try" | "finally" | "class")
-        | (Python, "elif" | "except" | "with" | "def" | "lambda" | "import" | "from" | "assert" | "raise")
-        | (Python | JavaScript, "await" | "async" | "yield" | "in" | "as")
-        | (JavaScript, "const" | "let" | "var")
-        | (JavaScript | Php, "function" | "new" | "catch" | "throw")
-        | (Ruby, "def" | "do" | "then" | "end" | "begin" | "rescue" | "in" | "when")
+        | (Php, "function" | "new" | "catch" | "throw" | "elseif" | "switch")
+        | (Ruby, "module" | "case" | "ensure" | "def" | "do" | "then" | "end" | "begin" | "rescue" | "in" | "when")
         | (Ruby | Perl, "unless" | "until" | "elsif")
         | (Perl, "my" | "our" | "local" | "sub")
         | (Php, "as") => Token::Keyword(word),
         (Perl | Php, "foreach") => Token::Keyword("for"),
-        (Python | Ruby | Perl | Php, "and") => Token::Operator("&&"),
-        (Python | Ruby | Perl | Php, "or") => Token::Operator("||"),
-        (Python | Ruby | Perl, "not") | (JavaScript, "typeof" | "delete") => Token::Operator("!"),
-        (Python, "is") | (Perl, "eq" | "ne") | (JavaScript | Php, "instanceof") => Token::Operator("=="),
+        (_, "and") => Token::Operator("&&"),
+        (_, "or") => Token::Operator("||"),
+        (Ruby | Perl, "not") => Token::Operator("!"),
+        (Perl, "eq" | "ne") | (Php, "instanceof") => Token::Operator("=="),
         _ => return None,
     })
 }

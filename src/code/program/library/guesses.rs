@@ -1,0 +1,185 @@
+//! What is assumed of a function that no table lists, from its name and its arguments.
+
+use super::purpose::TERMINAL;
+use super::{command_line, files, network, outcomes};
+use crate::code::Language::Python;
+use crate::code::program::evaluate::branches::perhaps;
+use crate::code::program::evaluate::{calls, loops};
+use crate::code::program::evaluation::Evaluation;
+use crate::code::program::heap::Nature;
+use crate::code::program::passed::Passed;
+use crate::code::program::value::{Foreign, Shape, Taint, Value};
+use crate::code::{Portion, Step, Strand};
+use crate::support::names::lists;
+
+/// ListItems that say something about a value without showing it.
+const MEASURES: &str = "length size bytesize byteLength count shape isdigit isalnum some every test has hasOwnProperty hexdigest \
+                        digest class exists host hostname port protocol scheme username pathname origin status status_code \
+                        statusCode ok returncode exitCode code pid sections options has_section has_option namelist \
+                        getnames columns startswith endswith close";
+const PRINTS: &str = "print println puts log debug info warn warning error exception critical fatal success trace echo secho \
+                      pprint print_json cprint ic display";
+/// A word of a function's name that says that it returns its argument in another form.
+const CONVERTS: &str = "parse load loads dump dumps decode encode format stringify serialize inspect tabulate frame quote wrap \
+                        fill indent shorten hexlify b64encode urlparse urlsplit colored style reader escape";
+/// A word that says that it puts a key to use.
+const USES: &str = "create sign verify connect client key cert certificate credentials context hash auth server agent \
+                    encrypt decrypt session engine app validate check";
+/// Methods that put their arguments into their object.
+const ABSORBS: &str = "read read_file read_string write append add add_row addRow push set attach extend set_content \
+                       add_attachment";
+const SENDS: &str = "send sendall sendmail send_message sendMail storbinary put_object putObject PutObjectCommand publish \
+                     upload_fileobj upload_from_string postMessage chat_postMessage";
+const UPLOADS: &str =
+    "upload upload_file upload_from_filename fput_object fPutObject uploadFile fastPut files_upload_v2";
+const SAVES: &str = "to_csv to_excel to_parquet to_json to_pickle savefig writeFileAtomic";
+/// Methods that say what a server does when a request comes, which is not this call's doing.
+const SERVES: &str = "get post put patch delete head options all use route createServer createSecureServer serve add_url_rule \
+                      add_route add_api_route add_get add_post Route path tool registerTool setRequestHandler";
+const SERVED_EVENTS: &str = "request connection message upgrade";
+
+/// The words of a name in either style, in lower case.
+pub fn words_of(name: &str) -> Vec<String> {
+    let (mut words, mut previous) = (vec![String::new()], '_');
+    let mut letters = name.chars().peekable();
+    while let Some(letter) = letters.next() {
+        let ends_initials = previous.is_uppercase() && letters.peek().is_some_and(|next| next.is_lowercase());
+        if letter == '_' || (letter.is_uppercase() && (previous.is_lowercase() || ends_initials)) {
+            words.push(String::new());
+        }
+        words.last_mut().into_iter().filter(|_| letter != '_').for_each(|word| word.push(letter.to_ascii_lowercase()));
+        previous = letter;
+    }
+    words.retain(|word| !word.is_empty());
+    words
+}
+
+pub fn only_measures(name: &str) -> bool {
+    name.ends_with('?') || lists(MEASURES, name)
+}
+
+/// Notes what the call is taken to do, and returns the taint of its result.
+pub fn call(run: &mut Evaluation<'_>, callee: &Value, foreign: &Foreign, passed: &Passed) -> Taint {
+    let ((owner, name), first) = (foreign.split(), passed.at(0));
+    run.spawning.pauses += usize::from(!matches!(foreign.root(), "multiprocessing" | "threading"));
+    let words = words_of(name);
+    let has = |names: &str| words.iter().any(|word| lists(names, word));
+    let (given, mut shown) = (run.taint_of_call(passed), Taint::default());
+    let is_path = |value: &Value| {
+        value.usable().all(|one| {
+            matches!(one.shape, Shape::Path(_))
+                || one.as_text().is_some_and(|text| {
+                    text.contains(['.', '/']) && !text.contains(['\n', ' ', '{']) || run.is_listed(one)
+                })
+        })
+    };
+    let path = passed.get(&run.heap, 0, "Filename filename file_path filepath_or_buffer").filter(is_path);
+
+    if lists(PRINTS, name) || owner == TERMINAL {
+        outcomes::show(run, passed);
+    } else if lists(SENDS, name) || (owner.starts_with("<response>") && matches!(name, "write" | "end")) {
+        network::send(run, passed);
+    } else if let Some(path) = &path {
+        let reads = words.first().is_some_and(|verb| verb == "read") || (has("parse load from") && has("file"));
+        if lists(UPLOADS, name) || (name == "put" && matches!(foreign.root(), "paramiko" | "fabric" | "scp" | "pysftp"))
+        {
+            let content = files::read(run, path);
+            network::send(run, &Passed::of([content]));
+        } else if lists(SAVES, name) {
+            files::save(run, path, &callee.derived());
+        } else if reads && !has("dir link env key cert account") {
+            shown = files::read(run, path).taint;
+        }
+    }
+    // `json.dump(data, file)`, `source.pipe(process.stdout)`
+    let content = Value::from(given.with(&callee.taint));
+    passed.all().filter(|sink| sink.as_text().is_none()).for_each(|sink| _ = files::pour(run, &content, sink));
+    if matches!(name, "write" | "writeSync") && matches!(first.as_number(), Some(1 | 2)) {
+        outcomes::show(run, passed);
+    }
+
+    let is_paint = matches!(foreign.root(), "chalk" | "picocolors" | "kleur" | "str");
+    if is_paint || (has(CONVERTS) && !has(USES)) || (name == "send" && foreign.root().starts_with("@aws-sdk")) {
+        shown = shown.with(&run.taint_of([&first]));
+    } else if name == "createInterface" {
+        shown = given.at_most(&Portion::Line);
+    } else if !run.is_established() && !has(USES) && !only_measures(name) {
+        // No table has every parser, so new code is taken to get a file's content back from whatever it gives it to.
+        let operands = run.taint_of(passed.operands(&run.heap));
+        let is_content =
+            |strand: &&Strand| strand.portion >= Portion::Line && matches!(run.step(strand.source), Step::Read { .. });
+        shown = shown.with(&operands.strands().iter().filter(is_content).cloned().collect());
+    }
+    if lists(ABSORBS, name)
+        && !owner.is_empty()
+        && owner != foreign.root()
+        && !matches!(owner, "<child>.stdin" | "<response>")
+    {
+        run.absorbed = given.with(&shown);
+    }
+    callee.taint.with(&given.influence()).with(&shown)
+}
+
+/// A function that is handed to a library may be called, unless it waits for a request.
+pub fn call_back(run: &mut Evaluation<'_>, foreign: &Foreign, passed: &Passed, result: &Value) {
+    let (name, label) = (foreign.split().1, passed.at(0));
+    let is_served = match label.as_text() {
+        Some(label) if name == "on" => lists(SERVED_EVENTS, label),
+        Some(label) => lists(SERVES, name) && (!label.contains(' ') && !label.contains("://")),
+        None => lists(SERVES, name),
+    };
+    if is_served || run.has_had_enough_of(&run.frame.unit) {
+        return;
+    }
+    let is_callback = |value: &Value| value.is_function() || (super::is_function(run, value) && takes_work(name));
+    let mut callbacks = Vec::new();
+    for (at, value) in passed.positional.iter().enumerate().filter(|(_, value)| is_callback(value)) {
+        callbacks.push((value.clone(), passed.positional.get(at + 1..).unwrap_or_default().to_vec()));
+    }
+    let named = passed.option(&run.heap, "args");
+    let in_options = passed.positional.iter().filter_map(|value| match value.shape {
+        Shape::Object(id) if run.heap.fields(id).nature == Nature::Record => Some(run.heap.fields(id).values.values()),
+        _ => None,
+    });
+    let others = passed.named.iter().map(|(_, value)| value).chain(in_options.flatten());
+    let others: Vec<_> = others.filter(|value| is_callback(value)).cloned().collect();
+    let named = named.map(|given| loops::items(run, &given).values).unwrap_or_default();
+    callbacks.extend(others.into_iter().map(|callback| (callback, named.clone())));
+
+    for (callback, following) in callbacks {
+        let call = |run: &mut Evaluation<'_>, given: Vec<Value>| {
+            let passed = Passed { others: Some(result.derived()), ..Passed::of(given) };
+            perhaps(run, |run| calls::nested(run, &callback, passed));
+        };
+        match following.first() {
+            Some(items) if name.contains("map") => loops::each(run, items, &mut |run, item| {
+                let given = if name.starts_with("star") { loops::items(run, &item).values } else { vec![item] };
+                call(run, given);
+            }),
+            _ => call(run, if run.language == Python { following } else { Vec::new() }),
+        }
+    }
+}
+
+/// Whether a method runs the function that it is given, which may then as well be a library's.
+fn takes_work(name: &str) -> bool {
+    name.contains("map")
+        || lists("submit apply apply_async register to_thread run_in_executor Thread Process on addCleanup", name)
+}
+
+/// An assignment to a member of something foreign.
+pub fn hand_over(run: &mut Evaluation<'_>, foreign: &Foreign, name: &str, value: &Value) {
+    super::stores::note_address(run, value);
+    if value.is_function() && name.starts_with("on") && foreign.root() != "exports" {
+        perhaps(run, |run| calls::nested(run, value, Passed::any(Value::default())));
+    }
+}
+
+/// A library's decorator leaves a function as it is, and a few call it.
+pub fn decorate(run: &mut Evaluation<'_>, decorator: &Value, function: Value) -> Value {
+    let Some(foreign) = decorator.as_foreign() else { return function };
+    if foreign.name == "atexit.register" || foreign.links().any(|link| matches!(link, "on_event" | "before_serving")) {
+        perhaps(run, |run| calls::nested(run, &function, Passed::any(Value::default())));
+    }
+    command_line::decorate(run, foreign, function)
+}

@@ -1,0 +1,206 @@
+//! The kinds of thing that a library name can be.
+
+use crate::code::program::builtins::texts::Glue;
+use crate::paths::Kind;
+
+/// The name of what an HTTP library's constructor returns.
+pub const HTTP_CLIENT: &str = "<client>";
+/// The name of an open tar or zip file.
+pub const ARCHIVE: &str = "<archive>";
+/// The name of the standard output and the standard error.
+pub const TERMINAL: &str = "<terminal>";
+
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Constant(Constant),
+    Function(Function),
+    OnDisk(OnDisk),
+    Outcome(Outcome),
+}
+
+#[derive(Clone, Copy)]
+pub enum Constant {
+    /// Another name for a module.
+    Alias(&'static str),
+    Fixed(&'static str),
+    /// The arguments, after this many words for the interpreter and the script.
+    Argv(usize),
+    Environment,
+    Stdin,
+    /// Python's `sys.path`, or Node's `require.main`.
+    Main,
+}
+
+/// What a call without effects returns.
+#[derive(Clone, Copy)]
+pub enum Function {
+    /// Its first argument, for our purposes.
+    Same,
+    SameIfFound,
+    /// That method of its first argument.
+    Method(&'static str),
+    /// That method of its second argument, given the first.
+    Flipped(&'static str),
+    /// The method of the same name of a pattern, which is its first argument.
+    OfPattern,
+    Returns(&'static str),
+    /// Something that shows all its arguments.
+    Shows,
+    /// Something that shows none of them.
+    Measure,
+    Length,
+    Truth,
+    AsText,
+    IsInstance,
+    IsList,
+    Any,
+    All,
+    Decode,
+    /// Decodes if it is given an encoding.
+    FromEncoded,
+    ParseJson,
+    ParseDotenv,
+    Import,
+    List,
+    /// A list of its arguments.
+    Together,
+    Dictionary,
+    Assign,
+    Range,
+    Zip,
+    First,
+    Get,
+    Set,
+    Getenv,
+    Partial,
+    Promise,
+    Pattern,
+    FitsGlob,
+    Printf,
+    Join,
+    Quote,
+    ShellWords,
+    Cwd,
+    Variable(&'static str),
+    /// A path object for what that function gives.
+    AsPath(&'static Function),
+    Temp,
+    TempWithHandle,
+    Path,
+    JoinPaths(Glue),
+    Absolute,
+    ExpandHome,
+    /// Ruby's `expand_path`, whose second argument is the folder.
+    ExpandPath,
+    /// With the position of the folder among its two arguments.
+    Relative(usize),
+    Parent,
+    Basename,
+    Suffix,
+    SplitSuffix,
+    Url,
+    PathOfUrl,
+    UrlOfPath,
+    Exists(Option<Kind>),
+    Glob,
+    /// Bun's, whose methods list.
+    GlobScan,
+    EntryNames,
+    Entries,
+    Walk,
+}
+
+#[derive(Clone, Copy)]
+pub enum OnDisk {
+    Read,
+    /// Reads a file, as a stream or a handle.
+    OpenToRead,
+    Write,
+    Append,
+    OpenToWrite,
+    /// Reads or writes, by its mode.
+    Open,
+    MakeFolder,
+    OpenArchive,
+    /// Puts the path that follows `skip` other arguments into an archive.
+    Pack {
+        skip: usize,
+    },
+    Delete(Depth),
+    /// Deletes what these globs match, and all under it.
+    DeleteMatches,
+    /// Deletes what is in a folder.
+    Empty,
+    /// Does what this command would with its arguments, in the order of these names.
+    Like(&'static str, &'static [&'static str]),
+    Copy(Depth),
+    Permissions,
+    ChangeFolder,
+    LoadDotenv,
+    ReadDotenv,
+    SetDotenv,
+}
+
+#[derive(Clone, Copy)]
+pub enum Outcome {
+    /// Gives a script to a shell.
+    Shell(ChildOutput),
+    /// Starts the program that follows `skip` other arguments.
+    Spawn {
+        skip: usize,
+        output: ChildOutput,
+    },
+    /// A shell for one string and a program for several, among the first `operands` arguments.
+    System {
+        operands: usize,
+    },
+    /// A shell's command of the same name.
+    Command,
+    /// Node's `fork`, which runs a script.
+    RunScript,
+    Fork,
+    Kill,
+    Print,
+    Exit,
+    /// Takes the method from its own name, or else from its arguments.
+    Request,
+    /// Only prepares the request, which is taken to be sent.
+    Client,
+    Download,
+    Socket,
+    Dial,
+    Evaluate,
+    DefineFunction,
+    /// Runs a file, or a module, as the main program.
+    RunFile,
+    Forever,
+    RunTests,
+    Credential,
+}
+
+/// Where a child's output goes, unless its options say otherwise, and whether the call waits for it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ChildOutput {
+    Shown,
+    Kept,
+    ShownLater,
+    KeptLater,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    Single,
+    Tree,
+    ByOption,
+}
+
+/// Matches a subject against rows of `Kind(purpose): patterns`, and returns from the function on the first that fits.
+macro_rules! table {
+    ($subject:expr; $($kind:ident($purpose:expr): $names:pat,)*) => {
+        match $subject {
+            $($names => return Some(Purpose::$kind($purpose)),)*
+            _ => {}
+        }
+    };
+}
+pub(super) use table;

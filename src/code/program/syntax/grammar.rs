@@ -1,0 +1,173 @@
+//! Runs tree-sitter within the budget, and gives the lowerings a safe way down its tree.
+
+use std::cell::Cell;
+use std::ops::ControlFlow;
+
+use rustc_hash::FxHashSet;
+use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
+
+use super::{Lowering, MAX_NESTING};
+use crate::code::SourceFile;
+use crate::code::program::tree::Expr;
+use crate::paths::HOLE;
+use crate::support::budget::Budget;
+
+/// Parsing and lowering take about a microsecond for this many bytes.
+const BYTES_PER_UNIT: usize = 4;
+/// tree-sitter reports every 100 operations. This pays for recovery from errors, which the length does not foretell.
+const UNITS_PER_REPORT: usize = 40;
+
+/// Lowers `source` by the first of `grammars` that finds no error in it, or else by the one that finds the fewest.
+pub fn lower(file: &SourceFile, grammars: &[Language], budget: &Budget, top: fn(Branch<'_>) -> Expr) -> Lowering {
+    let (source, new_rows) = (file.text.as_str(), file.earlier.as_deref().map(|earlier| new_rows(&file.text, earlier)));
+    // To the grammar a hole is a letter. Text is taken from the source, where it is still a hole.
+    let filled = source.replace(HOLE, "_");
+    let mut trees = Vec::new();
+    for tree in grammars.iter().map_while(|grammar| parse(&filled, grammar, budget)) {
+        let unread = unread_bytes(&tree);
+        trees.push((unread, tree));
+        if unread == 0 {
+            break;
+        }
+    }
+    let too_deep = Cell::new(false);
+    let tree = trees.iter().min_by_key(|(unread, _)| *unread).map(|(_, tree)| tree);
+    let term = tree.map(|tree| {
+        top(Branch {
+            node: Some(tree.root_node()),
+            source,
+            new_rows: new_rows.as_deref(),
+            depth: 0,
+            too_deep: &too_deep,
+        })
+    });
+    Lowering { is_complete: term.is_some() && !too_deep.get(), term: term.unwrap_or_default() }
+}
+
+/// The numbers of the lines that `earlier` does not have, in order.
+fn new_rows(source: &str, earlier: &str) -> Vec<usize> {
+    let old: FxHashSet<_> = earlier.lines().map(str::trim).collect();
+    source.lines().enumerate().filter(|(_, line)| !old.contains(line.trim())).map(|(row, _)| row).collect()
+}
+
+fn parse(source: &str, grammar: &Language, budget: &Budget) -> Option<Tree> {
+    let mut parser = budget.spend(10 + source.len() / BYTES_PER_UNIT).then(Parser::new)?;
+    parser.set_language(grammar).ok()?;
+    let mut report = |state: &ParseState| {
+        let cost = if state.has_error() { UNITS_PER_REPORT } else { 1 };
+        if budget.spend(cost) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    };
+    let mut read = |at: usize, _| source.as_bytes().get(at..).unwrap_or_default();
+    parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut report)))
+}
+
+/// The length of the top-level statements that hold an error.
+fn unread_bytes(tree: &Tree) -> usize {
+    let root = tree.root_node();
+    if !root.has_error() {
+        return 0;
+    }
+    1 + root.children(&mut root.walk()).filter(Node::has_error).map(|node| node.byte_range().len()).sum::<usize>()
+}
+
+/// A node of tree-sitter's tree, or the lack of one, which has the empty kind and no children.
+#[derive(Clone, Copy)]
+pub struct Branch<'t> {
+    node: Option<Node<'t>>,
+    source: &'t str,
+    new_rows: Option<&'t [usize]>,
+    depth: usize,
+    too_deep: &'t Cell<bool>,
+}
+
+impl<'t> Branch<'t> {
+    pub fn kind(self) -> &'t str {
+        self.node.map_or("", |node| node.kind())
+    }
+
+    pub fn text(self) -> &'t str {
+        self.node.and_then(|node| self.source.get(node.byte_range())).unwrap_or_default()
+    }
+
+    pub fn present(self) -> Option<Self> {
+        self.node.map(|_| self)
+    }
+
+    pub fn field(self, name: &str) -> Self {
+        self.below(self.node.and_then(|node| node.child_by_field_name(name)))
+    }
+
+    /// A field that counts as no deeper, for a chain that the caller walks in a loop.
+    pub fn link(self, name: &str) -> Self {
+        Self { node: self.node.and_then(|node| node.child_by_field_name(name)), ..self }
+    }
+
+    pub fn fields(self, name: &str) -> Vec<Self> {
+        let Some(node) = self.node else { return Vec::new() };
+        node.children_by_field_name(name, &mut node.walk()).map(|child| self.below(Some(child))).collect()
+    }
+
+    /// The named children, but for comments.
+    pub fn children(self) -> Vec<Self> {
+        let Some(node) = self.node else { return Vec::new() };
+        let is_code = |child: &Node<'_>| !child.is_extra() || child.is_error();
+        node.named_children(&mut node.walk()).filter(is_code).map(|child| self.below(Some(child))).collect()
+    }
+
+    /// The same, for children that the lowering nests in each other: all count as that much deeper.
+    pub fn nested_children(self) -> Vec<Self> {
+        let depth = self.depth + self.node.map_or(0, |node| node.named_child_count());
+        Self { depth, ..self }.children().into_iter().filter_map(Self::present).collect()
+    }
+
+    /// All children, with keywords and punctuation.
+    pub fn tokens(self) -> Vec<Self> {
+        let Some(node) = self.node else { return Vec::new() };
+        node.children(&mut node.walk()).map(|child| self.below(Some(child))).collect()
+    }
+
+    pub fn first(self) -> Self {
+        self.children().first().copied().unwrap_or_else(|| self.below(None))
+    }
+
+    /// The same node at the depth of `other`.
+    pub fn level_with(self, other: Self) -> Self {
+        Self { depth: other.depth, ..self }
+    }
+
+    /// `call`, marked as established if no line of this node is new.
+    pub fn with_standing(self, call: Expr) -> Expr {
+        let Some((node, new_rows)) = self.node.zip(self.new_rows) else { return call };
+        let next_new = new_rows.get(new_rows.partition_point(|row| *row < node.start_position().row));
+        if next_new.is_some_and(|row| *row <= node.end_position().row) {
+            call
+        } else {
+            Expr::Established(Box::new(call))
+        }
+    }
+
+    /// A name, or text that cannot be worked out if the shell has filled a part of it in.
+    pub fn identifier(self) -> Expr {
+        if self.text().contains(HOLE) { Expr::text(self.text()) } else { Expr::name(self.text()) }
+    }
+
+    /// `a + b + c`, which is a chain to the left. A long run of one sign must not count as deep.
+    pub fn binary(self, lower: impl Fn(Self) -> Expr) -> Expr {
+        let (sign, mut left, mut rights) = (self.link("operator").text(), self, Vec::new());
+        while left.kind() == self.kind() && left.link("operator").text() == sign {
+            rights.push(left.field("right"));
+            left = left.link("left");
+            if !matches!(sign, "+" | "/" | "|" | "||" | "&&" | "??" | "or" | "and") {
+                break;
+            }
+        }
+        let first = lower(self.below(left.node));
+        rights.into_iter().rev().fold(first, |left, right| Expr::binary(left, sign, lower(right)))
+    }
+
+    fn below(self, node: Option<Node<'t>>) -> Self {
+        let is_too_deep = node.is_some() && self.depth >= MAX_NESTING;
+        self.too_deep.set(self.too_deep.get() || is_too_deep);
+        Self { node: node.filter(|_| !is_too_deep), depth: self.depth + 1, ..self }
+    }
+}

@@ -1,0 +1,86 @@
+//! Answers a program's questions about the disk and the environment, as they will be when it starts.
+
+use std::ops::ControlFlow;
+
+use crate::code::{Outside, SourceFile};
+use crate::model::effect::{Action, Target};
+use crate::model::rule::Rule;
+use crate::paths::{self, Kind, Location, Selection};
+use crate::programs::Call;
+use crate::support::budget::Budget;
+use crate::support::names::lists;
+use crate::workspace::Standing;
+
+/// Folders of installed packages, whose code is a library's unless the agent has changed it.
+const INSTALLED: &str = "node_modules site-packages dist-packages .venv venv";
+
+pub struct Lookout<'c, 's, 'a>(pub &'c mut Call<'s, 'a>);
+
+impl Lookout<'_, '_, '_> {
+    fn locate(&self, path: &str) -> Location {
+        let target = self.0.locate(path);
+        if target.foreign { Location::unknown() } else { target.location }
+    }
+}
+
+impl Outside for Lookout<'_, '_, '_> {
+    fn budget(&self) -> &Budget {
+        &self.0.shell.disk().budget
+    }
+
+    fn variable(&mut self, name: &str) -> Option<String> {
+        let given = self.0.env.iter().rfind(|(own, _)| own == name).map(|(_, value)| value.clone());
+        given.or_else(|| self.0.shell.variable(name, self.0.span)).map(|value| value.known)
+    }
+
+    fn kind(&mut self, path: &str) -> Kind {
+        self.locate(path).kind
+    }
+
+    fn entries(&mut self, folder: &str) -> Option<Vec<(String, Kind)>> {
+        let (folder, disk) = (self.locate(folder), self.0.shell.disk());
+        (folder.kind != Kind::Unseen)
+            .then(|| disk.entries(&folder.real).into_iter().chain(disk.planned_entries(&folder.real)).collect())
+    }
+
+    fn secret_files(&mut self, folder: &str) -> Vec<String> {
+        let (top, mut found) = (self.0.locate(folder).location, Vec::new());
+        let trace = self.0.trace();
+        let ignores = trace.workspace.ignores(&trace.disk);
+        trace.workspace.secrets.find(&top, &Selection::default(), false, ignores, |file| {
+            found.extend(paths::below(&top.written, &file.written).map(str::to_owned));
+            ControlFlow::<()>::Continue(())
+        });
+        found
+    }
+
+    fn source(&mut self, path: &str) -> Option<SourceFile> {
+        let file = Some(self.locate(path)).filter(|file| file.kind == Kind::File)?;
+        let span = self.0.span;
+        let trace = self.0.trace();
+        let (established, earlier) = match trace.standing(&file.real) {
+            Standing::Established => (true, None),
+            Standing::Changed(earlier) => (false, earlier),
+        };
+        if established && file.real.split('/').any(|name| lists(INSTALLED, name)) {
+            return None;
+        }
+        let text = match trace.written(&file.real) {
+            Some(_) => {
+                let content = trace.read(Target::here(file), span);
+                trace.load(content).known
+            }
+            None if paths::is_past_limit(&file.real) => {
+                if !established {
+                    trace.record(
+                        Action::Unknown(Rule::UnknownLimit, "a program's file of more than 4 MiB".into()),
+                        span,
+                    );
+                }
+                return None;
+            }
+            None => trace.read_plain(&file.real)?,
+        };
+        Some(SourceFile { text, established, earlier })
+    }
+}
