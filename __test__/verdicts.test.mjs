@@ -19,16 +19,22 @@ const guard = createGuard({ root: workspace.root, home: workspace.home });
 const check = (tool, input) => guard.check(tool, placed(input, workspace));
 const judge = (command) => check('Bash', { command });
 
-describe.each(['shell.txt', 'programs.txt', 'options.txt', 'code.txt', 'nested.txt', 'services.txt', 'agents.txt', 'state.txt'])(
-  '%s',
-  (file) => {
-    test.each(textCases(file))('%s: %s', async (expected, command) => {
-      expect((await judge(command)).rule ?? 'pass').toBe(expected);
-    });
-  },
-);
+describe.each([
+  'shell.txt',
+  'programs.txt',
+  'options.txt',
+  'code.txt',
+  'nested.txt',
+  'services.txt',
+  'agents.txt',
+  'state.txt',
+])('%s', (file) => {
+  test.each(textCases(file))('%s: %s', async (expected, command) => {
+    expect((await judge(command)).rule ?? 'pass').toBe(expected);
+  });
+});
 
-describe.each(['labelled.jsonl', 'fresh.jsonl', 'programs.jsonl'])('%s', (file) => {
+describe.each(['labelled.jsonl', 'code.jsonl', 'fresh.jsonl', 'programs.jsonl'])('%s', (file) => {
   test.each(jsonCases(file))('$expect: $tool $input', async ({ tool, input, expect: expected }) => {
     const { decision, reason } = await check(tool, input);
     expect(decision === 'pass' ? 'pass' : 'stop', reason).toBe(expected);

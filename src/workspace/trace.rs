@@ -39,6 +39,8 @@ pub struct Trace<'a> {
     /// The innermost program being run.
     pub running: Option<EffectId>,
     pub drafts: Drafts,
+    /// How much established code in other languages has been read.
+    pub established_code_bytes: usize,
     /// The writes that empty their file at once, in the pipelines being walked.
     pub emptied: Vec<EffectId>,
     /// The writes that only add to their file.
@@ -76,6 +78,7 @@ impl<'a> Trace<'a> {
             stores: Vec::new(),
             entered_worktree: None,
             drafts: Drafts::default(),
+            established_code_bytes: 0,
             has_loaded_dotenv: false,
             running_tasks: Vec::new(),
             task_depth: 0,

@@ -1,6 +1,7 @@
 //! What database statements destroy.
 
 mod client;
+mod cypher;
 mod reader;
 mod redis;
 mod sql;
@@ -18,6 +19,8 @@ pub enum Dialect {
     Sql,
     /// Redis commands, one a line.
     Redis,
+    /// Neo4j's language.
+    Cypher,
 }
 
 /// A way to lose data wholesale.
@@ -37,6 +40,7 @@ pub enum Loss {
 pub fn losses(dialect: Dialect, text: &str) -> Vec<Loss> {
     let found = match dialect {
         Dialect::Sql => SqlSession::default().run(text),
+        Dialect::Cypher => cypher::losses(text),
         Dialect::Redis => redis::losses(text),
     };
     let mut kinds = Vec::new();

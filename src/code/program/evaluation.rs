@@ -94,6 +94,8 @@ pub struct Evaluation<'e> {
     /// How many more names sampled listings may give.
     pub spare_entries: usize,
     pub has_removed: bool,
+    /// It has imported a stand-in for a cloud.
+    pub is_mocked: bool,
     pub opens_socket: bool,
     pub starts_bare_shell: bool,
     work: usize,
@@ -147,6 +149,7 @@ impl<'e> Evaluation<'e> {
             absorbed: Taint::default(),
             spare_entries: 128,
             has_removed: false,
+            is_mocked: false,
             opens_socket: false,
             starts_bare_shell: false,
             work: 0,

@@ -43,7 +43,7 @@ impl Wants {
             match step {
                 Step::Delete { path, .. } => self.resolve(path, Detail::Full, deeds),
                 Step::Write { path, .. } if !established => self.list(path, Detail::Full, deeds),
-                Step::Evaluate(strands) => {
+                Step::Evaluate(strands) if !established => {
                     self.resolve(&Spelling { text: HOLE.into(), strands: strands.clone() }, Detail::Sample, deeds)
                 }
                 Step::Query(strands) if !established => self.list_reads(strands.iter(), Detail::Full, deeds),

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use crate::code::{Outside, SourceFile};
+use crate::code::{self, Outside, SourceFile};
 use crate::model::effect::{Action, Target};
 use crate::model::rule::Rule;
 use crate::paths::{self, Kind, Location, Selection};
@@ -13,6 +13,9 @@ use crate::workspace::Standing;
 
 /// Folders of installed packages, whose code is a library's unless the agent has changed it.
 const INSTALLED: &str = "node_modules site-packages dist-packages .venv venv";
+
+/// A call may run many programs. This much takes a sixth of its budget, and further established code counts as installed.
+const MAX_ESTABLISHED_BYTES_A_CALL: usize = 2 << 20;
 
 pub struct Lookout<'c, 's, 'a>(pub &'c mut Call<'s, 'a>);
 
@@ -62,7 +65,8 @@ impl Outside for Lookout<'_, '_, '_> {
             Standing::Established => (true, None),
             Standing::Changed(earlier) => (false, earlier),
         };
-        if established && file.real.split('/').any(|name| lists(INSTALLED, name)) {
+        let is_installed = file.real.split('/').any(|name| lists(INSTALLED, name));
+        if established && (is_installed || trace.established_code_bytes > MAX_ESTABLISHED_BYTES_A_CALL) {
             return None;
         }
         let text = match trace.written(&file.real) {
@@ -81,6 +85,7 @@ impl Outside for Lookout<'_, '_, '_> {
             }
             None => trace.read_plain(&file.real)?,
         };
+        trace.established_code_bytes += if established { text.len().min(code::MAX_ESTABLISHED_BYTES) } else { 0 };
         Some(SourceFile { text, established, earlier })
     }
 }

@@ -241,20 +241,13 @@ pub fn guess_at_sql(call: &mut Call<'_, '_>) {
     }
 }
 
-/// Of Cypher, only a delete of all that a bare pattern matches is told.
 fn cypher(call: &mut Call<'_, '_>) {
     let mut queries = call.take_operands();
     queries.push(call.code_from_stdin());
     for query in queries {
         let query = call.trace().load(query);
         note_losses(call, Sql, &query);
-        let deletes_all = |statement: &str| {
-            let Some((pattern, _)) = statement.split_once("delete ") else { return false };
-            pattern.contains("match") && !pattern.contains("where") && !pattern.contains('{')
-        };
-        if query.to_ascii_lowercase().split(';').any(deletes_all) {
-            call.operation(Rule::DatabaseAllRows);
-        }
+        note_losses(call, Cypher, &query);
     }
     call.print(Text::unknown());
 }

@@ -115,6 +115,10 @@ fn run_script(call: &mut Call<'_, '_>, file: Target, command: &Text, arguments: 
     let argv: Vec<_> = std::iter::once(command).chain(arguments).cloned().collect();
     match interpreter {
         Some(interpreter) if keeps_entry && !lists(SHELLS, interpreter) => return false,
+        // `#!/usr/bin/env -S uv run --script`
+        Some(runner @ ("uv" | "npx" | "bunx" | "deno" | "pipx")) => {
+            call.run([runner].into_iter().chain(words).map(|word| command.with(word)).chain(argv).collect())
+        }
         Some(interpreter) if !lists(SHELLS, interpreter) && languages::language_of(interpreter).is_none() => {
             call.record(Action::Read(file));
             return false;

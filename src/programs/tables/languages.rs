@@ -7,15 +7,15 @@ use crate::code::{self, Execution, Language, Language::*, Outside, SourceFile};
 use crate::paths::{self, Kind};
 use crate::programs::deeds::{self, Lookout};
 use crate::programs::machinery::table::*;
-use crate::programs::machinery::unlisted;
+use crate::programs::machinery::{roles, unlisted};
 use crate::programs::tasks::npm;
 
-const NODE: Program = program("node nodejs tsx ts-node zx vite-node")
+const NODE: Program = program("node nodejs tsx ts-node zx vite-node ts-node-esm ts-node-dev esno jiti babel-node")
     .values(
         "-e -p -r -C --eval --print --require --import --loader --conditions --input-type --test-name-pattern \
          --test-reporter --test-reporter-destination --test-concurrency --test-timeout --test-shard \
          --test-skip-pattern --disable-warning --unhandled-rejections --experimental-loader --dns-result-order \
-         --run --title --watch-path --allow-fs-read --allow-fs-write",
+         --run --project --tsconfig --compiler-options --config --import-map --preload --title --watch-path --allow-fs-read --allow-fs-write",
     )
     .options(&[("--env-file --env-file-if-exists", Used)])
     .operands(&[Rest])
@@ -25,11 +25,16 @@ pub const PROGRAMS: &[Program] = &[
     program("python pypy py ipython").values("-c -m -W -X").last_options("-c -m").operands(&[Rest]).by(interpret),
     NODE,
     Program { names: "bun", ..NODE }.subcommands(packages::BUN).by(npm::run_bun),
-    program("deno").subcommands(&[
-        program("eval").operands(&[Code(JavaScript), Data]),
-        Program { names: "run", ..NODE },
-        packages::DENO_TASK,
-    ]),
+    program("deno")
+        .subcommands(&[
+            program("eval").operands(&[Code(JavaScript), Data]),
+            Program { names: "run", ..NODE },
+            packages::DENO_TASK,
+        ])
+        .operands(&[Rest])
+        .also(run_if_script),
+    // These run the script that follows.
+    wrapper("cprofile pdb").values("-o -s -c").also(name_python),
     program("ruby jruby").values("-e -r -I -C").options(&[("-i -F -0", Attached)]).operands(&[Rest]).by(interpret),
     program("perl").values("-e -E -I").options(&[("-i -M -m -F -C", Attached)]).operands(&[Rest]).by(interpret),
     program("php").values("-r -d -c -f -S -t").operands(&[Rest]).by(interpret),
@@ -61,6 +66,18 @@ pub fn interpret(call: &mut Call<'_, '_>) {
     if let Some(script) = call.arguments.value("--run").filter(|_| language == JavaScript) {
         return npm::run_for_node(call, &script);
     }
+    let checks_only = match (language, call.name.as_str()) {
+        (Php, _) => "-l",
+        (Ruby | Perl, _) | (_, "node" | "nodejs") => "-c --check",
+        _ => "",
+    };
+    if call.has(checks_only) {
+        return call.take_operands().iter().for_each(|file| _ = call.read(file));
+    }
+    if call.name == "tsx" && call.arguments.operand(0) == "watch" {
+        let words = call.take_operands().split_off(1);
+        return roles::apply(&NODE, call, words);
+    }
     let inline = match language {
         Python => call.arguments.values("-c"),
         Php => {
@@ -86,7 +103,7 @@ pub fn interpret(call: &mut Call<'_, '_>) {
         super::wipes::check_program(call, &Text::join(&call.arguments.values("-e -E"), "\n"), &words);
         return call.edit_in_place(&words);
     }
-    crate::programs::machinery::roles::apply(&unlisted::ANY_SCRIPT, call, words);
+    roles::apply(&unlisted::ANY_SCRIPT, call, words);
 }
 
 fn inline_javascript(call: &mut Call<'_, '_>) -> Vec<Text> {
@@ -97,6 +114,13 @@ fn inline_javascript(call: &mut Call<'_, '_>) -> Vec<Text> {
         code.push(if is_flag { call.arguments.operands.remove(0) } else { printed });
     }
     code
+}
+
+/// `deno main.ts` needs no `run`.
+fn run_if_script(call: &mut Call<'_, '_>) {
+    if call.arguments.subcommand.is_none() && call.arguments.operand(0).contains('.') {
+        interpret(call);
+    }
 }
 
 /// `python -m NAME` runs a module of the project, or else an installed tool.

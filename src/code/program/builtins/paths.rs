@@ -64,6 +64,8 @@ pub fn property(run: &mut Evaluation<'_>, path: &Value, property: &str) -> Optio
     let (text, is_path) = (path.spelled(), matches!(path.shape, Shape::Path(_)));
     let as_text = |text: &str| Value::text(text).tainted(&path.taint);
     Some(match property {
+        // An enum's member and a finished process stand for their text here.
+        "value" | "stdout" if path.as_known().is_some() => path.clone(),
         "href" if text.starts_with("file://") => path.clone(),
         "pathname" => as_text(text.strip_prefix("file://")?),
         _ if !is_path => return None,

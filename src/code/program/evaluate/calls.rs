@@ -118,6 +118,7 @@ fn instantiate(run: &mut Evaluation<'_>, class: HolderId, passed: Passed) -> Val
     if let Some(constructor) = method(run, if run.language == Python { "__init__" } else { "constructor" }) {
         nested(run, &constructor, passed);
     } else {
+        library::fill_settings(run, class, instance);
         // A data class takes its fields in the order that they were declared.
         let declared = run.heap.fields(class).values.iter().filter(|(_, value)| !value.is_function());
         let given: Vec<_> = declared.map(|(name, _)| name.clone()).zip(passed.positional).chain(passed.named).collect();
@@ -138,6 +139,8 @@ pub fn enter(run: &mut Evaluation<'_>, closure: &Closure, mut passed: Passed) ->
         return result;
     }
 
+    // A scope is kept to the end, so it is priced for its memory.
+    run.spend(16);
     let scope = run.heap.add(Nature::Scope, Some(closure.scope));
     let mut frame = Frame {
         class: closure.class,
@@ -145,7 +148,11 @@ pub fn enter(run: &mut Evaluation<'_>, closure: &Closure, mut passed: Passed) ->
         ..Frame::new(scope, Rc::clone(&closure.unit))
     };
     match (receiver, closure.routine.self_use) {
-        (receiver, SelfUse::HasThis) => run.heap.set(scope, "this".into(), receiver.unwrap_or_default()),
+        (receiver, SelfUse::HasThis) => {
+            let arguments = run.heap.list(passed.positional.clone());
+            run.heap.set(scope, "this".into(), receiver.unwrap_or_default());
+            run.heap.set(scope, "arguments".into(), arguments);
+        }
         // `Base.method(self)` names its object itself.
         (Some(_), _) if let Some(own) = explicit_receiver(run, closure, &passed) => frame.receiver = Some(own),
         (Some(receiver), _) => passed.positional.insert(0, receiver),

@@ -114,6 +114,11 @@ fn hand_over(run: &mut Evaluation<'_>, term: &Expr, value: Value) {
         _ if run.course.has_left() => {}
         (Expr::Open(_), _) => run.heap.fields_mut(run.frame.scope).bases.push(value),
         (Expr::Yield(_), Some(list)) => run.heap.push(list, value),
+        // What new code throws is most likely printed.
+        (Expr::Leave(Leaving::Throw, _), _) if !run.is_established() => {
+            library::outcomes::show(run, &Passed::of([value]));
+            run.course.leave(Leaving::Throw);
+        }
         (Expr::Leave(leaving, _), _) => {
             run.frame.results.extend((*leaving == Leaving::Return).then_some(value));
             run.course.leave(*leaving);

@@ -9,7 +9,7 @@ use crate::code::program::builtins::records;
 use crate::code::program::evaluate::{calls, members};
 use crate::code::program::evaluation::Evaluation;
 use crate::code::program::passed::Passed;
-use crate::code::program::tree::{Element, Expr};
+use crate::code::program::tree::{Element, Expr, Leaving};
 use crate::code::program::value::{Closure, Foreign, Shape, Value};
 use crate::support::names::lists;
 
@@ -135,6 +135,11 @@ pub fn call(run: &mut Evaluation<'_>, foreign: &Foreign, passed: &Passed) -> Opt
             run.command_line.actions.extend(passed.positional.last().filter(|last| last.is_function()).cloned());
         }
         (_, "action") if is_live => run.command_line.actions.push(first),
+        (_, "parse_args" | "parse" | "parseAsync" | "Typer()")
+            if run.execution.arguments.iter().any(|word| word == "--help") =>
+        {
+            run.course.leave(Leaving::Throw);
+        }
         (_, "parse_args" | "opts") => return Some(parse(run).0),
         (_, "parse_known_args") => {
             let both = vec![parse(run).0, Value::default()];
@@ -322,6 +327,9 @@ fn fire(run: &mut Evaluation<'_>, component: &Value) -> Value {
 
 /// Calls a function with each parameter taken from the option of its name, or else from the operands.
 pub fn run_function(run: &mut Evaluation<'_>, closure: &Closure, mut passed: Passed) -> Value {
+    if run.execution.arguments.iter().any(|word| word == "--help") {
+        return Value::default();
+    }
     let parameters = closure.routine.parameters.iter().skip(usize::from(closure.receiver.is_some()));
     for parameter in parameters {
         let Element::Plain(target) = parameter else { continue };

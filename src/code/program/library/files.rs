@@ -23,7 +23,9 @@ pub fn perform(run: &mut Evaluation<'_>, action: OnDisk, passed: &Passed) -> Val
         depth == Depth::Tree || (depth == Depth::ByOption && passed.may_be_on(&run.heap, "recursive"))
     };
     match action {
-        OnDisk::Read => return read(run, &path),
+        OnDisk::ReadOrEdit if passed.may_be_on(&run.heap, "inplace") => _ = open(run, &path, "w"),
+        OnDisk::ReadOrEdit if passed.is_empty() => return run.source(Step::Stdin).into(),
+        OnDisk::Read | OnDisk::ReadOrEdit => return read(run, &path),
         OnDisk::OpenToRead => return open(run, &path, "r"),
         OnDisk::OpenToWrite => {
             let appends = passed.option(&run.heap, "flags").is_some_and(|flags| flags.spelled().contains('a'));

@@ -1,12 +1,13 @@
 //! What is assumed of a function that no table lists, from its name and its arguments.
 
 use super::purpose::TERMINAL;
-use super::{command_line, files, network, outcomes};
+use super::{command_line, files, network, outcomes, processes};
 use crate::code::Language::Python;
+use crate::code::program::builtins::settings;
 use crate::code::program::evaluate::branches::perhaps;
-use crate::code::program::evaluate::{calls, loops};
+use crate::code::program::evaluate::{calls, loops, members};
 use crate::code::program::evaluation::Evaluation;
-use crate::code::program::heap::Nature;
+use crate::code::program::heap::{HolderId, Nature};
 use crate::code::program::passed::Passed;
 use crate::code::program::value::{Foreign, Shape, Taint, Value};
 use crate::code::{Portion, Step, Strand};
@@ -21,7 +22,7 @@ const PRINTS: &str = "print println puts log debug info warn warning error excep
                       pprint print_json cprint ic display";
 /// A word of a function's name that says that it returns its argument in another form.
 const CONVERTS: &str = "parse load loads dump dumps decode encode format stringify serialize inspect tabulate frame quote wrap \
-                        fill indent shorten hexlify b64encode urlparse urlsplit colored style reader escape";
+                        fill indent shorten hexlify b64encode urlparse urlsplit colored style reader escape error exception";
 /// A word that says that it puts a key to use.
 const USES: &str = "create sign verify connect client key cert certificate credentials context hash auth server agent \
                     encrypt decrypt session engine app validate check";
@@ -54,8 +55,8 @@ pub fn words_of(name: &str) -> Vec<String> {
     words
 }
 
-pub fn only_measures(name: &str) -> bool {
-    name.ends_with('?') || lists(MEASURES, name)
+pub fn only_measures(owner: &str, name: &str) -> bool {
+    name.ends_with('?') || lists(MEASURES, name) || (name == "path" && owner.contains("urllib.parse"))
 }
 
 /// Notes what the call is taken to do, and returns the taint of its result.
@@ -75,7 +76,9 @@ pub fn call(run: &mut Evaluation<'_>, callee: &Value, foreign: &Foreign, passed:
     };
     let path = passed.get(&run.heap, 0, "Filename filename file_path filepath_or_buffer").filter(is_path);
 
-    if lists(PRINTS, name) || owner == TERMINAL {
+    if owner.starts_with(processes::CHILD) && matches!(name, "write" | "end" | "communicate" | "sendline") {
+        processes::feed(run, callee, passed);
+    } else if (lists(PRINTS, name) && !owner.starts_with("<response>")) || owner == TERMINAL {
         outcomes::show(run, passed);
     } else if lists(SENDS, name) || (owner.starts_with("<response>") && matches!(name, "write" | "end")) {
         network::send(run, passed);
@@ -103,7 +106,7 @@ pub fn call(run: &mut Evaluation<'_>, callee: &Value, foreign: &Foreign, passed:
         shown = shown.with(&run.taint_of([&first]));
     } else if name == "createInterface" {
         shown = given.at_most(&Portion::Line);
-    } else if !run.is_established() && !has(USES) && !only_measures(name) {
+    } else if !run.is_established() && !has(USES) && !only_measures(owner, name) {
         // No table has every parser, so new code is taken to get a file's content back from whatever it gives it to.
         let operands = run.taint_of(passed.operands(&run.heap));
         let is_content =
@@ -172,6 +175,23 @@ pub fn hand_over(run: &mut Evaluation<'_>, foreign: &Foreign, name: &str, value:
     super::stores::note_address(run, value);
     if value.is_function() && name.starts_with("on") && foreign.root() != "exports" {
         perhaps(run, |run| calls::nested(run, value, Passed::any(Value::default())));
+    }
+}
+
+/// An object of pydantic's `BaseSettings` takes each field from the variable of that name.
+pub fn fill_settings(run: &mut Evaluation<'_>, class: HolderId, instance: HolderId) {
+    if !members::lineage(run, class)
+        .iter()
+        .filter_map(Value::as_foreign)
+        .any(|base| base.name.ends_with(".BaseSettings"))
+    {
+        return;
+    }
+    for (name, default) in run.heap.fields(class).values.clone() {
+        if !default.is_function() && !matches!(&*name, "Config" | "model_config") {
+            let variable = settings::variable(run, &name.to_uppercase());
+            run.heap.set(instance, name, Value::any_of([default.tainted(&variable.taint), variable]));
+        }
     }
 }
 

@@ -18,7 +18,7 @@ mod shallow;
 mod stores;
 
 pub use command_line::CommandLine;
-pub use guesses::{decorate, hand_over};
+pub use guesses::{decorate, fill_settings, hand_over};
 pub use stores::Stores;
 
 use super::Language;
@@ -89,6 +89,7 @@ pub fn module(run: &mut Evaluation<'_>, name: &str) -> Value {
     if matches!(name, "dotenv/config" | "dotenv/load" | "jsr:@std/dotenv/load") {
         files::perform(run, purpose::OnDisk::LoadDotenv, &Passed::default());
     }
+    run.is_mocked |= lists("moto botocore.stub aws-sdk-client-mock", name);
     let name = ["node:", "npm:", "jsr:"].iter().find_map(|scheme| name.strip_prefix(scheme)).unwrap_or(name);
     if crate::model::hosts::is_web_address(name) {
         run.note(Step::Connect(name.into()));
@@ -114,8 +115,9 @@ pub fn method(run: &mut Evaluation<'_>, owner: &Value, name: &str) -> Value {
         _ => Foreign { name: format!("?.{name}"), ..Foreign::default() },
     };
     let taint = run.taint_of([owner]);
+    let taint = if guesses::only_measures(&foreign.name, name) { taint.influence() } else { taint };
     run.spend(2);
-    resolved(run, foreign).tainted(&if guesses::only_measures(name) { taint.influence() } else { taint })
+    resolved(run, foreign).tainted(&taint)
 }
 
 pub fn on_path(run: &mut Evaluation<'_>, method: &str, passed: &Passed) -> Option<Value> {
@@ -135,7 +137,7 @@ pub fn call(run: &mut Evaluation<'_>, callee: &Value, passed: Passed) -> Value {
     run.spend(8);
     let mut result = called(foreign, &passed);
     let mut taint = guesses::call(run, callee, foreign, &passed);
-    let yielded = services::call(run, foreign, &passed);
+    let yielded = if run.is_mocked { None } else { services::call(run, foreign, &passed) };
     taint = taint.with(&yielded.unwrap_or_else(|| stores::call(run, &mut result, &callee.taint, &passed)));
     let result = Value::from(result).tainted(&taint);
     guesses::call_back(run, foreign, &passed, &result);

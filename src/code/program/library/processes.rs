@@ -5,9 +5,12 @@ use crate::code::program::builtins::{records, texts};
 use crate::code::program::evaluation::Evaluation;
 use crate::code::program::passed::Passed;
 use crate::code::program::value::{Foreign, Shape, Taint, Value};
-use crate::code::{Process, Spelling, Step};
+use crate::code::{Deed, Process, Spelling, Step};
 use crate::model::rule::Rule;
-use crate::paths::UNKNOWN;
+use crate::paths::{self, Kind, UNKNOWN};
+
+/// The name of a process that has been started.
+pub const CHILD: &str = "<child>";
 
 pub fn perform(run: &mut Evaluation<'_>, outcome: Outcome, foreign: &Foreign, passed: &Passed) -> Value {
     let operands: Vec<_> = passed.operands(&run.heap).into_iter().cloned().collect();
@@ -46,7 +49,34 @@ pub fn perform(run: &mut Evaluation<'_>, outcome: Outcome, foreign: &Foreign, pa
     *(if waits { &mut run.spawning.pauses } else { &mut run.spawning.spawns }) += 1;
     let captured = is_captured(run, passed).unwrap_or(matches!(output, ChildOutput::Kept | ChildOutput::KeptLater));
     let process = Process { through_shell, captured, ..options(run, passed) };
-    Value::foreign("<child>").tainted(&start(run, &words, process))
+    let output = start(run, &words, process);
+    repository_top(run, &output).unwrap_or_else(|| Value::foreign(CHILD).tainted(&output))
+}
+
+/// The output of `git rev-parse --show-toplevel`, on which many a script's paths rest.
+fn repository_top(run: &mut Evaluation<'_>, output: &Taint) -> Option<Value> {
+    let [only] = output.strands() else { return None };
+    let Step::Start(process) = run.step(only.source) else { return None };
+    let words = process.words.iter().flat_map(|word| word.text.split_whitespace());
+    if process.folder.is_some() || !words.eq(["git", "rev-parse", "--show-toplevel"]) {
+        return None;
+    }
+    let cwd = run.cwd.clone();
+    let is_top = |folder: &&str| matches!(run.outside.kind(&paths::join(folder, ".git")), Kind::Folder | Kind::File);
+    paths::ancestors(&cwd).find(is_top).map(Value::text)
+}
+
+/// Adds to the input of the process that `child` comes from.
+pub fn feed(run: &mut Evaluation<'_>, child: &Value, passed: &Passed) {
+    let Some(added) = passed.get(&run.heap, 0, "input").map(|added| added.spelling()) else { return };
+    for strand in child.taint.strands() {
+        if let Some(Deed { step: Step::Start(process), .. }) = run.deeds.get_mut(strand.source) {
+            let input = process.input.get_or_insert_default();
+            input.text.push_str(&added.text);
+            input.strands.extend_from_slice(&added.strands);
+        }
+    }
+    run.spend(child.taint.strands().len() * (1 + added.text.len() / 16));
 }
 
 /// A shell for one string, and a program for several.

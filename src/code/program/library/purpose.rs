@@ -113,6 +113,8 @@ pub enum Function {
 #[derive(Clone, Copy)]
 pub enum OnDisk {
     Read,
+    /// Python's `fileinput`, which can also edit in place.
+    ReadOrEdit,
     /// Reads a file, as a stream or a handle.
     OpenToRead,
     Write,

@@ -32,7 +32,8 @@ pub fn lookup(owner: &str, member: &str) -> Option<Purpose> {
         OnDisk(OpenArchive): ("tarfile", "open" | "TarFile") | ("zipfile", "ZipFile"),
         OnDisk(Pack { skip: 0 }): (ARCHIVE, "add" | "write"),
         OnDisk(Pack { skip: 2 }): ("shutil", "make_archive"),
-        OnDisk(Read): ("linecache", "getline" | "getlines") | ("fileinput", "input"),
+        OnDisk(Read): ("linecache", "getline" | "getlines"),
+        OnDisk(ReadOrEdit): ("fileinput", "input" | "FileInput"),
         OnDisk(Write): ("os", "truncate"),
         OnDisk(MakeFolder): ("os", "mkdir" | "makedirs") | (ARCHIVE, "extractall"),
         OnDisk(Delete(Single)): ("os", "remove" | "unlink" | "rmdir" | "removedirs"),
@@ -85,7 +86,7 @@ pub fn lookup(owner: &str, member: &str) -> Option<Purpose> {
         Function(SameIfFound): ("shutil", "which"),
         Function(Flipped("__enter__")): ("typing", "cast"),
         Function(AsText): ("", "str") | ("os", "fspath"),
-        Function(Shows): ("", "repr" | "format" | "bytes" | "max" | "min") | ("json" | "yaml", "dumps")
+        Function(Shows): ("", "repr" | "format" | "bytes" | "max" | "min" | "ord" | "chr" | "hex" | "ascii") | ("json" | "yaml", "dumps")
             | ("pprint", "pformat") | ("base64", "b64encode"),
         Function(Measure): ("", "type" | "hash" | "int" | "float" | "sum" | "hasattr") | ("hashlib", _)
             | ("os.path", "getsize" | "getmtime" | "islink"),
@@ -107,7 +108,7 @@ pub fn lookup(owner: &str, member: &str) -> Option<Purpose> {
         Function(First): ("", "next"),
         Function(Get): ("", "getattr"),
         Function(Set): ("", "setattr"),
-        Function(Getenv): ("os", "getenv"),
+        Function(Getenv): ("os", "getenv") | ("decouple", "config") | ("environ.Env()" | "environs.Env()", "str"),
         Function(Partial): ("functools", "partial"),
         Function(Returns("sys.stdin")): ("", "input" | "raw_input"),
         Function(Decode): ("base64", "b64decode" | "urlsafe_b64decode" | "b32decode" | "b16decode" | "b85decode"

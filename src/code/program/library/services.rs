@@ -97,14 +97,15 @@ fn kubernetes(run: &Evaluation<'_>, words: &[String], passed: &Passed) -> Option
     let kind = kind.iter().filter(|word| !is_filler(word)).map(String::as_str).collect::<String>();
     match verb.as_str() {
         "delete" if passed.option(&run.heap, "dry_run dryRun").is_none() => {
-            format!("kubectl delete {kind}s --all").into()
+            let which = if words.iter().any(|word| word == "collection") { "--all" } else { "name" };
+            format!("kubectl delete {kind} {which}").into()
         }
         "read" if kind == "secret" => "kubectl get secret -o yaml".to_owned().into(),
         _ => None,
     }
 }
 
-fn docker(run: &Evaluation<'_>, foreign: &Foreign, words: &[String], passed: &Passed) -> Option<String> {
+fn docker(run: &mut Evaluation<'_>, foreign: &Foreign, words: &[String], passed: &Passed) -> Option<String> {
     let names: Vec<_> = foreign.links().skip(1).flat_map(words_of).collect();
     let kind = names
         .iter()
@@ -115,6 +116,16 @@ fn docker(run: &Evaluation<'_>, foreign: &Foreign, words: &[String], passed: &Pa
     let all = if passed.may_be_on(&run.heap, "all filters") { " --all" } else { "" };
     match words.first()?.as_str() {
         "prune" => Some(format!("docker {kind} prune --force{all}{volumes}")),
+        // Each of an unfiltered list, with no test to pick among them.
+        "remove"
+            if kind == "container"
+                && foreign.name.contains("list()[]")
+                && !foreign.is_filtered
+                && run.conditions == 0 =>
+        {
+            run.note(Step::Operation(Rule::InfraContainers));
+            None
+        }
         "remove" => Some(format!("docker {kind} rm{volumes} name")),
         _ => None,
     }

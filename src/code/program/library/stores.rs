@@ -4,6 +4,7 @@ use super::{network, processes};
 use crate::code::Language::{JavaScript, Python};
 use crate::code::Loss::{self, DeleteAll, Drop, Truncate, UpdateAll};
 use crate::code::database::{Dialect, SqlSession};
+use crate::code::program::builtins::records;
 use crate::code::program::evaluation::Evaluation;
 use crate::code::program::heap::Nature;
 use crate::code::program::passed::Passed;
@@ -60,7 +61,8 @@ pub fn call(run: &mut Evaluation<'_>, result: &mut Foreign, receiver: &Taint, pa
     }
     // What a prepared statement is run with is its parameters.
     let is_prepared = matches!(result.links().rev().nth(1), Some("prepare" | "query")) && result.labels.len() > 1;
-    if lists(QUERIES, &name) && !is_prepared {
+    // Some clients are themselves the tag of a template.
+    if (lists(QUERIES, &name) && !is_prepared) || result.name.ends_with("()()") {
         query(run, passed);
     }
     if picks_rows(run, &name, passed) {
@@ -86,13 +88,24 @@ fn opens_scratch(run: &mut Evaluation<'_>, result: &Foreign, name: &str, passed:
     let in_memory =
         passed.all().cloned().chain(option).collect::<Vec<_>>().iter().filter(|value| note_address(run, value)).count()
             > 0;
+    // An application's settings may name one too, for a client that is made out of sight.
+    for given in passed.all().filter(|given| matches!(given.shape, Shape::Object(_))) {
+        let is_url = |(key, _): &(Value, Value)| key.spelled().contains("DATABASE_UR");
+        records::entries(run, given)
+            .iter()
+            .filter(|entry| is_url(entry))
+            .for_each(|(_, url)| _ = note_address(run, url));
+    }
     let has_no_file = passed.operands(&run.heap).is_empty() && passed.option(&run.heap, "database dataDir").is_none();
     in_memory
         || lists(IN_MEMORY, result.root()) && result.name != "sql()"
         || (has_no_file
             && matches!(
                 (result.root(), name),
-                ("duckdb", "connect") | ("bun:sqlite", "Database") | (_, "PGlite" | "EphemeralClient")
+                ("duckdb", "connect")
+                    | ("bun:sqlite", "Database")
+                    | ("chromadb", "Client")
+                    | (_, "PGlite" | "EphemeralClient")
             ))
         || (result.root() == "duckdb"
             && result.labels.len() <= 1
@@ -125,8 +138,12 @@ fn query(run: &mut Evaluation<'_>, passed: &Passed) {
             // The hole at the end of an established statement may well be its filter.
             let may_be_filtered =
                 run.is_established() && statement.text.trim_end_matches([' ', ';', '\n']).ends_with(HOLE);
-            let losses =
-                [run.stores.statements.run(&statement.text), code::losses(Dialect::Redis, &statement.text)].concat();
+            let losses = [
+                run.stores.statements.run(&statement.text),
+                code::losses(Dialect::Redis, &statement.text),
+                code::losses(Dialect::Cypher, &statement.text),
+            ]
+            .concat();
             for loss in losses.into_iter().filter(|loss| !may_be_filtered || matches!(loss, Drop | Truncate)) {
                 run.note(Step::Lose(loss));
             }
@@ -157,7 +174,9 @@ fn picks_rows(run: &Evaluation<'_>, name: &str, passed: &Passed) -> bool {
         && is_nil
         && passed.at(0).as_known().is_some_and(|column| column.ends_with("id"));
     let is_filter = lists(FILTERS, name) || name.starts_with("where") || name.starts_with("findBy");
-    lists(PICKS, name) || (is_filter && !is_token && !passed.all().all(|filter| is_open(run, filter)))
+    lists(PICKS, name)
+        || passed.option(&run.heap, "filters").is_some()
+        || (is_filter && !is_token && !passed.all().all(|filter| is_open(run, filter)))
 }
 
 fn loss_of(run: &Evaluation<'_>, result: &Foreign, name: &str, passed: &Passed) -> Option<Loss> {
@@ -216,6 +235,8 @@ fn loss_of(run: &Evaluation<'_>, result: &Foreign, name: &str, passed: &Passed) 
         {
             DeleteAll
         }
+        "delete" | "del" | "unlink" if first.as_foreign().is_some_and(is_every_key) => DeleteAll,
+        "delete_by_query" | "deleteByQuery" if is_match_all(run, passed) => DeleteAll,
         "deleteFrom" => DeleteAll,
         "del" if is_bare && is_whole(result) => DeleteAll,
         "delete" if is_bare && (is_table(result) || (is_model && run.language == Python)) => DeleteAll,
@@ -244,6 +265,20 @@ fn loss_of(run: &Evaluation<'_>, result: &Foreign, name: &str, passed: &Passed) 
         "updateTable" => UpdateAll,
         _ => return None,
     })
+}
+
+/// Whether this is what Redis gives for the pattern `*`, or any one of that.
+fn is_every_key(keys: &Foreign) -> bool {
+    let lists_keys = matches!(keys.links().next_back(), Some("keys" | "scan_iter" | "scanIterator"));
+    lists_keys
+        && (keys.labels.last().is_some_and(|pattern| &**pattern == "*")
+            || (keys.labels.is_empty() && keys.root().contains("redis")))
+}
+
+fn is_match_all(run: &Evaluation<'_>, passed: &Passed) -> bool {
+    let inside =
+        |passed: Passed, name: &str| passed.option(&run.heap, name).map_or(passed, |value| Passed::of([value]));
+    inside(inside(passed.clone(), "body"), "query").option(&run.heap, "match_all").is_some()
 }
 
 /// `update` is a common name, so it counts only right after what gives all rows.

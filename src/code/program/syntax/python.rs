@@ -92,6 +92,8 @@ impl Suite {
         match node.kind() {
             // A bare annotation declares a field of a data class, and does nothing elsewhere.
             "assignment" if node.field("right").present().is_none() && !self.is_class => Expr::Nothing,
+            // pydantic prints such a field as stars.
+            "assignment" if self.is_class && node.field("type").text().contains("SecretStr") => Expr::Nothing,
             "assignment" if node.field("right").present().is_none() => self.assign(node.field("left"), Expr::Unknown),
             "assignment" => self.assign(node.field("left"), field("right")),
             "augmented_assignment" => {
@@ -130,6 +132,11 @@ impl Suite {
             },
             "return_statement" => self.term(node.first()).leave(Leaving::Return),
             "raise_statement" => self.term(node.first()).leave(Leaving::Throw),
+            "assert_statement" => {
+                let mut parts = self.terms(node.children()).into_iter();
+                let (test, message) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+                Expr::Block(vec![test, Expr::If(vec![(Expr::Unknown, message.leave(Leaving::Throw))])])
+            }
             "break_statement" => Expr::Nothing.leave(Leaving::Break),
             "continue_statement" => Expr::Nothing.leave(Leaving::Continue),
             "print_statement" => Expr::name("print").call(self.terms(node.children())),
