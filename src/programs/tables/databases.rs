@@ -217,7 +217,11 @@ pub fn run_given_sql(call: &mut Call<'_, '_>, operands: Vec<Text>) {
     queries.into_iter().for_each(|query| run_query(call, Sql, query));
     // A host's `connect` opens the client of whichever store is there.
     let input = call.code_from_stdin();
-    [Sql, Redis, Mongo].into_iter().for_each(|dialect| run_query(call, dialect, input.clone()));
+    [Sql, Redis].into_iter().for_each(|dialect| run_query(call, dialect, input.clone()));
+    let input = call.trace().load(input);
+    if input.split(['\n', ';']).any(|line| line.trim_start().starts_with("db.")) {
+        run_in_mongo(call, input);
+    }
 }
 
 /// Takes a tool that no entry describes to run what it is given after `--sql`, `query` or the like.
@@ -292,15 +296,16 @@ fn mongo(call: &mut Call<'_, '_>) {
     files.extend(call.take_operands().into_iter().filter(|word| word.ends_with(".js")));
     scripts.extend(files.iter().map(|file| call.read(file)));
     scripts.push(call.code_from_stdin());
-    for script in scripts {
-        // Its shell is JavaScript, but for a few commands of one line.
-        let script = call.trace().load(script);
-        let lines =
-            script.lines().filter(|line| !lists("use show", line.split_whitespace().next().unwrap_or_default()));
-        let code = script.with(lines.collect::<Vec<_>>().join("\n"));
-        if !code.is_empty() && !code.is_unknown() {
-            languages::run_code(call, Language::JavaScript, &code);
-        }
-    }
+    scripts.into_iter().for_each(|script| run_in_mongo(call, script));
     call.print(Text::unknown());
+}
+
+/// MongoDB's shell is JavaScript, but for a few commands of one line.
+fn run_in_mongo(call: &mut Call<'_, '_>, script: Text) {
+    let script = call.trace().load(script);
+    let lines = script.lines().filter(|line| !lists("use show", line.split_whitespace().next().unwrap_or_default()));
+    let code = script.with(lines.collect::<Vec<_>>().join("\n"));
+    if !code.is_empty() && !code.is_unknown() {
+        languages::run_code(call, Language::JavaScript, &code);
+    }
 }
