@@ -95,3 +95,19 @@ export async function commands({ workspace, scaled }) {
   }
   table('Long commands', ['Shape', ...sizes.map(size), 'Last step', 'Longest hold', 'Verdict'], rows);
 }
+
+/** Short commands that stand for a great deal of work. */
+export async function bombs({ workspace, scaled }) {
+  const shapes = {
+    '20,000 `eval`s': `${'eval '.repeat(scaled(20_000))}true`,
+    '`ls /*/*/*/*/*/*/*`': 'ls /*/*/*/*/*/*/*',
+    'Nested braces': `echo ${'{a,b}'.repeat(40)}`,
+  };
+  const hook = hookOf(guardIn(workspace));
+  const rows = [];
+  for (const [name, command] of Object.entries(shapes)) {
+    const { time, hold, result } = await timeWithHold(() => hook(before(workspace, bash(command))));
+    rows.push([name, duration(time), duration(hold), decisionOf(result)]);
+  }
+  table('Commands that multiply', ['Shape', 'Time', 'Longest hold', 'Verdict'], rows);
+}

@@ -5,7 +5,7 @@
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { makeWorkspace } from '../__test__/support/workspace.mjs';
-import { commands, decide, tools } from './decisions.mjs';
+import { bombs, commands, decide, tools } from './decisions.mjs';
 import { gate } from './gate.mjs';
 import { makeTraffic, readTraffic } from './inputs.mjs';
 import { duration, timeOnce } from './measure.mjs';
@@ -16,7 +16,22 @@ import { memory, replay, start } from './processes.mjs';
 import { tree } from './trees.mjs';
 import { undo } from './undo.mjs';
 
-const PARTS = { decide, tools, commands, patterns, rules, tenants, redact, gate, tree, undo, start, replay, memory };
+const PARTS = {
+  decide,
+  tools,
+  commands,
+  bombs,
+  patterns,
+  rules,
+  tenants,
+  redact,
+  gate,
+  tree,
+  undo,
+  start,
+  replay,
+  memory,
+};
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,

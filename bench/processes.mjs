@@ -7,9 +7,9 @@ import { bash, before } from './events.mjs';
 import { count, duration, median, megabytes, ratio, size, table, timeEach, timeOnce } from './measure.mjs';
 
 const urlOf = (path) => new URL(`../${path}`, import.meta.url);
-const cli = () => fileURLToPath(urlOf(JSON.parse(readFileSync(urlOf('package.json'), 'utf8')).bin.hookwall));
+export const cli = () => fileURLToPath(urlOf(JSON.parse(readFileSync(urlOf('package.json'), 'utf8')).bin.hookwall));
 
-const node = ({ root }, words, input) =>
+export const node = ({ root }, words, input) =>
   execFileSync(process.execPath, words, { cwd: root, input, encoding: 'utf8', stdio: 'pipe', maxBuffer: 1 << 28 });
 
 export async function start({ workspace, peers, scaled }) {

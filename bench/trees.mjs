@@ -2,9 +2,10 @@
 import { linkSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { makeWorkspace } from '../__test__/support/workspace.mjs';
-import { bash, before, decisionOf, hookOf } from './events.mjs';
+import { after, bash, before, decisionOf, hookOf } from './events.mjs';
 import { guardIn } from './guard.mjs';
-import { count, duration, median, table, timeWithHold } from './measure.mjs';
+import { count, duration, median, table, timeEach, timeOnce, timeWithHold } from './measure.mjs';
+import { cli, node } from './processes.mjs';
 
 const FILES_A_FOLDER = 20;
 const CALLS = {
@@ -13,6 +14,7 @@ const CALLS = {
   'The Grep tool': { tool: 'Grep', input: { pattern: 'TODO', output_mode: 'content' } },
   '`cat packages/*/*/*.md`': bash('cat packages/*/*/*.md'),
   '`find . -name "*.tmp" -delete`': bash('find . -name "*.tmp" -delete'),
+  '`npx eslint packages/**/*.ts`': bash('npx eslint packages/**/*.ts'),
 };
 
 function plant(root, files) {
@@ -26,8 +28,21 @@ function plant(root, files) {
   }
 }
 
+/** What redaction costs while it must first find the tree's secret files. */
+async function firstOutputs(workspace) {
+  const event = (session) => after(before(workspace, bash('make'), session), 'built');
+  const agents = (length) => {
+    const guard = guardIn(workspace);
+    const hooks = Array.from({ length }, () => hookOf(guard.protect({ cwd: workspace.root })));
+    return timeOnce(() => Promise.all(hooks.map((hook, at) => hook(event(`agent ${at}`)))));
+  };
+  const [one, twenty] = [await agents(1), await agents(20)];
+  const whole = (...words) => timeEach(Array(10), () => node(workspace, words, JSON.stringify(event())));
+  return [one.time, twenty.time, median(await whole(cli(), 'hook')), median(await whole('-e', ''))].map(duration);
+}
+
 export async function tree({ scaled }) {
-  const rows = [];
+  const [rows, outputs] = [[], []];
   for (const files of [scaled(20_000), scaled(200_000)]) {
     const workspace = makeWorkspace();
     try {
@@ -40,9 +55,11 @@ export async function tree({ scaled }) {
         const times = [first.time, median(later.map(({ time }) => time)), Math.max(...runs.map(({ hold }) => hold))];
         rows.push([count(files), name, ...times.map(duration), decisionOf(first.result)]);
       }
+      outputs.push([count(files), ...(await firstOutputs(workspace))]);
     } finally {
       workspace.remove();
     }
   }
   table('Large trees', ['Files', 'Call', "A guard's first", 'Later', 'Longest hold', 'Verdict'], rows);
+  table('The first output', ['Files', 'One agent', 'Twenty agents', 'A command hook', 'A bare Node start'], outputs);
 }
