@@ -296,7 +296,9 @@ pub fn prints_setup(arguments: &Arguments) -> bool {
 
 /// Whether a service's operation of this name destroys something that it hosts: `volumeDelete`, `delete_repository`.
 pub fn destroys_hosted(operation: &str) -> bool {
-    let words = words_of(operation);
+    let mut words = words_of(operation);
+    // `deleteProjectV2` deletes a project.
+    words.retain(|word| word.strip_prefix('v').is_none_or(|version| version.parse::<u8>().is_err()));
     let mut verbs = words.iter().enumerate().filter_map(|(at, word)| Some((at, *VERB_NAMED.get(word.as_str())?, word)));
     // In `issueDelete` and `search_index_delete` the first verb is a noun.
     let is_verb = |(at, verb, word): &(usize, Sense, &String)| {
