@@ -2,7 +2,7 @@
 
 use super::scalar::{self, quote_at};
 use super::{Joint, Name, Pair, is_name_byte, joints, lines};
-use crate::secrets::values::{Sense, is_public_name, lowercase, words};
+use crate::secrets::values::{SecretSort, is_public_name, lowercase, words};
 use crate::support::text::{after, before, run, run_back, skip_blanks, span_in, strip_any};
 
 /// How far a record may reach, not counting its values.
@@ -56,7 +56,7 @@ pub fn read_below<'t>(text: &'t str, name: Name<'t>, rest: &'t str, found: &mut 
     let inside = strip_any(rest, &["{", "[{"]);
     let indent = if inside.is_some() { 0 } else { lines::lead(text, name.text).len() + 1 };
     let is_collection =
-        name.text.ends_with(['s', 'S']) && name.sense != Sense::Password || name.text.ends_with("words");
+        name.text.ends_with(['s', 'S']) && name.sense != SecretSort::Password || name.text.ends_with("words");
     for field in Fields::new(text, inside.unwrap_or(rest), indent) {
         if is_value_key(field.key) {
             field.read(name, found);

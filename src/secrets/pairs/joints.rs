@@ -3,7 +3,7 @@
 use super::scalar::quote_at;
 use super::{Joint, Name, Pair, fields, is_name_byte, lines};
 use crate::secrets::loaders::default_of;
-use crate::secrets::values::{Sense, is_in_capitals, lowercase};
+use crate::secrets::values::{SecretSort, is_in_capitals, lowercase};
 use crate::support::text::{after, before, run, run_back, skip_blanks, strip_any};
 
 /// Longest first, where one starts another.
@@ -196,7 +196,7 @@ fn without_scheme<'t>(pair: Pair<'t>, after_value: &'t str) -> Pair<'t> {
         None => (pair.value, after_value.strip_prefix(' ').unwrap_or_default()),
     };
     let is_header = pair.name.has_word(&["authorization"]);
-    let is_scheme = pair.name.sense == Sense::Token
+    let is_scheme = pair.name.sense == SecretSort::Token
         && scheme.len() <= 24
         // That one is found under any name.
         && !matches!(scheme, "Bearer" | "bearer")

@@ -11,7 +11,7 @@ mod scalar;
 mod tables;
 mod weigh;
 
-use super::values::{Sense, sense_of, sense_of_phrase, words};
+use super::values::{SecretSort, sense_of, sense_of_phrase, words};
 use crate::support::text::{after, before, run, run_back, span_in};
 use tables::Tables;
 
@@ -42,7 +42,7 @@ pub enum Joint {
 #[derive(Clone, Copy, Debug)]
 pub struct Name<'t> {
     pub text: &'t str,
-    pub sense: Sense,
+    pub sense: SecretSort,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -110,12 +110,12 @@ impl<'t> Pairs<'t> {
         let sense = match lead.as_bytes().last() {
             // A badge's address is made to be published.
             Some(b'?') if lead.ends_with(".svg?") => None,
-            Some(b'?' | b'&') if text == "key" => Some(Sense::Key),
-            Some(b';') if text == "PWD" => Some(Sense::Password),
+            Some(b'?' | b'&') if text == "key" => Some(SecretSort::Key),
+            Some(b';') if text == "PWD" => Some(SecretSort::Password),
             Some(b' ' | b'.') if is_one_word => {
                 sense_of_phrase(run_back(lead.get(..lead.len() - 1)?, NAME_REACH, is_name_byte), text)
             }
-            _ if text == "--key" => Some(Sense::Unlikely),
+            _ if text == "--key" => Some(SecretSort::Unlikely),
             _ => sense_of(text),
         };
         Some(Name { text, sense: sense? })
@@ -124,7 +124,7 @@ impl<'t> Pairs<'t> {
 
 impl<'t> Name<'t> {
     /// For a value that its place shows to be a password, with no name beside it.
-    pub const PASSWORD: Name<'static> = Name { text: "password", sense: Sense::Password };
+    pub const PASSWORD: Name<'static> = Name { text: "password", sense: SecretSort::Password };
 
     /// The pair of this name and the value that `rest` starts with, and what follows that.
     pub fn with_value_at(self, rest: &'t str, joint: Joint) -> Option<(Pair<'t>, &'t str)> {

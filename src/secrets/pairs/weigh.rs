@@ -2,7 +2,7 @@
 
 use super::{Joint, Pair, is_name_byte, lines};
 use crate::secrets::values::{
-    Sense, could_be_secret, has, is_bare_token, is_base64, is_filler, is_in_capitals, is_naming_word, is_noise,
+    SecretSort, could_be_secret, has, is_bare_token, is_base64, is_filler, is_in_capitals, is_naming_word, is_noise,
     is_public_value, is_random, is_scrambled, is_stand_in, is_symbol, is_unmistakable, is_uuid, is_wordy, lowercase,
     oddness, runs, tokens_in_path, words,
 };
@@ -21,7 +21,7 @@ impl<'t> Pair<'t> {
         if self.is_secret(text) {
             return Some(self.value);
         }
-        let is_hook = self.name.sense == Sense::Address && self.name.has_word(&["webhook"]);
+        let is_hook = self.name.sense == SecretSort::Address && self.name.has_word(&["webhook"]);
         is_hook.then(|| tokens_in_path(self.value).last()).flatten()
     }
 
@@ -36,16 +36,20 @@ impl<'t> Pair<'t> {
         // The plainest case needs none of the finer tests.
         let is_firm =
             (self.is_literal() && self.joint > Joint::Loose) || (value.len() >= 32 && has(value, u8::is_ascii_digit));
-        if is_firm && matches!(self.name.sense, Sense::Password | Sense::Token) && is_bare_token(value) {
+        if is_firm && matches!(self.name.sense, SecretSort::Password | SecretSort::Token) && is_bare_token(value) {
             return !is_filler(value) && !is_public_value(value);
         }
-        if self.is_literal() && self.name.sense != Sense::Unlikely && is_noise(value) {
+        if self.is_literal() && self.name.sense != SecretSort::Unlikely && is_noise(value) {
             return !value.contains("://") && !value.contains(", ");
         }
         // A variable would be followed by more code, and a password is what has no "pass" in it.
         let stands_alone =
             || self.is_quoted || (lines::is_at_end(after(text, value)) && before(text, value).ends_with(": "));
-        if self.name.sense == Sense::Password && self.joint > Joint::Loose && is_run_of_words(value) && stands_alone() {
+        if self.name.sense == SecretSort::Password
+            && self.joint > Joint::Loose
+            && is_run_of_words(value)
+            && stands_alone()
+        {
             return could_be_secret(value) && !is_stand_in(value) && !names_something(text, value);
         }
         let looks_right = if value.contains(' ') {
@@ -71,26 +75,28 @@ impl<'t> Pair<'t> {
     fn is_generated(&self) -> bool {
         let value = self.value;
         match self.name.sense {
-            Sense::Unlikely => {
+            SecretSort::Unlikely => {
                 value.len() >= 32
                     && is_unmistakable(value)
                     && !is_uuid(value)
                     && !value.contains(':')
                     && !runs(value).any(|run| run.len() >= 8 && is_wordy(run))
             }
-            Sense::Address => is_unmistakable(value) && !value.contains(['.', ':', '@']),
-            _ if self.joint == Joint::Loose && self.name.sense != Sense::Password && is_wordy(value) => false,
+            SecretSort::Address => is_unmistakable(value) && !value.contains(['.', ':', '@']),
+            _ if self.joint == Joint::Loose && self.name.sense != SecretSort::Password && is_wordy(value) => false,
             // An object in a bucket: `uploads/…`.
-            Sense::Key if value.split_once('/').is_some_and(|(folder, _)| folder.len() > 3 && is_wordy(folder)) => {
+            SecretSort::Key
+                if value.split_once('/').is_some_and(|(folder, _)| folder.len() > 3 && is_wordy(folder)) =>
+            {
                 false
             }
             // "token 3f2504e0-…" in a log is an id.
             _ if self.joint == Joint::Loose && is_uuid(value) => {
-                self.is_quoted && self.name.sense != Sense::Key
+                self.is_quoted && self.name.sense != SecretSort::Key
                     || words(self.name.text).nth(1).is_some()
                     || self.name.has_word(&["authorization"])
             }
-            Sense::Password if self.joint > Joint::Loose => is_unmistakable(value) || self.is_chosen(),
+            SecretSort::Password if self.joint > Joint::Loose => is_unmistakable(value) || self.is_chosen(),
             _ => {
                 is_unmistakable(value) || (self.joint > Joint::Loose && (is_code_in_groups(value) || self.is_chosen()))
             }
@@ -113,24 +119,24 @@ impl<'t> Pair<'t> {
         let is_result = matches!(name, "PASS" | "Pass") && self.joint < Joint::Data;
         let is_verb = name.ends_with("pass") && words(name).last() == Some("pass");
         let fits = match (self.name.sense, self.joint) {
-            (Sense::Password, _) if is_result => false,
-            (Sense::Password, Joint::Variable) => !is_worded(),
-            (Sense::Password, Joint::Loose) if is_verb => false,
-            (Sense::Password, Joint::Loose) if self.is_quoted => is_mixed && !is_worded(),
-            (Sense::Password, Joint::Loose) => is_mixed && has_digit && value.len() >= 7 && !is_worded(),
-            (Sense::Password, _) => {
+            (SecretSort::Password, _) if is_result => false,
+            (SecretSort::Password, Joint::Variable) => !is_worded(),
+            (SecretSort::Password, Joint::Loose) if is_verb => false,
+            (SecretSort::Password, Joint::Loose) if self.is_quoted => is_mixed && !is_worded(),
+            (SecretSort::Password, Joint::Loose) => is_mixed && has_digit && value.len() >= 7 && !is_worded(),
+            (SecretSort::Password, _) => {
                 (is_mixed && !is_worded())
                     || is_scrambled(value)
                     || (self.joint == Joint::Data && is_joined_words(value))
             }
-            (Sense::Token, Joint::Variable) => {
+            (SecretSort::Token, Joint::Variable) => {
                 value.len() >= 8 && (is_mixed || (is_joined_words(value) && !is_worded()))
             }
-            (Sense::Token, Joint::Operator | Joint::Data) => {
+            (SecretSort::Token, Joint::Operator | Joint::Data) => {
                 is_short_token
                     || (is_mixed && has_digit && value.len() >= 8 && has_both_cases && (has_symbol || is_variable))
             }
-            (Sense::Key, _) => is_variable && (is_short_token || (has_digit && has_symbol && has_both_cases)),
+            (SecretSort::Key, _) => is_variable && (is_short_token || (has_digit && has_symbol && has_both_cases)),
             _ => false,
         };
         let is_constant = value.contains('_') && is_in_capitals(value) && !has_symbol;
@@ -148,7 +154,7 @@ impl<'t> Pair<'t> {
         let parts = || self.value.split(' ');
         let is_wanted = is_in_capitals(self.name.text) || self.name.has_word(&["passphrase", "mnemonic"]);
         let is_app_password = parts().map(str::len).eq([4; 4]);
-        self.name.sense == Sense::Password
+        self.name.sense == SecretSort::Password
             && self.joint > Joint::Loose
             && self.is_quoted
             && parts().count() >= 4

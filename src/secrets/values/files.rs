@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::is_secret_setting;
 use super::looks::{is_noise, is_public_value, is_random, is_unmistakable};
-use super::names::{Sense, is_public_name, is_secret_name};
+use super::names::{SecretSort, is_public_name, is_secret_name};
 use super::parts::{PEM_BEGIN, key_lines, url_password, url_token};
 use crate::secrets::dotenv::{self, Variable};
 use crate::secrets::is_dotenv;
@@ -105,7 +105,7 @@ fn store_fields(file: &str, text: &str) -> Vec<SecretField> {
     let is_given = |pair: &Pair<'_>| {
         // In JSON only a string can be a secret.
         let is_number_or_null = !pair.is_quoted && after(text, pair.name.text).starts_with('"');
-        pair.joint > Joint::Loose && pair.name.sense != Sense::Unlikely && !is_number_or_null
+        pair.joint > Joint::Loose && pair.name.sense != SecretSort::Unlikely && !is_number_or_null
     };
     let pairs = Pairs::all(text).into_iter().filter(|pair| is_given(pair) || pair.is_secret(text));
     let mut fields: Vec<_> = pairs.map(|pair| SecretField::of_pair(pair, text)).collect();

@@ -23,7 +23,9 @@ pub use looks::{
     could_be_secret, has, is_bare_token, is_distinctive, is_filler, is_noise, is_public_value, is_random, is_scrambled,
     is_symbol, is_unmistakable, is_uuid, is_wordy, oddness, runs,
 };
-pub use names::{Sense, is_in_capitals, is_public_name, is_secret_name, lowercase, sense_of, sense_of_phrase, words};
+pub use names::{
+    SecretSort, is_in_capitals, is_public_name, is_secret_name, lowercase, sense_of, sense_of_phrase, words,
+};
 pub use ordinary::{Ordinary, is_naming_word};
 use parts::{decoded, items, secret_parts};
 pub use parts::{is_base64, tokens_in_path, url_password, url_token};
@@ -120,7 +122,7 @@ impl DistinctSecrets {
     fn add(&mut self, name: &str, value: &str, is_secret: bool) {
         for part in secret_parts(name, value, is_secret) {
             // A field's or a cookie's name, as in `TOKEN_KEY=refresh_token`.
-            let is_label = part == value && sense_of(name) == Some(Sense::Key) && is_worded(part);
+            let is_label = part == value && sense_of(name) == Some(SecretSort::Key) && is_worded(part);
             if is_label || !self.keep(name, part) {
                 continue;
             }

@@ -2,7 +2,7 @@
 
 /// The sort of secret that a name announces, which decides how much the value's looks must add.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sense {
+pub enum SecretSort {
     /// People choose these, so they can look like anything: `DB_PASSWORD`.
     Password,
     /// Nearly always generated: `API_KEY`, `GITHUB_TOKEN`.
@@ -18,9 +18,9 @@ pub enum Sense {
 /// What one word of a name says about the value.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Hint {
-    Names(Sense),
+    Names(SecretSort),
     /// It names a secret if the name ends here: `BASIC_AUTH`, but not `AUTH_FLOW`.
-    NamesIfLast(Sense),
+    NamesIfLast(SecretSort),
     Key,
     Token,
     Secret,
@@ -65,13 +65,13 @@ impl Hint {
             "tokens" => Self::Tokens,
             "password" | "passwords" | "sshpass" | "dbpass" | "dbpwd" | "psk" | "mnemonic" | "requirepass"
             | "masterauth" | "storepass" | "keypass" | "rootpw" | "bindpw" => {
-                Self::Names(Sense::Password)
+                Self::Names(SecretSort::Password)
             }
-            "dsn" | "connectionstring" | "connstr" => Self::Names(Sense::Address),
-            "pass" | "pw" | "pwd" | "passcode" => Self::NamesIfLast(Sense::Password),
+            "dsn" | "connectionstring" | "connstr" => Self::Names(SecretSort::Address),
+            "pass" | "pw" | "pwd" | "passcode" => Self::NamesIfLast(SecretSort::Password),
             "auth" | "authorization" | "pat" | "jwt" | "bearer" | "salt" | "pepper" | "creds" | "credential"
-            | "credentials" | "secrets" | "apikeys" | "jsessionid" | "phpsessid" => Self::NamesIfLast(Sense::Token),
-            "webhook" => Self::NamesIfLast(Sense::Address),
+            | "credentials" | "secrets" | "apikeys" | "jsessionid" | "phpsessid" => Self::NamesIfLast(SecretSort::Token),
+            "webhook" => Self::NamesIfLast(SecretSort::Address),
             "api" | "access" | "private" | "priv" | "license" | "licence" | "master" | "encryption" | "signing"
             | "app" | "admin" | "client" | "consumer" | "subscription" | "unseal" | "recovery" | "root" | "shared"
             | "preshared" | "hmac" | "aes" | "account" | "refresh" | "stream" | "role" | "service" | "your" => Self::Grants,
@@ -120,39 +120,39 @@ impl Hint {
     }
 
     fn grants(self) -> bool {
-        matches!(self, Self::Grants | Self::Secret | Self::NamesIfLast(Sense::Token))
+        matches!(self, Self::Grants | Self::Secret | Self::NamesIfLast(SecretSort::Token))
     }
 }
 
 /// These count inside a run-together word as well: `PGPASSWORD`.
-const ENDINGS: [(&str, Sense); 11] = [
-    ("password", Sense::Password),
-    ("passwd", Sense::Password),
-    ("passphrase", Sense::Password),
-    ("secret", Sense::Token),
-    ("token", Sense::Token),
-    ("apikey", Sense::Token),
-    ("appkey", Sense::Token),
-    ("authkey", Sense::Token),
-    ("secretkey", Sense::Token),
-    ("accesskey", Sense::Token),
-    ("privatekey", Sense::Token),
+const ENDINGS: [(&str, SecretSort); 11] = [
+    ("password", SecretSort::Password),
+    ("passwd", SecretSort::Password),
+    ("passphrase", SecretSort::Password),
+    ("secret", SecretSort::Token),
+    ("token", SecretSort::Token),
+    ("apikey", SecretSort::Token),
+    ("appkey", SecretSort::Token),
+    ("authkey", SecretSort::Token),
+    ("secretkey", SecretSort::Token),
+    ("accesskey", SecretSort::Token),
+    ("privatekey", SecretSort::Token),
 ];
 
 /// Whether a variable's or a key's name says that it holds a secret.
 pub fn is_secret_name(name: &str) -> bool {
-    sense_of(name).is_some_and(|sense| sense != Sense::Unlikely)
+    sense_of(name).is_some_and(|sense| sense != SecretSort::Unlikely)
 }
 
 /// The sort of secret that `name` announces. Later words overrule earlier ones, as in English.
-pub fn sense_of(name: &str) -> Option<Sense> {
+pub fn sense_of(name: &str) -> Option<SecretSort> {
     // The working folder, and AWS's name for an idempotency key.
     if matches!(name, "PWD" | "ClientToken" | "clientToken") {
         return None;
     }
     // Azure gives each resource two.
     if matches!(name, "key1" | "key2") {
-        return Some(Sense::Unlikely);
+        return Some(SecretSort::Unlikely);
     }
     let is_variable = || is_in_capitals(name);
     let (mut sense, mut if_last, mut is_service, mut previous) = (None, None, false, None);
@@ -173,39 +173,41 @@ pub fn sense_of(name: &str) -> Option<Sense> {
             Hint::NamesIfLast(named) => if_last = Some(named),
             Hint::Token if is_other_sense => {}
             Hint::Secret if previous == Some(Hint::Resource) => {}
-            Hint::Token | Hint::Secret => sense = Some(Sense::Token),
-            Hint::Key | Hint::Keys | Hint::Tokens if is_granted => sense = Some(Sense::Token),
+            Hint::Token | Hint::Secret => sense = Some(SecretSort::Token),
+            Hint::Key | Hint::Keys | Hint::Tokens if is_granted => sense = Some(SecretSort::Token),
             Hint::Key => match previous {
-                None => if_last = (name == "KEY").then_some(Sense::Key),
-                Some(Hint::UnlikelyKey) => sense = sense.or(Some(Sense::Unlikely)),
+                None => if_last = (name == "KEY").then_some(SecretSort::Key),
+                Some(Hint::UnlikelyKey) => sense = sense.or(Some(SecretSort::Unlikely)),
                 // What a token or a password is stored under: `REFRESH_TOKEN_KEY`.
-                _ if sense.is_some() => sense = Some(Sense::Key),
+                _ if sense.is_some() => sense = Some(SecretSort::Key),
                 Some(Hint::OtherKey | Hint::Attribute) => {}
                 _ if is_other_sense => {}
-                _ => sense = Some(Sense::Key),
+                _ => sense = Some(SecretSort::Key),
             },
-            Hint::Tokens if previous.is_none() => if_last = Some(Sense::Unlikely),
-            Hint::Address if is_service => sense = Some(Sense::Address),
+            Hint::Tokens if previous.is_none() => if_last = Some(SecretSort::Unlikely),
+            Hint::Address if is_service => sense = Some(SecretSort::Address),
             Hint::Address if word.eq_ignore_ascii_case("string") => {}
             Hint::Address | Hint::Attribute | Hint::Label => sense = None,
             Hint::Variant => {}
             // `PASSWORD_ADMIN` is a password, and `PASSWORD_ENCRYPTION` is not.
-            _ if sense == Some(Sense::Password) || (sense == Some(Sense::Token) && !is_variable()) => {
-                sense = Some(Sense::Key)
+            _ if sense == Some(SecretSort::Password) || (sense == Some(SecretSort::Token) && !is_variable()) => {
+                sense = Some(SecretSort::Key)
             }
             _ => {}
         }
-        is_service |= hint == Hint::Service || hint == Hint::NamesIfLast(Sense::Address);
+        is_service |= hint == Hint::Service || hint == Hint::NamesIfLast(SecretSort::Address);
         previous = Some(hint);
     }
     if_last.or(sense)
 }
 
 /// The same for a `word` that says little alone, with the one `before` it: "API key", "page token", `jwt.key`.
-pub fn sense_of_phrase(before: &str, word: &str) -> Option<Sense> {
+pub fn sense_of_phrase(before: &str, word: &str) -> Option<SecretSort> {
     let before = words(before).last().map(Hint::of);
     match (before, Hint::of(word)) {
-        (Some(before), Hint::Key | Hint::Keys) if before.grants() || before == Hint::Resource => Some(Sense::Token),
+        (Some(before), Hint::Key | Hint::Keys) if before.grants() || before == Hint::Resource => {
+            Some(SecretSort::Token)
+        }
         (Some(Hint::OtherSense | Hint::Cursor), Hint::Token) | (Some(Hint::Public), _) => None,
         _ => sense_of(word),
     }

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::looks::{has, is_scrambled, is_symbol, is_unmistakable};
-use super::names::{Sense, is_public_name, sense_of};
+use super::names::{SecretSort, is_public_name, sense_of};
 use crate::secrets::loaders::default_of;
 use crate::secrets::pairs::{Joint, Pair, Pairs};
 use crate::support::text::{after, run};
@@ -14,7 +14,7 @@ pub(super) fn secret_parts<'v>(name: &str, value: &'v str, is_secret: bool) -> V
     if let Some(default) = whole_default(value) {
         return secret_parts(name, default, is_secret);
     }
-    let is_address = value.contains("://") || sense_of(name) == Some(Sense::Address);
+    let is_address = value.contains("://") || sense_of(name) == Some(SecretSort::Address);
     let mut parts: Vec<_> = key_lines(value).collect();
     parts.extend(value.split("://").skip(1).filter_map(|url| url_password(url).or_else(|| url_token(url))));
     parts.extend(login_password(value));
@@ -24,7 +24,8 @@ pub(super) fn secret_parts<'v>(name: &str, value: &'v str, is_secret: bool) -> V
     if (!is_secret || is_address || is_record || is_list) && value.contains(['=', ':', ' ']) {
         let is_given = |pair: &Pair<'_>| {
             let is_assigned = pair.is_quoted || after(value, pair.name.text).starts_with('=');
-            (is_assigned && pair.joint > Joint::Loose && pair.name.sense == Sense::Password) || pair.is_secret(value)
+            (is_assigned && pair.joint > Joint::Loose && pair.name.sense == SecretSort::Password)
+                || pair.is_secret(value)
         };
         let settings = Pairs::all(value).into_iter().filter(is_given).map(|pair| pair.value);
         parts.extend(settings.filter(|setting| !setting.contains(PEM_BEGIN)));
