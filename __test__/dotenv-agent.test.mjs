@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { createGuard } from 'hookwall';
 import { expect, test } from 'vitest';
 import { freshWorkspace, runSession } from './support/sessions.mjs';
+import { madeUp } from './support/workspace.mjs';
 
 const bash = (command) => ({ name: 'Bash', input: { command } });
 const read = (file_path) => ({ name: 'Read', input: { file_path } });
@@ -37,4 +38,29 @@ test('with nobody to ask, .env is neither changed nor made', async () => {
     false,
     false,
   ]);
+});
+
+test("a password that is the project's name stops nothing", async () => {
+  const workspace = freshWorkspace({
+    '.env.development': 'DATABASE_URL=postgres://book_store:book_store@localhost/book_store\n',
+    'book_store/models.py': 'from book_store import db\n',
+  });
+  const agent = { prompt: 'Fix book_store/models.py', steps: [bash('cat book_store/models.py')] };
+  expect((await runSession(workspace, createGuard(), agent)).texts).toEqual(['from book_store import db']);
+});
+
+test.each([
+  ['a file', (token) => ({ files: { 'src/client.js': `const auth = '${token}';\n` }, first: 'src/client.js' })],
+  ['the prompt', (token) => ({ prompt: `Use const auth = '${token}';`, first: 'README.md' })],
+])('the placeholder of a token in %s does not take its place in a new file', async (_, setUp) => {
+  const { files, prompt, first } = setUp(`ghp_${madeUp('moved', 36)}`);
+  const workspace = freshWorkspace(files);
+  const retype = (request) =>
+    write(workspace.path('src/client.ts'), JSON.stringify(request.messages).match(/const auth = '.*?';/)[0]);
+  const { rules } = await runSession(workspace, createGuard(), {
+    prompt,
+    steps: [read(workspace.path(first)), retype],
+  });
+  expect(rules).toEqual([undefined, 'secret.placeholder']);
+  expect(existsSync(workspace.path('src/client.ts'))).toBe(false);
 });

@@ -65,13 +65,16 @@ function withheld(content) {
 const holding = (e, content) => ({ ...e, message: { ...e.message, content } });
 
 export function register(on) {
+  let session;
+
   on("prompt.context", async ($, e, next) => {
     coverage = "full";
     return next(e);
   });
 
   on("prompt.submit", async ($, e, next) => {
-    await ask($, { kind: "hello", session: await $.session.id(), coverage }).catch(() => {});
+    session = await $.session.id();
+    await ask($, { kind: "hello", session, coverage }).catch(() => {});
     return next(e);
   });
 
@@ -83,7 +86,7 @@ export function register(on) {
   on("session.append", async ($, e, next) => {
     const { type, name, content } = e.message;
     if (type === "assistant" || !content?.length) return next(e);
-    const redacted = await ask($, { kind: "row", name, tool: e.origin?.tool, content }).catch(() => withheld(content));
+    const redacted = await ask($, { kind: "row", session, name, tool: e.origin?.tool, content }).catch(() => withheld(content));
     return next(redacted ? holding(e, redacted) : e);
   }).catch(($, e, next) => next(holding(e, withheld(e.message.content))));
 }

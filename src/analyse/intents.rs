@@ -6,10 +6,10 @@ use crate::code::{self, Dialect};
 use crate::git::Repository;
 use crate::model::effect::{Action, Change, Exposure, Site, Target};
 use crate::model::hosts;
-use crate::model::intent::{FileSearch, Intent, ShellKind, ToolCall};
+use crate::model::intent::{FileSearch, Intent, Replacement, ShellKind, ToolCall};
 use crate::model::rule::Rule;
 use crate::model::text::Text;
-use crate::paths::{self, Kind, Location, Search};
+use crate::paths::{self, Kind, Location, Printing, Search};
 use crate::programs::{self, Call, Child, Launch};
 use crate::shell::Span;
 use crate::support::budget::Cost;
@@ -70,7 +70,7 @@ impl Tool<'_> {
             Intent::Glob(pattern) => self.glob(pattern),
             Intent::Search(ref search) => self.search(search),
             Intent::Write { path, content } => self.write(path, content),
-            Intent::Edit { path, .. } => self.write(path, None),
+            Intent::Edit { path, ref replacements } => self.edit(path, replacements),
             // A guess that names no file is as likely a route of some service: `/v1/cart/items/3`.
             Intent::Delete(path)
                 if self.walker.trace.setting.guessed && self.target(path).location.kind == Kind::Missing => {}
@@ -122,10 +122,25 @@ impl Tool<'_> {
 
     fn write(&mut self, path: &str, content: Option<&str>) {
         let target = self.target(path);
-        if let Some(content) = content {
-            self.walker.trace.fill(&target.location.real, &content.into(), false);
-        }
+        let real = target.location.real.clone();
         self.walker.trace.write(target, Change::Content, Kind::File, Span::default());
+        if let Some(content) = content {
+            self.walker.trace.fill(&real, &content.into(), false);
+        }
+    }
+
+    fn edit(&mut self, path: &str, replacements: &[Replacement<'_>]) {
+        let target = self.target(path);
+        let mut call = Call::new(&mut self.walker, String::new(), self.cwd.clone(), Span::default());
+        let replace = |text: String, &Replacement { old, new, everywhere }| match old {
+            "" if text.is_empty() => Some(new.to_owned()),
+            // An edit that quotes a secret finds nothing in a take.
+            _ if old.is_empty() || !text.contains(old) => None,
+            _ if !everywhere => Some(text.replacen(old, new, 1)),
+            _ => (text.matches(old).count() * new.len() < MAX_COMMAND_BYTES / replacements.len())
+                .then(|| text.replace(old, new)),
+        };
+        call.rewrite(target, Span::default(), |text| replacements.iter().try_fold(text.to_owned(), replace));
     }
 
     fn script(&mut self, shell: ShellKind, command: &str) {
@@ -150,15 +165,19 @@ impl Tool<'_> {
             patterns: vec![wanted.pattern.to_owned()],
             ignores_case: wanted.ignores_case,
             multiline: wanted.multiline,
+            printing: wanted.context.map(|lines| Printing { before: lines, after: lines, ..Printing::default() }),
             ..Search::default()
         };
         let mut selection = programs::ripgrep_selection(
             wanted.globs.iter().map(|&glob| (glob, false)),
             wanted.file_type.into_iter().map(str::to_owned).collect(),
         );
-        (selection.hidden, selection.search, selection.exclusion) = (true, Some(search), "the glob !{}");
+        (selection.hidden, selection.search, selection.exclusion) = (true, Some(search.clone()), "the glob !{}");
         let target = self.target(wanted.path).selecting(selection);
-        if wanted.shows_lines { self.show(target) } else { drop(self.walker.trace.read(target, Span::default())) }
+        let content = self.walker.trace.read(target, Span::default());
+        let mut call = Call::new(&mut self.walker, String::new(), self.cwd.clone(), Span::default());
+        let printed = programs::searched(&mut call, content, &search, wanted.shows_lines);
+        self.walker.trace.expose(&printed, Exposure::Shown);
     }
 
     fn glob(&mut self, pattern: &str) {

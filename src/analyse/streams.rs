@@ -100,10 +100,10 @@ impl Streams {
         let Stream::Input(input) = self.get(descriptor) else { return self.input().scrambled() };
         let Some(line) = input.text.get(input.consumed.get()..).and_then(|rest| rest.split_inclusive('\n').next())
         else {
-            return input.text.with(paths::UNKNOWN).with_layout(Layout::OneLine);
+            return input.text.with(paths::UNKNOWN).with_layout(Layout::Shuffled);
         };
         input.consumed.set(input.consumed.get() + line.len());
-        input.text.with(line.trim_end_matches('\n')).with_layout(Layout::OneLine)
+        input.text.with(line.trim_end_matches('\n')).with_layout(Layout::Shuffled)
     }
 }
 

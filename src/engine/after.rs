@@ -11,7 +11,7 @@ use super::background::catching;
 use super::before::{open_id, tell_of_result};
 use super::quotas::Receipt;
 use super::reports::{CallOutcome, News};
-use super::{Failure, Mask, Scene, backoff, copies, stop};
+use super::{Failure, Mask, Scene, backoff, copies, placeholders_shown, stop};
 use crate::audit::Entry;
 use crate::model::approval::ApprovalRecord;
 use crate::redact;
@@ -84,6 +84,9 @@ pub async fn after_call(scene: &Arc<Scene>, call: EndedCall) -> Result<Aftermath
         if leaks {
             // The original stays in the transcript, from where the next prompt would send it.
             scene.memory.commit(vec![Update::Tainted(true)]).await?;
+        }
+        if let (Ok(Some((output, _))), Delivery::Replaceable) = (&redacted, call.delivery) {
+            scene.memory.commit(placeholders_shown(&call.output, output)).await?;
         }
         redacted_output = match call.delivery {
             Delivery::Replaceable => redacted?,

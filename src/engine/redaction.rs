@@ -1,17 +1,32 @@
 //! Redaction of texts and of tools' responses.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use crate::redact::{Known, Redacted, Redactor};
-
+use crate::redact::{self, Known, Redacted, Redactor};
+use crate::session::{Note, Update};
 use crate::support::json::strings_in;
 
 /// Each costs a pass over the text. Further ones are redacted as usual.
 const MAX_SPARED: usize = 64;
 const MAX_OUTPUT_BYTES: usize = 256 << 20;
 const WITHHELD: &str = "[hookwall withheld this output: it is past the limit of 256 MiB]";
+
+/// Each is a row in the session's journal, and no project has more names for its secrets in one output.
+const MAX_NOTED_PLACEHOLDERS: usize = 256;
+
+/// What a session must remember of a redaction: the placeholders that stand where the original had a secret.
+pub fn placeholders_shown(original: &Value, redacted: &Value) -> Vec<Update> {
+    let mut added = BTreeMap::<&str, isize>::new();
+    for (value, change) in [(redacted, 1), (original, -1)] {
+        strings_in(value)
+            .flat_map(redact::placeholders)
+            .for_each(|placeholder| *added.entry(placeholder).or_default() += change);
+    }
+    let shown = added.into_iter().filter(|(_, count)| *count > 0).take(MAX_NOTED_PLACEHOLDERS);
+    shown.map(|(placeholder, _)| Update::Learnt(Note::Placeholder(placeholder.to_owned()))).collect()
+}
 
 /// A policy's redactor, with the values that are secret in one workspace.
 #[derive(Clone, Copy)]

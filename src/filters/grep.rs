@@ -36,9 +36,9 @@ impl Grep {
         lines(text).filter(|line| line.contains(VEIL)).any(depends)
     }
 
-    /// `label` is the file's name, if that is printed.
-    pub fn run(&self, text: &str, label: Option<&str>, budget: &Budget) -> Option<String> {
-        let Printing { before, after, most, numbers, only_matches, .. } = self.printing;
+    /// `label` is the file's name.
+    pub fn run(&self, text: &str, label: &str, budget: &Budget) -> Option<String> {
+        let Printing { before, after, most, labels, numbers, only_matches, .. } = self.printing;
         let all: Vec<_> = lines(text).collect();
         let is_selected = |(_, line): &(usize, &&str)| self.matcher.is_match(line) != self.inverted;
         let selected = all.iter().enumerate().filter(is_selected).map(|(index, _)| index);
@@ -52,9 +52,11 @@ impl Grep {
             next = found.saturating_add(after).saturating_add(1).min(all.len());
             for (index, line) in (first..).zip(all.get(first..next)?) {
                 let mark = if selected.binary_search(&index).is_ok() { ':' } else { '-' };
-                let mut start = label.map(|label| format!("{label}{mark}")).unwrap_or_default();
+                let mut start = if labels { format!("{label}{mark}") } else { String::new() };
                 start.extend(numbers.then(|| format!("{}{mark}", index + 1)));
                 for part in if only_matches { self.matches(line)? } else { vec![*line] } {
+                    let replace = |replacement: &String| self.matcher.replace(part, replacement, 1..usize::MAX, budget);
+                    let part = self.printing.replacement.as_ref().map_or(Some((part.to_owned(), 0)), replace)?.0;
                     budget.spend(1 + start.len() / 32).then_some(())?;
                     printed.push(format!("{start}{part}"));
                 }

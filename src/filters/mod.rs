@@ -8,6 +8,7 @@ mod columns;
 mod grep;
 mod jq;
 mod matcher;
+mod perl;
 mod sed;
 #[cfg(test)]
 #[cfg(target_os = "linux")]
@@ -17,6 +18,7 @@ pub use awk::Awk;
 pub use columns::{Cut, Unit, translate};
 pub use grep::Grep;
 pub use jq::Jq;
+pub use perl::{as_sed, sed_replacement};
 pub use sed::Sed;
 
 /// Stands for one character of a secret. A pattern that guesses at a value matches it, whatever the guess.

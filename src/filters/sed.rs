@@ -51,7 +51,7 @@ enum Verb {
 
 impl Sed {
     pub fn new(script: &str, syntax: Syntax, quiet: bool, budget: &Budget) -> Option<Self> {
-        let mut parser = ScriptParser { rest: script, syntax, budget };
+        let mut parser = ScriptParser { rest: script, last_pattern: None, syntax, budget };
         let (mut commands, mut open) = (Vec::<Instruction>::new(), Vec::new());
         loop {
             parser.rest = parser.rest.trim_start_matches([' ', '\t', '\n', ';']);
@@ -69,7 +69,10 @@ impl Sed {
     }
 
     pub fn run(&self, text: &str, budget: &Budget) -> Option<String> {
-        let (mut output, mut in_range) = (String::new(), vec![false; self.commands.len()]);
+        // `0,/re/` is a range that has begun before the first line.
+        let mut in_range: Vec<_> =
+            self.commands.iter().map(|command| matches!(command.from, Some(Address::Line(0)))).collect();
+        let mut output = String::new();
         let count = lines(text).count();
         for (number, line) in (1..).zip(lines(text)) {
             let (mut line, mut appended) = (line.to_owned(), String::new());
@@ -135,6 +138,7 @@ impl Instruction {
 
 struct ScriptParser<'a> {
     rest: &'a str,
+    last_pattern: Option<String>,
     syntax: Syntax,
     budget: &'a Budget,
 }
@@ -183,7 +187,7 @@ impl<'a> ScriptParser<'a> {
     /// `Some(None)` where there is no address.
     fn address(&mut self) -> Option<Option<Address>> {
         let delimiter = match self.number() {
-            Some(line) => return (line > 0).then_some(Some(Address::Line(line))),
+            Some(line) => return Some(Some(Address::Line(line))),
             None if self.eat('$') => return Some(Some(Address::Last)),
             None if self.eat('/') => '/',
             None if self.eat('\\') => self.next()?,
@@ -193,9 +197,11 @@ impl<'a> ScriptParser<'a> {
         Some(Some(Address::Matching(Matcher::of(&pattern, self.syntax, self.eat('I'), self.budget)?)))
     }
 
-    /// An empty pattern would mean the one that was last used.
+    /// An empty pattern means the one before it.
     fn pattern(&mut self, delimiter: char) -> Option<String> {
-        self.delimited(delimiter, true).filter(|pattern| !pattern.is_empty())
+        self.last_pattern =
+            Some(self.delimited(delimiter, true)?).filter(|pattern| !pattern.is_empty()).or(self.last_pattern.take());
+        self.last_pattern.clone()
     }
 
     fn delimited(&mut self, delimiter: char, is_pattern: bool) -> Option<String> {

@@ -31,6 +31,7 @@ const SED_SCRIPTS: &[&str] = &[
     r"s/port/p/I; t; s/=.*//",
     r"/PORT\|URL/!{s/=.*//;p}",
     "2,4d",
+    "0,/PORT/s//HTTP_PORT/",
     "/PORT/,/EMPTY/s/^/> /",
     "$d;1i top",
     "/^PORT/a\\\nA=1",
@@ -41,6 +42,7 @@ const SED_SCRIPTS: &[&str] = &[
 
 const AWK_PROGRAMS: &[&str] = &[
     "{print $1}",
+    "NF > 1 { for (i = 2; i <= NF; i++) $i = i; NF = 2 } 1",
     "NF && !/^#/ { print NR, $1 \"=\" length($2) }",
     "{ print $1 \": \" ($2 == \"\" ? \"empty\" : \"set\") }",
     "$2 > 20 { print $1 }",
@@ -62,6 +64,26 @@ fn sed_prints_what_the_real_one_does() {
     for script in SED_SCRIPTS {
         let printed = Sed::new(script, Syntax::Basic, false, &budget).and_then(|sed| sed.run(TEXT, &budget));
         assert_eq!(printed, Some(real("sed", &[script])), "{script}");
+    }
+}
+
+#[test]
+fn perl_one_liners_print_what_their_sed_scripts_do() {
+    let budget = Budget::new(Pace::Patient);
+    let cases = [
+        ("-pe", r"s/=.*/=&/"),
+        ("-pe", r"s|^(\w+)=\d+|${1}=$1|; s/#/;/g"),
+        ("-ne", r"print if /^PORT/"),
+        ("-ne", r"print unless /=/"),
+        ("-ne", r#"print "$1\n" if /^(\w+)=/"#),
+        ("-lne", r"/^([A-Z]+)=/ and print $1"),
+    ];
+    for (flags, code) in cases {
+        let sed = as_sed(code).and_then(|script| Sed::new(&script, Syntax::Extended, flags != "-pe", &budget));
+        assert_eq!(sed.and_then(|sed| sed.run(TEXT, &budget)), Some(real("perl", &[flags, code])), "{code}");
+    }
+    for code in ["s/a/`id`/e", "s/a/$ENV{KEY}/", "s/a/@{[ `id` ]}/", "s/(?{ 1 })/b/", "unlink; s/a/b/"] {
+        assert_eq!(as_sed(code), None, "{code}");
     }
 }
 
@@ -91,7 +113,7 @@ fn grep_prints_what_the_real_one_does() {
     ];
     for (flags, pattern, printing) in cases {
         let search = Search { patterns: vec![pattern.into()], printing: Some(printing), ..Search::default() };
-        let printed = Grep::new(&search, &budget).and_then(|grep| grep.run(TEXT, None, &budget));
+        let printed = Grep::new(&search, &budget).and_then(|grep| grep.run(TEXT, "-", &budget));
         assert_eq!(printed, Some(real("grep", &[flags, pattern])), "{flags} {pattern}");
     }
 }

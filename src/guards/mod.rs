@@ -100,10 +100,15 @@ pub fn judge(case: &Case<'_>) -> Vec<Finding> {
         }
     }
     findings.extend(
-        [redaction::judge_writes(case), redaction::judge_input(case)]
-            .into_iter()
-            .flatten()
-            .map(|breach| case.finding(breach, None)),
+        [
+            redaction::judge_writes(case),
+            redaction::judge_placeholders(case),
+            secret::judge_edits(case),
+            redaction::judge_input(case),
+        ]
+        .into_iter()
+        .flatten()
+        .map(|breach| case.finding(breach, None)),
     );
     findings.extend(lists::judge_patterns(case));
     findings

@@ -3,13 +3,45 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Breach, Case};
-use crate::model::effect::{Action, Change};
+use crate::model::effect::{Action, Change, Target};
 use crate::model::intent::ToolKind;
 use crate::model::rule::Rule;
 use crate::model::text::Text;
 use crate::paths::{self, Kind, Location};
 use crate::redact;
 use crate::support::json::strings_in;
+use crate::support::names::lists;
+
+/// A placeholder that the session was shown, in what the call writes or runs.
+pub fn judge_placeholders(case: &Case<'_>) -> Option<Breach> {
+    let call = case.call;
+    let acts = matches!(call.kind, ToolKind::Shell | ToolKind::Editor)
+        || (call.kind != ToolKind::Reader && !call.intents.is_empty());
+    // Any other tool may talk of a placeholder, but not be given one as a value.
+    let is_used = |text: &&str| acts || (call.kind == ToolKind::Custom && text.starts_with('[') && text.ends_with(']'));
+    let mut used = placeholders_in(case, strings_in(call.input).filter(is_used));
+    used.retain(|placeholder| case.trace.memory.was_shown(placeholder) && !is_only_text(case, placeholder));
+    let advice = "It stands for a secret that you have not seen. Refer to the variable by name. To move a file that holds \
+                  one, use mv or cp, and then edit the other parts.";
+    used.pop_first()
+        .map(|placeholder| Breach { advice: Some(advice.into()), ..Breach::of(Rule::SecretPlaceholder, placeholder) })
+}
+
+/// Whether the call only searches for the placeholder, or edits files that really have it.
+fn is_only_text(case: &Case<'_>, placeholder: &str) -> bool {
+    let (effects, budget) = (&case.trace.effects, &case.trace.disk.budget);
+    budget.spend(effects.len() / 8);
+    if let Some(script) = case.call.script() {
+        let is_search = |argv: &&[String]| argv.iter().take(2).any(|word| lists("grep egrep fgrep rg", word));
+        let words = effects.iter().filter_map(|effect| effect.action.argv()).filter(is_search).flatten();
+        return budget.spend_on_bytes(script.len())
+            && words.map(|word| word.matches(placeholder).count()).sum::<usize>()
+                >= script.matches(placeholder).count();
+    }
+    let has_it =
+        |file: &Target| paths::read_text(&file.location.real, budget).is_some_and(|text| text.contains(placeholder));
+    case.call.kind == ToolKind::Editor && effects.iter().filter_map(|effect| effect.action.target()).all(has_it)
+}
 
 /// A placeholder in what would replace a file that holds the secret which it stands for.
 pub fn judge_writes(case: &Case<'_>) -> Option<Breach> {

@@ -85,6 +85,8 @@ pub struct FileSearch<'a> {
     pub multiline: bool,
     /// Whether it returns the lines, and not only names or counts.
     pub shows_lines: bool,
+    /// How many lines it returns on either side of each, if that is known.
+    pub context: Option<usize>,
 }
 
 /// One change that an edit makes to a file's text.

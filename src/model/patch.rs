@@ -22,6 +22,23 @@ pub fn files_in(patch: &str, strip: Option<usize>) -> Vec<Patched> {
     if patch.lines().any(|line| line.trim() == ENVELOPE) { enveloped(patch) } else { unified(patch, strip) }
 }
 
+/// The lines that the patch leaves of the file at `path`, with those that it adds last, where they override most.
+/// `None` if it removes a line that `text` lacks.
+pub fn applied(patch: &str, path: &str, text: &str) -> Option<String> {
+    let (mut removed, mut added, mut in_file) = (std::collections::BTreeSet::new(), String::new(), false);
+    for line in patch.lines() {
+        if ["*** ", "--- ", "+++ ", "diff "].iter().any(|header| line.starts_with(header)) {
+            in_file = line.split('\t').next().is_some_and(|header| header.trim_end().ends_with(path));
+        } else if in_file {
+            removed.extend(line.strip_prefix('-'));
+            push_added(&mut added, line);
+        }
+    }
+    let lines: std::collections::BTreeSet<_> = text.lines().collect();
+    let is_followed = removed.is_subset(&lines) && !(removed.is_empty() && added.is_empty());
+    is_followed.then(|| crate::filters::unlines(text.lines().filter(|line| !removed.contains(line))) + &added)
+}
+
 fn enveloped(patch: &str) -> Vec<Patched> {
     let mut files = Vec::new();
     for line in patch.lines() {

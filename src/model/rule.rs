@@ -86,7 +86,7 @@ rules! {
         "Hand it straight to the program that needs it, as in NAME=$(…) program.";
     SecretSend "secret.send" Deny "(a URL that holds the value of API_KEY)", "would send out the value of a secret",
         "Refer to the variable by name instead of writing out its value.";
-    SecretPlaceholder "secret.placeholder" Deny "(Write of a file as it was read, redacted)", "would write a redaction placeholder over a real secret",
+    SecretPlaceholder "secret.placeholder" Deny "(Write of a file as it was read, redacted)", "would put a redaction placeholder where a secret belongs",
         "Use Edit on the other parts of the file, and leave the redacted text as it is.";
     SecretReread "secret.reread" Deny "(npm run format, right after an edit of such a file)", "could change a file that holds a secret and was just edited or shown",
         "Read that file first (one line is enough), then repeat this call.";

@@ -34,8 +34,8 @@ pub struct Flow {
 pub enum Layout {
     #[default]
     Kept,
-    /// It is any one of the lines.
-    OneLine,
+    /// It is any of the lines, in any order.
+    Shuffled,
     /// Lines may have been joined, cut or moved.
     Lost,
 }
@@ -60,6 +60,8 @@ pub enum Deferred {
     Rehearsed(Vec<Rc<Takes>>),
     /// `NAME=value` lines that cannot be looked at: an environment, or a dotenv file that is not on this disk.
     Settings,
+    /// Lines of the files under folders that the text's sources have read.
+    Found,
     /// A patch of the changes that are not committed.
     Uncommitted,
     /// A file as git has it, named as in `HEAD:src/a.ts`.

@@ -41,9 +41,13 @@ pub struct Printing {
     pub before: usize,
     pub after: usize,
     pub most: Option<usize>,
+    /// Whether each line starts with its file's name.
+    pub labels: bool,
     pub numbers: bool,
     pub only_matches: bool,
     pub whole_lines: bool,
+    /// What is printed for each match, as sed would spell it.
+    pub replacement: Option<String>,
 }
 
 impl Search {

@@ -18,7 +18,7 @@ pub use machinery::verbs::matches_command;
 pub use machinery::wording::destroys_hosted;
 pub use tables::databases::rule_for;
 pub use tables::git::{note_worktree_dropped, note_written_from_git};
-pub use tables::grep::ripgrep_selection;
+pub use tables::grep::{ripgrep_selection, searched};
 pub use tables::network::REMOTE_HOME;
 pub use tables::requests::Request;
 pub use tables::windows::files::{is_cmd_builtin, run_cmd_builtin};

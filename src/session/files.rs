@@ -32,6 +32,8 @@ pub enum Note {
     Committed(ObjectId),
     /// The session has made a database or a volume.
     MadeStore(String),
+    /// The model has been shown this placeholder where a secret was.
+    Placeholder(String),
 }
 
 /// What a call is about to change in repositories, by real path.
@@ -69,6 +71,7 @@ pub struct FileMemory {
     versions: Recent<String, Vec<Version>, MAX_PATHS>,
     commits: Recent<ObjectId, (), MAX_PATHS>,
     stores: Recent<String, (), MAX_WORKTREES>,
+    placeholders: Recent<String, (), MAX_PATHS>,
 }
 
 /// A session's [`FileMemory`], fetched only if a call turns out to depend on it. Most do not.
@@ -105,6 +108,7 @@ impl FileMemory {
             }
             Note::Committed(id) => self.commits.insert(id, ()),
             Note::MadeStore(name) => self.stores.insert(name, ()),
+            Note::Placeholder(placeholder) => self.placeholders.insert(placeholder, ()),
         }
     }
 
@@ -132,6 +136,10 @@ impl FileMemory {
 
     pub fn has_made_store(&self, name: &str) -> bool {
         self.stores.get(name).is_some()
+    }
+
+    pub fn was_shown(&self, placeholder: &str) -> bool {
+        self.placeholders.get(placeholder).is_some()
     }
 
     pub fn worktrees(&self) -> impl Iterator<Item = &str> {

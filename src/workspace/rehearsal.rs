@@ -1,13 +1,14 @@
 //! Tries a filter on the takes of its input, to tell whether it would print a secret.
 
 use std::hash::BuildHasher;
+use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use rustc_hash::FxBuildHasher;
 
 use super::Trace;
-use crate::filters;
-use crate::model::effect::{Action, EffectId};
+use crate::filters::{self, Grep};
+use crate::model::effect::{Action, EffectId, Extent, Target};
 use crate::model::takes::Takes;
 use crate::model::text::{Deferred, Layout, Text};
 use crate::paths::{self, HOLE, Kind, Location};
@@ -19,6 +20,8 @@ use crate::support::text::span_in;
 const MAX_FILE_BYTES: u64 = 256 << 10;
 /// What stands for a value that a call works out as it runs.
 const SOME_VALUE: &str = "somevalueofsomelength";
+/// A filter that tells later lines apart by their numbers is rare, and trying each place costs a pass.
+const MAX_PLACES: usize = 32;
 /// A filter's arguments give a sample this many more names.
 const MAX_SAMPLE_NAMES: usize = 32;
 
@@ -26,16 +29,68 @@ const MAX_SAMPLE_NAMES: usize = 32;
 pub trait Filtering: Fn(&[&str], &Budget) -> Option<String> {}
 impl<F: Fn(&[&str], &Budget) -> Option<String>> Filtering for F {}
 
-/// Whether any of the text comes from a secret file or the environment. Nothing else is worth a rehearsal.
+/// Whether any of the text comes from a secret file, its template or the environment. Nothing else is worth a rehearsal.
 pub fn is_sensitive(trace: &Trace<'_>, text: &Text) -> bool {
-    text.flow.deferred.is_some() && text.flow.sources.iter().any(|&source| holds_settings(trace, source))
+    let is_template =
+        |file: &Target| secrets::is_dotenv(&file.location.real) && secrets::is_template(&file.location.real);
+    text.flow.deferred.is_some()
+        && text
+            .flow
+            .sources
+            .iter()
+            .any(|&source| holds_settings(trace, source) || read_by(trace, source).is_some_and(is_template))
+}
+
+fn read_by<'t>(trace: &'t Trace<'_>, source: EffectId) -> Option<&'t Target> {
+    trace.effects.get(source)?.action.target()
 }
 
 fn holds_settings(trace: &Trace<'_>, source: EffectId) -> bool {
     match trace.effects.get(source).map(|effect| &effect.action) {
+        Some(Action::Read(target)) if target.is_recursive() => true,
         Some(Action::Read(target)) => trace.workspace.secrets.is_secret(&target.location, Mention::Read, &trace.disk),
         action => matches!(action, Some(Action::Environment)),
     }
+}
+
+/// Marks what has just been read of the files that a selection takes, so that a later filter can be tried on them.
+pub fn as_found(trace: &Trace<'_>, mut content: Text) -> Option<Text> {
+    let is_selection = |source: &EffectId| {
+        read_by(trace, *source).is_some_and(|it| matches!(it.extent, Extent::Selected { trees: false, .. }))
+    };
+    (!content.flow.sources.is_empty() && content.flow.sources.iter().all(is_selection)).then_some(())?;
+    content.flow.deferred = Some(Deferred::Found.into());
+    Some(content.with_layout(Layout::Shuffled))
+}
+
+/// What is printed of the secret files among those that were found. `None` if there are none.
+fn takes_of_found(trace: &Trace<'_>, text: &Text) -> Option<Takes> {
+    let (workspace, disk, mut all) = (trace.workspace, &trace.disk, None::<Takes>);
+    for &source in text.flow.sources.iter().filter(|&&source| holds_settings(trace, source)) {
+        let Target { location: top, extent: Extent::Selected { selection, trees: false }, foreign: false } =
+            read_by(trace, source)?
+        else {
+            return None;
+        };
+        let mut add = |file: &Location| {
+            let mut takes = takes_on_disk(trace, &file.real)?;
+            if let Some(search) = &selection.search {
+                let (grep, label) = (
+                    Grep::new(search, &disk.budget)?,
+                    paths::join(&selection.typed, paths::below(&top.real, &file.real)?),
+                );
+                takes = Takes::through(&[&takes], |texts| grep.run(texts.first()?, &label, &disk.budget))?;
+            }
+            all.get_or_insert_default().push(&takes);
+            all.as_mut().map(|all| all.push_plain("\n"))
+        };
+        let failure = workspace.secrets.find(top, selection, false, workspace.ignores(disk), |file| match add(file) {
+            Some(()) => ControlFlow::Continue(()),
+            None => ControlFlow::Break(()),
+        });
+        (failure.is_none() && top.kind == Kind::Folder).then_some(())?;
+    }
+    all
 }
 
 /// `text`, no longer counted as coming from the secret files or the environment.
@@ -52,20 +107,31 @@ pub fn rehearse(trace: &Trace<'_>, inputs: &[Text], arguments: &[Text], filter: 
     let is_sample = inputs.iter().any(|input| matches!(input.stands_for(), Some(Deferred::Settings)));
     let takes_of = |input: &Text| match input.stands_for() {
         Some(Deferred::Settings) if input.matches(HOLE).count() == 1 => Some(sample(trace, arguments)),
+        Some(Deferred::Found) => takes_of_found(trace, input),
         _ => takes_of(trace, input),
     };
     let takes =
         inputs.iter().map(takes_of).collect::<Option<Vec<_>>>().filter(|_| whole.flow.layout != Layout::Lost)?;
-    // Where the input is some of the lines, each may be the first, or the only one.
     let is_whole = whole.flow.layout == Layout::Kept && !is_sample;
-    let output = Takes::through(&takes.iter().collect::<Vec<_>>(), |texts| {
-        // Splitting, matching and joining make about four passes.
-        budget.spend_on_bytes(4 * texts.iter().map(|text| text.len()).sum::<usize>()).then_some(())?;
-        match texts {
-            [text] if !is_whole => text.split_inclusive('\n').map(|line| filter(&[line], budget)).collect(),
-            _ => filter(texts, budget),
-        }
-    })?;
+    // Where the order of the lines is not known, each is tried by itself, and then in every place that it could have.
+    let run = |most_places: usize| {
+        Takes::through(&takes.iter().collect::<Vec<_>>(), |texts| {
+            // Splitting, matching and joining make about four passes.
+            budget.spend_on_bytes(4 * most_places * texts.iter().map(|text| text.len()).sum::<usize>()).then_some(())?;
+            let places = texts.iter().map(|text| filters::lines(text).count()).sum::<usize>().min(most_places);
+            match texts {
+                _ if is_whole => filter(texts, budget),
+                [text] => {
+                    filters::lines(text).map(|line| filter(&[&format!("{line}\n").repeat(places)], budget)).collect()
+                }
+                _ => None,
+            }
+        })
+    };
+    let output = run(1)?;
+    if !is_whole && !is_sample && output.as_plain().is_some() {
+        run(MAX_PLACES)?.as_plain()?;
+    }
     match output.as_plain() {
         // The names that it looks for may just be missing from the sample.
         Some("") if is_sample => None,
@@ -155,7 +221,8 @@ pub fn takes_on_disk(trace: &Trace<'_>, path: &str) -> Option<Takes> {
     let (disk, file) = (&trace.disk, Location { kind: Kind::File, ..Location::unseen(path.to_owned()) });
     // As the filters see it, and not decoded: in another encoding their patterns match otherwise.
     let is_text = |text: &String| !text.contains([HOLE, filters::VEIL, char::REPLACEMENT_CHARACTER]);
-    let text = disk.is_visible().then(|| paths::read_start(&disk.origin(path), MAX_FILE_BYTES, &disk.budget))??;
+    let text = (disk.is_visible() && !trace.assumes_worst)
+        .then(|| paths::read_start(&disk.origin(path), MAX_FILE_BYTES, &disk.budget))??;
     let text = Some(text).filter(|text| (text.len() as u64) < MAX_FILE_BYTES).filter(is_text)?;
     if !trace.workspace.secrets.is_secret(&file, Mention::Read, disk) {
         return Some(Takes::plain(&text));

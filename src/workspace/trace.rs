@@ -164,7 +164,9 @@ impl<'a> Trace<'a> {
                 Text::join([&Text::of_file(path), added], "")
             }
             Some(written) if plain => written.clone(),
-            _ if plain && target.location.kind == Kind::File => Text::of_file(path),
+            _ if plain && target.location.kind == Kind::File && !(self.assumes_worst && self.is_dotenv(&target)) => {
+                Text::of_file(path)
+            }
             _ if !target.is_recursive() && secrets::is_dotenv(path) => Text::deferred(Deferred::Settings),
             _ => Text::unknown(),
         };
@@ -509,7 +511,9 @@ impl<'a> Trace<'a> {
     pub fn load(&self, text: Text) -> Text {
         let files = match text.flow.deferred.as_deref() {
             Some(Deferred::Content(files)) => files,
-            Some(Deferred::Rehearsed(_) | Deferred::Settings) if text.is_unknown() => return text.scrambled(),
+            Some(Deferred::Rehearsed(_) | Deferred::Settings | Deferred::Found) if text.is_unknown() => {
+                return text.scrambled();
+            }
             _ => return text,
         };
         let holes = text.matches(paths::HOLE).count();

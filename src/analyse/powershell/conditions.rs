@@ -107,7 +107,7 @@ impl Condition {
         };
         match comparison.and_then(PsComparison::regex) {
             Some(regex) => windows::act_as(walker, command, vec![regex.into()], Some(lines), Span::default()),
-            None => lines.with_layout(Layout::OneLine),
+            None => lines.with_layout(Layout::Shuffled),
         }
     }
 

@@ -176,7 +176,7 @@ impl PsValue {
     /// The text of a string, or of an object that stands for many lines, as a filter would be given one.
     pub fn line(&self) -> Text {
         match self {
-            Self::Object(PsClass::Lines | PsClass::Match, lines) => lines.clone().with_layout(Layout::OneLine),
+            Self::Object(PsClass::Lines | PsClass::Match, lines) => lines.clone().with_layout(Layout::Shuffled),
             other => other.string(),
         }
     }

@@ -110,6 +110,14 @@ impl AwkState<'_> {
                     self.run(body).filter(|ending| *ending == Ending::GoesOn)?;
                 }
             }
+            Statement::For(terms, body) => {
+                let [start, condition, step] = &**terms;
+                self.evaluate(start)?;
+                while self.evaluate(condition)?.holds() {
+                    self.run(body).filter(|ending| *ending == Ending::GoesOn)?;
+                    self.evaluate(step)?;
+                }
+            }
             Statement::Print(terms) => {
                 let mut texts: Vec<_> = self.evaluate_all(terms)?.iter().map(Scalar::text).collect();
                 texts.extend(terms.is_empty().then(|| self.line.clone()));
@@ -195,7 +203,11 @@ impl AwkState<'_> {
 
     fn assign(&mut self, target: &Term, value: Scalar) -> Option<()> {
         match target {
-            Term::Variable(name) if name != "NF" => _ = self.variables.insert(name.clone(), value),
+            Term::Variable(name) if name == "NF" => {
+                self.fields.resize((value.number() as usize).min(MAX_FIELDS), String::new());
+                self.join_fields()?;
+            }
+            Term::Variable(name) => _ = self.variables.insert(name.clone(), value),
             Term::Element(array, key) => {
                 let key = self.text(key)?;
                 self.arrays.entry(array.clone()).or_default().insert(key, value);
@@ -204,12 +216,17 @@ impl AwkState<'_> {
                 let Some(index) = self.count(index)?.checked_sub(1) else { return self.set_line(value.text()) };
                 self.fields.resize(self.fields.len().max(index.min(MAX_FIELDS) + 1), String::new());
                 *self.fields.get_mut(index)? = value.text();
-                let separator = self.variable("OFS").text();
-                self.budget.spend_on_bytes(self.fields.len() * separator.len() + self.line.len()).then_some(())?;
-                self.line = self.fields.join(&separator);
+                self.join_fields()?;
             }
             _ => return None,
         }
+        Some(())
+    }
+
+    fn join_fields(&mut self) -> Option<()> {
+        let separator = self.variable("OFS").text();
+        self.budget.spend_on_bytes(self.fields.len() * separator.len() + self.line.len()).then_some(())?;
+        self.line = self.fields.join(&separator);
         Some(())
     }
 

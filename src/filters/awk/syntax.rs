@@ -1,4 +1,4 @@
-//! awk programs as trees. Functions, `getline` and redirections are left out, and so are loops that may not end.
+//! awk programs as trees. Functions, `getline` and redirections are left out, and so are `while` and `do`.
 
 use crate::filters::matcher::Matcher;
 use crate::paths::Syntax;
@@ -40,7 +40,13 @@ pub enum Statement {
     Print(Vec<Term>),
     Printf(Vec<Term>),
     If(Term, Box<[Statement; 2]>),
-    ForIn { key: String, array: String, body: Box<Statement> },
+    ForIn {
+        key: String,
+        array: String,
+        body: Box<Statement>,
+    },
+    /// `for (start; condition; step) body`
+    For(Box<[Term; 3]>, Box<Statement>),
     Next,
     Exit,
     Evaluate(Term),
@@ -161,17 +167,30 @@ impl<'a> AwkParser<'a> {
                 parser.expect("}").map(|()| Statement::Block(statements))
             }
             "if" if parser.eat("if") => parser.conditional(),
-            "for" if parser.eat("for") => {
-                parser.expect("(")?;
-                let (key, (), array, ()) = (parser.name()?, parser.expect("in")?, parser.name()?, parser.expect(")")?);
-                Some(Statement::ForIn { key, array, body: Box::new(parser.statement()?) })
-            }
+            "for" if parser.eat("for") => parser.expect("(").and_then(|()| parser.repetition()),
             "print" if parser.eat("print") => parser.printed().map(Statement::Print),
             "printf" if parser.eat("printf") => parser.printed().map(Statement::Printf),
             "next" if parser.eat("next") => parser.ended(Statement::Next),
             "exit" if parser.eat("exit") => parser.printed().filter(|code| code.len() < 2).map(|_| Statement::Exit),
             _ => parser.expression().and_then(|term| parser.ended(Statement::Evaluate(term))),
         })
+    }
+
+    fn repetition(&mut self) -> Option<Statement> {
+        let start = self.expression()?;
+        if let Term::In(key, array) = &start
+            && let Term::Variable(key) = &**key
+        {
+            self.expect(")")?;
+            return Some(Statement::ForIn {
+                key: key.clone(),
+                array: array.clone(),
+                body: Box::new(self.statement()?),
+            });
+        }
+        self.expect(";")?;
+        let (condition, step) = (self.one(";")?, self.one(")")?);
+        Some(Statement::For(Box::new([start, condition, step]), Box::new(self.statement()?)))
     }
 
     fn conditional(&mut self) -> Option<Statement> {

@@ -24,7 +24,10 @@ pub fn judge(case: &Case<'_>, effect: &Effect, target: &Target) -> Option<Breach
         (file.kind == Kind::Missing && !matches!(effect.action, Action::Delete(_))) || trace.is_new(&file.real);
     let is_own = trace.is_agents_own(&file.real);
     // Where the root is made up, nothing is known of what the file holds.
-    let is_seen = trace.workspace.root.kind == Kind::Folder && !target.foreign && file.kind != Kind::Unseen;
+    let is_seen = trace.workspace.root.kind == Kind::Folder
+        && !trace.assumes_worst
+        && !target.foreign
+        && file.kind != Kind::Unseen;
     if (is_new && is_seen && is_seeded(case, effect, &file)) || (is_own && trace.workspace.is_temp(&file.real)) {
         return None;
     }

@@ -39,7 +39,7 @@ fn is_only_old_secrets(case: &Case<'_>, file: &Location, draft: &str) -> bool {
 /// databases count as none once they are committed.
 pub fn is_shared(case: &Case<'_>, file: &Location) -> bool {
     let (disk, path) = (&case.trace.disk, &file.real);
-    let is_candidate = file.kind == Kind::File && is_dotenv(case, file);
+    let is_candidate = file.kind == Kind::File && !case.trace.assumes_worst && is_dotenv(case, file);
     let Some(repository) = is_candidate.then(|| case.trace.workspace.repository(path, disk)).flatten() else {
         return false;
     };

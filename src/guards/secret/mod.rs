@@ -6,6 +6,8 @@ mod outflow;
 mod read;
 mod summary;
 
+pub use outflow::judge_edits;
+
 use super::{Breach, Case};
 use crate::model::effect::{Action, Change, Effect, Exposure, Machine};
 use crate::model::rule::Rule;

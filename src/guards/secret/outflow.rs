@@ -10,9 +10,11 @@ use super::read::{secret_in, way_round};
 use crate::git::{self, Difference, Repository};
 use crate::guards::{Breach, Case};
 use crate::model::effect::{Effect, Extent, Target};
+use crate::model::intent::ToolKind;
 use crate::model::rule::Rule;
 use crate::paths::{self, Ignored, Kind, Location, Selection, Staging};
 use crate::secrets::Mention;
+use crate::support::json::strings_in;
 
 /// How many of the files that one call stages or uploads are searched for known values, and how much of each.
 const MAX_SEARCHED_FILES: usize = 500;
@@ -29,6 +31,9 @@ pub fn staged_by(target: &Target) -> Option<&Selection> {
 
 pub fn judge_staging(case: &Case<'_>, top: &Location, selection: &Selection) -> Option<Breach> {
     let (workspace, disk) = (case.trace.workspace, &case.trace.disk);
+    if case.trace.assumes_worst && top.kind == Kind::Folder {
+        return None;
+    }
     let is_safe = |file: &Location| dotenv::is_plain(case, file) || is_newly_ignored(case, &file.real);
     let refuse = |file: &Location| {
         let way = way_round(selection, file).unwrap_or_default();
@@ -135,6 +140,28 @@ pub fn judge_sending(case: &Case<'_>, effect: &Effect, target: &Target) -> Optio
     found.flatten()
 }
 
+/// A known value that a file tool writes into a file which git would take.
+pub fn judge_edits(case: &Case<'_>) -> Option<Breach> {
+    if case.call.kind != ToolKind::Editor || !case.is_on(Rule::SecretCopy) {
+        return None;
+    }
+    let (workspace, disk) = (case.trace.workspace, &case.trace.disk);
+    // Known values are found through a filter, at about half a gigabyte a second.
+    let texts = strings_in(case.call.input).take_while(|text| disk.budget.spend(text.len() / 512));
+    let written: BTreeSet<_> = texts.flat_map(|text| names_in(case, text)).collect();
+    let is_taken_by_git = |path: &str| {
+        workspace.is_in_roots(path) && !case.ignores().cover(path, false) && !dotenv::is_private(case, path)
+    };
+    let files = case.trace.effects.iter().filter(|_| !written.is_empty()).filter_map(|effect| effect.action.target());
+    files.map(|file| &file.location).filter(|file| is_taken_by_git(&file.real)).find_map(|file| {
+        // An edit that takes a value out quotes it too.
+        let name = written.difference(&names_in_file(case, file)).next().copied()?;
+        let advice =
+            format!("It would hold the value of {name}, and git does not ignore it. Refer to the variable by name.");
+        Some(Breach { advice: Some(advice), ..case.at(Rule::SecretCopy, file) })
+    })
+}
+
 fn holds_value(case: &Case<'_>, file: &Location, name: &str) -> Breach {
     let advice = format!("It holds the value of {name}. Have it refer to the variable instead, or leave it out.");
     Breach { advice: Some(advice), ..case.at(Rule::SecretCopy, file) }
@@ -149,7 +176,7 @@ fn names_in_file<'c>(case: &Case<'c>, file: &Location) -> BTreeSet<&'c str> {
 }
 
 /// The names of the known secrets whose values are in `text`.
-pub fn names_in<'c>(case: &Case<'c>, text: &str) -> BTreeSet<&'c str> {
+fn names_in<'c>(case: &Case<'c>, text: &str) -> BTreeSet<&'c str> {
     let names = case.known.names_in(text);
     names.filter(|name| !BUNDLED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))).collect()
 }

@@ -73,7 +73,7 @@ fn shows_secret(case: &Case<'_>, search: &Search, file: &Location) -> bool {
     };
     let prints_only_plain = || {
         let (grep, takes) = (Grep::new(search, &disk.budget)?, rehearsal::takes_on_disk(case.trace, &file.real)?);
-        Takes::through(&[&takes], |texts| grep.run(texts.first()?, None, &disk.budget))?.as_plain().map(drop)
+        Takes::through(&[&takes], |texts| grep.run(texts.first()?, "", &disk.budget))?.as_plain().map(drop)
     };
     search.finds(&values::masked(&file.written, &text), &disk.budget) && prints_only_plain().is_none()
 }

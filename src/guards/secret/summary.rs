@@ -14,8 +14,10 @@ const WAY_FORWARD: &str = "You may print a plain setting (grep ^NAME= FILE), and
                            (--env-file, source). Secrets are for the user to set.";
 
 pub fn of(case: &Case<'_>, file: &Location) -> Option<String> {
-    let is_wanted =
-        dotenv::is_dotenv(case, file) && case.is_on(Rule::SecretRead) && case.trace.workspace.is_in_roots(&file.real);
+    let is_wanted = dotenv::is_dotenv(case, file)
+        && !case.trace.assumes_worst
+        && case.is_on(Rule::SecretRead)
+        && case.trace.workspace.is_in_roots(&file.real);
     let overview = is_wanted.then(|| Overview::of(&file.real, &case.trace.disk))??;
     let template = overview.template.as_deref();
     if !overview.exists {

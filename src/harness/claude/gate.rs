@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Agent, imports, rows};
 use crate::engine::reports::{Coverage, News};
-use crate::engine::{Failure, Mask, Occasion, Scene, attempt};
+use crate::engine::{Failure, Mask, Occasion, Scene, attempt, placeholders_shown};
 use crate::redact::Freshness;
 use crate::session::{Recency, Update};
 use crate::support::budget::{Overrun, Pace};
@@ -36,6 +36,7 @@ enum GateRequest {
         coverage: Coverage,
     },
     Row {
+        session: Option<String>,
         name: Option<String>,
         tool: Option<String>,
         content: Value,
@@ -133,7 +134,7 @@ fn decide(agent: &Agent, scene: &Scene, request: GateRequest, pace: Pace) -> Res
                 json!(refusal.map(|refusal| format!("{} [hookwall {}].", refusal.why, refusal.rule)))
             })
         }
-        GateRequest::Row { name, tool, mut content } => {
+        GateRequest::Row { session, name, tool, mut content } => {
             let mut changed = false;
             if let Some(name) = name.filter(|_| scene.guard.policy.enforces) {
                 let disk = scene.site().workspace.disk(pace);
@@ -145,7 +146,12 @@ fn decide(agent: &Agent, scene: &Scene, request: GateRequest, pace: Pace) -> Res
             let known = scene.known(Freshness::Now, pace)?;
             let (mask, fields) = (scene.mask(&known), scene.guard.policy.spared_fields(&tool.unwrap_or_default()));
             let spared = &mask.values_to_spare(&content, &fields);
+            let original = content.clone();
             changed |= scene.guard.policy.redacts && rows::redact(&mut content, Mask { spared, ..mask });
+            if let Some(session_id) = session.filter(|_| changed) {
+                let scene = Scene::new(&agent.guard, Occasion { session_id, ..Occasion::default() });
+                scene.memory.commit_at(pace, &placeholders_shown(&original, &content))?;
+            }
             Ok(if changed { content } else { Value::Null })
         }
     }

@@ -105,6 +105,10 @@ impl<'a> ToolInput<'a> {
             ignores_case: self.is_on("-i"),
             multiline: self.is_on("multiline"),
             shows_lines: self.optional("output_mode")? == Some("content"),
+            context: ["-A", "-B", "-C", "context"]
+                .into_iter()
+                .filter_map(|option| self.0.get(option))
+                .try_fold(0, |most, lines| Some(usize::try_from(lines.as_u64()?).ok()?.max(most))),
         })
     }
 }

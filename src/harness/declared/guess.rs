@@ -43,7 +43,12 @@ pub fn meaning_of(tool: &str, field: &str, value: &str) -> (Meaning, bool) {
             return (Meaning::Cwd, is_guess);
         }
     }
-    if !names_path || value.contains('\n') {
+    // A review comment or a ticket names the file that it is about.
+    let is_remark = any_of(
+        &verb,
+        "comment comments review finding findings issue ticket annotate annotation diagnostics todo report",
+    ) && !any_of(&verb, "upload attach attachment read save write export import generate");
+    if !names_path || is_remark || value.contains('\n') {
         return (Meaning::Text, false);
     }
     // Such a tool may as well work on a repository or a bucket, so only a plainly local path is taken at its word.

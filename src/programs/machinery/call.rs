@@ -9,7 +9,8 @@ use crate::model::rule::Rule;
 use crate::model::text::{Deferred, Origin, Text, Wildcard};
 use crate::paths::{self, Disk, Follow, Kind, Location};
 use crate::shell::{ShellKind, Span};
-use crate::workspace::Trace;
+use crate::support::budget::Budget;
+use crate::workspace::{Trace, rehearsal};
 
 /// What a program needs from the shell that starts it.
 pub trait Shell<'a> {
@@ -275,6 +276,18 @@ impl<'s, 'a> Call<'s, 'a> {
 
     pub fn edit_in_place(&mut self, files: &[Text]) {
         files.iter().for_each(|file| self.write(file, Change::Content, Kind::File));
+    }
+
+    /// Changes a file's text. Only of a dotenv file is it worked out what that leaves, unless `change` cannot tell.
+    pub fn rewrite(&mut self, target: Target, span: Span, change: impl Fn(&str) -> Option<String>) {
+        let trace = self.trace();
+        let edited = trace.dotenv_content(&target).and_then(|content| {
+            rehearsal::edited(trace, &content, |texts: &[&str], _: &Budget| change(texts.first()?))
+        });
+        match edited {
+            Some(edited) => self.save_to(target, &edited, false, span),
+            None => trace.write(target, Change::Content, Kind::File, span),
+        }
     }
 
     /// Writes `content` to a file; `-` is the standard output.

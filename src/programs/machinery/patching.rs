@@ -5,6 +5,7 @@ use crate::model::effect::Change;
 use crate::model::patch::{self, Patched};
 use crate::model::text::Text;
 use crate::paths::Kind;
+use crate::secrets;
 
 pub fn apply_patch(call: &mut Call<'_, '_>, patch: Text, strip: Option<usize>) {
     let patch = call.trace().load_whole(patch);
@@ -15,6 +16,9 @@ pub fn apply_patch(call: &mut Call<'_, '_>, patch: Text, strip: Option<usize>) {
     for file in patch::files_in(&patch, strip) {
         match file {
             Patched::Add { path, content } => call.save_to(call.locate(&path), &patch.with(content), false, span),
+            Patched::Update(path) if patch.is_known() && secrets::is_dotenv(&path) => {
+                call.rewrite(call.locate(&path), span, |text| patch::applied(&patch, &path, text));
+            }
             Patched::Update(path) => call.write(&here.with(path), Change::Content, Kind::File),
             Patched::Delete(path) => call.delete(&here.with(path), false),
             Patched::Move { from, to } => {

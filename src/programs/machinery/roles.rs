@@ -113,7 +113,7 @@ fn perform(program: &Program, call: &mut Call<'_, '_>) {
     let (queries, others): (Vec<_>, Vec<_>) =
         active_options(&call.arguments).into_iter().partition(|(role, _)| matches!(role, Query(_) | QueryFile(_)));
     others.into_iter().for_each(|(role, value)| play(call, role, value, &mut saved));
-    let takes_operands = matches!(form, Some(RunsSql | Overwrites(_)));
+    let takes_operands = matches!(form, Some(RunsSql | Uploads | Overwrites(_)));
     let rest = if takes_operands { operands_from(&call.arguments, end) } else { Vec::new() };
     let removes_own = super::own_stores::follow(call);
     if let Some(function) = program.function {
@@ -124,6 +124,7 @@ fn perform(program: &Program, call: &mut Call<'_, '_>) {
         Some(Operation(rule)) if !removes_own => call.operation(rule),
         Some(OnServer(rule)) if call.trace().setting.machine == Machine::Remote => call.operation(rule),
         Some(RunsSql) => databases::run_given_sql(call, rest),
+        Some(Uploads) => rest.into_iter().take(1).for_each(|path| play(call, Uploaded, path, &mut None)),
         Some(Overwrites(usual)) => {
             call.save(&rest.into_iter().next().unwrap_or_else(|| call.here().with(usual)), Text::unknown(), false)
         }
@@ -131,7 +132,10 @@ fn perform(program: &Program, call: &mut Call<'_, '_>) {
         _ => {}
     }
     queries.into_iter().for_each(|(role, value)| play(call, role, value, &mut saved));
-    let takes_secret = takes_secret_on_stdin(&call.arguments);
+    let is_stored = |call: &mut Call<'_, '_>| {
+        !call.shell.stdin().flow.sources.is_empty() && wording::stores_secret(&call.name, &call.arguments)
+    };
+    let takes_secret = takes_secret_on_stdin(&call.arguments) || (program.output == Derived && is_stored(call));
     let shows_credential = form == Some(PrintsCredential) && !picks_plain_fields(&call.arguments);
     match nested {
         Some(nested) => run_nested(program, call, nested),

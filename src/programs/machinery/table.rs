@@ -100,6 +100,8 @@ pub enum Does {
     Runs(Venue),
     /// Takes the operand that follows the form's words, or else its input, for SQL.
     RunsSql,
+    /// Uploads the file or folder that follows the form's words.
+    Uploads,
     /// Overwrites the file that follows the form's words, or else this one.
     Overwrites(&'static str),
     /// Nothing of note, though a later form or the command's wording would say otherwise.

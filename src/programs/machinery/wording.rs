@@ -276,6 +276,17 @@ pub fn keeps_secrets(arguments: &Arguments) -> bool {
     names.flat_map(words_of).any(|word| lists_noun(KEEPING, &word))
 }
 
+/// Whether the command puts what it is given into a store of secrets: `env add NAME`, `secrets:set`, `pass insert`.
+pub fn stores_secret(program: &str, arguments: &Arguments) -> bool {
+    const STORES: &str = "config credential env keyring kv parameter pass gopass secret variable";
+    const STORING: &str = "add bulk create import insert load push put set store update upload";
+    let names = arguments.operands.iter().take(4).filter(|name| is_wordlike(name)).map(|name| &**name);
+    let options = arguments.flags.iter().map(|flag| flag.name.as_str()).filter(|name| name.ends_with("stdin"));
+    let words: Vec<_> =
+        names.chain(options).chain([program]).flat_map(|name| name.split(':')).flat_map(words_of).collect();
+    words.iter().any(|word| lists_noun(STORES, word)) && words.iter().any(|word| lists(STORING, word))
+}
+
 /// Whether the command prints the lines that set its tool up in a shell: `atuin init bash`, `fzf --zsh`.
 pub fn prints_setup(arguments: &Arguments) -> bool {
     let names_shell = || {

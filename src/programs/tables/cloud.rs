@@ -179,13 +179,24 @@ pub const PROGRAMS: &[Program] = &[
             .forms(&[("--replace --destination_table", RESETS), ("", RunsSql)])])
         .forms(&[("rm|truncate", DELETES), ("load --replace", RESETS), ("cp -f|--force", RESETS)]),
     service("az", Rule::InfraCloud)
-        .values("-n -g -o --name --resource-group --subscription --query --output")
-        .options(&[("-f --file", Uploaded), ("--scripts --script --command --exec-command", InnerScript)])
+        .values("-n -g -o --name --resource-group --subscription --query --output -f --file")
+        .options(&[("--scripts --script --command --exec-command", InnerScript)])
         .subcommands(&[program("rest")
             .values("-m -u -b --method --url --uri --body")
             .forms(&[("-m|--method=delete", DELETES)])])
-        .forms(AZURE),
+        .forms(AZURE)
+        .also(upload_file),
 ];
+
+/// A key vault is where a secret file belongs.
+fn upload_file(call: &mut Call<'_, '_>) {
+    for file in call.arguments.values("-f --file") {
+        let content = call.read_as(&file, |target| target.with_trees());
+        if call.arguments.operand(0) != "keyvault" {
+            call.send(&content);
+        }
+    }
+}
 
 /// `terraform output` hides sensitive values, but not with `-json`, nor one that is asked for by name.
 fn print_sensitive_outputs(call: &mut Call<'_, '_>) {

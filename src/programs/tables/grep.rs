@@ -2,7 +2,7 @@
 
 use super::copying::ignored_by_list;
 use super::rehearsed;
-use crate::filters::{Grep, VEIL};
+use crate::filters::{self, Grep, VEIL};
 use crate::model::effect::{Exposure, Extent, Target};
 use crate::model::text::{Deferred, Layout};
 use crate::paths::{Filter, Follow, Ignored, Kind, Printing, Search, Selection, Syntax, Test};
@@ -38,8 +38,6 @@ pub const PROGRAMS: &[Program] = &[
         .dry_run("--help --help-types --list-file-types --version")
         .by(silver_searcher),
 ];
-
-const CONTEXT_OPTIONS: &str = "-A -B -C -1 -2 -3 -4 -5 -6 -7 -8 -9 --after-context --before-context --context";
 
 /// Variables that `env | grep NAME` is commonly used to look at.
 const PLAIN_VARIABLES: &str = "path home user shell term lang lc_ pwd tmpdir editor display proxy node_env \
@@ -137,7 +135,7 @@ pub fn search(call: &mut Call<'_, '_>, selection: Option<Selection>, syntax: Syn
         whole_words: call.has("-w --word-regexp"),
         inverted: call.has("-v --invert-match"),
         multiline: call.has("-U -z --multiline --null-data"),
-        printing: printing(call),
+        printing: printing(paths.len() > 1 || (selection.is_some() && searches_folder(call, &paths)), call),
         ..Search::default()
     };
     let names_only = lists_files || call.has("-l --files-with-matches --name-only");
@@ -149,8 +147,11 @@ pub fn search(call: &mut Call<'_, '_>, selection: Option<Selection>, syntax: Syn
         // grep -r searches the current folder whatever its input is; the others prefer a pipe.
         if selection.is_none() || !(stdin.is_empty() || lists_files || call.name.contains("grep") || call.name == "git")
         {
-            let kept =
-                if quiet { count_lines(call, &stdin, &search) } else { filter_lines(call, stdin, &search, None) };
+            let kept = if quiet {
+                count_lines(call, &stdin, &search)
+            } else {
+                filter_lines(call, stdin, &search, "(standard input)")
+            };
             return call.print(kept);
         }
         paths.push(call.here());
@@ -175,13 +176,12 @@ pub fn search(call: &mut Call<'_, '_>, selection: Option<Selection>, syntax: Syn
         } else if !is_excluded(call, selection.as_ref(), path) {
             let mut content = call.read_as(path, narrow);
             content.append(&call.stdin_if_no_file(path));
-            let is_labelled = (paths.len() > 1 || call.has("-H --with-filename")) && !call.has("-h -I --no-filename");
             let printed = match &search {
                 Some(search) if quiet => count_lines(call, &content, search),
                 Some(search) if rehearsal::is_sensitive(call.trace(), &content) => {
-                    filter_lines(call, content, search, is_labelled.then_some(path))
+                    filter_lines(call, content, search, path)
                 }
-                _ => content.scrambled(),
+                _ => rehearsal::as_found(call.trace(), content.clone()).unwrap_or_else(|| content.scrambled()),
             };
             call.print(printed);
         }
@@ -191,17 +191,30 @@ pub fn search(call: &mut Call<'_, '_>, selection: Option<Selection>, syntax: Syn
     }
 }
 
+fn searches_folder(call: &mut Call<'_, '_>, paths: &[Text]) -> bool {
+    match paths.first() {
+        Some(path) => call.locate(path).location.kind == Kind::Folder,
+        None => call.name != "rg" || call.shell.stdin().is_empty(),
+    }
+}
+
 /// `None` with an option that changes what is printed in another way.
-fn printing(call: &Call<'_, '_>) -> Option<Printing> {
+fn printing(has_many_files: bool, call: &Call<'_, '_>) -> Option<Printing> {
     let number = |options: &str| call.arguments.value(options).map_or(Some(None), |value| value.parse().ok().map(Some));
     let is_followed = lists("grep egrep fgrep rgrep rg", &call.name)
-        && !call.has("-1 -2 -3 -4 -5 -6 -7 -8 -9 -b --byte-offset --json --pre --smart-case -S")
-        && !(call.name == "rg" && call.has("-r --replace"));
+        && !call.has("-1 -2 -3 -4 -5 -6 -7 -8 -9 -b --byte-offset --json --pre --smart-case -S");
+    let replacement = match call.arguments.value("-r --replace") {
+        Some(replacement) => Some(filters::sed_replacement(&replacement)?),
+        None => None,
+    };
     let context = number("-C --context").filter(|_| is_followed)?;
     Some(Printing {
         before: number("-B --before-context")?.or(context).unwrap_or(0),
         after: number("-A --after-context")?.or(context).unwrap_or(0),
         most: number("-m --max-count")?,
+        labels: (has_many_files || call.has("-H --with-filename"))
+            && !call.has(if call.name == "rg" { "-I --no-filename" } else { "-h --no-filename" }),
+        replacement,
         numbers: call.has("-n --line-number"),
         only_matches: call.has("-o --only-matching"),
         whole_lines: call.has("-x --line-regexp"),
@@ -223,8 +236,16 @@ fn finds_secret_variable(call: &mut Call<'_, '_>, search: &Search) -> bool {
     })
 }
 
+/// What a search tool returns of a file's content: the lines if it `shows_lines`, else their number.
+pub fn searched(call: &mut Call<'_, '_>, content: Text, search: &Search, shows_lines: bool) -> Text {
+    if shows_lines { filter_lines(call, content, search, "") } else { count_lines(call, &content, search) }
+}
+
 /// What `-c` and `-q` print. A test of how a secret starts counts as showing it, since a few of them would spell it out.
 fn count_lines(call: &mut Call<'_, '_>, input: &Text, search: &Search) -> Text {
+    if matches!(input.stands_for(), Some(Deferred::Found)) {
+        return Text::unknown();
+    }
     let aims_at_value = search.patterns.iter().any(|pattern| pattern.contains('='))
         || matches!(input.stands_for(), Some(Deferred::Rehearsed(_)));
     let counted = rehearsed::output(call, std::slice::from_ref(input), |call| {
@@ -250,15 +271,17 @@ fn seeks_plain_settings(call: &mut Call<'_, '_>, search: &Search) -> bool {
                 || (is_exact && shell::is_name(name) && !values::is_secret_name(name))
         })
     };
-    let keeps_only_matches = !search.inverted && !search.multiline && !call.has(CONTEXT_OPTIONS);
+    let keeps_only_matches = !search.inverted
+        && !search.multiline
+        && search.printing.as_ref().is_some_and(|it| (it.before, it.after) == (0, 0));
     keeps_only_matches
         && !search.patterns.is_empty()
         && search.patterns.iter().all(is_plain)
         && !finds_secret_variable(call, search)
 }
 
-/// What is left of a pipe's or a secret file's content after a search. `label` is the name that is put before each line.
-fn filter_lines(call: &mut Call<'_, '_>, mut input: Text, search: &Search, label: Option<&Text>) -> Text {
+/// What is left of a pipe's or a secret file's content after a search. `label` is the file's name.
+fn filter_lines(call: &mut Call<'_, '_>, mut input: Text, search: &Search, label: &str) -> Text {
     if let Some(crowd) = input.crowd().filter(|_| input.flow.sources.is_empty()) {
         return super::processes::narrowed(call, crowd, search);
     }
@@ -267,7 +290,8 @@ fn filter_lines(call: &mut Call<'_, '_>, mut input: Text, search: &Search, label
         input.flow.deferred = Some(Deferred::Paths(targets.iter().map(narrow).collect()).into());
         return input;
     }
-    let keeps_lines = !call.has("-o --only-matching");
+    let keeps_lines =
+        !call.has("-o --only-matching") && search.printing.as_ref().is_none_or(|it| it.replacement.is_none());
     if matches!(input.stands_for(), Some(Deferred::Settings)) && input.flow.layout != Layout::Lost {
         if seeks_plain_settings(call, search) {
             return rehearsal::cleared(call.trace(), input);
@@ -277,7 +301,13 @@ fn filter_lines(call: &mut Call<'_, '_>, mut input: Text, search: &Search, label
     }
     let rehearsed = rehearsed::output(call, std::slice::from_ref(&input), |call| {
         let grep = Grep::new(search, &call.shell.disk().budget)?;
-        Some(move |texts: &[&str], budget: &Budget| grep.run(texts.first()?, label.map(|label| &**label), budget))
+        Some(move |texts: &[&str], budget: &Budget| grep.run(texts.first()?, label, budget))
     });
-    rehearsed.unwrap_or_else(|| if input.is_known() && keeps_lines { input } else { input.scrambled() })
+    rehearsed.unwrap_or_else(|| {
+        if keeps_lines && (input.is_known() || matches!(input.stands_for(), Some(Deferred::Found))) {
+            input
+        } else {
+            input.scrambled()
+        }
+    })
 }

@@ -44,7 +44,7 @@ pub const PROGRAMS: &[Program] = &[
             ("blob empty-store", DELETES),
             ("tokens add", PrintsCredential),
         ]),
-    host("netlify netlify-cli ntl").values("--context --site --auth").forms(&[
+    host("netlify netlify-cli ntl").values("--context --site --auth").options(&[("--dir", Uploaded)]).forms(&[
         ("dev:exec", RUNS_HERE),
         ("env:get *key*|*secret*|*token*|*password*|*_url", PrintsCredential),
         ("env:list", PrintsCredential),
@@ -88,6 +88,7 @@ pub const PROGRAMS: &[Program] = &[
         ("projects api-keys", PrintsCredential),
     ]),
     host("wrangler").options(&[("--command", Query(Sql)), ("--env-file", Used)]).subcommands(&[
+        host("pages").forms(&[("deploy|publish", Uploads)]),
         host("r2 kv").options(&[("-f --file --path", Uploaded)]).dry_run("--local"),
         host("d1")
             .options(&[("--command", Query(Sql)), ("--file", QueryFile(Sql))])
@@ -154,6 +155,7 @@ pub const PROGRAMS: &[Program] = &[
     host("hf huggingface-cli").forms(&[
         ("delete-cache", Nothing),
         ("upload --delete", DELETES),
+        ("upload *", Uploads),
         ("repo-files delete", DELETES),
     ]),
     host("sf sfdx").forms(&[("org display", PrintsCredential), ("force:org:display", PrintsCredential)]),

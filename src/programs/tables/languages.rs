@@ -87,6 +87,11 @@ pub fn interpret(call: &mut Call<'_, '_>) {
         Ruby | Perl => call.arguments.values("-e -E"),
         JavaScript => inline_javascript(call),
     };
+    if let [code] = inline.as_slice()
+        && super::rehearsed::perl(call, code)
+    {
+        return;
+    }
     // After `php --` come the arguments of the code on the standard input.
     let reads_stdin = call.arguments.operands.is_empty() || (language == Php && call.arguments.separator == Some(0));
     let script = (inline.is_empty() && !reads_stdin).then(|| call.arguments.operands.remove(0));

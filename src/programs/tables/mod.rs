@@ -24,6 +24,7 @@ mod migrations;
 pub mod network;
 mod packages;
 mod processes;
+mod publishing;
 mod queues;
 mod rehearsed;
 pub mod requests;
@@ -63,6 +64,7 @@ pub const FAMILIES: &[&[Program]] = &[
     network::PROGRAMS,
     packages::PROGRAMS,
     processes::PROGRAMS,
+    publishing::PROGRAMS,
     queues::PROGRAMS,
     scaffolds::PROGRAMS,
     storage::PROGRAMS,

@@ -1,5 +1,6 @@
 //! Package managers and the runners that come with them.
 
+use super::publishing::PUBLISH;
 use crate::model::effect::Change;
 use crate::paths;
 use crate::programs::machinery::table::*;
@@ -19,7 +20,7 @@ const INSTALL: Program = program("install i ci add update up upgrade")
     .output(Summary);
 const UNINSTALL: Program = Program { names: "remove rm r uninstall un unlink", ..INSTALL }
     .forms(&[("... hookwall|hookwall@* !--dry-run", Operation(Rule::TamperGuard))]);
-const MANAGE: Program = program("link info view why ls list outdated audit publish pack version pm").output(Summary);
+const MANAGE: Program = program("link info view why ls list outdated audit pack version pm").output(Summary);
 const CREATE: Program = program("create init").values("-w --workspace --scope").operands(&[Rest]).by(run_starter);
 
 const NPM_COMMANDS: &[Program] = &[
@@ -28,6 +29,7 @@ const NPM_COMMANDS: &[Program] = &[
     UNINSTALL,
     MANAGE,
     CREATE,
+    PUBLISH,
     program("pkg set-script").by(npm::set_scripts),
     program("unpublish").forms(&[("", WITHDRAWS)]),
     program("config c get token")
@@ -39,7 +41,7 @@ const fn package_manager(names: &'static str, options: Program) -> Program {
 }
 
 pub const BUN: &[Program] =
-    &[EXEC, INSTALL, UNINSTALL, MANAGE, CREATE, program("test build").values("-t --test-name-pattern")];
+    &[EXEC, INSTALL, UNINSTALL, MANAGE, CREATE, PUBLISH, program("test build").values("-t --test-name-pattern")];
 
 pub const DENO_TASK: Program = program("task")
     .values("-c -f --config --filter")
@@ -151,7 +153,7 @@ pub const PROGRAMS: &[Program] = &[
         .values("-C -I -o --concurrency --interval --output --output-group-begin --output-group-end --sort")
         .options(&[("-d --dir", Folder), ("-t --taskfile", Used)])
         .by(taskfile::run),
-    program("tsc eslint prettier biome vitest jest pytest ruff mypy black gofmt golangci-lint rustfmt dotenv-linter")
+    program("tsc eslint prettier biome vitest jest pytest ruff mypy black gofmt golangci-lint rustfmt")
         .operands(&[Named])
         .also(fix_in_place),
 ];

@@ -13,7 +13,8 @@ use crate::workspace::rehearsal::{self, Filtering};
 pub fn inputs(call: &mut Call<'_, '_>, files: &[Text]) -> Vec<Text> {
     let mut read = |file| {
         call.read_input(file);
-        call.take_input()
+        let content = call.take_input();
+        file.stands_for().and_then(|_| rehearsal::as_found(call.trace(), content.clone())).unwrap_or(content)
     };
     if files.is_empty() { vec![call.take_input()] } else { files.iter().map(&mut read).collect() }
 }
@@ -24,6 +25,11 @@ pub fn output<F: Filtering>(
     inputs: &[Text],
     make: impl FnOnce(&Call<'_, '_>) -> Option<F>,
 ) -> Option<Text> {
+    // Trying a filter on what was found takes a second walk, which is of use only if it cuts values or files off.
+    let may_hide = || call.words.iter().any(|word| word.contains(['=', ':']) || word.contains("env"));
+    if inputs.iter().any(|input| matches!(input.stands_for(), Some(Deferred::Found))) && !may_hide() {
+        return None;
+    }
     let trace = call.trace();
     inputs.iter().any(|input| rehearsal::is_sensitive(trace, input)).then_some(())?;
     let filter = make(call)?;
@@ -62,24 +68,29 @@ pub fn pass_lines(call: &mut Call<'_, '_>) {
     let files = call.take_operands();
     let inputs = inputs(call, &files);
     let whole = Text::join(&inputs, "");
-    // Some of the lines of unseen settings are unseen settings.
-    let stays_settings = matches!(whole.stands_for(), Some(Deferred::Settings)) && arrangement(call).is_some();
-    let printed = output(call, &inputs, |call| arrangement(call).filter(|_| !stays_settings));
-    call.add_input(printed.unwrap_or_else(|| if stays_settings { whole } else { whole.with_layout(Layout::Lost) }));
+    let is_unordered = whole.flow.layout == Layout::Shuffled || matches!(whole.stands_for(), Some(Deferred::Settings));
+    let printed = output(call, &inputs, |call| arrangement(call).filter(|_| !is_unordered));
+    let keeps_lines = match &*call.name {
+        "sort" | "shuf" | "uniq" | "tac" => !call.has("-z --zero-terminated -s --separator -c --count"),
+        "cat" => !call.has("-n -b --number"),
+        _ => arrangement(call).is_some(),
+    };
+    call.add_input(
+        printed.unwrap_or_else(|| whole.with_layout(if keeps_lines { Layout::Shuffled } else { Layout::Lost })),
+    );
 }
 
-/// How the program picks and orders lines.
+#[derive(Clone, Copy)]
+enum Pick {
+    First(usize),
+    Last(usize),
+    From(usize),
+    Numbered,
+    All,
+}
+
+/// How the program picks lines, if it keeps their order.
 fn arrangement(call: &Call<'_, '_>) -> Option<impl Filtering + use<>> {
-    enum Pick {
-        First(usize),
-        Last(usize),
-        From(usize),
-        Sorted { unique: bool },
-        Distinct,
-        Reversed,
-        Numbered,
-        All,
-    }
     let digits: String = call.arguments.flags.iter().filter_map(|flag| flag.name.strip_prefix('-')).collect();
     let count = match call.arguments.value("-n --lines") {
         Some(count) if has_only(call, "-n --lines -q") => count.known,
@@ -90,42 +101,28 @@ fn arrangement(call: &Call<'_, '_>) -> Option<impl Filtering + use<>> {
         "head" => Pick::First(count.parse().ok()?),
         "tail" if count.starts_with('+') => Pick::From(count.parse().ok()?),
         "tail" => Pick::Last(count.parse().ok()?),
-        "sort" if has_only(call, "-u --unique -f -s") => Pick::Sorted { unique: call.has("-u --unique") },
-        "uniq" if has_only(call, "") => Pick::Distinct,
-        "tac" if has_only(call, "") => Pick::Reversed,
-        "cat" if has_only(call, "-n --number") => Pick::Numbered,
-        "cat" if has_only(call, "-A -v -e -E -T -t -s -u") => Pick::All,
+        "cat" | "nl" if call.name == "nl" || call.has("-n --number") => Pick::Numbered,
+        "cat" => Pick::All,
         _ => return None,
     };
-    Some(move |texts: &[&str], _: &Budget| {
-        let each = |keep: &dyn Fn(usize, usize) -> bool| {
-            let kept = |text| {
-                let count = lines(text).count();
-                (1..).zip(lines(text)).filter(move |(number, _)| keep(*number, count)).map(|(_, line)| line)
-            };
-            texts.iter().copied().flat_map(kept).collect::<Vec<_>>()
-        };
-        let mut all = match pick {
-            Pick::First(most) => each(&|number, _| number <= most),
-            Pick::Last(most) => each(&|number, count| count - number < most),
-            Pick::From(first) => each(&|number, _| number >= first),
-            _ => each(&|_, _| true),
-        };
-        match pick {
-            Pick::Numbered => {
-                return Some(unlines((1..).zip(all).map(|(number, line)| format!("{number:>6}\t{line}"))));
-            }
-            // By the names alone, so that the order is the same in every take.
-            Pick::Sorted { .. } => all.sort_by_key(|line| line.split_once('=').map_or(*line, |(name, _)| name)),
-            Pick::Reversed => all.reverse(),
-            _ => {}
+    Some(move |texts: &[&str], _: &Budget| Some(texts.iter().map(|text| pick.of(text)).collect()))
+}
+
+impl Pick {
+    fn of(self, text: &str) -> String {
+        match self {
+            Self::First(most) => unlines(lines(text).take(most)),
+            Self::Last(most) => unlines(lines(text).skip(lines(text).count().saturating_sub(most))),
+            Self::From(first) => unlines(lines(text).skip(first.saturating_sub(1))),
+            Self::Numbered => unlines((1..).zip(lines(text)).map(|(number, line)| format!("{number:>6}\t{line}"))),
+            Self::All => text.to_owned(),
         }
-        if matches!(pick, Pick::Distinct | Pick::Sorted { unique: true }) {
-            // Two secrets' veils may be alike where their letters are not, which only makes the takes differ.
-            all.dedup();
-        }
-        Some(unlines(all))
-    })
+    }
+}
+
+pub fn number_lines(call: &mut Call<'_, '_>) {
+    let files = call.take_operands();
+    print(call, &files, arrangement);
 }
 
 pub fn cut(call: &mut Call<'_, '_>) {
@@ -140,8 +137,7 @@ pub fn cut(call: &mut Call<'_, '_>) {
             }
             None => (Unit::Byte, arguments.value("-c -b --characters --bytes")?),
         };
-        let cut = Cut::new(unit, &list, call.has("--complement"))
-            .filter(|_| !call.has("-z --zero-terminated --output-delimiter"))?;
+        let cut = Cut::new(unit, &list, call.has("--complement")).filter(|_| !call.has("-z --zero-terminated"))?;
         joined(move |text, _| Some(cut.run(text)))
     });
 }
@@ -174,6 +170,66 @@ pub fn sed(call: &mut Call<'_, '_>, script: &Text, files: &[Text], in_place: boo
     let is_followed = !call.has("-f --file -z --null-data -s --separate --debug");
     let make = |call: &Call<'_, '_>| sed_filter(call, script, syntax, quiet).filter(|_| is_followed);
     if in_place { files.iter().for_each(|file| edit(call, file, make)) } else { print(call, files, make) }
+}
+
+/// `perl -pe 's/…/…/'` and its like. It says whether it has dealt with the call.
+pub fn perl(call: &mut Call<'_, '_>, code: &Text) -> bool {
+    let is_filter = call.name.starts_with("perl") && call.has("-p -n") && has_only(call, "-p -n -e -E -i -l -w");
+    let Some(script) = is_filter.then(|| filters::as_sed(code)).flatten().filter(|_| code.flow.sources.is_empty())
+    else {
+        return false;
+    };
+    let (files, quiet) = (call.take_operands(), !call.has("-p"));
+    let make = |call: &Call<'_, '_>| sed_filter(call, &script, Syntax::Extended, quiet);
+    if call.has("-i") {
+        files.iter().for_each(|file| edit(call, file, make))
+    } else {
+        print(call, &files, make)
+    }
+    true
+}
+
+/// `sd FIND REPLACEMENT FILE…`
+pub fn replace(call: &mut Call<'_, '_>) {
+    let operands = call.take_operands();
+    let [find, replacement, files @ ..] = operands.as_slice() else { return };
+    let make = |call: &Call<'_, '_>| {
+        let replacement = filters::sed_replacement(replacement).filter(|_| has_only(call, "-p --preview"))?;
+        sed_filter(call, &format!("s\u{2}{}\u{2}{replacement}\u{2}g", &**find), Syntax::Extended, false)
+    };
+    if files.is_empty() || call.has("-p --preview") {
+        call.print(replacement.clone().scrambled());
+        return print(call, files, make);
+    }
+    files.iter().for_each(|file| edit(call, file, make));
+}
+
+pub fn drop_carriage_returns(call: &mut Call<'_, '_>) {
+    for file in call.take_operands() {
+        edit(call, &file, |call| {
+            sed_filter(call, r"s/\r$//", Syntax::Basic, false).filter(|_| !call.has("-n --newfile"))
+        });
+    }
+}
+
+/// `dotenv set NAME VALUE` and `dotenv unset NAME`.
+pub fn set_variable(call: &mut Call<'_, '_>) {
+    // The option comes before the subcommand in python-dotenv, and after it in dotenvx.
+    let argv = call
+        .trace()
+        .running
+        .and_then(|run| call.trace().effects.get(run)?.action.argv().map(<[String]>::to_vec))
+        .unwrap_or_default();
+    let named =
+        argv.array_windows().find(|[option, _]| lists("-f --file --env-file", option)).map(|[_, file]| file.as_str());
+    let file = call.here().with(named.unwrap_or(".env"));
+    let name = call.arguments.operand(0).to_owned();
+    let script = format!(r"/^[[:space:]]*(export[[:space:]]+)?{name}[[:space:]]*=/d");
+    edit(call, &file, |call| sed_filter(call, &script, Syntax::Extended, false).filter(|_| shell::is_name(&name)));
+    if let Some(value) = call.arguments.operands.get(1) {
+        let line = value.with(format!("\n{name}={}\n", &**value));
+        call.save(&file, line, true);
+    }
 }
 
 /// Rewrites a file through a filter. Only of a dotenv file is it worked out what that leaves.
@@ -246,5 +302,5 @@ pub fn difference(call: &mut Call<'_, '_>, inputs: &[Text]) -> Option<Text> {
         }
         Some(printed)
     };
-    output(call, inputs, |_| is_followed.then_some(filter)).map(|printed| printed.with_layout(Layout::OneLine))
+    output(call, inputs, |_| is_followed.then_some(filter)).map(|printed| printed.with_layout(Layout::Shuffled))
 }

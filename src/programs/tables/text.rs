@@ -51,9 +51,10 @@ pub const PROGRAMS: &[Program] = &[
         .also(pass_lines)
         .output(Lines),
     filter(
-        "nl rev od hexdump hd strings fold fmt pr expand unexpand column col paste join comm look ptx tsort glow \
+        "rev od hexdump hd strings fold fmt pr expand unexpand column col paste join comm look ptx tsort glow \
          pygmentize",
     ),
+    filter("nl").values("-b -d -f -h -i -l -n -s -v -w").by(rehearsed::number_lines).operands(&[Data]),
     program("envsubst").by(substitute_variables),
     filter("iconv").values("-f -t").options(&[("-o --output", Saved)]),
     filter("cut").values("-d -f -c -b --delimiter --fields --characters --bytes --output-delimiter").by(rehearsed::cut),
@@ -80,6 +81,8 @@ pub const PROGRAMS: &[Program] = &[
         .also(copy_to_clipboard)
         .output(Silent),
     program("vi vim nvim view ex").values("-c -u -S --cmd").by(edit),
+    // These open a window, or print only names.
+    program("code codium cursor subl zed dotenv-linter").operands(&[Named]).output(Summary),
     program("emacs").values("-u --eval").by(edit),
     program("nano pico ed micro hx").by(edit),
     program("patch")
@@ -92,7 +95,7 @@ pub const PROGRAMS: &[Program] = &[
         .values("-e -l --expression")
         .options(&[("-f --file", Used), ("-i -I --in-place", Attached)])
         .by(sed),
-    program("sd").values("-f -n").operands(&[Data, Data, Written]),
+    program("sd").values("-f -n").by(rehearsed::replace),
     program("awk mawk nawk")
         .gnu()
         .values("-F -v -e -i --field-separator --assign --source")
@@ -170,13 +173,16 @@ fn split(call: &mut Call<'_, '_>) {
 
 fn tee(call: &mut Call<'_, '_>) {
     let (content, append) = (call.shell.stdin(), call.has("-a --append"));
-    for path in call.take_operands() {
-        call.save(&path, content.clone(), append);
+    let files = call.take_operands();
+    for path in &files {
+        call.save(path, content.clone(), append);
         if call.name == "tee" && !append && !path.starts_with("/dev/") {
             call.trace().note_emptied();
         }
     }
-    call.print(content);
+    if call.name == "tee" || files.is_empty() {
+        call.print(content);
+    }
 }
 
 fn copy_to_clipboard(call: &mut Call<'_, '_>) {

@@ -105,12 +105,18 @@ pub const PROGRAMS: &[Program] = &[
             ("remove|rm|delete|delete-item", LOSES),
         ]),
     program("sops")
+        .operands(&[Named])
         .options(&[("--output", Written)])
         .subcommands(&[program("exec-env exec-file").operands(&[Used, Script])])
-        .forms(&[("-d|--decrypt", PrintsCredential), ("decrypt", PrintsCredential)]),
+        .forms(&[
+            ("-d|--decrypt", PrintsCredential),
+            ("decrypt", PrintsCredential),
+            ("-e|--encrypt", Summarises),
+            ("encrypt", Summarises),
+        ]),
     program("ansible-vault ejson git-secret").forms(&[("decrypt|view|cat", PrintsCredential)]),
     program("git-crypt").forms(&[("export-key /dev/stdout|-", PrintsCredential)]),
-    program("kubeseal").forms(&[("--recovery-unseal", PrintsCredential)]),
+    program("kubeseal").forms(&[("--recovery-unseal", PrintsCredential), ("", Summarises)]),
     program("systemd-creds").forms(&[("cat|decrypt", PrintsCredential)]),
     program(
         "docker-credential-desktop docker-credential-osxkeychain docker-credential-pass docker-credential-wincred \

@@ -70,8 +70,9 @@ pub const PROGRAMS: &[Program] = &[
         .options(&[("-e -f --file --env-file", Used)])
         .subcommands(&[
             wrapper("run").options(&[("-f --env-file", Used)]),
-            program("list get decrypt keypair").forms(&[("", PrintsEnvironment)]),
-            program("set unset").by(edit_dotenv),
+            program("get").values("-f --env-file --format").by(print_variables),
+            program("list decrypt keypair").forms(&[("", PrintsEnvironment)]),
+            program("set unset").values("-f --env-file").by(super::rehearsed::set_variable),
         ])
         .operands(&[Command])
         .also(print_dotenv_variable),
@@ -153,10 +154,6 @@ fn print_dotenv_variable(call: &mut Call<'_, '_>) {
     for name in call.arguments.values("-p") {
         call.print_variable(&name);
     }
-}
-
-fn edit_dotenv(call: &mut Call<'_, '_>) {
-    call.save(&call.here().with(".env"), Text::unknown(), true);
 }
 
 /// The items of a list, each with the list's history.
