@@ -24,7 +24,7 @@ test('it lists what is set, empty and missing, and no value', () => {
       'app/.env',
       '  PORT         set',
       '  API_KEY      set, secret',
-      "  DB_PASSWORD  still the template's stand-in",
+      '  DB_PASSWORD  only a stand-in',
       '  SENTRY_DSN   empty',
       '  QUEUE_URL    missing, though in .env.example\n',
     ].join('\n'),

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import { createGuard } from 'hookwall';
 import { afterAll, describe, expect, test } from 'vitest';
 import { textCases } from './support/cases.mjs';
@@ -28,6 +28,9 @@ const workspace = makeWorkspace({
   'pack/loose/package.json': '{}',
   'pack/loose/.npmignore': 'tests\n',
   'pack/loose/.env': spare,
+  'blank/.env': 'JWT_KEY=changeme\nOPENAI_API_KEY=your_api_key_here\n',
+  'build/settings': spare,
+  'disguised/.gitkeep': '',
   'json/.gitignore': '*\n',
   'json/credentials.json': JSON.stringify({
     type: 'service_account',
@@ -38,6 +41,7 @@ const workspace = makeWorkspace({
   }),
 });
 afterAll(workspace.remove);
+symlinkSync('../build/settings', workspace.path('disguised/.env'));
 writeFileSync(workspace.path('utf16/.env'), `\ufeffAPI_KEY=${madeUp('wide')}\r\n`, 'utf16le');
 writeFileSync(workspace.path('.git/info/exclude'), '.claude/worktrees\n*.bak\n');
 workspace.git('add', '.env.test', 'shared');

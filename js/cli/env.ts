@@ -25,7 +25,7 @@ interface Overview {
   problems: { line: number | null; name: string | null; problem: string }[];
 }
 
-const STATES = { plain: 'set', secret: 'set, secret', empty: 'empty', 'stand-in': "still the template's stand-in" };
+const STATES = { plain: 'set', secret: 'set, secret', empty: 'empty', 'stand-in': 'only a stand-in' };
 
 function describe({ path, exists, template, variables, missing, problems }: Overview): string[] {
   const rows = [

@@ -1,6 +1,6 @@
 //! The lines, or the parts of lines, that a search prints.
 
-use super::matcher::Matcher;
+use super::matcher::LineRegex;
 use super::{VEIL, lines, unlines};
 use crate::paths::{Printing, Search};
 use crate::support::budget::Budget;
@@ -10,7 +10,7 @@ const SHOWN: &str = "shown";
 
 #[derive(Debug)]
 pub struct Grep {
-    matcher: Matcher,
+    matcher: LineRegex,
     inverted: bool,
     printing: Printing,
 }
@@ -24,7 +24,11 @@ impl Grep {
         } else if search.whole_words {
             source = format!(r"\b{{start-half}}(?:{source})\b{{end-half}}");
         }
-        Some(Self { matcher: Matcher::new(&source, search.ignores_case, budget)?, inverted: search.inverted, printing })
+        Some(Self {
+            matcher: LineRegex::new(&source, search.ignores_case, budget)?,
+            inverted: search.inverted,
+            printing,
+        })
     }
 
     /// Whether it depends on the letters behind the veils which lines match.

@@ -16,9 +16,9 @@ const MAX_COMPILED_BYTES: usize = 64 << 10;
 const COMPILE_COST: usize = 100;
 
 #[derive(Debug)]
-pub struct Matcher(Regex);
+pub struct LineRegex(Regex);
 
-impl Matcher {
+impl LineRegex {
     pub fn of(pattern: &str, syntax: Syntax, ignores_case: bool, budget: &Budget) -> Option<Self> {
         let source = Search { patterns: vec![pattern.to_owned()], syntax, ..Search::default() }.source()?;
         Self::new(&source, ignores_case, budget)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lines;
-use super::matcher::Matcher;
+use super::matcher::LineRegex;
 use crate::paths::{self, Syntax};
 use crate::support::budget::Budget;
 
@@ -18,22 +18,22 @@ struct Instruction {
     from: Option<Address>,
     to: Option<Address>,
     negated: bool,
-    verb: Verb,
+    verb: SedVerb,
 }
 
 #[derive(Debug)]
 enum Address {
     Line(usize),
     Last,
-    Matching(Matcher),
+    Matching(LineRegex),
 }
 
 #[derive(Debug)]
-enum Verb {
+enum SedVerb {
     /// `{`, with the index of the first command after its `}`.
     Block(usize),
     Substitute {
-        matcher: Matcher,
+        matcher: LineRegex,
         replacement: String,
         wanted: Range<usize>,
         prints: bool,
@@ -59,10 +59,10 @@ impl Sed {
                 return open.is_empty().then_some(Self { commands, quiet });
             } else if parser.eat('}') {
                 let end = commands.len();
-                commands.get_mut::<usize>(open.pop()?)?.verb = Verb::Block(end);
+                commands.get_mut::<usize>(open.pop()?)?.verb = SedVerb::Block(end);
             } else {
                 let command = parser.instruction()?;
-                open.extend(matches!(command.verb, Verb::Block(_)).then_some(commands.len()));
+                open.extend(matches!(command.verb, SedVerb::Block(_)).then_some(commands.len()));
                 commands.push(command);
             }
         }
@@ -82,25 +82,25 @@ impl Sed {
                 let applies = command.applies(&line, number, number == count, in_range.get_mut(at)?);
                 at += 1;
                 match &command.verb {
-                    Verb::Block(end) if !applies => at = *end,
-                    Verb::Block(_) => {}
+                    SedVerb::Block(end) if !applies => at = *end,
+                    SedVerb::Block(_) => {}
                     _ if !applies => {}
-                    Verb::Substitute { matcher, replacement, wanted, prints } => {
+                    SedVerb::Substitute { matcher, replacement, wanted, prints } => {
                         let (changed, count) = matcher.replace(&line, replacement, wanted.clone(), budget)?;
                         (line, replaced) = (changed, replaced || count > 0);
                         output.extend((*prints && count > 0).then(|| format!("{line}\n")));
                     }
-                    Verb::Append(text) => appended.push_str(text),
-                    Verb::Insert(text) => output.push_str(text),
-                    Verb::Print => output.extend([&line, "\n"]),
-                    Verb::Number => output.push_str(&format!("{number}\n")),
-                    Verb::SkipIfReplaced if !replaced => {}
+                    SedVerb::Append(text) => appended.push_str(text),
+                    SedVerb::Insert(text) => output.push_str(text),
+                    SedVerb::Print => output.extend([&line, "\n"]),
+                    SedVerb::Number => output.push_str(&format!("{number}\n")),
+                    SedVerb::SkipIfReplaced if !replaced => {}
                     last => {
-                        if let Verb::Change(text) = last {
+                        if let SedVerb::Change(text) = last {
                             output.push_str(text);
                         }
-                        prints &= !matches!(last, Verb::Delete | Verb::Change(_));
-                        quits = matches!(last, Verb::Quit);
+                        prints &= !matches!(last, SedVerb::Delete | SedVerb::Change(_));
+                        quits = matches!(last, SedVerb::Quit);
                         break;
                     }
                 }
@@ -167,17 +167,17 @@ impl<'a> ScriptParser<'a> {
         let negated = self.eat('!');
         self.rest = self.rest.trim_start_matches([' ', '\t']);
         let verb = match self.next()? {
-            '{' => return Some(Instruction { from, to, negated, verb: Verb::Block(0) }),
+            '{' => return Some(Instruction { from, to, negated, verb: SedVerb::Block(0) }),
             's' => self.substitution()?,
-            'a' => Verb::Append(self.text()),
-            'i' => Verb::Insert(self.text()),
-            'c' if to.is_none() => Verb::Change(self.text()),
-            'd' => Verb::Delete,
-            'p' => Verb::Print,
-            '=' => Verb::Number,
-            'q' => Verb::Quit,
-            'b' => Verb::Skip,
-            't' => Verb::SkipIfReplaced,
+            'a' => SedVerb::Append(self.text()),
+            'i' => SedVerb::Insert(self.text()),
+            'c' if to.is_none() => SedVerb::Change(self.text()),
+            'd' => SedVerb::Delete,
+            'p' => SedVerb::Print,
+            '=' => SedVerb::Number,
+            'q' => SedVerb::Quit,
+            'b' => SedVerb::Skip,
+            't' => SedVerb::SkipIfReplaced,
             _ => return None,
         };
         let after = self.rest.trim_start_matches([' ', '\t']);
@@ -194,7 +194,7 @@ impl<'a> ScriptParser<'a> {
             None => return Some(None),
         };
         let pattern = self.pattern(delimiter)?;
-        Some(Some(Address::Matching(Matcher::of(&pattern, self.syntax, self.eat('I'), self.budget)?)))
+        Some(Some(Address::Matching(LineRegex::of(&pattern, self.syntax, self.eat('I'), self.budget)?)))
     }
 
     /// An empty pattern means the one before it.
@@ -225,7 +225,7 @@ impl<'a> ScriptParser<'a> {
         Some(brackets)
     }
 
-    fn substitution(&mut self) -> Option<Verb> {
+    fn substitution(&mut self) -> Option<SedVerb> {
         let delimiter = self.next()?;
         let (pattern, replacement) = (self.pattern(delimiter)?, self.delimited(delimiter, false)?);
         let (mut first, mut all, mut prints, mut ignores_case) = (1, false, false, false);
@@ -238,9 +238,9 @@ impl<'a> ScriptParser<'a> {
                 None => break,
             }
         }
-        let matcher = Matcher::of(&pattern, self.syntax, ignores_case, self.budget)?;
+        let matcher = LineRegex::of(&pattern, self.syntax, ignores_case, self.budget)?;
         let wanted = first..if all { usize::MAX } else { first.saturating_add(1) };
-        Some(Verb::Substitute { matcher, replacement, wanted, prints })
+        Some(SedVerb::Substitute { matcher, replacement, wanted, prints })
     }
 
     /// The text of `a`, `i` or `c`, on the same line or after a backslash on the next.

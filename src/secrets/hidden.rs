@@ -24,7 +24,7 @@ pub fn hidden_spans(path: &str, text: &str, template: &str) -> Option<Vec<Range<
         };
         let is_example =
             |it: &dotenv::Variable| examples.contains(&(&it.name, &it.value)) && !values::is_random(&it.value);
-        spans.retain(|span| !holder(span).is_some_and(is_example));
+        spans.retain(|span| !holder(span).is_some_and(|it| is_example(it) || is_blank_form(&it.value)));
         // A key that was pasted into a comment, or onto a line of its own.
         let strays = words(text).filter(|word| is_stray_key(word)).map(|word| span_in(text, word));
         spans.extend(strays.filter(|span| holder(span).is_none()));
@@ -43,6 +43,15 @@ pub fn hidden_spans(path: &str, text: &str, template: &str) -> Option<Vec<Range<
     let past_prefix =
         |span: Range<usize>| span.start + text.get(span.clone()).map_or(0, |it| formats::prefix_of(it).len())..span.end;
     Some(spans.into_iter().map(past_prefix).collect())
+}
+
+/// Whether a value only asks to be filled in: `your-key-here`, `changeme`, `null`.
+pub(super) fn is_blank_form(value: &str) -> bool {
+    let asks = |word: &str| lists("your change changeme replace insert todo", &word.to_ascii_lowercase());
+    lists("null none", value)
+        || (values::words(value).next().is_some_and(asks)
+            && values::is_stand_in(value)
+            && !value.contains(|next: char| next.is_ascii_digit()))
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

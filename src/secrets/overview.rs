@@ -7,7 +7,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::dotenv::{self, Variable};
-use super::hidden::{hidden_spans, is_stray_key};
+use super::hidden::{hidden_spans, is_blank_form, is_stray_key};
 use super::{is_dotenv, is_template, values};
 use crate::paths::{self, Disk, Follow, Kind, Location};
 use crate::shell;
@@ -43,7 +43,7 @@ pub enum Filling {
     Plain,
     Secret,
     Empty,
-    /// A secret's place, still with the value that the template has there.
+    /// A secret's place, still with the template's value, or with one such as `changeme`.
     StandIn,
 }
 
@@ -128,6 +128,7 @@ impl Overview {
             _ if it.value.is_empty() => Filling::Empty,
             _ if sheet.is_hidden(it.span.clone()) => Filling::Secret,
             Some(example) if *example == it.value && values::is_secret_name(&it.name) => Filling::StandIn,
+            _ if is_blank_form(&it.value) && values::is_secret_name(&it.name) => Filling::StandIn,
             _ => Filling::Plain,
         };
         let describe = |it: &Variable| VariableState {

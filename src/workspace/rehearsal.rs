@@ -48,7 +48,7 @@ fn read_by<'t>(trace: &'t Trace<'_>, source: EffectId) -> Option<&'t Target> {
 fn holds_settings(trace: &Trace<'_>, source: EffectId) -> bool {
     match trace.effects.get(source).map(|effect| &effect.action) {
         Some(Action::Read(target)) if target.is_recursive() => true,
-        Some(Action::Read(target)) => trace.workspace.secrets.is_secret(&target.location, Mention::Read, &trace.disk),
+        Some(Action::Read(target)) => is_secret(trace, &target.location),
         action => matches!(action, Some(Action::Environment)),
     }
 }
@@ -188,7 +188,12 @@ pub fn draft_as_text(draft: Option<Rc<Takes>>, written: &Text) -> Text {
 fn takes_of(trace: &Trace<'_>, text: &Text) -> Option<Takes> {
     let pieces = match text.flow.deferred.as_deref() {
         Some(Deferred::Content(files)) => {
-            files.iter().map(|path| takes_on_disk(trace, path).map(Rc::new)).collect::<Option<_>>()?
+            let read: Vec<_> = text.flow.sources.iter().filter_map(|&source| read_by(trace, source)).collect();
+            // A link's name may be all that makes its file secret, and then nothing says which parts are.
+            let is_disguised =
+                |file: &&Target| is_secret(trace, &file.location) && !is_secret(trace, &itself(&file.location.real));
+            (!read.iter().any(is_disguised)).then_some(())?;
+            files.iter().map(|path| takes_of_any(trace, path).map(Rc::new)).collect::<Option<_>>()?
         }
         Some(Deferred::Rehearsed(pieces)) => pieces.clone(),
         _ if text.flow.sources.iter().any(|&source| holds_settings(trace, source)) => return None,
@@ -216,17 +221,35 @@ pub fn takes_of_written(trace: &Trace<'_>, text: &Text) -> Option<Takes> {
     Takes::through(&[&takes, &stand_in], |texts| Some(texts.first()?.replace(HOLE, texts.get(1)?)))
 }
 
-/// The takes of the file at this real path, as it is before the call.
-pub fn takes_on_disk(trace: &Trace<'_>, path: &str) -> Option<Takes> {
-    let (disk, file) = (&trace.disk, Location { kind: Kind::File, ..Location::unseen(path.to_owned()) });
-    // As the filters see it, and not decoded: in another encoding their patterns match otherwise.
-    let is_text = |text: &String| !text.contains([HOLE, filters::VEIL, char::REPLACEMENT_CHARACTER]);
-    let text = (disk.is_visible() && !trace.assumes_worst)
-        .then(|| paths::read_start(&disk.origin(path), MAX_FILE_BYTES, &disk.budget))??;
-    let text = Some(text).filter(|text| (text.len() as u64) < MAX_FILE_BYTES).filter(is_text)?;
-    if !trace.workspace.secrets.is_secret(&file, Mention::Read, disk) {
-        return Some(Takes::plain(&text));
+fn itself(path: &str) -> Location {
+    Location { kind: Kind::File, ..Location::unseen(path.to_owned()) }
+}
+
+fn is_secret(trace: &Trace<'_>, file: &Location) -> bool {
+    trace.workspace.secrets.is_secret(file, Mention::Read, &trace.disk)
+}
+
+/// As the filters see it, and not decoded: in another encoding their patterns match otherwise.
+fn text_on_disk(trace: &Trace<'_>, path: &str) -> Option<String> {
+    let disk = Some(&trace.disk).filter(|disk| disk.is_visible() && !trace.assumes_worst)?;
+    let text = paths::read_start(&disk.origin(path), MAX_FILE_BYTES, &disk.budget)?;
+    let is_text = !text.contains([HOLE, filters::VEIL, char::REPLACEMENT_CHARACTER]);
+    (is_text && (text.len() as u64) < MAX_FILE_BYTES).then_some(text)
+}
+
+/// The takes of the file at this real path, secret or not, as it is before the call.
+pub fn takes_of_any(trace: &Trace<'_>, path: &str) -> Option<Takes> {
+    if is_secret(trace, &itself(path)) {
+        takes_on_disk(trace, path)
+    } else {
+        Some(Takes::plain(&text_on_disk(trace, path)?))
     }
+}
+
+/// The same of a secret file. `None` if only a link to it is secret.
+pub fn takes_on_disk(trace: &Trace<'_>, path: &str) -> Option<Takes> {
+    let (disk, file) = (&trace.disk, itself(path));
+    let text = text_on_disk(trace, path).filter(|_| is_secret(trace, &file))?;
     // Parsing and telling the secrets cost about a microsecond for eight bytes.
     (!trace.workspace.secrets.is_listed(&file) && disk.budget.spend(text.len() / 8)).then_some(())?;
     let template = secrets::template_of(path, disk).map(|(_, text)| text).unwrap_or_default();

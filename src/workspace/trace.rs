@@ -208,8 +208,8 @@ impl<'a> Trace<'a> {
         let path = &target.location.real;
         match self.is_dotenv(target).then(|| self.disk.kind(path))? {
             _ if self.drafts.has(path) => self.drafts.get(path),
-            Kind::File if !self.is_new(path) => rehearsal::takes_on_disk(self, path).map(Rc::new),
-            Kind::File | Kind::Missing => Some(rehearsal::takes_on_disk(self, path).unwrap_or_default().into()),
+            Kind::File if !self.is_new(path) => rehearsal::takes_of_any(self, path).map(Rc::new),
+            Kind::File | Kind::Missing => Some(rehearsal::takes_of_any(self, path).unwrap_or_default().into()),
             _ => None,
         }
     }

@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::lines;
-use super::matcher::Matcher;
+use super::matcher::LineRegex;
 use crate::paths::Syntax;
 use crate::support::budget::Budget;
 use syntax::{Sections, Statement, Term};
-use value::Scalar;
+use value::AwkValue;
 
 const MAX_FIELDS: usize = 1024;
 
@@ -23,7 +23,7 @@ pub struct Awk {
 
 /// How a statement ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Ending {
+enum Continuation {
     GoesOn,
     NextLine,
     Exit,
@@ -41,7 +41,7 @@ impl Awk {
         let defaults = [("FS", " "), ("OFS", " "), ("ORS", "\n")].into_iter();
         let settings = defaults.chain(self.settings.iter().map(|(name, value)| (name.as_str(), value.as_str())));
         let mut state = AwkState {
-            variables: settings.map(|(name, value)| (name.to_owned(), Scalar::Input(value.to_owned()))).collect(),
+            variables: settings.map(|(name, value)| (name.to_owned(), AwkValue::Input(value.to_owned()))).collect(),
             arrays: BTreeMap::new(),
             regexes: BTreeMap::new(),
             line: String::new(),
@@ -53,13 +53,13 @@ impl Awk {
         let records =
             files.flat_map(|(name, text)| (1..).zip(lines(text)).map(move |(number, line)| (name, number, line)));
         for (total, (name, number, line)) in (1usize..).zip(records) {
-            if ending == Ending::Exit {
+            if ending == Continuation::Exit {
                 break;
             }
             let place = [
                 ("NR", total.into()),
-                ("FNR", Scalar::Number(number.into())),
-                ("FILENAME", Scalar::String(name.into())),
+                ("FNR", AwkValue::Number(number.into())),
+                ("FILENAME", AwkValue::String(name.into())),
             ];
             state.variables.extend(place.map(|(name, value)| (name.to_owned(), value)));
             state.set_line(line.to_owned())?;
@@ -71,10 +71,10 @@ impl Awk {
 }
 
 struct AwkState<'a> {
-    variables: BTreeMap<String, Scalar>,
-    arrays: BTreeMap<String, BTreeMap<String, Scalar>>,
+    variables: BTreeMap<String, AwkValue>,
+    arrays: BTreeMap<String, BTreeMap<String, AwkValue>>,
     /// Those that were given as strings.
-    regexes: BTreeMap<String, Rc<Matcher>>,
+    regexes: BTreeMap<String, Rc<LineRegex>>,
     line: String,
     fields: Vec<String>,
     output: String,
@@ -82,17 +82,17 @@ struct AwkState<'a> {
 }
 
 impl AwkState<'_> {
-    fn run_all(&mut self, statements: &[Statement]) -> Option<Ending> {
+    fn run_all(&mut self, statements: &[Statement]) -> Option<Continuation> {
         for statement in statements {
             match self.run(statement)? {
-                Ending::GoesOn => {}
+                Continuation::GoesOn => {}
                 ending => return Some(ending),
             }
         }
-        Some(Ending::GoesOn)
+        Some(Continuation::GoesOn)
     }
 
-    fn run(&mut self, statement: &Statement) -> Option<Ending> {
+    fn run(&mut self, statement: &Statement) -> Option<Continuation> {
         self.budget.spend(1).then_some(())?;
         match statement {
             Statement::Block(statements) => return self.run_all(statements),
@@ -101,25 +101,25 @@ impl AwkState<'_> {
                 let holds = self.evaluate(condition)?.holds();
                 return self.run(if holds { then } else { otherwise });
             }
-            Statement::Next => return Some(Ending::NextLine),
-            Statement::Exit => return Some(Ending::Exit),
+            Statement::Next => return Some(Continuation::NextLine),
+            Statement::Exit => return Some(Continuation::Exit),
             Statement::ForIn { key, array, body } => {
                 let names: Vec<_> = self.arrays.get(array).into_iter().flat_map(BTreeMap::keys).cloned().collect();
                 for name in names {
-                    self.variables.insert(key.clone(), Scalar::String(name));
-                    self.run(body).filter(|ending| *ending == Ending::GoesOn)?;
+                    self.variables.insert(key.clone(), AwkValue::String(name));
+                    self.run(body).filter(|ending| *ending == Continuation::GoesOn)?;
                 }
             }
             Statement::For(terms, body) => {
                 let [start, condition, step] = &**terms;
                 self.evaluate(start)?;
                 while self.evaluate(condition)?.holds() {
-                    self.run(body).filter(|ending| *ending == Ending::GoesOn)?;
+                    self.run(body).filter(|ending| *ending == Continuation::GoesOn)?;
                     self.evaluate(step)?;
                 }
             }
             Statement::Print(terms) => {
-                let mut texts: Vec<_> = self.evaluate_all(terms)?.iter().map(Scalar::text).collect();
+                let mut texts: Vec<_> = self.evaluate_all(terms)?.iter().map(AwkValue::text).collect();
                 texts.extend(terms.is_empty().then(|| self.line.clone()));
                 let printed = texts.join(&self.variable("OFS").text()) + &self.variable("ORS").text();
                 self.budget.spend_on_bytes(printed.len());
@@ -131,14 +131,14 @@ impl AwkState<'_> {
             }
             Statement::Evaluate(term) => _ = self.evaluate(term)?,
         }
-        Some(Ending::GoesOn)
+        Some(Continuation::GoesOn)
     }
 
-    fn variable(&self, name: &str) -> Scalar {
+    fn variable(&self, name: &str) -> AwkValue {
         if name == "NF" { self.fields.len().into() } else { self.variables.get(name).cloned().unwrap_or_default() }
     }
 
-    fn evaluate_all(&mut self, terms: &[Term]) -> Option<Vec<Scalar>> {
+    fn evaluate_all(&mut self, terms: &[Term]) -> Option<Vec<AwkValue>> {
         terms.iter().map(|term| self.evaluate(term)).collect()
     }
 
@@ -150,17 +150,17 @@ impl AwkState<'_> {
         self.evaluate(term).map(|value| value.number() as usize)
     }
 
-    fn evaluate(&mut self, term: &Term) -> Option<Scalar> {
+    fn evaluate(&mut self, term: &Term) -> Option<AwkValue> {
         let value = match term {
-            Term::Number(number) => Scalar::Number(*number),
-            Term::String(text) => Scalar::String(text.clone()),
+            Term::Number(number) => AwkValue::Number(*number),
+            Term::String(text) => AwkValue::String(text.clone()),
             Term::Regex(matcher) => matcher.is_match(&self.line).into(),
             Term::Variable(name) => self.variable(name),
             Term::Element(array, key) => {
                 let key = self.text(key)?;
                 self.arrays.entry(array.clone()).or_default().entry(key).or_default().clone()
             }
-            Term::Field(index) => Scalar::Input(match self.count(index)?.checked_sub(1) {
+            Term::Field(index) => AwkValue::Input(match self.count(index)?.checked_sub(1) {
                 Some(index) => self.fields.get(index).cloned().unwrap_or_default(),
                 None => self.line.clone(),
             }),
@@ -183,15 +183,15 @@ impl AwkState<'_> {
                 self.assign(target, value.clone()).map(|()| value)?
             }
             Term::Increment(target) => {
-                let old = Scalar::Number(self.evaluate(target)?.number());
-                self.assign(target, Scalar::Number(old.number() + 1.0)).map(|()| old)?
+                let old = AwkValue::Number(self.evaluate(target)?.number());
+                self.assign(target, AwkValue::Number(old.number() + 1.0)).map(|()| old)?
             }
         };
-        let size = if let Scalar::String(text) | Scalar::Input(text) = &value { text.len() } else { 0 };
+        let size = if let AwkValue::String(text) | AwkValue::Input(text) = &value { text.len() } else { 0 };
         self.budget.spend(1 + size / 32).then_some(value)
     }
 
-    fn binary(&mut self, operator: &str, [left, right]: &[Term; 2]) -> Option<Scalar> {
+    fn binary(&mut self, operator: &str, [left, right]: &[Term; 2]) -> Option<AwkValue> {
         let left = self.evaluate(left)?;
         match operator {
             "&&" => Some((left.holds() && self.evaluate(right)?.holds()).into()),
@@ -201,7 +201,7 @@ impl AwkState<'_> {
         }
     }
 
-    fn assign(&mut self, target: &Term, value: Scalar) -> Option<()> {
+    fn assign(&mut self, target: &Term, value: AwkValue) -> Option<()> {
         match target {
             Term::Variable(name) if name == "NF" => {
                 self.fields.resize((value.number() as usize).min(MAX_FIELDS), String::new());
@@ -246,14 +246,14 @@ impl AwkState<'_> {
         }
     }
 
-    fn regex(&mut self, source: &str) -> Option<Rc<Matcher>> {
+    fn regex(&mut self, source: &str) -> Option<Rc<LineRegex>> {
         if !self.regexes.contains_key(source) {
-            self.regexes.insert(source.to_owned(), Matcher::of(source, Syntax::Extended, false, self.budget)?.into());
+            self.regexes.insert(source.to_owned(), LineRegex::of(source, Syntax::Extended, false, self.budget)?.into());
         }
         self.regexes.get(source).cloned()
     }
 
-    fn with_regex<T>(&mut self, term: &Term, act: impl FnOnce(&Matcher) -> T) -> Option<T> {
+    fn with_regex<T>(&mut self, term: &Term, act: impl FnOnce(&LineRegex) -> T) -> Option<T> {
         if let Term::Regex(matcher) = term {
             return Some(act(matcher));
         }
@@ -261,24 +261,24 @@ impl AwkState<'_> {
         Some(act(&*self.regex(&source)?))
     }
 
-    fn call(&mut self, function: &str, arguments: &[Term]) -> Option<Scalar> {
+    fn call(&mut self, function: &str, arguments: &[Term]) -> Option<AwkValue> {
         Some(match (function, arguments) {
             ("length", []) => self.line.len().into(),
             ("length", [text]) => self.text(text)?.len().into(),
-            ("tolower", [text]) => Scalar::String(self.text(text)?.to_lowercase()),
-            ("toupper", [text]) => Scalar::String(self.text(text)?.to_uppercase()),
-            ("sprintf", _) => Scalar::String(value::format(&self.evaluate_all(arguments)?)?),
+            ("tolower", [text]) => AwkValue::String(self.text(text)?.to_lowercase()),
+            ("toupper", [text]) => AwkValue::String(self.text(text)?.to_uppercase()),
+            ("sprintf", _) => AwkValue::String(value::format(&self.evaluate_all(arguments)?)?),
             ("index", [text, part]) => self.text(text)?.find(&self.text(part)?).map_or(0, |at| at + 1).into(),
             ("substr", [text, start, length @ ..]) => {
                 let (text, start) = (self.text(text)?, self.count(start)?);
                 let length = length.first().map_or(Some(usize::MAX), |length| self.count(length))?;
-                Scalar::String(text.chars().skip(start.saturating_sub(1)).take(length).collect())
+                AwkValue::String(text.chars().skip(start.saturating_sub(1)).take(length).collect())
             }
             ("match", [text, regex]) => {
                 let text = self.text(text)?;
                 let found = self.with_regex(regex, |regex| regex.find_all(&text).next())?;
                 let (start, length) =
-                    found.map_or((0, Scalar::Number(-1.0)), |span| (span.start + 1, span.len().into()));
+                    found.map_or((0, AwkValue::Number(-1.0)), |span| (span.start + 1, span.len().into()));
                 self.variables.extend([("RSTART".to_owned(), start.into()), ("RLENGTH".to_owned(), length)]);
                 start.into()
             }
@@ -290,7 +290,7 @@ impl AwkState<'_> {
                     None => self.split(&text, &self.variable("FS").text())?,
                 };
                 let count = parts.len();
-                let numbered = (1usize..).zip(parts).map(|(number, part)| (number.to_string(), Scalar::Input(part)));
+                let numbered = (1usize..).zip(parts).map(|(number, part)| (number.to_string(), AwkValue::Input(part)));
                 self.arrays.insert(array.clone(), numbered.collect());
                 count.into()
             }
@@ -302,7 +302,7 @@ impl AwkState<'_> {
                 let (changed, count) =
                     self.with_regex(regex, |regex| regex.replace(&text, &replacement, wanted, budget))??;
                 if count > 0 {
-                    self.assign(target, Scalar::String(changed))?;
+                    self.assign(target, AwkValue::String(changed))?;
                 }
                 count.into()
             }
@@ -311,7 +311,7 @@ impl AwkState<'_> {
     }
 }
 
-fn split_at_matches(text: &str, separator: &Matcher) -> Option<Vec<String>> {
+fn split_at_matches(text: &str, separator: &LineRegex) -> Option<Vec<String>> {
     let (mut parts, mut start) = (Vec::new(), 0);
     for gap in separator.find_all(text).filter(|gap| !gap.is_empty()) {
         parts.push(text.get(start..gap.start)?.to_owned());

@@ -1,6 +1,6 @@
 //! awk programs as trees. Functions, `getline` and redirections are left out, and so are `while` and `do`.
 
-use crate::filters::matcher::Matcher;
+use crate::filters::matcher::LineRegex;
 use crate::paths::Syntax;
 use crate::shell;
 use crate::support::budget::Budget;
@@ -19,7 +19,7 @@ const FUNCTIONS: [&str; 10] =
 pub enum Term {
     Number(f64),
     String(String),
-    Regex(Matcher),
+    Regex(LineRegex),
     Variable(String),
     Element(String, Box<Term>),
     Field(Box<Term>),
@@ -292,7 +292,7 @@ impl<'a> AwkParser<'a> {
         } else if self.eat("\"") {
             self.quoted('"').map(|raw| Term::String(shell::unescape(&raw.replace("\\\"", "\""))))
         } else if self.eat("/") {
-            Matcher::of(&self.quoted('/')?.replace("\\/", "/"), Syntax::Extended, false, self.budget).map(Term::Regex)
+            LineRegex::of(&self.quoted('/')?.replace("\\/", "/"), Syntax::Extended, false, self.budget).map(Term::Regex)
         } else if let Ok(number) = word.parse::<u32>() {
             self.eat(word).then_some(Term::Number(number.into()))
         } else if let Some(function) = FUNCTIONS.into_iter().find(|function| self.keyword(function)) {

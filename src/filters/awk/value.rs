@@ -10,32 +10,32 @@ const MAX_WIDTH: usize = 256;
 const SHORTEST_WORD: usize = 4;
 
 #[derive(Clone, Debug)]
-pub enum Scalar {
+pub enum AwkValue {
     Number(f64),
     String(String),
     /// Read from the input, or never set: a number where it looks like one.
     Input(String),
 }
 
-impl Default for Scalar {
+impl Default for AwkValue {
     fn default() -> Self {
         Self::Input(String::new())
     }
 }
 
-impl From<bool> for Scalar {
+impl From<bool> for AwkValue {
     fn from(holds: bool) -> Self {
         Self::Number(f64::from(u8::from(holds)))
     }
 }
 
-impl From<usize> for Scalar {
+impl From<usize> for AwkValue {
     fn from(count: usize) -> Self {
         Self::Number(count as f64)
     }
 }
 
-impl Scalar {
+impl AwkValue {
     pub fn text(&self) -> String {
         match self {
             Self::Number(number) => number.to_string(),
@@ -89,7 +89,7 @@ impl Scalar {
 }
 
 /// `printf`, whose format is the first value.
-pub fn format(values: &[Scalar]) -> Option<String> {
+pub fn format(values: &[AwkValue]) -> Option<String> {
     let (template, mut values) = (values.first()?.text(), values.iter().skip(1));
     let (mut output, mut rest) = (String::new(), template.as_str());
     while let Some((before, directive)) = rest.split_once('%') {
@@ -100,7 +100,7 @@ pub fn format(values: &[Scalar]) -> Option<String> {
         let text = match after.chars().next()? {
             '%' => "%".to_owned(),
             's' => values.next()?.text().chars().take(precision.parse().unwrap_or(usize::MAX)).collect(),
-            'd' | 'i' => values.next()?.combine("+", &Scalar::default())?.number().trunc().to_string(),
+            'd' | 'i' => values.next()?.combine("+", &AwkValue::default())?.number().trunc().to_string(),
             _ => return None,
         };
         let columns = width.trim_start_matches('-').parse().unwrap_or(0).min(MAX_WIDTH);

@@ -11,6 +11,7 @@ use crate::model::rule::Rule;
 use crate::model::takes::Takes;
 use crate::model::text::Deferred;
 use crate::paths::{self, Kind, Location};
+use crate::secrets::dotenv::Variable;
 use crate::secrets::{self, Mention};
 use crate::support::text::span_in;
 use crate::workspace::rehearsal;
@@ -165,14 +166,23 @@ fn lost_secret(takes: &Takes, before: &str, after: &str) -> Option<String> {
         |text| secrets::dotenv::parse(text).into_iter().map(|it| (it.name.clone(), it)).collect::<BTreeMap<_, _>>();
     let (old, new) = (settings(before), settings(after));
     let is_secret = |span: std::ops::Range<usize>| takes.veiled().get(span).is_none_or(|value| value.contains(VEIL));
+    // The password in a URL stays what it is, whatever becomes of the host.
+    let enclosed_secret = |span: std::ops::Range<usize>| {
+        let value = takes.veiled().get(span.clone())?;
+        let (start, end) = (value.find(VEIL)?.checked_sub(1)?, value.rfind(VEIL)? + 2);
+        before.get(span)?.get(start..end)
+    };
+    let is_kept = |old: &Variable, new: &Variable| {
+        new.value == old.value || enclosed_secret(old.span.clone()).is_some_and(|secret| new.value.contains(secret))
+    };
     let mut secret = old.values().filter(|it| is_secret(it.span.clone()));
-    if let Some(lost) = secret.find(|it| new.get(&it.name).is_none_or(|now| now.value != it.value)) {
+    if let Some(lost) = secret.find(|it| new.get(&it.name).is_none_or(|now| !is_kept(it, now))) {
         let is_name = lost.name.len() < 80 && !secrets::values::is_random(&lost.name.to_lowercase().replace('_', " "));
         return Some(if is_name { lost.name.clone() } else { "a secret".into() });
     }
     // Those that are commented out or overridden are kept somewhere, or are lost too.
-    let kept: BTreeSet<_> = after.split(|next: char| next.is_whitespace() || "\"'=".contains(next)).collect();
-    let words = before.split(|next: char| next.is_whitespace() || "\"'=".contains(next));
+    let separates = |next: char| next.is_whitespace() || "\"'=:@".contains(next);
+    let (kept, words): (BTreeSet<_>, _) = (after.split(separates).collect(), before.split(separates));
     let mut secret_words = words.filter(|word| is_secret(span_in(before, word)));
     secret_words.any(|word| !kept.contains(word)).then(|| "a secret that is not in use".into())
 }

@@ -29,7 +29,7 @@ pub fn of(case: &Case<'_>, file: &Location) -> Option<String> {
         ("Secrets that are set".into(), names(Filling::Secret)),
         ("Plain settings".into(), names(Filling::Plain)),
         ("Empty".into(), names(Filling::Empty)),
-        ("Still the template's stand-in".into(), names(Filling::StandIn)),
+        ("Only a stand-in".into(), names(Filling::StandIn)),
         (
             format!("Missing, though in {}", template.unwrap_or_default()),
             overview.missing.iter().map(String::as_str).collect(),

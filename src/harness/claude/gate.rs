@@ -112,15 +112,30 @@ pub async fn answer(agent: &Arc<Agent>, request: String) -> Result<String, Failu
             return Err(Overrun);
         }
         match serde_json::from_str(&request) {
-            Ok(request) => Ok(Ok(decide(&agent, &scene, request, pace)?.to_string())),
+            Ok(request) => {
+                let mut shown = None;
+                let answer = decide(&agent, &scene, request, pace, &mut shown)?.to_string();
+                Ok(Ok((answer, shown)))
+            }
             // The parser's own message could quote the text.
             Err(error) => Ok(Err(Failure::BadEvent(format!("{:?} error in its JSON", error.classify())))),
         }
     };
-    attempt(work).await?
+    let (answer, shown) = attempt(work).await??;
+    if let Some((scene, updates)) = shown {
+        scene.memory.commit(updates).await?;
+    }
+    Ok(answer)
 }
 
-fn decide(agent: &Agent, scene: &Scene, request: GateRequest, pace: Pace) -> Result<Value, Overrun> {
+/// `shown` gets what the row's session must remember.
+fn decide(
+    agent: &Agent,
+    scene: &Scene,
+    request: GateRequest,
+    pace: Pace,
+    shown: &mut Option<(Arc<Scene>, Vec<Update>)>,
+) -> Result<Value, Overrun> {
     match request {
         GateRequest::Hello { session, coverage } => {
             agent.handshakes.held().entry(&session).offered = Some(coverage);
@@ -150,7 +165,7 @@ fn decide(agent: &Agent, scene: &Scene, request: GateRequest, pace: Pace) -> Res
             changed |= scene.guard.policy.redacts && rows::redact(&mut content, Mask { spared, ..mask });
             if let Some(session_id) = session.filter(|_| changed) {
                 let scene = Scene::new(&agent.guard, Occasion { session_id, ..Occasion::default() });
-                scene.memory.commit_at(pace, &placeholders_shown(&original, &content))?;
+                *shown = Some((scene, placeholders_shown(&original, &content)));
             }
             Ok(if changed { content } else { Value::Null })
         }

@@ -16,7 +16,7 @@ pub const PUBLISH: Program = program("publish").values("--tag --access --otp").d
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Manifest {
+struct Packing {
     private: bool,
     files: Option<Vec<String>>,
 }
@@ -29,7 +29,7 @@ fn publish_package(call: &mut Call<'_, '_>) {
         call.trace().read_plain(&file.real)
     };
     let Some(manifest) = text_of(call, "package.json") else { return };
-    let manifest: Manifest = serde_json::from_str(&manifest).unwrap_or_default();
+    let manifest: Packing = serde_json::from_str(&manifest).unwrap_or_default();
     let (parts, ignored, rules) = match (manifest.files, text_of(call, ".npmignore")) {
         _ if manifest.private => return,
         (Some(files), _) => {

@@ -73,7 +73,7 @@ pub fn pass_lines(call: &mut Call<'_, '_>) {
     let keeps_lines = match &*call.name {
         "sort" | "shuf" | "uniq" | "tac" => !call.has("-z --zero-terminated -s --separator -c --count"),
         "cat" => !call.has("-n -b --number"),
-        _ => arrangement(call).is_some(),
+        _ => !call.has("-c --bytes") && arrangement(call).is_some(),
     };
     call.add_input(
         printed.unwrap_or_else(|| whole.with_layout(if keeps_lines { Layout::Shuffled } else { Layout::Lost })),
@@ -85,6 +85,8 @@ enum Pick {
     First(usize),
     Last(usize),
     From(usize),
+    FirstBytes(usize),
+    LastBytes(usize),
     Numbered,
     All,
 }
@@ -97,7 +99,11 @@ fn arrangement(call: &Call<'_, '_>) -> Option<impl Filtering + use<>> {
         _ if digits.is_empty() => "10".to_owned(),
         _ => digits,
     };
+    let bytes =
+        call.arguments.value("-c --bytes").filter(|count| has_only(call, "-c --bytes") && !count.starts_with('+'));
     let pick = match &*call.name {
+        "head" if let Some(count) = &bytes => Pick::FirstBytes(count.parse().ok()?),
+        "tail" if let Some(count) = &bytes => Pick::LastBytes(count.parse().ok()?),
         "head" => Pick::First(count.parse().ok()?),
         "tail" if count.starts_with('+') => Pick::From(count.parse().ok()?),
         "tail" => Pick::Last(count.parse().ok()?),
@@ -115,6 +121,10 @@ impl Pick {
             Self::Last(most) => unlines(lines(text).skip(lines(text).count().saturating_sub(most))),
             Self::From(first) => unlines(lines(text).skip(first.saturating_sub(1))),
             Self::Numbered => unlines((1..).zip(lines(text)).map(|(number, line)| format!("{number:>6}\t{line}"))),
+            Self::FirstBytes(most) => text.get(..text.ceil_char_boundary(most)).unwrap_or(text).to_owned(),
+            Self::LastBytes(most) => {
+                text.get(text.floor_char_boundary(text.len().saturating_sub(most))..).unwrap_or(text).to_owned()
+            }
             Self::All => text.to_owned(),
         }
     }
