@@ -35,7 +35,7 @@ struct ExpandedWord {
 
 /// How the result of an expansion is taken.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
+pub enum Splitting {
     /// Split at blanks, and open to globs.
     Split,
     /// Open to globs but not split.
@@ -60,29 +60,29 @@ impl ExpandedWords {
         Self { done: Vec::new(), current: ExpandedWord::default(), span, separators: None }
     }
 
-    fn push_str(&mut self, text: &str, mode: Mode) {
+    fn push_str(&mut self, text: &str, mode: Splitting) {
         let (field, special) = (&mut self.current, text.contains(['*', '?', '[', '(', '\\', '|', ')']));
-        if special && mode == Mode::Quoted {
+        if special && mode == Splitting::Quoted {
             field.quoted.push(field.text.len()..field.text.len() + text.len());
         }
-        field.may_glob |= special && mode != Mode::Quoted;
-        field.exists |= mode == Mode::Quoted || !text.is_empty();
+        field.may_glob |= special && mode != Splitting::Quoted;
+        field.exists |= mode == Splitting::Quoted || !text.is_empty();
         if field.text.wildcard == Wildcard::Everything && !text.trim_start_matches('/').is_empty() {
             field.text.wildcard = Wildcard::Match;
         }
         field.text.known.push_str(text);
     }
 
-    pub fn push(&mut self, text: &Text, mode: Mode) {
+    pub fn push(&mut self, text: &Text, mode: Splitting) {
         let separators = self.separators.clone();
-        let splits = |next: char| mode == Mode::Split && separators.as_deref().unwrap_or(BLANKS).contains(next);
+        let splits = |next: char| mode == Splitting::Split && separators.as_deref().unwrap_or(BLANKS).contains(next);
         for (index, piece) in text.split(splits).enumerate() {
             if index > 0 {
                 self.end_field();
             }
             self.push_str(piece, mode);
             self.current.text.flow.absorb(&text.flow);
-            if mode == Mode::Split && text.flow.layout == Layout::Kept {
+            if mode == Splitting::Split && text.flow.layout == Layout::Kept {
                 self.current.text.flow.layout = Layout::Lost;
             }
             if text.wildcard != Wildcard::No {
@@ -113,7 +113,7 @@ impl Walker<'_> {
         if word.parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('{'))) {
             self.push_braced(&word.parts, &mut fields);
         } else {
-            self.push_parts(&word.parts, &mut fields, Mode::Split);
+            self.push_parts(&word.parts, &mut fields, Splitting::Split);
         }
         let qualifiers = if let Some(Part::Qualifiers(letters)) = word.parts.last() { Some(letters) } else { None };
         let mut arguments = Vec::new();
@@ -146,7 +146,7 @@ impl Walker<'_> {
 
     fn expand_unsplit(&mut self, parts: &[Part], span: Span) -> Vec<ExpandedWord> {
         let mut fields = ExpandedWords::new(span);
-        self.push_parts(parts, &mut fields, Mode::Whole);
+        self.push_parts(parts, &mut fields, Splitting::Whole);
         fields.finish()
     }
 
@@ -167,7 +167,7 @@ impl Walker<'_> {
                 atoms.chunk_by(|one, other| matches!((one, other), (Atom::Char(_), Atom::Char(_)))).enumerate()
             {
                 match run {
-                    [Atom::Part(part)] => self.push_part(part, fields, Mode::Split),
+                    [Atom::Part(part)] => self.push_part(part, fields, Splitting::Split),
                     chars => {
                         let text: String = chars
                             .iter()
@@ -181,10 +181,10 @@ impl Walker<'_> {
         }
     }
 
-    pub fn push_parts(&mut self, parts: &[Part], fields: &mut ExpandedWords, mode: Mode) {
+    pub fn push_parts(&mut self, parts: &[Part], fields: &mut ExpandedWords, mode: Splitting) {
         for (index, part) in parts.iter().enumerate() {
             match part {
-                Part::Bare(text) if mode != Mode::Quoted => {
+                Part::Bare(text) if mode != Splitting::Quoted => {
                     // A tilde also counts right after the `=` of a word such as `if=~/file`.
                     let after_equals = matches!(parts.get(index.wrapping_sub(1)), Some(Part::Bare(_)));
                     self.push_bare(text, index == 0 || after_equals, fields);
@@ -196,7 +196,7 @@ impl Walker<'_> {
 
     fn push_bare(&mut self, text: &str, at_start: bool, fields: &mut ExpandedWords) {
         let Some(named) = text.strip_prefix('~').filter(|_| at_start) else {
-            return self.push_literal(text, fields, Mode::Whole);
+            return self.push_literal(text, fields, Splitting::Whole);
         };
         let (user, rest) = named.split_at(named.find('/').unwrap_or(named.len()));
         let home = self
@@ -216,11 +216,11 @@ impl Walker<'_> {
             "root" => "/root".into(),
             _ => format!("/home/{user}").into(),
         };
-        fields.push(&folder, Mode::Quoted);
-        self.push_literal(rest, fields, Mode::Whole);
+        fields.push(&folder, Splitting::Quoted);
+        self.push_literal(rest, fields, Splitting::Whole);
     }
 
-    fn push_literal(&mut self, text: &str, fields: &mut ExpandedWords, mode: Mode) {
+    fn push_literal(&mut self, text: &str, fields: &mut ExpandedWords, mode: Splitting) {
         self.pay(Cost::CopiedByte, text.len());
         fields.push_str(text, mode);
         if text.contains(HOLE) {
@@ -228,20 +228,23 @@ impl Walker<'_> {
         }
     }
 
-    fn push_part(&mut self, part: &Part, fields: &mut ExpandedWords, mode: Mode) {
+    fn push_part(&mut self, part: &Part, fields: &mut ExpandedWords, mode: Splitting) {
         let span = fields.span;
         match part {
-            Part::Bare(text) | Part::Quoted(text) => self.push_literal(text, fields, Mode::Quoted),
-            Part::DoubleQuoted(parts) if parts.is_empty() => fields.push_str("", Mode::Quoted),
-            Part::DoubleQuoted(parts) => self.push_parts(parts, fields, Mode::Quoted),
+            Part::Bare(text) | Part::Quoted(text) => self.push_literal(text, fields, Splitting::Quoted),
+            Part::DoubleQuoted(parts) if parts.is_empty() => fields.push_str("", Splitting::Quoted),
+            Part::DoubleQuoted(parts) => self.push_parts(parts, fields, Splitting::Quoted),
             Part::Parameter(parameter) => self.push_parameter(parameter, fields, mode, span),
             Part::Command(script) => fields.push(&self.substitute(script), mode),
-            Part::Process { list, writable } => fields.push(&self.substitute_process(list, *writable), Mode::Quoted),
-            Part::Arithmetic(parts) => fields.push(&self.arithmetic(parts, span), Mode::Quoted),
-            Part::Qualifiers(_) => {}
-            Part::Array(words) => {
-                words.iter().flat_map(|word| self.expand(word)).for_each(|element| fields.push(&element, Mode::Quoted))
+            Part::Process { list, writable } => {
+                fields.push(&self.substitute_process(list, *writable), Splitting::Quoted)
             }
+            Part::Arithmetic(parts) => fields.push(&self.arithmetic(parts, span), Splitting::Quoted),
+            Part::Qualifiers(_) => {}
+            Part::Array(words) => words
+                .iter()
+                .flat_map(|word| self.expand(word))
+                .for_each(|element| fields.push(&element, Splitting::Quoted)),
         }
     }
 

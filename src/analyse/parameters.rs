@@ -1,6 +1,6 @@
 //! Parameter expansion.
 
-use super::expansion::{ExpandedWords, Mode};
+use super::expansion::{ExpandedWords, Splitting};
 use super::unset;
 use super::variables::Found;
 use super::walker::Walker;
@@ -16,7 +16,7 @@ use crate::workspace::rehearsal;
 const MAX_MATCHED_BYTES: usize = 512;
 
 impl Walker<'_> {
-    pub fn push_parameter(&mut self, parameter: &Parameter, fields: &mut ExpandedWords, mode: Mode, span: Span) {
+    pub fn push_parameter(&mut self, parameter: &Parameter, fields: &mut ExpandedWords, mode: Splitting, span: Span) {
         let subscript = parameter.subscript.as_ref().map(|parts| self.expand_joined(parts, span));
         let mut found = match parameter.nested.as_slice() {
             [] => self.parameter(&parameter.name, span),
@@ -65,7 +65,7 @@ impl Walker<'_> {
         if values.is_empty() && !takes_all {
             fields.push(&Text::default(), mode);
         }
-        let joins = parameter.name == "*" && mode == Mode::Quoted;
+        let joins = parameter.name == "*" && mode == Splitting::Quoted;
         for (index, value) in values.iter().enumerate() {
             match index {
                 0 => {}
@@ -108,7 +108,7 @@ impl Walker<'_> {
         then: IfUnset,
         word: &[Part],
         fields: &mut ExpandedWords,
-        mode: Mode,
+        mode: Splitting,
         span: Span,
     ) {
         if then != IfUnset::Nothing {
