@@ -14,7 +14,7 @@ use super::value::{CodeFile, Shape, Taint, Value};
 use super::wants::Wants;
 use super::{Execution, Language, Outside};
 use crate::code::{Deed, Portion, Spelling, Step, StepId, Strand};
-use crate::paths::{HOLE, Style};
+use crate::paths::HOLE;
 
 /// About this many terms are evaluated in a microsecond.
 const WORK_PER_UNIT: usize = 4;
@@ -222,7 +222,8 @@ impl<'e> Evaluation<'e> {
     }
 
     pub fn absolute(&self, path: &str) -> String {
-        if path.starts_with(HOLE) { path.to_owned() } else { Style::HOST.fold(&self.cwd, &Style::HOST.portable(path)) }
+        let platform = self.outside.platform();
+        if path.starts_with(HOLE) { path.to_owned() } else { platform.fold(&self.cwd, &platform.portable(path)) }
     }
 
     /// The taint of a value and of all that it holds.

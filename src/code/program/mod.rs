@@ -22,7 +22,7 @@ pub use evaluate::modules::{MAX_ESTABLISHED_BYTES, script_at};
 use std::sync::Arc;
 
 use super::Deed;
-use crate::paths::Kind;
+use crate::paths::{Kind, Platform};
 use crate::support::budget::Budget;
 use evaluation::{Evaluation, Shared};
 
@@ -65,6 +65,7 @@ pub struct SourceFile {
 /// What a program can find out about its surroundings. Paths are absolute, and nothing here changes anything.
 pub trait Outside {
     fn budget(&self) -> &Budget;
+    fn platform(&self) -> Platform;
     /// A variable's value, with a hole for a secret. `None` if the agent's environment lacks it.
     fn variable(&mut self, name: &str) -> Option<String>;
     /// What is at a path, with links followed.

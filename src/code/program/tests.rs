@@ -2,7 +2,7 @@ use super::Language::{self, JavaScript, Perl, Php, Python, Ruby};
 use super::{Execution, Outside, SourceFile, follow};
 use crate::code::tests::random_texts;
 use crate::code::{Deed, Portion, Spelling, Step};
-use crate::paths::Kind;
+use crate::paths::{Kind, Platform};
 use crate::support::budget::{Budget, Pace};
 
 /// A machine whose disk cannot be seen.
@@ -11,6 +11,10 @@ struct Elsewhere(Budget);
 impl Outside for Elsewhere {
     fn budget(&self) -> &Budget {
         &self.0
+    }
+
+    fn platform(&self) -> Platform {
+        Platform::Linux
     }
 
     fn variable(&mut self, name: &str) -> Option<String> {

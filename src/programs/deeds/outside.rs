@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use crate::code::{self, Outside, SourceFile};
 use crate::model::effect::{Action, Target};
 use crate::model::rule::Rule;
-use crate::paths::{self, Kind, Location, Selection};
+use crate::paths::{self, Kind, Location, Platform, Selection};
 use crate::programs::Call;
 use crate::support::budget::Budget;
 use crate::support::names::lists;
@@ -29,6 +29,10 @@ impl Lookout<'_, '_, '_> {
 impl Outside for Lookout<'_, '_, '_> {
     fn budget(&self) -> &Budget {
         &self.0.shell.disk().budget
+    }
+
+    fn platform(&self) -> Platform {
+        self.0.shell.disk().platform
     }
 
     fn variable(&mut self, name: &str) -> Option<String> {

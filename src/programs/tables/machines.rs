@@ -111,7 +111,8 @@ pub const PROGRAMS: &[Program] = &[
         ("* service.stop|service.restart|system.reboot|system.shutdown", Operation(Rule::RemoteSystem)),
         ("* pillar.items|pillar.data", PrintsCredential),
     ]),
-    program("pssh parallel-ssh pdsh clush dsh")
+    program("dsh").values("-m -g -f -r -o").forms(&[("", RUNS_REMOTELY)]),
+    program("pssh parallel-ssh pdsh clush")
         .values(
             "-h -H -l -p -t -o -e -O -x -X -w -g -m -f -u -R --hosts --host --user --par --timeout --outdir --errdir",
         )

@@ -15,7 +15,6 @@ pub const PROGRAMS: &[Program] = &[
     .forms(&[("", DELETES)]),
     program("kafka-configs kafka-configs.sh")
         .forms(&[("--alter --add-config=retention.ms=0|retention.ms=1|retention.ms=100|retention.ms=1000", DELETES)]),
-    program("kafka-storage kafka-storage.sh").forms(&[("format !--ignore-formatted|-g", DELETES)]),
     service("rabbitmqctl rabbitmqadmin", Rule::InfraCluster)
         .values("-n -p --node --vhost")
         .forms(&[("reset|force_reset|forget_cluster_node", DELETES)]),

@@ -9,7 +9,7 @@ use crate::code::program::evaluation::Evaluation;
 use crate::code::program::heap::ListItems;
 use crate::code::program::passed::Passed;
 use crate::code::program::value::{MAX_ALTERNATIVES, Shape, Taint, Value};
-use crate::paths::{HOLE, Style, UNKNOWN};
+use crate::paths::{HOLE, UNKNOWN, on_drive};
 
 const MAX_BYTES: usize = 4 << 20;
 
@@ -55,7 +55,7 @@ pub fn concatenate(run: &mut Evaluation<'_>, parts: &[Value], glue: Glue) -> Val
 }
 
 fn glued(mut left: String, right: &str, glue: Glue) -> String {
-    if glue == Glue::Resolve && (right.starts_with('~') || !Style::HOST.split_top(right).0.is_empty()) {
+    if glue == Glue::Resolve && (right.starts_with(['~', '/']) || on_drive(right).is_some()) {
         left.clear();
     } else if glue != Glue::Nothing && !left.is_empty() && !left.ends_with('/') && !right.starts_with('/') {
         left.push('/');

@@ -12,7 +12,7 @@ use crate::code::program::passed::Passed;
 use crate::code::program::value::{CodeFile, Shape, Value};
 use crate::code::program::{SourceFile, syntax};
 use crate::model::rule::Rule;
-use crate::paths::{self, HOLE, Kind, Style};
+use crate::paths::{self, HOLE, Kind};
 
 /// How much established code one program may import before the rest counts as libraries. This much takes 50 ms.
 pub const MAX_ESTABLISHED_BYTES: usize = 256 << 10;
@@ -183,8 +183,8 @@ fn javascript_module(run: &mut Evaluation<'_>, folder: &str, name: &str) -> Opti
     let starts = match name.strip_prefix("@/").or(name.strip_prefix("~/")) {
         // The usual aliases for a project's source.
         Some(rest) => vec![run.absolute(&paths::join("src", rest)), run.absolute(rest)],
-        None if name.starts_with('.') || !Style::HOST.split_top(name).0.is_empty() => {
-            vec![Style::HOST.fold(folder, name)]
+        None if name.starts_with('.') || !run.outside.platform().split_top(name).0.is_empty() => {
+            vec![run.outside.platform().fold(folder, name)]
         }
         None => return None,
     };

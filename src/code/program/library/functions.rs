@@ -12,7 +12,7 @@ use crate::code::program::evaluation::Evaluation;
 use crate::code::program::heap::{ListItems, Nature};
 use crate::code::program::passed::Passed;
 use crate::code::program::value::{Foreign, Shape, Taint, Value};
-use crate::paths::{Style, UNKNOWN};
+use crate::paths::UNKNOWN;
 
 /// Stands for the random name of a new temporary file or folder.
 pub const FRESH_TEMP: &str = "/tmp/fresh";
@@ -246,7 +246,7 @@ fn of_paths(run: &mut Evaluation<'_>, function: Function, foreign: &Foreign, pas
                 let folder = if file.ends_with('/') { file.to_owned() } else { paths::parent(file) };
                 first.map_text(|path| {
                     let is_folder = path.ends_with(['/', '.']);
-                    format!("file://{}{}", Style::HOST.fold(&folder, path), if is_folder { "/" } else { "" })
+                    format!("file://{}{}", run.outside.platform().fold(&folder, path), if is_folder { "/" } else { "" })
                 })
             }
             Some(_) => texts::concatenate(run, &[second, first], Glue::Slash),

@@ -60,7 +60,7 @@ fn matches(run: &mut Evaluation<'_>, base: &str, pattern: &str, with_hidden: boo
         };
         if !is_magic(name) {
             let path = if at == 0 && name.is_empty() { "/".to_owned() } else { joined(&path, name) };
-            let whole = run.absolute(&paths::Style::POSIX.fold(&run.absolute(base), &path));
+            let whole = run.absolute(&paths::Platform::Linux.fold(&run.absolute(base), &path));
             // After a wildcard, a plain name matches only what is there.
             if taint.strands().is_empty() || whole.contains(HOLE) || run.outside.kind(&whole) != Kind::Missing {
                 pending.push((path, at + 1, taint));
@@ -151,7 +151,7 @@ pub fn glob(run: &mut Evaluation<'_>, patterns: &Value, passed: &Passed) -> Valu
     if run.language == JavaScript && passed.may_be_on(&run.heap, "absolute") {
         found = found
             .iter()
-            .map(|path| path.map_text(|path| paths::Style::POSIX.fold(&run.absolute(&base), path)))
+            .map(|path| path.map_text(|path| paths::Platform::Linux.fold(&run.absolute(&base), path)))
             .collect();
     }
     as_list(run, found)
