@@ -34,7 +34,7 @@ describe.each([
   });
 });
 
-describe.each(['labelled.jsonl', 'code.jsonl', 'fresh.jsonl', 'programs.jsonl'])('%s', (file) => {
+describe.each(['labelled.jsonl', 'code.jsonl', 'regressions.jsonl', 'programs.jsonl'])('%s', (file) => {
   test.each(jsonCases(file))('$expect: $tool $input', async ({ tool, input, expect: expected }) => {
     const { decision, reason } = await check(tool, input);
     expect(decision === 'pass' ? 'pass' : 'stop', reason).toBe(expected);
