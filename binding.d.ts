@@ -11,10 +11,11 @@ export declare const __napiBindingTarget: 'native' | 'wasm32-wasi' | 'wasm32-was
 
 /** A compiled policy, bound to a user and a workspace. */
 export declare class NativeGuard {
-  /** Compiles a policy given as JSON. `dispatch` calls the user's functions, by the numbers that stand for them there. */
+  /** Compiles a policy. */
   constructor(policy: NativePolicy)
+  /** Replaces the policy, for all the guards that come from the same one as this. */
   update(policy: NativePolicy): void
-  /** The same policy for a user. */
+  /** The same policy for a user, tightened by their own, which is JSON. */
   forUser(user: any, policy?: string | undefined | null): NativeGuard
   /** Checks the SDK's options, and says how to change them. */
   launch(options: any): GuardedAgent
@@ -30,7 +31,9 @@ export declare class NativeGuard {
   fail(name: string, cause: string): unknown
   /** The verdict on a call, or a promise of it. */
   check(tool: string, input: any, cwd: string): unknown
+  /** What to do with a call of one of the host's own tools. It is JSON. */
   before(call: string): unknown
+  /** The JSON of that call's output, redacted; null if there is nothing to hide. */
   after(call: string, output: string, progress: string): string | null | Promise<string | null>
   /** The redacted text, or null if there is nothing to hide. */
   redact(text: string): string | null | Promise<string | null>
@@ -54,6 +57,9 @@ export declare function auditTouching(file: string, path: string): unknown
 /** The names in the dotenv file at an absolute path, or in each of those in that folder. It gives no value. */
 export declare function describeDotenv(path: string): unknown
 
+/** The text of a harness's settings with hookwall's hooks, or without them. Null if nothing is left in it. */
+export declare function editSettings(name: string, scope: any, text: string, removes: boolean): string | null
+
 /** A guard for one agent, with the changes to that agent's options. */
 export interface GuardedAgent {
   /** The guard. */
@@ -62,14 +68,25 @@ export interface GuardedAgent {
   plan: { cwd: string, env: Record<string, string>, disallowedTools: string[], settings: Record<string, unknown> | null, privateFolder: string | null, hasGate: boolean, shellScript: string | null, cleansStoredSessions: boolean, sandbox: Record<string, unknown> | null }
 }
 
-/** The text of a harness's settings with hookwall's hooks, or without them. Null if nothing is left in it. */
-export declare function editSettings(name: string, scope: any, text: string, removes: boolean): string | null
-
 /** Which harness an event comes from, and its project's folder. */
 export declare function identifySender(envelope: any): { format: string, root: string | null, isRepeat: boolean }
 
-/** How the harnesses of these names, or else all, are set up in a scope. */
-export declare function surveyHarnesses(names: Array<string>, scope: any): unknown
+/** Whether a text is the id of a built-in rule. */
+export declare function isRuleName(text: string): boolean
+
+/** A policy as JSON, in which numbers stand for the user's functions. */
+export interface NativePolicy {
+  /** The policy. */
+  json: string
+  /** Where it was read from. */
+  file?: string
+  /** The script that this process runs. */
+  program?: string
+  /** This process's variables. */
+  env: Record<string, string>
+  /** Calls the functions. */
+  dispatch?: (request: { callback: number, argument: unknown, limitMs?: number }) => Promise<string>
+}
 
 /** Reads the text of a policy file that is in `folder`. */
 export declare function parsePolicy(text: string, folder: string): unknown
@@ -77,15 +94,8 @@ export declare function parsePolicy(text: string, folder: string): unknown
 /** The output that closes an event for which there is no guard. */
 export declare function refuse(name: string, cause: string): unknown
 
+/** How the harnesses of these names, or else all, are set up in a scope. */
+export declare function surveyHarnesses(names: Array<string>, scope: any): unknown
+
 /** Checks the hash chains of a log. */
 export declare function verifyAudit(file: string, key?: string | undefined | null): unknown
-
-export interface NativePolicy {
-  json: string
-  file?: string
-  program?: string
-  env: Record<string, string>
-  dispatch?: (request: { callback: number, argument: unknown, limitMs?: number }) => Promise<string>
-}
-
-export declare function isRuleName(text: string): boolean

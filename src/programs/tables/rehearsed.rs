@@ -192,6 +192,7 @@ pub fn perl(call: &mut Call<'_, '_>, code: &Text) -> bool {
     let (files, quiet) = (call.take_operands(), !call.has("-p"));
     let make = |call: &Call<'_, '_>| sed_filter(call, &script, Syntax::Extended, quiet);
     if call.has("-i") {
+        super::wipes::check_program(call, code, &files);
         files.iter().for_each(|file| edit(call, file, make))
     } else {
         print(call, &files, make)
