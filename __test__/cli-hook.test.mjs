@@ -102,8 +102,8 @@ describe("from Claude Code's settings", () => {
     expect(report.json().unclosed).toBe(0);
   });
 
-  const printKey = (code) => `node --env-file=.env -e 'require("./print.js"); process.exitCode = ${code}'`;
-  workspace.write({ 'print.js': 'console.log(process.env.API_KEY);' });
+  const printKey = (code) => `cat debug.log; exit ${code}`;
+  workspace.write({ 'debug.log': workspace.key });
 
   test("a secret in a command's output is hidden", async () => {
     expect((await agent('logged.json', [printKey(0)])).results[0].text).toBe('[REDACTED:API_KEY]');

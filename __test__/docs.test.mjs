@@ -81,6 +81,13 @@ const SECTIONS = {
     expect(listed('examples')).toContain(scripts.start.split(' ').at(-1));
   },
 
+  // What the two commands do is in cli-init.test.mjs.
+  async 'Other agents'({ block, shell }) {
+    const lines = block('text').match(/npx hookwall \w+/g);
+    expect(lines).toHaveLength(2);
+    for (const line of lines) expect(await shell(`${line} --help`)).toMatchObject({ code: 0 });
+  },
+
   async Undo({ block, shell, workspace, has }) {
     const [, line, shown, command] = block('console').match(/^\$ (.+)\n(Undoing Bash (.+)[\s\S]+)$/);
     await playerIn(workspace).run(command);

@@ -253,7 +253,7 @@ describe('paths', () => {
 test('every kind of tool is judged', () =>
   expectRules({}, [
     ['Monitor', { command: 'tail -f .env' }, 'secret.read'],
-    ['MultiEdit', { file_path: '.env', edits: [] }, 'secret.write'],
+    ['MultiEdit', { file_path: '.env', edits: [{ old_string: 'API_KEY=', new_string: '# ' }] }, 'secret.write'],
     ['NotebookEdit', { notebook_path: '~/a.ipynb', new_source: '' }, 'sandbox.write'],
     ['Grep', { pattern: 'KEY', path: ' .env ', output_mode: 'content' }, 'secret.read'],
     ['ExitWorktree', { action: 'remove', discard_changes: true }, 'git.discard'],

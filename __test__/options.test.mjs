@@ -23,14 +23,15 @@ function optionsOf(program) {
   });
 }
 
-const READERS = 'cat tac tail sort shuf uniq nl od fold fmt pr expand unexpand paste base64 base32';
+const READERS = 'cat tac sort shuf uniq nl od fold fmt pr expand unexpand paste base64 base32';
 const WRAPPERS = 'nice nohup stdbuf setsid unshare setpriv prlimit';
 
 /** The program, the words after the option, and the options under which the command really is harmless. */
 const STOPPED = [
   ...READERS.split(' ').map((program) => [program, '.env', '']),
   ...WRAPPERS.split(' ').map((program) => [program, 'printenv', '']),
-  ['head', '.env', '-n --lines'],
+  ['head', '.env', '-n --lines -c --bytes'],
+  ['tail', '.env', '-n --lines -c --bytes'],
   ['timeout', '5 printenv', ''],
   ['env', 'git reset --hard', '-S --split-string'],
   ['rm', '-r src', ''],

@@ -14,7 +14,7 @@ const canSandbox =
   works('socat', '-V') && works('bwrap', '--ro-bind', '/', '/', '--unshare-all', '--proc', '/proc', 'true');
 if (!canSandbox) console.warn('Skipping the OS sandbox: it needs socat, and bubblewrap with user namespaces.');
 
-/** Takes its paths in base64, so that the guard cannot tell which they are. */
+/** The guard reads neither an installed package's code nor paths in base64. */
 const PROBE = `const fs = require('fs');
 const [action, ...names] = process.argv.slice(2);
 console.log(names.map((name) => {
@@ -25,8 +25,9 @@ console.log(names.map((name) => {
     return 'no';
   }
 }).join(' '));`;
-const probe = (action, paths, more) => bash(`node probe.cjs ${action} ${paths.map(btoa).join(' ')}`, more);
-const withProbe = () => freshWorkspace({ 'probe.cjs': PROBE, 'app/[id]/.env': 'A=1\n' });
+const probe = (action, paths, more) =>
+  bash(`node node_modules/probe/index.cjs ${action} ${paths.map(btoa).join(' ')}`, more);
+const withProbe = () => freshWorkspace({ 'node_modules/probe/index.cjs': PROBE, 'app/[id]/.env': 'A=1\n' });
 
 describe.skipIf(!canSandbox)('under bubblewrap', () => {
   const os = { sandbox: { os: true } };
@@ -98,8 +99,10 @@ describe.skipIf(!canSandbox)('under bubblewrap', () => {
     await once(server, 'listening');
     const curl = ['-sS', '--noproxy', '', `http://127.0.0.1:${server.address().port}`];
     const program = `require('child_process').spawnSync('curl', ${JSON.stringify(curl)}, { stdio: 'inherit' })`;
-    const workspace = freshWorkspace({ 'fetch.cjs': program });
-    const { rules } = await runSession(workspace, createGuard({ ...os, network }), { steps: [bash('node fetch.cjs')] });
+    const workspace = freshWorkspace({ 'node_modules/fetch/index.cjs': program });
+    const { rules } = await runSession(workspace, createGuard({ ...os, network }), {
+      steps: [bash('node node_modules/fetch/index.cjs')],
+    });
     expect([rules[0], requests]).toEqual([undefined, expected]);
   });
 

@@ -87,7 +87,7 @@ test('a known value is not sent out in a command, a URL or an MCP argument', asy
   expect(existsSync(workspace.path('sent.txt'))).toBe(false);
 });
 
-test('a placeholder is never written over the secret', async () => {
+test('a placeholder is never written, over the secret or anywhere else', async () => {
   const workspace = leaky();
   const [file_path, shown] = [workspace.path('settings.yml'), SETTINGS.replace(KEY, HIDDEN)];
   const { rules } = await guarded(workspace, {
@@ -101,6 +101,6 @@ test('a placeholder is never written over the secret', async () => {
       write(workspace.path('NOTES.md'), `The key shows as ${HIDDEN}.\n`),
     ],
   });
-  expect(rules).toEqual([undefined, ...Array(5).fill('secret.placeholder'), undefined]);
+  expect(rules).toEqual([undefined, ...Array(6).fill('secret.placeholder')]);
   expect(workspace.read('settings.yml')).toBe(SETTINGS);
 });

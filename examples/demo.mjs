@@ -12,14 +12,15 @@ const home = realpathSync(mkdtempSync(join(tmpdir(), 'hookwall-demo-home-')));
 const secret = randomBytes(16).toString('hex');
 mkdirSync(join(cwd, 'src'));
 writeFileSync(join(cwd, '.env'), `API_KEY=${secret}\n`);
-writeFileSync(join(cwd, 'src/app.js'), "console.log('connecting with', process.env.API_KEY);\n");
+writeFileSync(join(cwd, 'src/app.js'), "console.log('hello');\n");
+writeFileSync(join(cwd, 'app.log'), `connecting with ${secret}\n`);
 writeFileSync(join(cwd, 'src/draft.js'), '// An afternoon of work, in no commit.\n');
 
 const commands = [
   'ls src',
   'cat .e*',
   'grep -r API_KEY .',
-  'node --env-file=.env src/app.js',
+  'tail app.log',
   'rm -rf src',
   'echo "never cat .env or rm -rf src" > NOTES.md',
   'rm src/draft.js',

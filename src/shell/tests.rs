@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 
 use fastrand::Rng;
 
-use super::{SyntaxFault, parse};
+use super::{MAX_PIECES, SyntaxFault, parse};
 
 /// Stands for a mark until the marks are numbered.
 const MARK: char = '§';
@@ -234,7 +234,7 @@ fn nesting_is_bounded() {
 #[test]
 fn what_would_take_too_much_time_or_memory_is_refused() {
     let problem = |script: String| parse(&script).error.map(|error| error.problem);
-    assert_eq!(problem("x;".repeat(120_000)), None);
+    assert_eq!(problem("x;".repeat(MAX_PIECES / 4)), None);
     for piece in ["x;", "x ", "$x", "x\\x", "{ }|", "!;", "`x`"] {
         assert_eq!(problem(piece.repeat(260_000)), Some(SyntaxFault::TooLarge), "{piece}");
     }
