@@ -1413,6 +1413,8 @@ export type RuleName =
   | 'unknown.syntax'
   | 'unknown.program'
   | 'unknown.delete'
+  | 'unknown.powershell'
+  | 'unknown.statements'
   | 'unknown.limit';
 
 /** Any event that hookwall handles. */
