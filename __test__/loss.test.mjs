@@ -149,6 +149,8 @@ describe.each([
       ['destroy.overwrite', "sed -i -n 's/app/shop/' README.md"],
       ['destroy.overwrite', "perl -i -ne 's/app/shop/' README.md"],
       ['destroy.overwrite', 'mv src/env.ts old; mv src/config.ts old'],
+      ['destroy.overwrite', 'ls src/*.ts | xargs -I{} mv {} old'],
+      ['pass', 'ls src/*.ts | xargs -I{} mv {} docs'],
       ['pass', 'echo "$(sort README.md)" > README.md'],
       ['pass', 'sort README.md | sponge README.md; sort -o README.md README.md'],
       ['pass', 'sort README.md > sorted && mv sorted README.md'],

@@ -5,7 +5,7 @@ use crate::support::names::lists;
 const TESTS: &str = "test tests testing spec specs e2e integration unit itest unittest unittests smoke acceptance ci \
                      check checks verify validate coverage cover cov bench benchmark benchmarks fuzz jest vitest mocha \
                      pytest tox nox rspec phpunit cypress playwright runtest runtests";
-const BUILDS: &str = "build rebuild compile bundle dist package pack all default gen generate codegen doc docs lint \
+const BUILDS: &str = "build rebuild compile bundle dist package pack gen generate codegen doc docs lint \
                       linter format fmt typecheck types vet prepare prepack install bootstrap";
 const CLEANS: &str = "clean cleanup distclean mostlyclean clobber";
 /// `test:prod` works on something that others rely on.
@@ -27,6 +27,10 @@ impl Chore {
     pub fn named(name: &str) -> Option<Self> {
         if names_live_system(name) {
             return None;
+        }
+        // In `restart:all` the word only says how much.
+        if lists("all default", name) {
+            return Some(Self::Build);
         }
         let has = |names| words(name).any(|word| lists(names, without_hook(&word)) || lists(names, &word));
         // `clean:all` is no build, but `test:clean` is part of the tests.
@@ -62,6 +66,8 @@ mod tests {
             ("prepare", Some(Build)),
             ("build:css", Some(Build)),
             ("clean:all", Some(Clean)),
+            ("all", Some(Build)),
+            ("restart:all", None),
             ("db:reset", None),
             ("latest", None),
             ("test:prod", None),

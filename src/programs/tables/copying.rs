@@ -112,8 +112,9 @@ pub fn rename(call: &mut Call<'_, '_>) {
             call.delete(&from, true);
             continue;
         }
-        let destination = call.shell.locate(&call.cwd, &to, Follow::NotLast);
         for source in call.targets(&from, Follow::NotLast) {
+            // Each time, since the last move may have put a file there.
+            let destination = call.shell.locate(&call.cwd, &to, Follow::NotLast);
             super::wipes::check_move(call, &source, &destination.location, &to);
             let (trace, kind, source) = (call.trace(), source.location.kind, source.with_trees());
             trace.write(source.clone(), Change::Move, kind, from.span);

@@ -24,6 +24,10 @@ pub fn call(run: &mut Evaluation<'_>, foreign: &Foreign, passed: &Passed) -> Opt
     let words = words_of(name);
     let has = |names: &str| words.iter().any(|word| lists(names, word));
     let passes = |names: &str| foreign.links().any(|link| lists(names, link));
+    // A client's `destroy()` closes its connections.
+    if root.contains("aws-sdk") && name == "destroy" {
+        return None;
+    }
     let command = match root.split('/').next().unwrap_or(root) {
         "git" | "simple-git" | "isomorphic-git" | "pygit2" | "dulwich" | "nodegit" => {
             return git::call(run, foreign, passed);
