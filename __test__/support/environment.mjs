@@ -8,7 +8,7 @@ const home = mkdtempSync(join(tmpdir(), 'hookwall-home-'));
 const forWindows = process.platform === 'win32' ? { USERPROFILE: home, TEMP: tmpdir() } : {};
 for (const name of Object.keys(process.env)) {
   // Windows starts no program without the last three.
-  if (!/^(PATH|CI|VITEST.*|NODE_ENV|SystemRoot|ComSpec|PATHEXT)$/i.test(name)) delete process.env[name];
+  if (!/^(PATH|VITEST.*|NODE_ENV|SystemRoot|ComSpec|PATHEXT)$/i.test(name)) delete process.env[name];
 }
 Object.assign(process.env, { HOME: home }, forWindows);
 afterAll(() => rmSync(home, { recursive: true, force: true }));
