@@ -49,3 +49,10 @@ test('no type of the engine or of a harness has its methods in more than one fil
   const methods = filesByName(found(/^impl(?:<.*?>)? (\w+)(?:<.*?>)? \{/gm, boundary));
   expect([...methods].filter(([, files]) => files.size > 1)).toEqual([]);
 });
+
+test('no type has its methods, those of traits included, in more than three files', () => {
+  const blocks = filesByName(found(/^impl(?:<.*?>)? (?:.* for )?(?:\w+::)*([A-Z]\w*)/gm));
+  const own = new Set(found(/^\s*(?:pub(?:\(\w+\))? )?(?:struct|enum) (\w+)/gm).map(({ name }) => name));
+  expect(blocks.get('Walker')).toContain('analyse/walker.rs');
+  expect([...blocks].filter(([name, files]) => own.has(name) && files.size > 3)).toEqual([]);
+});

@@ -7,30 +7,50 @@ use crate::model::text::{Deferred, Text};
 use crate::paths::Kind;
 use crate::programs::{self, Call};
 use crate::support::budget::Cost;
+use crate::workspace::Trace;
 
-impl Walker<'_> {
-    /// Judges the files that have been emptied since there were `known` of them, by a pipeline that has just been
-    /// walked. `stages` has the first effect of each of its commands.
-    pub fn review_emptied(&mut self, known: usize, stages: &[EffectId]) {
-        for id in self.trace.emptied.split_off(known.min(self.trace.emptied.len())) {
-            let Some(effect) = self.trace.effects.get(id) else { continue };
+/// Where in the trace each command of a pipeline starts.
+pub struct Stages {
+    /// How many files had been emptied before the pipeline.
+    emptied: usize,
+    first: EffectId,
+    later: Vec<EffectId>,
+}
+
+impl Stages {
+    pub fn begin(trace: &Trace<'_>) -> Self {
+        Self { emptied: trace.emptied.len(), first: trace.effects.len(), later: Vec::new() }
+    }
+
+    pub fn begin_next(&mut self, trace: &Trace<'_>) {
+        self.later.push(trace.effects.len());
+    }
+
+    /// Judges the files that the pipeline has emptied, once all of it has been walked.
+    pub fn review(self, walker: &mut Walker<'_>) {
+        if walker.trace.emptied.len() <= self.emptied {
+            return;
+        }
+        for id in walker.trace.emptied.split_off(self.emptied) {
+            let Some(effect) = walker.trace.effects.get(id) else { continue };
             let (Some(file), span) = (effect.action.target().cloned(), effect.span) else { continue };
-            let content = self.trace.written(&file.location.real).and_then(Text::stands_for);
+            let content = walker.trace.written(&file.location.real).and_then(Text::stands_for);
             if let Some(Deferred::Committed(named)) = content {
-                let (named, cwd) = (named.clone(), self.cwd());
-                programs::note_written_from_git(&mut Call::new(self, "git".into(), cwd, span), &named, &file);
-            } else if self.is_also_read(id, &file, stages) {
-                self.trace.record(Action::Operation(Rule::DestroyOverwrite, Site::File(file.location)), span);
+                let (named, cwd) = (named.clone(), walker.cwd());
+                programs::note_written_from_git(&mut Call::new(walker, "git".into(), cwd, span), &named, &file);
+            } else if self.also_read(&walker.trace, id, &file) {
+                walker.trace.record(Action::Operation(Rule::DestroyOverwrite, Site::File(file.location)), span);
             }
         }
     }
 
-    fn is_also_read(&self, write: EffectId, file: &Target, stages: &[EffectId]) -> bool {
-        let (effects, first) = (&self.trace.effects, stages.first().copied().unwrap_or(write));
-        let own_stage = stages.iter().copied().rfind(|&start| start <= write).unwrap_or(first);
-        let Some(writer) = effects.get(write).filter(|_| self.pay(Cost::Comparison, effects.len() - first)) else {
+    fn also_read(&self, trace: &Trace<'_>, write: EffectId, file: &Target) -> bool {
+        let effects = &trace.effects;
+        let Some(writer) = effects.get(write) else { return false };
+        if !trace.disk.budget.pay(Cost::Comparison, effects.len() - self.first) {
             return false;
-        };
+        }
+        let own_stage = self.later.iter().copied().rfind(|&start| start <= write).unwrap_or(self.first);
         let reads_it = |(id, effect): (EffectId, &Effect)| {
             let Action::Read(source) = &effect.action else { return false };
             // `$(cat f)` among the command's own words has run before its redirections.
@@ -46,6 +66,6 @@ impl Walker<'_> {
         };
         file.location.is_known()
             && file.location.kind != Kind::Special
-            && effects.iter().enumerate().skip(first).any(reads_it)
+            && effects.iter().enumerate().skip(self.first).any(reads_it)
     }
 }

@@ -1,7 +1,8 @@
 //! A call's intents to its effects.
 
-use super::scope::{Binding, Key};
+use super::state::{Binding, Key};
 use super::walker::Walker;
+use super::{processes, scripts};
 use crate::code::{self, Dialect};
 use crate::git::Repository;
 use crate::model::effect::{Action, Change, Exposure, Site, Target};
@@ -63,7 +64,10 @@ impl Tool<'_> {
             Intent::Argv(ref argv) => {
                 let launch = Launch::Program(argv.iter().map(|word| Text::from(&**word)).collect());
                 let cwd = self.cwd.clone();
-                self.walker.run_child(Child { launch, cwd, env: Vec::new(), place: None, stdin: None, span });
+                processes::run_child(
+                    &mut self.walker,
+                    Child { launch, cwd, env: Vec::new(), place: None, stdin: None, span },
+                );
             }
             Intent::Read(path) => self.show(self.target(path)),
             Intent::List(path) => self.list(path),
@@ -148,7 +152,7 @@ impl Tool<'_> {
             return self.walker.unknown(Rule::UnknownLimit, "a command of more than 4 MiB", Span::default());
         }
         self.walker.shell = if shell == ShellKind::Bash { self.walker.trace.workspace.shell() } else { shell };
-        self.walker.subshell(|walker| walker.run_text(command));
+        self.walker.subshell(|walker| scripts::parse_and_walk(walker, command));
     }
 
     fn sql(&mut self, text: &str) {

@@ -1,24 +1,20 @@
 //! A call's intents to its effects. No tool's name is known here.
+//!
+//! The [`walker::Walker`] holds the `state` of a walk and knows how branches, subshells and jumps change it. Each
+//! language is a set of functions over it, and they all meet in `processes` and `scripts`.
 
-mod braces;
-mod builtins;
+mod bash;
 mod cmd;
-mod conditions;
 mod emptying;
-mod expansion;
-mod flow;
 mod intents;
-mod parameters;
 mod powershell;
+mod processes;
 mod renaming;
-mod runaway;
-mod scope;
 mod scripts;
-mod streams;
-mod unset;
+mod services;
+mod state;
 mod variables;
 mod walker;
 mod windows;
-mod zsh;
 
 pub use intents::analyse;

@@ -1,21 +1,27 @@
-//! The state of a walk through shell text, and the ways in which a command can end.
+//! A walk through shell text of any language: how branches, subshells, jumps and pipes change its state.
 
 use std::rc::Rc;
 
-use super::runaway::Churn;
-use super::scope::{Alternatives, Binding, Changes, Key, Mark, Scope};
-use super::streams::Streams;
-use crate::model::effect::{Action, EffectId, Extent, Machine, Target};
+use super::scripts;
+use super::state::{
+    Binding, CallStack, Changes, Choices, Churn, Exit, Jump, Key, Landings, Levels, Mark, Pipe, Recursion, Scope,
+    Stream, Streams,
+};
+use crate::model::effect::{Action, EffectId, Exposure, Site};
 use crate::model::rule::Rule;
 use crate::model::text::{Flow, Text};
-use crate::paths::{self, Disk, Follow, Kind, Location};
-use crate::programs::{Child, Place, Shell};
-use crate::shell::{Command, Connector, ShellKind, Span};
+use crate::paths::Location;
+use crate::programs::Place;
+use crate::shell::{Connector, MAX_NESTING, ShellKind, Span};
 use crate::support::budget::Cost;
 use crate::workspace::Trace;
 
 /// How many combinations of its variables' values one command is judged under.
 const MAX_COMBINATIONS: usize = 64;
+/// How many changes to the shell's state may be kept at once. Each takes about 400 bytes.
+const MAX_CHANGES: usize = 25_000;
+/// A command that starts another counts twice: once as text, and once as the child process.
+const MAX_OPEN_COMMANDS: usize = 2 * MAX_NESTING;
 
 pub struct Walker<'a> {
     pub trace: Trace<'a>,
@@ -24,106 +30,16 @@ pub struct Walker<'a> {
     pub place: Place,
     /// The language of the text being walked.
     pub shell: ShellKind,
-    /// How many shells have been started around the text being walked.
-    pub level: usize,
-    /// How many commands are being walked, one inside the other.
-    pub depth: usize,
-    /// How many of them may not run at all.
-    pub branches: usize,
-    /// How many of them run beside their shell, in a pipeline or in the background.
-    pub forks: usize,
-    /// The history of the holes in the text being walked.
+    /// The history of the holes in that text.
     pub holes: Flow,
-    /// The functions being run, each with the number of forks when it was called.
-    pub calls: Vec<(Rc<Command>, usize)>,
-    /// For each function being run, what its local variables hide.
-    pub locals: Vec<Vec<(Key, Option<Alternatives>)>>,
-    pub landings: Vec<Landing>,
+    pub levels: Levels,
+    pub calls: CallStack,
+    pub landings: Landings,
     pub traps: Vec<Text>,
     /// The git steps and the moves so far.
     pub steps: Vec<EffectId>,
-    /// The scripts being run, one inside the other.
-    pub scripts: Vec<OpenScript>,
-    /// How many arguments the commands being walked have between them.
-    pub open_words: usize,
     pub churn: Churn,
-    /// Whether there has been any alias or name reference. Most commands are spared looking for one.
-    pub has_renamings: bool,
     choices: Choices,
-}
-
-/// A script that is being run, and how far the walk had got when it started.
-pub struct OpenScript {
-    /// A hash of its text, its arguments and its folder.
-    pub identity: u64,
-    pub level: usize,
-    pub forks: usize,
-    pub branches: usize,
-    pub churn: Churn,
-}
-
-/// How a command can end, each way with what it then changes in the scope. `None` is a way that it cannot.
-#[derive(Clone, Debug)]
-pub struct Exit {
-    pub success: Option<Changes>,
-    pub failure: Option<Changes>,
-}
-
-impl Exit {
-    pub const EITHER: Self = Self { success: Some(Changes::new()), failure: Some(Changes::new()) };
-    pub const SUCCESS: Self = Self { success: Some(Changes::new()), failure: None };
-    pub const FAILURE: Self = Self { success: None, failure: Some(Changes::new()) };
-    /// Control goes elsewhere: `exit`, `return`, `break`.
-    pub const NEVER: Self = Self { success: None, failure: None };
-
-    pub fn of(holds: Option<bool>) -> Self {
-        holds.map_or(Self::EITHER, |holds| if holds { Self::SUCCESS } else { Self::FAILURE })
-    }
-
-    /// Either way, of which the one that is not `holds` needs a variable that nothing has set.
-    pub fn likely(holds: bool) -> Self {
-        let exit = Self { failure: Some(Changes::from([(Key::Unlikely, [Binding::Holds].into())])), ..Self::EITHER };
-        if holds { exit } else { exit.negated() }
-    }
-
-    pub fn negated(self) -> Self {
-        Self { success: self.failure, failure: self.success }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Jump {
-    Break,
-    Continue,
-    Return,
-}
-
-/// Where a jump lands, with the state in which it may arrive.
-#[derive(Debug)]
-pub struct Landing {
-    pub jump: Jump,
-    mark: Mark,
-    arrivals: Vec<Changes>,
-}
-
-/// An odometer over the alternatives that one command meets: each option taken, and how many there were.
-#[derive(Debug, Default)]
-struct Choices {
-    taken: Vec<(usize, usize)>,
-    next: usize,
-}
-
-impl Choices {
-    fn advance(&mut self) -> bool {
-        self.next = 0;
-        while let Some((taken, count)) = self.taken.pop() {
-            if taken + 1 < count {
-                self.taken.push((taken + 1, count));
-                return true;
-            }
-        }
-        false
-    }
 }
 
 impl<'a> Walker<'a> {
@@ -136,20 +52,13 @@ impl<'a> Walker<'a> {
             streams: Streams::default(),
             place: Place::default(),
             shell: ShellKind::default(),
-            level: 0,
-            depth: 0,
-            branches: 0,
-            forks: 0,
             holes: Flow::default(),
-            calls: Vec::new(),
-            locals: Vec::new(),
-            landings: Vec::new(),
+            levels: Levels::default(),
+            calls: CallStack::default(),
+            landings: Landings::default(),
             traps: Vec::new(),
             steps: Vec::new(),
-            scripts: Vec::new(),
-            open_words: 0,
             churn: Churn::default(),
-            has_renamings: false,
             choices: Choices::default(),
         }
     }
@@ -158,21 +67,34 @@ impl<'a> Walker<'a> {
         self.trace.disk.budget.pay(cost, count)
     }
 
+    pub fn is_spent(&self) -> bool {
+        self.trace.disk.budget.is_spent()
+    }
+
+    /// Whether the text being walked is code that the agent has not written.
+    pub fn is_established(&self) -> bool {
+        self.trace.setting.established
+    }
+
+    pub fn note_runaway(&mut self, span: Span) {
+        self.trace.record(Action::Operation(Rule::SystemForkBomb, Site::Local), span);
+    }
+
+    /// Gives up on code that runs itself.
+    pub fn cut_short(&mut self, recursion: Recursion, span: Span) -> Exit {
+        if recursion == Recursion::RunsAway {
+            self.note_runaway(span);
+        }
+        Exit::EITHER
+    }
+
     pub fn unknown(&mut self, rule: Rule, why: impl ToString, span: Span) {
         self.trace.record(Action::Unknown(rule, why.to_string()), span);
     }
 
     /// One of `count` options. [`Self::for_every_choice`] comes back for the others.
     pub fn choose(&mut self, count: usize) -> usize {
-        if count < 2 {
-            return 0;
-        }
-        let Choices { taken, next } = &mut self.choices;
-        if taken.len() == *next {
-            taken.push((0, count));
-        }
-        *next += 1;
-        taken.get(*next - 1).map_or(0, |&(taken, _)| taken.min(count - 1))
+        self.choices.choose(count)
     }
 
     /// One of the bindings of `key`, which it then keeps for the rest of this choice.
@@ -180,7 +102,7 @@ impl<'a> Walker<'a> {
         let Some(bindings) = self.scope.get(&key).cloned() else { return Binding::Untouched };
         // What differs from one path to another is an established script's dynamic part, but for a `cd` that may fail.
         if let [first, rest @ ..] = &*bindings
-            && self.trace.setting.established
+            && self.is_established()
             && rest.len() > usize::from(key == Key::Cwd)
         {
             return bindings.iter().fold(first.clone(), |mut blurred, binding| {
@@ -199,10 +121,10 @@ impl<'a> Walker<'a> {
     pub fn for_every_choice(&mut self, span: Span, mut walk: impl FnMut(&mut Self) -> Exit) -> Exit {
         let (outer, mark) = (std::mem::take(&mut self.choices), self.scope.mark());
         let mut exit = walk(self);
-        if !self.choices.taken.is_empty() {
+        if self.choices.were_made() {
             exit = self.rewind(mark, exit);
             let mut combinations = 1;
-            while self.choices.advance() && !self.trace.disk.budget.is_spent() {
+            while self.choices.advance() && !self.is_spent() {
                 combinations += 1;
                 if combinations > MAX_COMBINATIONS {
                     self.unknown(
@@ -233,18 +155,18 @@ impl<'a> Walker<'a> {
     /// Code that is never reached is still judged, unless it is an established script's.
     pub fn branch(&mut self, entry: Option<Changes>, walk: impl FnOnce(&mut Self) -> Exit) -> Exit {
         let (reached, mark) = (entry.is_some(), self.scope.mark());
-        if !reached && self.trace.setting.established {
+        if !reached && self.is_established() {
             return Exit::NEVER;
         }
         let is_unlikely =
             |entry: &Changes| matches!(entry.get(&Key::Unlikely).map(|only| &**only), Some([Binding::Holds]));
-        if self.trace.setting.established && entry.as_ref().is_some_and(is_unlikely) {
+        if self.is_established() && entry.as_ref().is_some_and(is_unlikely) {
             return Exit { success: entry.clone(), failure: entry };
         }
         self.scope.apply(entry.unwrap_or_default());
-        self.branches += 1;
+        self.levels.branches += 1;
         let exit = walk(self);
-        self.branches -= 1;
+        self.levels.branches -= 1;
         self.rewind(mark, if reached { exit } else { Exit::NEVER })
     }
 
@@ -285,9 +207,9 @@ impl<'a> Walker<'a> {
     /// Walks code that `jump` leaves early.
     pub fn landing(&mut self, jump: Jump, walk: impl FnOnce(&mut Self) -> Exit) -> Exit {
         let mark = self.scope.mark();
-        self.landings.push(Landing { jump, mark, arrivals: Vec::new() });
+        self.landings.open(jump, mark);
         let exit = walk(self);
-        let arrivals = self.landings.pop().map(|landing| landing.arrivals).unwrap_or_default();
+        let arrivals = self.landings.close();
         if arrivals.is_empty() {
             return exit;
         }
@@ -299,7 +221,7 @@ impl<'a> Walker<'a> {
 
     pub fn jump(&mut self, jump: Jump) -> Exit {
         self.churn.ways_out += usize::from(jump != Jump::Continue);
-        let Some(landing) = self.landings.iter_mut().rfind(|landing| landing.jump == jump) else { return Exit::EITHER };
+        let Some(landing) = self.landings.nearest(jump) else { return Exit::EITHER };
         self.trace.disk.budget.pay(Cost::Change, self.scope.count_since(landing.mark));
         landing.arrivals.push(self.scope.changes_since(landing.mark));
         Exit::NEVER
@@ -311,83 +233,98 @@ impl<'a> Walker<'a> {
             _ => Location::unknown(),
         }
     }
-}
 
-impl<'a> Shell<'a> for Walker<'a> {
-    fn trace(&mut self) -> &mut Trace<'a> {
-        &mut self.trace
+    /// Counts one more level of nesting around `walk`; past the limit it is not walked.
+    pub fn deeper(&mut self, span: Span, walk: impl FnOnce(&mut Self) -> Exit) -> Exit {
+        if self.levels.commands >= MAX_OPEN_COMMANDS {
+            self.unknown(Rule::UnknownLimit, format!("more than {MAX_NESTING} levels of nesting"), span);
+            return Exit::EITHER;
+        }
+        if self.scope.count_since(Mark::START) > MAX_CHANGES {
+            self.trace.disk.budget.exhaust();
+        }
+        if !self.pay(Cost::Command, 1) {
+            return Exit::EITHER;
+        }
+        self.levels.commands += 1;
+        let exit = walk(self);
+        self.levels.commands -= 1;
+        exit
     }
 
-    fn disk(&self) -> &Disk {
-        &self.trace.disk
-    }
-
-    fn locate(&self, cwd: &Location, path: &str, follow: Follow) -> Target {
-        let respelled = matches!(self.shell, ShellKind::PowerShell | ShellKind::Cmd)
-            .then(|| self.trace.disk.platform.respelled(path));
-        let path = respelled.as_deref().unwrap_or(path);
-        if self.place.machine == Machine::Here {
-            let mut location = self.trace.disk.locate(cwd, path, follow);
-            if self.branches > 0 && self.scope.holds(&Key::Missing(location.real.clone())) {
-                location.kind = Kind::Missing;
+    /// Walks code that runs in a process of its own, and so changes nothing in this one.
+    pub fn subshell(&mut self, walk: impl FnOnce(&mut Self) -> Exit) -> Exit {
+        let (mark, streams, steps) = (self.scope.mark(), self.streams.count(), self.steps.len());
+        let (traps, landings) = (std::mem::take(&mut self.traps), std::mem::take(&mut self.landings));
+        let exit = walk(self);
+        if !self.traps.is_empty() {
+            self.settle(exit);
+            // A trap may set another.
+            while let Some(trap) = self.traps.pop().filter(|_| self.pay(Cost::Command, 1)) {
+                scripts::evaluate(self, trap);
             }
-            return Target::here(location);
         }
-        let there = paths::Platform::Linux.fold(&cwd.written, path);
-        match self.place.mounts.iter().find_map(|(inner, outer)| Some((outer, paths::below(inner, &there)?))) {
-            Some((outer, rest)) => Target::here(self.trace.disk.locate(outer, rest, follow)),
-            None => Target { location: Location::unseen(there), extent: Extent::Itself, foreign: true },
+        (self.traps, self.landings) = (traps, landings);
+        self.streams.close_after(streams);
+        // What it has done to the disk outlasts it.
+        let its_steps = self.steps.iter().skip(steps).map(|&id| Key::Step(id));
+        let done: Vec<_> = its_steps.filter(|step| self.scope.holds(step)).collect();
+        self.scope.undo(mark);
+        for step in done {
+            self.scope.set(step, Binding::Holds);
         }
+        Exit::EITHER
     }
 
-    fn variable(&mut self, name: &str, span: Span) -> Option<Text> {
-        let found = self.lookup(name, span);
-        found.values.into_iter().next().filter(|_| found.is_set == Some(true))
+    /// Walks a subshell that runs beside this shell.
+    pub fn fork(&mut self, walk: impl FnOnce(&mut Self) -> Exit) -> Exit {
+        self.levels.forks += 1;
+        let exit = self.subshell(walk);
+        self.levels.forks -= 1;
+        exit
     }
 
-    fn assigned(&mut self, name: &str) -> Option<Text> {
-        if !self.scope.has_variables() {
-            return None;
+    /// Walks a function's body, which is as established as the text that defined it. If that is another text than the
+    /// call's, the body's spans mean nothing here, and `call` stands for them.
+    pub fn in_definition<T>(&mut self, established: bool, call: Option<Span>, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let (was_established, pinned) = (self.is_established(), self.trace.pinned_span);
+        (self.trace.setting.established, self.trace.pinned_span) = (established, pinned.or(call));
+        let result = walk(self);
+        (self.trace.setting.established, self.trace.pinned_span) = (was_established, pinned);
+        result
+    }
+
+    /// Runs `walk`, then gives back their old values to the variables that it made local.
+    pub fn with_locals(&mut self, walk: impl FnOnce(&mut Self) -> Exit) -> Exit {
+        self.scope.open_frame();
+        let mut exit = walk(self);
+        self.scope.close_frame(|key| {
+            for changes in exit.success.iter_mut().chain(&mut exit.failure) {
+                changes.remove(key);
+            }
+        });
+        exit
+    }
+
+    /// Runs `walk` with its standard output into a pipe.
+    pub fn capture(&mut self, walk: impl FnOnce(&mut Self)) -> Rc<Pipe> {
+        let pipe = Rc::new(Pipe::new(self.levels.branches));
+        let count = self.streams.count();
+        self.streams.open(1, Stream::Pipe(Rc::clone(&pipe)));
+        walk(self);
+        self.streams.close_after(count);
+        pipe
+    }
+
+    pub fn write_to(&mut self, descriptor: u32, text: Text) {
+        match self.streams.get(descriptor) {
+            Stream::Terminal => self.trace.expose(&text, Exposure::Shown),
+            Stream::Socket => self.trace.expose(&text, Exposure::Sent),
+            Stream::File(path) => self.trace.fill(&path, &text, true),
+            Stream::Pipe(pipe) if !text.is_empty() && self.pay(Cost::CopiedByte, text.len()) => {
+                pipe.write(text, self.levels.branches);
+            }
+            _ => {}
         }
-        match self.binding(Key::Variable(name.to_owned())) {
-            Binding::Values { values, .. } => values.into_iter().next(),
-            _ => None,
-        }
-    }
-
-    fn input(&mut self, descriptor: u32) -> Option<Text> {
-        self.streams.input_from(descriptor)
-    }
-
-    fn print(&mut self, text: Text) {
-        self.write_to(1, text);
-    }
-
-    fn print_error(&mut self, text: Text) {
-        self.write_to(2, text);
-    }
-
-    fn spawn(&mut self, child: Child) {
-        self.run_child(child);
-    }
-
-    fn note_happened(&mut self, id: EffectId) {
-        self.steps.push(id);
-        self.scope.set(Key::Step(id), Binding::Holds);
-    }
-
-    fn has_happened(&self, id: EffectId) -> bool {
-        self.scope.holds(&Key::Step(id))
-    }
-
-    fn doubtful_steps(&self) -> Vec<EffectId> {
-        self.pay(Cost::Comparison, self.steps.len());
-        self.steps.iter().copied().filter(|&id| !self.has_happened(id)).collect()
-    }
-
-    fn output_of(&mut self, child: Child) -> Text {
-        let pipe = self.capture(|walker| walker.run_child(child));
-        let output = if pipe.uncertain.get() { pipe.content().scrambled() } else { pipe.content() };
-        output.with(output.trim_end_matches('\n'))
     }
 }

@@ -1,12 +1,13 @@
 //! What PowerShell and cmd have in common: Windows' paths and variables, on whichever platform they are judged.
 
-use super::streams::Stream;
-use super::walker::{Exit, Walker};
+use super::state::{Exit, Stream};
+use super::walker::Walker;
+use super::{bash, processes, variables};
 use crate::model::effect::Machine;
 use crate::model::text::Text;
 use crate::paths::{self, Follow, HOLE, Kind};
 use crate::programs::{self, Call, Shell};
-use crate::shell::{RedirectKind, Span, Word};
+use crate::shell::{OpenMode, Span};
 
 /// The variables that every Windows has, for where the environment does not give them. `~` is the home folder.
 const USUAL_VARIABLES: [(&str, &str); 13] = [
@@ -45,20 +46,20 @@ pub fn variable(walker: &mut Walker<'_>, name: &str, span: Span) -> Text {
         }
         _ => &name,
     };
-    Text::join(&walker.lookup(name, span).values, " ")
+    Text::join(&variables::lookup(walker, name, span).values, " ")
 }
 
 pub fn set_variable(walker: &mut Walker<'_>, name: &str, value: Text) {
     let name = variable_name(walker, name);
-    walker.export(&name);
-    walker.assign(&name, vec![value]);
+    walker.scope.export(&name);
+    variables::set(walker, &name, value);
 }
 
 /// Text that is certainly a path, in this platform's spelling and with `~` put in.
 pub fn path(walker: &mut Walker<'_>, written: &Text) -> Text {
     let mut path = walker.trace.disk.platform.respelled(written).into_owned();
     if let Some(inside) = paths::below("~", &path) {
-        let home = Text::join(&walker.lookup("HOME", written.span).values, "");
+        let home = Text::join(&variables::lookup(walker, "HOME", written.span).values, "");
         path = if inside.is_empty() { home.known } else { paths::join(&home, inside) };
     }
     let workspace = walker.trace.workspace;
@@ -108,7 +109,7 @@ pub fn run_program(walker: &mut Walker<'_>, mut argv: Vec<Text>, span: Span) -> 
     if is_find && argv.len() > 1 && !argv.iter().skip(1).any(|word| word.starts_with('-') || &**word == ".") {
         argv.splice(..1, ["findstr".into(), "/l".into()]);
     }
-    walker.execute(argv, span)
+    processes::execute(walker, argv, span)
 }
 
 /// Runs `walk` with `input` to read, and returns what it prints.
@@ -129,8 +130,8 @@ pub fn act_as(walker: &mut Walker<'_>, command: &str, operands: Vec<Text>, input
 }
 
 /// Sends what is written to a descriptor to a file.
-pub fn redirect(walker: &mut Walker<'_>, descriptor: u32, file: &Text, kind: fn(Word) -> RedirectKind) {
+pub fn redirect(walker: &mut Walker<'_>, descriptor: u32, file: &Text, mode: OpenMode) {
     let path = if file.is_empty() { "/dev/null".into() } else { path(walker, file) };
-    let stream = walker.open_path(&path, &kind(Word::default()));
+    let stream = bash::redirects::open(walker, &path, mode);
     walker.streams.open(descriptor, stream);
 }

@@ -3,8 +3,10 @@
 //! cmd has no words of its own: it expands a line, cuts it at the operators and hands each piece on as it stands. So a
 //! command is kept as text, with its quotes.
 
-use super::cursor::Parsed;
-use super::{Connector, MAX_NESTING, MAX_PIECES, Span, SyntaxError, SyntaxFault};
+use super::nesting::Nests;
+use super::scanner::Scanner;
+use super::syntax::Parsed;
+use super::{Connector, Span, SyntaxError};
 
 /// Commands joined by operators. cmd puts the `%variables%` into all of it before it runs any.
 #[derive(Debug)]
@@ -56,7 +58,7 @@ pub struct CmdRedirect {
 
 /// Parses a command line or a batch file. The lines before a syntax error are returned beside it.
 pub fn parse(text: &str) -> (Vec<CmdLine>, Option<SyntaxError>) {
-    let (mut parser, mut lines) = (CmdParser { text, at: 0, depth: 0, groups: 0, pieces: 0 }, Vec::new());
+    let (mut parser, mut lines) = (CmdParser { cursor: Scanner::new(text), groups: 0 }, Vec::new());
     let parsed = parser.lines(&mut lines);
     (lines, parsed.err())
 }
@@ -78,52 +80,40 @@ pub fn unquoted(word: &str) -> String {
 }
 
 struct CmdParser<'a> {
-    text: &'a str,
-    at: usize,
-    depth: usize,
+    cursor: Scanner<'a>,
     /// Outside all parentheses, a closing one is an ordinary character.
     groups: usize,
-    pieces: usize,
 }
 
-impl<'a> CmdParser<'a> {
-    fn rest(&self) -> &'a str {
-        self.text.get(self.at..).unwrap_or_default()
+impl Nests for CmdParser<'_> {
+    fn depth(&mut self) -> &mut usize {
+        self.cursor.depth()
     }
 
-    fn eat(&mut self, token: &str) -> bool {
-        let seen = self.rest().starts_with(token);
-        self.at += if seen { token.len() } else { 0 };
-        seen
+    fn too_deep(&self) -> SyntaxError {
+        self.cursor.too_deep()
     }
+}
 
-    fn skip(&mut self, wanted: impl Fn(char) -> bool) {
-        self.at += self.rest().find(|next| !wanted(next)).unwrap_or(self.rest().len());
-    }
-
+impl CmdParser<'_> {
     fn skip_blanks(&mut self) {
-        self.skip(|next| matches!(next, ' ' | '\t' | '\r'));
+        self.cursor.take_while(|next| matches!(next, ' ' | '\t' | '\r'));
     }
 
     fn eat_keyword(&mut self, keyword: &str) -> bool {
         self.skip_blanks();
-        let seen = self.rest().split_at_checked(keyword.len()).is_some_and(|(word, after)| {
+        let seen = self.cursor.rest().split_at_checked(keyword.len()).is_some_and(|(word, after)| {
             word.eq_ignore_ascii_case(keyword)
                 && after.chars().next().is_none_or(|next| next.is_whitespace() || "(/".contains(next))
         });
-        self.at += if seen { keyword.len() } else { 0 };
+        self.cursor.at += if seen { keyword.len() } else { 0 };
         seen
-    }
-
-    fn error(&self, problem: SyntaxFault) -> SyntaxError {
-        let line = self.rest().lines().next().unwrap_or_default();
-        SyntaxError { problem, span: Span { start: self.at, end: self.at + line.len() } }
     }
 
     fn lines(&mut self, lines: &mut Vec<CmdLine>) -> Parsed<()> {
         loop {
-            self.skip(char::is_whitespace);
-            if self.rest().is_empty() || (self.groups > 0 && self.rest().starts_with(')')) {
+            self.cursor.take_while(char::is_whitespace);
+            if self.cursor.rest().is_empty() || (self.groups > 0 && self.cursor.rest().starts_with(')')) {
                 return Ok(());
             }
             lines.push(self.line()?);
@@ -131,11 +121,11 @@ impl<'a> CmdParser<'a> {
     }
 
     fn line(&mut self) -> Parsed<CmdLine> {
-        if self.depth >= MAX_NESTING {
-            return Err(self.error(SyntaxFault::TooDeep));
-        }
-        self.depth += 1;
-        let (start, mut commands, mut link) = (self.at, Vec::new(), CmdLink::Then);
+        self.nested(Self::linked_commands)
+    }
+
+    fn linked_commands(&mut self) -> Parsed<CmdLine> {
+        let (start, mut commands, mut link) = (self.cursor.at, Vec::new(), CmdLink::Then);
         let links = [
             ("&&", CmdLink::If(Connector::And)),
             ("||", CmdLink::If(Connector::Or)),
@@ -145,19 +135,18 @@ impl<'a> CmdParser<'a> {
         loop {
             commands.push((link, self.command()?));
             self.skip_blanks();
-            let Some((_, next)) = links.into_iter().find(|(sign, _)| self.eat(sign)) else { break };
+            let Some((_, next)) = links.into_iter().find(|(sign, _)| self.cursor.eat(sign)) else { break };
             link = next;
         }
-        self.depth -= 1;
-        Ok(CmdLine { commands, span: Span { start, end: self.at } })
+        Ok(CmdLine { commands, span: Span { start, end: self.cursor.at } })
     }
 
     fn command(&mut self) -> Parsed<CmdCommand> {
-        self.skip(|next| matches!(next, ' ' | '\t' | '@' | ',' | ';'));
-        let (start, mut redirects) = (self.at, Vec::new());
-        self.grow()?;
-        let kind = if self.eat_keyword("rem") || self.eat(":") {
-            self.skip(|next| next != '\n');
+        self.cursor.take_while(|next| matches!(next, ' ' | '\t' | '@' | ',' | ';'));
+        let (start, mut redirects) = (self.cursor.at, Vec::new());
+        self.cursor.grow()?;
+        let kind = if self.eat_keyword("rem") || self.cursor.eat(":") {
+            self.cursor.take_while(|next| next != '\n');
             CmdKind::Group(Vec::new())
         } else if self.eat_keyword("if") {
             self.if_clause()?
@@ -165,14 +154,9 @@ impl<'a> CmdParser<'a> {
             self.for_clause()?
         } else {
             self.redirects(&mut redirects)?;
-            if self.eat("(") { self.group(&mut redirects)? } else { self.simple(&mut redirects)? }
+            if self.cursor.eat("(") { self.group(&mut redirects)? } else { self.simple(&mut redirects)? }
         };
-        Ok(CmdCommand { kind, redirects, span: Span { start, end: self.at } })
-    }
-
-    fn grow(&mut self) -> Parsed<()> {
-        self.pieces += 1;
-        if self.pieces > MAX_PIECES { Err(self.error(SyntaxFault::TooLarge)) } else { Ok(()) }
+        Ok(CmdCommand { kind, redirects, span: Span { start, end: self.cursor.at } })
     }
 
     fn group(&mut self, redirects: &mut Vec<CmdRedirect>) -> Parsed<CmdKind> {
@@ -180,8 +164,8 @@ impl<'a> CmdParser<'a> {
         self.groups += 1;
         self.lines(&mut lines)?;
         self.groups -= 1;
-        if !self.eat(")") {
-            return Err(self.error(SyntaxFault::Expected(")")));
+        if !self.cursor.eat(")") {
+            return Err(self.cursor.expected(")"));
         }
         self.redirects(redirects)?;
         Ok(CmdKind::Group(lines))
@@ -189,14 +173,14 @@ impl<'a> CmdParser<'a> {
 
     fn simple(&mut self, redirects: &mut Vec<CmdRedirect>) -> Parsed<CmdKind> {
         let mut line = self.text_until(|_| false);
-        while self.rest().starts_with(['<', '>']) {
+        while self.cursor.rest().starts_with(['<', '>']) {
             // The digit of `2>` is no part of the command.
             let mut before = line.chars().rev();
             if before.next().is_some_and(|last| last.is_ascii_digit())
                 && before.next().is_some_and(|next| " \t\"".contains(next))
             {
                 line.pop();
-                self.at -= 1;
+                self.cursor.at -= 1;
             }
             self.redirects(redirects)?;
             line.push(' ');
@@ -208,20 +192,20 @@ impl<'a> CmdParser<'a> {
     fn redirects(&mut self, redirects: &mut Vec<CmdRedirect>) -> Parsed<()> {
         loop {
             self.skip_blanks();
-            let descriptor = match self.rest().as_bytes() {
+            let descriptor = match self.cursor.rest().as_bytes() {
                 [digit @ b'0'..=b'9', b'<' | b'>', ..] => {
-                    self.at += 1;
+                    self.cursor.at += 1;
                     u32::from(digit - b'0')
                 }
                 [b'<', ..] => 0,
                 [b'>', ..] => 1,
                 _ => return Ok(()),
             };
-            self.at += 1;
-            self.grow()?;
-            let appends = self.eat(">");
-            if self.eat("&") {
-                self.skip(|next| next.is_ascii_digit());
+            self.cursor.at += 1;
+            self.cursor.grow()?;
+            let appends = self.cursor.eat(">");
+            if self.cursor.eat("&") {
+                self.cursor.take_while(|next| next.is_ascii_digit());
             } else {
                 redirects.push(CmdRedirect { descriptor, appends, file: self.word() });
             }
@@ -231,17 +215,15 @@ impl<'a> CmdParser<'a> {
     /// Text up to an operator, the end of the line or one of `stops`, none of which counts in quotes or after `^`.
     fn text_until(&mut self, stops: impl Fn(char) -> bool) -> String {
         let (mut text, mut quoted) = (String::new(), false);
-        while let Some(next) = self.rest().chars().next().filter(|&next| next != '\n') {
+        while let Some(next) = self.cursor.peek().filter(|&next| next != '\n') {
             if !quoted && (matches!(next, '&' | '|' | '<' | '>') || (next == ')' && self.groups > 0) || stops(next)) {
                 break;
             }
-            self.at += next.len_utf8();
+            self.cursor.at += next.len_utf8();
             quoted ^= next == '"';
             match next {
-                '^' if !quoted && (self.eat("\r\n") || self.eat("\n")) => {}
-                '^' if !quoted => {
-                    text.extend(self.rest().chars().next().inspect(|escaped| self.at += escaped.len_utf8()))
-                }
+                '^' if !quoted && (self.cursor.eat("\r\n") || self.cursor.eat("\n")) => {}
+                '^' if !quoted => text.extend(self.cursor.bump()),
                 '\r' => {}
                 _ => text.push(next),
             }
@@ -263,7 +245,7 @@ impl<'a> CmdParser<'a> {
         let is_unary =
             |word: &String| ["exist", "defined", "errorlevel"].iter().any(|name| word.eq_ignore_ascii_case(name));
         if !test.first().is_some_and(is_unary) {
-            test.push(if self.eat("==") { "equ".into() } else { self.word() });
+            test.push(if self.cursor.eat("==") { "equ".into() } else { self.word() });
         }
         test.push(self.word());
         let then = self.line()?;
@@ -274,26 +256,26 @@ impl<'a> CmdParser<'a> {
     fn for_clause(&mut self) -> Parsed<CmdKind> {
         let mut options = Vec::new();
         while !self.eat_keyword("in") {
-            self.grow()?;
-            options.push(
-                Some(self.word())
-                    .filter(|word| !word.is_empty())
-                    .ok_or_else(|| self.error(SyntaxFault::Expected("in")))?,
-            );
+            self.cursor.grow()?;
+            let word = self.word();
+            if word.is_empty() {
+                return Err(self.cursor.expected("in"));
+            }
+            options.push(word);
         }
         let variable = options.pop().and_then(|word| word.chars().next_back()).unwrap_or_default();
         self.skip_blanks();
-        if !self.eat("(") {
-            return Err(self.error(SyntaxFault::Expected("(")));
+        if !self.cursor.eat("(") {
+            return Err(self.cursor.expected("("));
         }
         self.groups += 1;
         let mut set = self.text_until(|_| false);
-        while self.eat("\n") {
+        while self.cursor.eat("\n") {
             set = set + " " + &self.text_until(|_| false);
         }
         self.groups -= 1;
-        if !(self.eat(")") && self.eat_keyword("do")) {
-            return Err(self.error(SyntaxFault::Expected(") do")));
+        if !(self.cursor.eat(")") && self.eat_keyword("do")) {
+            return Err(self.cursor.expected(") do"));
         }
         Ok(CmdKind::For { options, variable, set, body: self.line()? })
     }

@@ -17,6 +17,8 @@ pub struct SyntaxError {
     pub span: Span,
 }
 
+pub(super) type Parsed<T> = Result<T, SyntaxError>;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SyntaxFault {
     Expected(&'static str),
@@ -146,15 +148,20 @@ pub enum Descriptor {
 
 #[derive(Debug)]
 pub enum RedirectKind {
-    Read(Word),
-    Write(Word),
-    Append(Word),
-    ReadWrite(Word),
-    /// `>&` and `<&`.
-    Duplicate(Word),
+    Path(OpenMode, Word),
     HereString(Word),
     /// The body follows the line that holds the operator, so it is filled in later.
     Heredoc(Rc<OnceCell<Vec<Part>>>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OpenMode {
+    Read,
+    Write,
+    Append,
+    ReadWrite,
+    /// `>&` and `<&`.
+    Duplicate,
 }
 
 #[derive(Debug, Default)]

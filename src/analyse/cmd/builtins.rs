@@ -1,8 +1,9 @@
 //! The commands that cmd carries out itself.
 
 use super::substitution::Substitution;
-use crate::analyse::walker::{Exit, Walker};
-use crate::analyse::windows;
+use crate::analyse::state::Exit;
+use crate::analyse::walker::Walker;
+use crate::analyse::{bash, windows};
 use crate::model::effect::Action;
 use crate::model::text::Text;
 use crate::paths::{Follow, Kind};
@@ -35,7 +36,7 @@ pub fn run(walker: &mut Walker<'_>, line: &str, values: &Substitution, span: Spa
             // The path may hold blanks without quotes.
             let path = (!words.is_empty()).then(|| windows::path(walker, &Text::join(&words, " ")));
             let builtin = if path.is_none() && name != "popd" { "pwd" } else { &name };
-            walker.builtin(builtin, path.as_slice(), span).unwrap_or(Exit::EITHER)
+            bash::builtins::run(walker, builtin, path.as_slice(), span).unwrap_or(Exit::EITHER)
         }
         _ if is_whole("/") && programs::is_cmd_builtin(&name) => {
             let words = values.words(walker, rest, span);

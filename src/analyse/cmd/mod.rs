@@ -7,11 +7,13 @@ mod substitution;
 
 pub use builtins::run_file_command;
 
-use super::walker::{Exit, Walker};
-use super::windows;
+use super::emptying::Stages;
+use super::state::Exit;
+use super::walker::Walker;
+use super::{scripts, windows};
 use crate::model::text::Text;
 use crate::shell::cmd::{self, CmdCommand, CmdKind, CmdLine, CmdLink};
-use crate::shell::{RedirectKind, Span};
+use crate::shell::{OpenMode, Span};
 use substitution::Substitution;
 
 pub fn run(walker: &mut Walker<'_>, text: &str) -> Exit {
@@ -24,7 +26,7 @@ pub fn run(walker: &mut Walker<'_>, text: &str) -> Exit {
         });
         walker.settle(exit);
     }
-    error.iter().for_each(|error| walker.note_error(error));
+    scripts::note_error(walker, error.as_ref());
     Exit::EITHER
 }
 
@@ -59,20 +61,19 @@ fn command(walker: &mut Walker<'_>, command: &CmdCommand, values: &Substitution)
     let span = command.span;
     walker.deeper(span, |walker| {
         walker.for_every_choice(span, |walker| {
-            let (count, emptied, first) =
-                (walker.streams.count(), walker.trace.emptied.len(), walker.trace.effects.len());
+            let (count, stages) = (walker.streams.count(), Stages::begin(&walker.trace));
             for redirect in &command.redirects {
-                let kind = match (redirect.descriptor, redirect.appends) {
-                    (0, _) => RedirectKind::Read,
-                    (_, true) => RedirectKind::Append,
-                    (_, false) => RedirectKind::Write,
+                let mode = match (redirect.descriptor, redirect.appends) {
+                    (0, _) => OpenMode::Read,
+                    (_, true) => OpenMode::Append,
+                    (_, false) => OpenMode::Write,
                 };
                 let file = Text::join(&values.words(walker, &redirect.file, span), " ");
-                windows::redirect(walker, redirect.descriptor, &file, kind);
+                windows::redirect(walker, redirect.descriptor, &file, mode);
             }
             let exit = perform(walker, &command.kind, values, span);
             walker.streams.close_after(count);
-            walker.review_emptied(emptied, &[first]);
+            stages.review(walker);
             exit
         })
     })
@@ -90,7 +91,7 @@ fn perform(walker: &mut Walker<'_>, kind: &CmdKind, values: &Substitution, span:
             let tested = match words.as_slice() {
                 [test, path] if test.eq_ignore_ascii_case("exist") => {
                     let path = windows::path(walker, path);
-                    crate::analyse::conditions::test(walker, &["-e".into(), path])
+                    crate::analyse::bash::conditions::test(walker, &["-e".into(), path])
                 }
                 [one, test, other] if &**test == "equ" && one.is_known() && other.is_known() => {
                     Exit::of((!one.eq_ignore_ascii_case(other)).then_some(false))
@@ -125,7 +126,7 @@ fn items(walker: &mut Walker<'_>, options: &[String], set: &str, values: &Substi
         let (runs, quotes) = if settings.contains("usebackq") { ('`', '\'') } else { ('\'', '"') };
         let inner = values.text(walker, set.trim_matches([runs, quotes]), span);
         let lines = if set.starts_with(runs) {
-            windows::piped(walker, None, |walker| _ = walker.subshell(|walker| walker.evaluate(inner)))
+            windows::piped(walker, None, |walker| _ = walker.subshell(|walker| scripts::evaluate(walker, inner)))
         } else if set.starts_with(quotes) {
             inner
         } else {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::analyse::walker::Walker;
-use crate::analyse::windows;
+use crate::analyse::{variables, windows};
 use crate::model::text::Text;
 use crate::paths::{self, HOLE};
 use crate::programs::Shell;
@@ -113,10 +113,10 @@ impl Substitution {
         let follows = |variable: char| u32::from(letter).checked_sub(variable.into()).is_some_and(|after| after < 4);
         match (letter, letter.to_digit(10)) {
             _ if let Some((_, item)) = of_loop() => Some(item.clone()),
-            ('*', _) => script.map(|_| Text::join(&walker.positional(), " ")),
+            ('*', _) => script.map(|_| Text::join(&variables::positional(walker), " ")),
             (_, Some(0)) => script,
             (_, Some(position)) => {
-                script.map(|_| walker.positional().into_iter().nth(position as usize - 1).unwrap_or_default())
+                script.map(|_| variables::positional(walker).into_iter().nth(position as usize - 1).unwrap_or_default())
             }
             _ => self.loops.iter().rfind(|(variable, _)| follows(*variable)).map(|(_, item)| item.clone().scrambled()),
         }

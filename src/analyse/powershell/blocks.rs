@@ -6,9 +6,9 @@ use super::binding::{self, Bound, Given};
 use super::statements::{self, Yield};
 use super::value::{PsClass, PsClosure, PsValue};
 use super::{expressions, variables};
-use crate::analyse::scope::Changes;
-use crate::analyse::walker::{Exit, Jump, Walker};
-use crate::analyse::windows;
+use crate::analyse::state::{Changes, Exit, Jump};
+use crate::analyse::walker::Walker;
+use crate::analyse::{scripts, windows};
 use crate::model::text::Text;
 use crate::shell::Span;
 use crate::shell::powershell::{PsBlock, PsBody};
@@ -105,21 +105,20 @@ pub fn call(
         return Some(PsValue::unknown());
     }
     calls.push(PsValue::unknown());
-    let outer = (walker.trace.setting.established, walker.trace.pinned_span);
-    // The block's spans are in the script that defined it.
-    walker.trace.pinned_span = outer.1.or(closure.pinned_span.map(|_| span));
-    walker.trace.setting.established = closure.established;
-    let output = variables::with(walker, &running, PsValue::List(calls.into()), |walker| {
-        run(walker, &closure.block, arguments, input, span)
+    let output = walker.in_definition(closure.established, closure.pinned_span.map(|_| span), |walker| {
+        variables::with(walker, &running, PsValue::List(calls.into()), |walker| {
+            run(walker, &closure.block, arguments, input, span)
+        })
     });
-    (walker.trace.setting.established, walker.trace.pinned_span) = outer;
     Some(output)
 }
 
 /// Runs text as a script in the current scope.
 pub fn run_text(walker: &mut Walker<'_>, text: Text) -> PsValue {
     let span = text.span;
-    PsValue::lines(windows::piped(walker, None, |walker| _ = walker.deeper(span, |walker| walker.evaluate(text))))
+    PsValue::lines(windows::piped(walker, None, |walker| {
+        _ = walker.deeper(span, |walker| scripts::evaluate(walker, text))
+    }))
 }
 
 /// Runs a block with `item` as `$_`.

@@ -4,13 +4,15 @@ use super::binding::Given;
 use super::statements::Yield;
 use super::value::PsValue;
 use super::{blocks, cmdlets, expressions, variables};
-use crate::analyse::walker::{Exit, Walker};
-use crate::analyse::windows;
+use crate::analyse::emptying::Stages;
+use crate::analyse::state::Exit;
+use crate::analyse::walker::Walker;
+use crate::analyse::{processes, windows};
 use crate::model::text::Text;
 use crate::paths::{self, Follow, Kind};
 use crate::programs::{self, Shell};
 use crate::shell::powershell::*;
-use crate::shell::{self, RedirectKind, Span};
+use crate::shell::{self, OpenMode, Span};
 use crate::support::budget::Cost;
 
 /// What `*>` redirects besides the output: errors, and what `Write-Host` writes.
@@ -26,9 +28,9 @@ pub struct PsCommand {
 
 pub fn pipeline(walker: &mut Walker<'_>, stages: &[PsStage], out: &mut Yield) -> Exit {
     let (mut output, mut exit) = (None, Exit::EITHER);
-    let (emptied, mut starts) = (walker.trace.emptied.len(), Vec::new());
+    let mut starts = Stages::begin(&walker.trace);
     for next in stages {
-        starts.push(walker.trace.effects.len());
+        starts.begin_next(&walker.trace);
         walker.settle(exit);
         let input = output.as_ref().map(PsValue::items);
         if !walker.pay(Cost::CopiedByte, 32 + output.as_ref().map_or(0, PsValue::weight)) {
@@ -37,7 +39,7 @@ pub fn pipeline(walker: &mut Walker<'_>, stages: &[PsStage], out: &mut Yield) ->
         let (value, ended) = stage(walker, next, input);
         (output, exit) = (Some(value), ended);
     }
-    walker.review_emptied(emptied, &starts);
+    starts.review(walker);
     output.into_iter().for_each(|output| out.write(output));
     exit
 }
@@ -71,10 +73,10 @@ fn redirected(
         let Some(file) = file else { continue };
         let file = expressions::evaluate(walker, file, span).strings();
         let file = Text { span, ..file.get(walker.choose(file.len())).cloned().unwrap_or_default() };
-        let kind = if *appends { RedirectKind::Append } else { RedirectKind::Write };
+        let kind = if *appends { OpenMode::Append } else { OpenMode::Write };
         windows::redirect(walker, stream.unwrap_or(1), &file, kind);
         if stream.is_none() {
-            OTHER_STREAMS.into_iter().for_each(|other| windows::redirect(walker, other, &file, RedirectKind::Append));
+            OTHER_STREAMS.into_iter().for_each(|other| windows::redirect(walker, other, &file, OpenMode::Append));
         }
         saves_output |= stream.is_none_or(|stream| stream == 1);
     }
@@ -166,7 +168,9 @@ fn script_file(walker: &mut Walker<'_>, name: &Text) -> Option<Text> {
 /// Runs a script file in the current scope. `words` are its full path and its arguments.
 pub fn source(walker: &mut Walker<'_>, words: &[Text], span: Span) -> PsValue {
     let argv = std::iter::once(Text::from(".")).chain(words.iter().cloned()).collect();
-    PsValue::lines(windows::piped(walker, None, |walker| _ = walker.deeper(span, |walker| walker.execute(argv, span))))
+    PsValue::lines(windows::piped(walker, None, |walker| {
+        _ = walker.deeper(span, |walker| processes::execute(walker, argv, span))
+    }))
 }
 
 /// Runs a program, or a cmdlet that needs no more than the program tables.

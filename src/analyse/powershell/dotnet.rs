@@ -212,7 +212,7 @@ fn file_call(walker: &mut Walker<'_>, written: &Text, name: &str, rest: &[PsValu
     match name {
         "readalllines" | "readlines" => return PsValue::lines(act(walker, "cat --", None)),
         "readalltext" | "readallbytes" | "openread" | "opentext" | "open" => return act(walker, "cat --", None).into(),
-        "exists" => return PsValue::Truth(crate::analyse::conditions::test(walker, &["-e".into(), path]).into()),
+        "exists" => return PsValue::Truth(crate::analyse::bash::conditions::test(walker, &["-e".into(), path]).into()),
         "createtext" | "create" | "openwrite" | "appendtext" => {
             cmdlets::save(walker, &path, Text::default(), name == "appendtext");
             return PsValue::Object(PsClass::Writer, path);

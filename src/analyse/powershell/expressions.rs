@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use super::value::{PsClass, PsValue};
 use super::{blocks, dotnet, members, operators, statements, variables};
-use crate::analyse::walker::{Exit, Walker};
+use crate::analyse::state::Exit;
+use crate::analyse::walker::Walker;
 use crate::model::text::Text;
 use crate::paths::HOLE;
 use crate::shell::Span;

@@ -18,7 +18,10 @@ mod variables;
 
 pub use value::PsValue;
 
-use super::walker::{Exit, Walker};
+use super::scripts;
+use super::state::Exit;
+use super::variables::positional;
+use super::walker::Walker;
 use crate::shell::{self, Span};
 use crate::support::budget::Cost;
 
@@ -26,11 +29,11 @@ use crate::support::budget::Cost;
 pub fn run(walker: &mut Walker<'_>, text: &str) -> Exit {
     let shell::powershell::PsScript { block: script, error, pieces } = shell::powershell::parse(text);
     walker.pay(Cost::Word, pieces);
-    let arguments = walker.positional().into_iter().map(binding::Given::from_word).collect();
+    let arguments = positional(walker).into_iter().map(binding::Given::from_word).collect();
     let piped = Some(walker.streams.input()).filter(|input| !input.is_empty() && text.contains("$input"));
     let input = piped.map(|input| vec![PsValue::lines(input)]);
     let output = blocks::run(walker, &script, arguments, input, Span::default());
     walker.write_to(1, output.printed());
-    error.iter().for_each(|error| walker.note_error(error));
+    scripts::note_error(walker, error.as_ref());
     Exit::EITHER
 }

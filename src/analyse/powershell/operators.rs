@@ -9,7 +9,7 @@ use regex::{Regex, RegexBuilder};
 use super::conditions::Condition;
 use super::value::{PsClass, PsValue};
 use super::{blocks, dotnet, variables};
-use crate::analyse::conditions::both;
+use crate::analyse::bash::conditions::both;
 use crate::analyse::walker::Walker;
 use crate::model::effect::Extent;
 use crate::model::text::{Deferred, Text, Wildcard};

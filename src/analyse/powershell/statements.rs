@@ -4,8 +4,8 @@ use super::cmdlets::listing;
 use super::conditions::Condition;
 use super::value::{PsClass, PsValue};
 use super::{blocks, commands, expressions, members, operators, variables};
-use crate::analyse::scope::Changes;
-use crate::analyse::walker::{Exit, Jump, Walker};
+use crate::analyse::state::{Changes, Exit, Jump};
+use crate::analyse::walker::Walker;
 use crate::analyse::windows;
 use crate::shell::powershell::*;
 use crate::shell::{Connector, Span};
@@ -59,7 +59,7 @@ pub fn body(walker: &mut Walker<'_>, statements: &[PsStatement], out: &mut Yield
     let (mut exit, mut reached) = (Exit::SUCCESS, true);
     for next in statements {
         reached &= walker.settle(exit);
-        if walker.trace.disk.budget.is_spent() || (!reached && walker.trace.setting.established) {
+        if walker.trace.disk.budget.is_spent() || (!reached && walker.is_established()) {
             return Exit::NEVER;
         }
         exit = statement(walker, next, out);

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::analyse::walker::Exit;
+use crate::analyse::state::Exit;
 use crate::model::text::{Flow, Layout, Text};
 use crate::shell::Span;
 use crate::shell::powershell::PsBlock;

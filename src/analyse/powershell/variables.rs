@@ -2,7 +2,7 @@
 
 use super::cmdlets;
 use super::value::{PsClass, PsValue};
-use crate::analyse::scope::{Binding, Key};
+use crate::analyse::state::{Binding, Key};
 use crate::analyse::walker::Walker;
 use crate::analyse::windows;
 use crate::model::text::Text;
@@ -19,7 +19,7 @@ const OUTER: &str = "script:";
 
 /// Each process has its own.
 fn key(walker: &Walker<'_>, name: &str) -> Key {
-    Key::Object(walker.level, name.to_owned())
+    Key::Object(walker.levels.shells, name.to_owned())
 }
 
 /// The scope or drive before a name, and the name.
@@ -40,7 +40,7 @@ fn stored(walker: &Walker<'_>, key: &Key) -> Option<PsValue> {
     };
     let value = PsValue::either(bindings.iter().map(value_of).collect());
     // What differs from one path to another is an established script's dynamic part.
-    let is_dynamic = walker.trace.setting.established && matches!(value, PsValue::Either(_));
+    let is_dynamic = walker.is_established() && matches!(value, PsValue::Either(_));
     Some(if is_dynamic { value.scrambled() } else { value })
 }
 
@@ -48,7 +48,7 @@ pub fn get(walker: &mut Walker<'_>, name: &str, span: Span) -> PsValue {
     match split(name) {
         ("env", name) => windows::variable(walker, name, span).into(),
         ("using", name) => {
-            let outer = Key::Object(walker.level.saturating_sub(1), name.to_owned());
+            let outer = Key::Object(walker.levels.shells.saturating_sub(1), name.to_owned());
             stored(walker, &outer).unwrap_or_else(|| get(walker, name, span))
         }
         // `${C:file}` is that file's content.

@@ -1,16 +1,20 @@
 //! Pipelines, commands, their arguments and redirections.
 
-use super::cursor::{PsCursor, ends_word, is_dash, is_line_end, is_name_char, is_quote};
 use super::expressions::{self, Commas};
 use super::syntax::*;
+use super::tokens::{
+    at_statement_end, ends_word, is_dash, is_line_end, is_name_char, is_quote, sees_keyword, skip_blanks, skip_lines,
+};
 use super::{statements, strings};
 use crate::shell::Connector;
-use crate::shell::cursor::Parsed;
+use crate::shell::nesting::Nests;
+use crate::shell::scanner::Scanner;
+use crate::shell::syntax::Parsed;
 
 const ASSIGNMENTS: [&str; 7] = ["=", "+=", "-=", "*=", "/=", "%=", "??="];
 
 /// An assignment, or pipelines joined by `&&` and `||`.
-pub fn chain(cursor: &mut PsCursor<'_>) -> Parsed<PsStatementKind> {
+pub fn chain(cursor: &mut Scanner<'_>) -> Parsed<PsStatementKind> {
     let start = cursor.at;
     let kind = if expressions::sees_expression(cursor) {
         let expression = expressions::expression(cursor, Commas::Join)?;
@@ -29,7 +33,7 @@ pub fn chain(cursor: &mut PsCursor<'_>) -> Parsed<PsStatementKind> {
             () if cursor.eat("||") => Connector::Or,
             () => return Ok(PsStatementKind::Chain { first, rest }),
         };
-        cursor.skip_lines();
+        skip_lines(cursor);
         let start = cursor.at;
         let leading = expressions::sees_expression(cursor).then(|| expressions::expression(cursor, Commas::Join));
         rest.push((connector, pipeline(cursor, start, leading.transpose()?)?));
@@ -37,7 +41,7 @@ pub fn chain(cursor: &mut PsCursor<'_>) -> Parsed<PsStatementKind> {
 }
 
 /// Only the first element may be an expression, which has then been read already.
-fn pipeline(cursor: &mut PsCursor<'_>, start: usize, leading: Option<PsExpr>) -> Parsed<Vec<PsStage>> {
+fn pipeline(cursor: &mut Scanner<'_>, start: usize, leading: Option<PsExpr>) -> Parsed<Vec<PsStage>> {
     let mut stages = vec![match leading {
         Some(expression) => {
             let mut redirects = Vec::new();
@@ -51,22 +55,22 @@ fn pipeline(cursor: &mut PsCursor<'_>, start: usize, leading: Option<PsExpr>) ->
     loop {
         // The pipe may start the next line.
         let end = cursor.at;
-        cursor.skip_lines();
+        skip_lines(cursor);
         if cursor.sees("||") || !cursor.eat("|") {
             cursor.at = end;
             return Ok(stages);
         }
-        cursor.skip_lines();
+        skip_lines(cursor);
         stages.push(command(cursor)?);
     }
 }
 
-fn command(cursor: &mut PsCursor<'_>) -> Parsed<PsStage> {
+fn command(cursor: &mut Scanner<'_>) -> Parsed<PsStage> {
     let start = cursor.at;
     let stands_alone = |next: char| ends_word(next) || is_quote(next) || next == '$';
     let dotted = cursor.peek_second().is_some_and(stands_alone) && cursor.eat(".");
     let name = if dotted || cursor.eat("&") {
-        cursor.skip_blanks();
+        skip_blanks(cursor);
         value(cursor)?
     } else if expressions::sees_expression(cursor) || cursor.sees("<") {
         return Err(cursor.expected("a command"));
@@ -75,7 +79,7 @@ fn command(cursor: &mut PsCursor<'_>) -> Parsed<PsStage> {
         strings::word(cursor)?
     };
     let (mut arguments, mut redirects, mut span) = (Vec::new(), Vec::new(), cursor.span_from(start));
-    while !(cursor.at_statement_end() || cursor.sees("|") || cursor.sees("&")) {
+    while !(at_statement_end(cursor) || cursor.sees("|") || cursor.sees("&")) {
         let from = cursor.at;
         match redirect(cursor)? {
             Some(redirect) => redirects.push(redirect),
@@ -86,8 +90,8 @@ fn command(cursor: &mut PsCursor<'_>) -> Parsed<PsStage> {
     Ok(PsStage { kind: PsStageKind::Command { name, dotted, arguments }, redirects, span })
 }
 
-fn redirect(cursor: &mut PsCursor<'_>) -> Parsed<Option<PsRedirect>> {
-    cursor.skip_blanks();
+fn redirect(cursor: &mut Scanner<'_>) -> Parsed<Option<PsRedirect>> {
+    skip_blanks(cursor);
     let stream = match (cursor.peek(), cursor.peek_second()) {
         (Some('<'), _) => return Err(cursor.expected("a pipe, since PowerShell has no <")),
         (Some('>'), _) => Some(1),
@@ -100,13 +104,13 @@ fn redirect(cursor: &mut PsCursor<'_>) -> Parsed<Option<PsRedirect>> {
         return Ok(Some(PsRedirect { stream, appends: false, file: None }));
     }
     let appends = cursor.eat(">");
-    cursor.skip_blanks();
+    skip_blanks(cursor);
     Ok(Some(PsRedirect { stream, appends, file: Some(value(cursor)?) }))
 }
 
-fn argument(cursor: &mut PsCursor<'_>) -> Parsed<PsArgumentKind> {
+fn argument(cursor: &mut Scanner<'_>) -> Parsed<PsArgumentKind> {
     let start = cursor.at;
-    if cursor.sees_keyword("--%") {
+    if sees_keyword(cursor, "--%") {
         cursor.at += "--%".len();
         let mut quoted = false;
         while let Some(next) = cursor.peek().filter(|&next| !is_line_end(next)) {
@@ -126,7 +130,7 @@ fn argument(cursor: &mut PsCursor<'_>) -> Parsed<PsArgumentKind> {
         cursor.grow()?;
         let name = cursor.take_while(|next| is_name_char(next) || "-?".contains(next)).to_owned();
         if cursor.eat(":") {
-            let attached = (!cursor.at_statement_end()).then(|| values(cursor)).transpose()?;
+            let attached = (!at_statement_end(cursor)).then(|| values(cursor)).transpose()?;
             return Ok(PsArgumentKind::Named(name, attached));
         }
         if cursor.peek().is_none_or(ends_word) && !cursor.sees(",") {
@@ -138,11 +142,11 @@ fn argument(cursor: &mut PsCursor<'_>) -> Parsed<PsArgumentKind> {
 }
 
 /// One argument, or several with commas between them.
-fn values(cursor: &mut PsCursor<'_>) -> Parsed<PsExpr> {
+fn values(cursor: &mut Scanner<'_>) -> Parsed<PsExpr> {
     let mut items = Vec::new();
     loop {
         let (item, end) = (value(cursor)?, cursor.at);
-        cursor.skip_blanks();
+        skip_blanks(cursor);
         if !cursor.eat(",") {
             cursor.at = end;
             if items.is_empty() {
@@ -152,12 +156,12 @@ fn values(cursor: &mut PsCursor<'_>) -> Parsed<PsExpr> {
             return Ok(PsExpr::List(items));
         }
         items.push(item);
-        cursor.skip_lines();
+        skip_lines(cursor);
     }
 }
 
 /// One value in a command: a bare word, unless it starts as only an expression can.
-pub fn value(cursor: &mut PsCursor<'_>) -> Parsed<PsExpr> {
+pub fn value(cursor: &mut Scanner<'_>) -> Parsed<PsExpr> {
     cursor.grow()?;
     let start = cursor.at;
     if ["(", "{", "$(", "@(", "@{"].into_iter().any(|opener| cursor.sees(opener)) || strings::sees_string(cursor) {

@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
-use super::cursor::{PsCursor, ends_word, is_dash, is_name_char};
 use super::syntax::{PsExpr, PsStep};
+use super::tokens::{ends_word, expect, is_dash, is_name_char, skip_blanks, skip_lines, skip_separators};
 use super::{statements, strings};
-use crate::shell::cursor::Parsed;
+use crate::shell::nesting::Nests;
+use crate::shell::scanner::Scanner;
+use crate::shell::syntax::Parsed;
 
 /// The binary operators, from the loosest to the tightest. Those that are words follow a dash.
 const PRECEDENCE: [&[&str]; 8] = [
@@ -50,7 +52,7 @@ pub enum Commas {
 }
 
 /// Whether a pipeline's element that starts here is an expression, and so no command.
-pub fn sees_expression(cursor: &PsCursor<'_>) -> bool {
+pub fn sees_expression(cursor: &Scanner<'_>) -> bool {
     let second = cursor.peek_second();
     match cursor.peek() {
         Some('$' | '(' | '{' | '[' | '@' | ',' | '+') => true,
@@ -88,20 +90,20 @@ fn number_length(text: &str) -> Option<usize> {
     text.get(end..)?.chars().next().is_none_or(ends).then_some(end)
 }
 
-pub fn expression(cursor: &mut PsCursor<'_>, commas: Commas) -> Parsed<PsExpr> {
+pub fn expression(cursor: &mut Scanner<'_>, commas: Commas) -> Parsed<PsExpr> {
     let condition = binary(cursor, 0, commas)?;
     if cursor.sees("??") || !cursor.eat("?") {
         return Ok(condition);
     }
     cursor.nested(|cursor| {
         let one = expression(cursor, commas)?;
-        cursor.expect(":")?;
+        expect(cursor, ":")?;
         Ok(PsExpr::Choice(Box::new([condition, one, expression(cursor, commas)?])))
     })
 }
 
 /// An expression whose operators are at least as tight as `loosest`.
-fn binary(cursor: &mut PsCursor<'_>, loosest: usize, commas: Commas) -> Parsed<PsExpr> {
+fn binary(cursor: &mut Scanner<'_>, loosest: usize, commas: Commas) -> Parsed<PsExpr> {
     let mut left = list(cursor, commas)?;
     while let Some((level, ..)) = operator_ahead(cursor).filter(|(level, ..)| *level >= loosest) {
         let mut rest = Vec::new();
@@ -115,15 +117,15 @@ fn binary(cursor: &mut PsCursor<'_>, loosest: usize, commas: Commas) -> Parsed<P
 }
 
 /// The letters after a dash, and the length of both.
-fn dashed_word<'a>(cursor: &PsCursor<'a>) -> Option<(&'a str, usize)> {
+fn dashed_word<'a>(cursor: &Scanner<'a>) -> Option<(&'a str, usize)> {
     let after = cursor.rest().strip_prefix(is_dash)?;
     let word = after.split(|next: char| !next.is_ascii_alphabetic()).next()?;
     Some((word, cursor.rest().len() - after.len() + word.len()))
 }
 
 /// The precedence, name and length of the binary operator ahead.
-fn operator_ahead(cursor: &mut PsCursor<'_>) -> Option<(usize, &'static str, usize)> {
-    cursor.skip_blanks();
+fn operator_ahead(cursor: &mut Scanner<'_>) -> Option<(usize, &'static str, usize)> {
+    skip_blanks(cursor);
     let (written, length) = match (cursor.peek()?, dashed_word(cursor)) {
         (_, Some(("", length))) => ("-", length),
         (_, Some(word)) => word,
@@ -140,36 +142,36 @@ fn operator_ahead(cursor: &mut PsCursor<'_>) -> Option<(usize, &'static str, usi
     find(written).or_else(|| find(written.strip_prefix(['c', 'i', 'C', 'I'])?)).filter(|_| !assigns)
 }
 
-fn list(cursor: &mut PsCursor<'_>, commas: Commas) -> Parsed<PsExpr> {
+fn list(cursor: &mut Scanner<'_>, commas: Commas) -> Parsed<PsExpr> {
     let first = unary(cursor)?;
-    cursor.skip_blanks();
+    skip_blanks(cursor);
     if commas == Commas::Separate || !cursor.sees(",") {
         return Ok(first);
     }
     let mut items = vec![first];
     while cursor.eat(",") {
         items.push(unary(cursor)?);
-        cursor.skip_blanks();
+        skip_blanks(cursor);
     }
     Ok(PsExpr::List(items))
 }
 
-fn unary(cursor: &mut PsCursor<'_>) -> Parsed<PsExpr> {
-    cursor.skip_lines();
+fn unary(cursor: &mut Scanner<'_>) -> Parsed<PsExpr> {
+    skip_lines(cursor);
     cursor.grow()?;
     if cursor.sees("[") {
         return cursor.nested(cast);
     }
     let Some(operator) = unary_operator(cursor) else {
         let operand = operand(cursor)?;
-        cursor.skip_blanks();
+        skip_blanks(cursor);
         let steps = cursor.eat("++") || cursor.eat("--");
         return Ok(if steps { PsExpr::Unary("++", Box::new(operand)) } else { operand });
     };
     Ok(PsExpr::Unary(operator, Box::new(cursor.nested(unary)?)))
 }
 
-fn unary_operator(cursor: &mut PsCursor<'_>) -> Option<&'static str> {
+fn unary_operator(cursor: &mut Scanner<'_>) -> Option<&'static str> {
     let signs = [("++", "++"), ("--", "++"), ("!", "not"), (",", ","), ("+", "+")];
     if let Some((_, operator)) = signs.into_iter().find(|(sign, _)| cursor.eat(sign)) {
         return Some(operator);
@@ -186,12 +188,12 @@ fn dashed_unary(word: &str) -> Option<&'static str> {
     }
 }
 
-fn cast(cursor: &mut PsCursor<'_>) -> Parsed<PsExpr> {
+fn cast(cursor: &mut Scanner<'_>) -> Parsed<PsExpr> {
     let (name, mut checks) = bracketed(cursor)?;
     if cursor.sees("::") || (cursor.sees(".") && !cursor.sees("..")) {
         return steps(cursor, PsExpr::Type(name));
     }
-    cursor.skip_blanks();
+    skip_blanks(cursor);
     let is_binary = cursor.sees(",") || dashed_word(cursor).is_some_and(|(word, _)| !word.is_empty());
     if is_binary || !sees_expression(cursor) {
         return Ok(PsExpr::Type(name));
@@ -205,7 +207,7 @@ fn cast(cursor: &mut PsCursor<'_>) -> Parsed<PsExpr> {
 }
 
 /// A type's name or an attribute, with the attribute's arguments. A named one is its name, then its value.
-pub fn bracketed(cursor: &mut PsCursor<'_>) -> Parsed<(String, Vec<PsExpr>)> {
+pub fn bracketed(cursor: &mut Scanner<'_>) -> Parsed<(String, Vec<PsExpr>)> {
     cursor.eat("[");
     let (start, mut depth) = (cursor.at, 0_usize);
     loop {
@@ -226,7 +228,7 @@ pub fn bracketed(cursor: &mut PsCursor<'_>) -> Parsed<(String, Vec<PsExpr>)> {
         separated(cursor, |cursor| {
             if cursor.peek().is_some_and(char::is_alphabetic) {
                 arguments.push(PsExpr::Bare(cursor.take_while(is_name_char).to_lowercase()));
-                cursor.skip_blanks();
+                skip_blanks(cursor);
                 if !cursor.eat("=") {
                     return cursor.grow();
                 }
@@ -235,31 +237,31 @@ pub fn bracketed(cursor: &mut PsCursor<'_>) -> Parsed<(String, Vec<PsExpr>)> {
             Ok(())
         })?;
     }
-    cursor.expect("]")?;
+    expect(cursor, "]")?;
     Ok((name.strip_prefix("system.").unwrap_or(&name).to_owned(), arguments))
 }
 
 /// Reads items between commas, up to and past a closing parenthesis.
-pub fn separated(cursor: &mut PsCursor<'_>, mut item: impl FnMut(&mut PsCursor<'_>) -> Parsed<()>) -> Parsed<()> {
-    cursor.skip_lines();
+pub fn separated(cursor: &mut Scanner<'_>, mut item: impl FnMut(&mut Scanner<'_>) -> Parsed<()>) -> Parsed<()> {
+    skip_lines(cursor);
     while !cursor.sees(")") {
         cursor.nested(&mut item)?;
-        cursor.skip_lines();
+        skip_lines(cursor);
         if !cursor.eat(",") {
             break;
         }
-        cursor.skip_lines();
+        skip_lines(cursor);
     }
-    cursor.expect(")")
+    expect(cursor, ")")
 }
 
 /// A value, with the members and indexes that follow it.
-pub fn operand(cursor: &mut PsCursor<'_>) -> Parsed<PsExpr> {
+pub fn operand(cursor: &mut Scanner<'_>) -> Parsed<PsExpr> {
     let value = primary(cursor)?;
     steps(cursor, value)
 }
 
-fn primary(cursor: &mut PsCursor<'_>) -> Parsed<PsExpr> {
+fn primary(cursor: &mut Scanner<'_>) -> Parsed<PsExpr> {
     if cursor.eat("(") || cursor.eat("$(") || cursor.eat("@(") {
         Ok(PsExpr::Group(statements::body_until(cursor, ")")?))
     } else if cursor.eat("@{") {
@@ -277,10 +279,10 @@ fn primary(cursor: &mut PsCursor<'_>) -> Parsed<PsExpr> {
     }
 }
 
-fn table(cursor: &mut PsCursor<'_>) -> Parsed<PsExpr> {
+fn table(cursor: &mut Scanner<'_>) -> Parsed<PsExpr> {
     let mut entries = Vec::new();
     loop {
-        cursor.skip_separators();
+        skip_separators(cursor);
         if cursor.eat("}") {
             return Ok(PsExpr::Table(entries));
         }
@@ -290,17 +292,17 @@ fn table(cursor: &mut PsCursor<'_>) -> Parsed<PsExpr> {
             }
             _ => unary(cursor)?,
         };
-        cursor.expect("=")?;
+        expect(cursor, "=")?;
         entries.push((key, statements::statement(cursor)?));
     }
 }
 
-pub fn steps(cursor: &mut PsCursor<'_>, base: PsExpr) -> Parsed<PsExpr> {
+pub fn steps(cursor: &mut Scanner<'_>, base: PsExpr) -> Parsed<PsExpr> {
     let mut steps = Vec::new();
     loop {
         if cursor.eat("[") || cursor.eat("?[") {
             steps.push(PsStep::Index(cursor.nested(|cursor| expression(cursor, Commas::Join))?));
-            cursor.expect("]")?;
+            expect(cursor, "]")?;
             continue;
         }
         let Some(name) = member_name(cursor)? else { break };
@@ -322,11 +324,11 @@ pub fn steps(cursor: &mut PsCursor<'_>, base: PsExpr) -> Parsed<PsExpr> {
 }
 
 /// The `[string]` of `::Empty[string]()`. An index cannot start with a letter.
-fn sees_type_arguments(cursor: &PsCursor<'_>) -> bool {
+fn sees_type_arguments(cursor: &Scanner<'_>) -> bool {
     cursor.sees("[") && cursor.peek_second().is_some_and(char::is_alphabetic)
 }
 
-fn member_name(cursor: &mut PsCursor<'_>) -> Parsed<Option<PsExpr>> {
+fn member_name(cursor: &mut Scanner<'_>) -> Parsed<Option<PsExpr>> {
     let start = cursor.at;
     if cursor.sees("..") || !(cursor.eat(".") || cursor.eat("::") || cursor.eat("?.")) {
         return Ok(None);
@@ -334,7 +336,7 @@ fn member_name(cursor: &mut PsCursor<'_>) -> Parsed<Option<PsExpr>> {
     cursor.grow()?;
     // A chain of calls may go on after a line break, and `$a. b` is two arguments.
     if cursor.rest().trim_start_matches([' ', '\t']).starts_with(['\r', '\n']) {
-        cursor.skip_lines();
+        skip_lines(cursor);
     }
     match cursor.peek() {
         Some(next) if is_name_char(next) => Ok(Some(PsExpr::Bare(cursor.take_while(is_name_char).to_lowercase()))),

@@ -4,17 +4,18 @@
 //! arguments, or as an expression. The two form tokens differently, so there is no separate lexer.
 
 mod commands;
-mod cursor;
 mod expressions;
 mod statements;
 mod strings;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod tokens;
 
 pub use syntax::*;
 
 use super::SyntaxError;
+use super::scanner::Scanner;
 
 pub struct PsScript {
     /// The statements before the error, if there is one.
@@ -25,7 +26,7 @@ pub struct PsScript {
 }
 
 pub fn parse(text: &str) -> PsScript {
-    let mut cursor = cursor::PsCursor::new(text);
+    let mut cursor = Scanner::new(text);
     let mut block = PsBlock::default();
     let parsed = statements::block_content(&mut cursor, &mut block).and_then(|()| cursor.expect_end());
     PsScript { block, error: parsed.err(), pieces: cursor.pieces }

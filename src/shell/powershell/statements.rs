@@ -2,14 +2,19 @@
 
 use std::rc::Rc;
 
-use super::cursor::{PsCursor, ends_word, is_dash, is_line_end, is_name_char};
 use super::expressions::{self, Commas};
 use super::syntax::*;
+use super::tokens::{
+    at_statement_end, eat_keyword, ends_word, expect, is_dash, is_line_end, is_name_char, sees_keyword, skip_blanks,
+    skip_lines, skip_separators,
+};
 use super::{commands, strings};
 use crate::shell::SyntaxFault;
-use crate::shell::cursor::Parsed;
+use crate::shell::nesting::Nests;
+use crate::shell::scanner::Scanner;
+use crate::shell::syntax::Parsed;
 
-type Clause = fn(&mut PsCursor<'_>) -> Parsed<PsStatementKind>;
+type Clause = fn(&mut Scanner<'_>) -> Parsed<PsStatementKind>;
 
 const KEYWORDS: [(&str, Clause); 18] = [
     ("if", if_clause),
@@ -33,30 +38,30 @@ const KEYWORDS: [(&str, Clause); 18] = [
 ];
 
 /// A script block with its braces.
-pub fn block(cursor: &mut PsCursor<'_>) -> Parsed<PsBlock> {
-    cursor.expect("{")?;
+pub fn block(cursor: &mut Scanner<'_>) -> Parsed<PsBlock> {
+    expect(cursor, "{")?;
     let (start, mut block) = (cursor.at, PsBlock::default());
     cursor.nested(|cursor| block_content(cursor, &mut block))?;
     (block.script, block.range) = (cursor.shared_text(), start..cursor.at);
-    cursor.expect("}")?;
+    expect(cursor, "}")?;
     Ok(block)
 }
 
-pub fn block_content(cursor: &mut PsCursor<'_>, block: &mut PsBlock) -> Parsed<()> {
-    cursor.skip_separators();
-    while cursor.sees_keyword("using") {
+pub fn block_content(cursor: &mut Scanner<'_>, block: &mut PsBlock) -> Parsed<()> {
+    skip_separators(cursor);
+    while sees_keyword(cursor, "using") {
         block.begin.push(statement(cursor)?);
-        cursor.skip_separators();
+        skip_separators(cursor);
     }
     attributes(cursor, &mut block.begin)?;
-    if cursor.eat_keyword("param") {
-        cursor.expect("(")?;
+    if eat_keyword(cursor, "param") {
+        expect(cursor, "(")?;
         block.parameters = parameters(cursor)?;
     }
     loop {
-        cursor.skip_separators();
+        skip_separators(cursor);
         let mut names = ["begin", "dynamicparam", "process", "end", "clean"].into_iter();
-        match names.find(|name| cursor.eat_keyword(name)) {
+        match names.find(|name| eat_keyword(cursor, name)) {
             Some("begin" | "dynamicparam") => block.begin.extend(braced(cursor)?),
             Some("process") => block.process.extend(braced(cursor)?),
             Some(_) => block.end.extend(braced(cursor)?),
@@ -66,19 +71,19 @@ pub fn block_content(cursor: &mut PsCursor<'_>, block: &mut PsBlock) -> Parsed<(
 }
 
 /// The attributes of a block, a type or a variable. Unlike a type's name, each has parentheses.
-fn attributes(cursor: &mut PsCursor<'_>, body: &mut PsBody) -> Parsed<()> {
+fn attributes(cursor: &mut Scanner<'_>, body: &mut PsBody) -> Parsed<()> {
     let after_name = |name: &str| name.trim_start_matches(|next| is_name_char(next) || next == '.').starts_with('(');
     while cursor.rest().strip_prefix('[').is_some_and(after_name) {
         cursor.grow()?;
         let (start, (_, checks)) = (cursor.at, expressions::bracketed(cursor)?);
         body.push(PsStatement { kind: PsStatementKind::Whenever(checks), span: cursor.span_from(start) });
-        cursor.skip_lines();
+        skip_lines(cursor);
     }
     Ok(())
 }
 
 /// The parameters after an opening parenthesis.
-fn parameters(cursor: &mut PsCursor<'_>) -> Parsed<Vec<PsParameter>> {
+fn parameters(cursor: &mut Scanner<'_>) -> Parsed<Vec<PsParameter>> {
     let mut parameters = Vec::new();
     expressions::separated(cursor, |cursor| {
         let (mut is_switch, mut checks) = (false, Vec::new());
@@ -86,11 +91,11 @@ fn parameters(cursor: &mut PsCursor<'_>) -> Parsed<Vec<PsParameter>> {
             let (name, arguments) = expressions::bracketed(cursor)?;
             is_switch |= name.contains("switch");
             checks.extend(arguments);
-            cursor.skip_lines();
+            skip_lines(cursor);
         }
-        cursor.expect("$")?;
+        expect(cursor, "$")?;
         let name = strings::variable_name(cursor)?.ok_or_else(|| cursor.expected("a parameter's name"))?;
-        cursor.skip_lines();
+        skip_lines(cursor);
         let default = cursor.eat("=").then(|| expressions::expression(cursor, Commas::Separate)).transpose()?;
         let takes_pipeline =
             checks.iter().filter_map(PsExpr::constant).any(|name| name.starts_with("valuefrompipeline"));
@@ -101,55 +106,55 @@ fn parameters(cursor: &mut PsCursor<'_>) -> Parsed<Vec<PsParameter>> {
 }
 
 /// Statements up to whatever closes the enclosing construct, which the caller checks.
-fn statements(cursor: &mut PsCursor<'_>, body: &mut PsBody) -> Parsed<()> {
+fn statements(cursor: &mut Scanner<'_>, body: &mut PsBody) -> Parsed<()> {
     loop {
-        cursor.skip_separators();
+        skip_separators(cursor);
         attributes(cursor, body)?;
-        if cursor.at_statement_end() {
+        if at_statement_end(cursor) {
             return Ok(());
         }
         let statement = statement(cursor)?;
         let is_closed = cursor.since(statement.span.start).trim_end().ends_with('}');
         body.push(statement);
         // `&` puts a pipeline in the background.
-        if !(cursor.at_statement_end() || is_closed || cursor.eat("&")) {
+        if !(at_statement_end(cursor) || is_closed || cursor.eat("&")) {
             return Err(cursor.error(SyntaxFault::Unexpected));
         }
     }
 }
 
-pub fn body_until(cursor: &mut PsCursor<'_>, closer: &'static str) -> Parsed<PsBody> {
+pub fn body_until(cursor: &mut Scanner<'_>, closer: &'static str) -> Parsed<PsBody> {
     let mut body = Vec::new();
     cursor.nested(|cursor| statements(cursor, &mut body))?;
-    cursor.expect(closer)?;
+    expect(cursor, closer)?;
     Ok(body)
 }
 
-fn braced(cursor: &mut PsCursor<'_>) -> Parsed<PsBody> {
-    cursor.expect("{")?;
+fn braced(cursor: &mut Scanner<'_>) -> Parsed<PsBody> {
+    expect(cursor, "{")?;
     body_until(cursor, "}")
 }
 
-fn parenthesised(cursor: &mut PsCursor<'_>) -> Parsed<PsStatement> {
-    cursor.expect("(")?;
+fn parenthesised(cursor: &mut Scanner<'_>) -> Parsed<PsStatement> {
+    expect(cursor, "(")?;
     let statement = cursor.nested(statement)?;
-    cursor.expect(")")?;
+    expect(cursor, ")")?;
     Ok(statement)
 }
 
-pub fn statement(cursor: &mut PsCursor<'_>) -> Parsed<PsStatement> {
-    cursor.skip_lines();
+pub fn statement(cursor: &mut Scanner<'_>) -> Parsed<PsStatement> {
+    skip_lines(cursor);
     cursor.grow()?;
     let start = cursor.at;
     // A loop's label.
     if cursor.eat(":") {
         cursor.take_while(is_name_char);
-        cursor.skip_lines();
-        if !["while", "do", "for", "foreach", "switch"].iter().any(|keyword| cursor.sees_keyword(keyword)) {
+        skip_lines(cursor);
+        if !["while", "do", "for", "foreach", "switch"].iter().any(|keyword| sees_keyword(cursor, keyword)) {
             cursor.at = start;
         }
     }
-    let kind = match KEYWORDS.iter().find(|(keyword, _)| cursor.sees_keyword(keyword)) {
+    let kind = match KEYWORDS.iter().find(|(keyword, _)| sees_keyword(cursor, keyword)) {
         Some((keyword, clause)) => {
             cursor.at += keyword.len();
             clause(cursor)?
@@ -159,56 +164,56 @@ pub fn statement(cursor: &mut PsCursor<'_>) -> Parsed<PsStatement> {
     Ok(PsStatement { kind, span: cursor.span_from(start) })
 }
 
-fn if_clause(cursor: &mut PsCursor<'_>) -> Parsed<PsStatementKind> {
+fn if_clause(cursor: &mut Scanner<'_>) -> Parsed<PsStatementKind> {
     let mut arms = vec![(parenthesised(cursor)?, braced(cursor)?)];
-    while cursor.eat_keyword("elseif") {
+    while eat_keyword(cursor, "elseif") {
         arms.push((parenthesised(cursor)?, braced(cursor)?));
     }
-    let otherwise = if cursor.eat_keyword("else") { braced(cursor)? } else { Vec::new() };
+    let otherwise = if eat_keyword(cursor, "else") { braced(cursor)? } else { Vec::new() };
     Ok(PsStatementKind::If { arms, otherwise })
 }
 
-fn foreach_clause(cursor: &mut PsCursor<'_>) -> Parsed<PsStatementKind> {
-    cursor.expect("(")?;
-    cursor.expect("$")?;
+fn foreach_clause(cursor: &mut Scanner<'_>) -> Parsed<PsStatementKind> {
+    expect(cursor, "(")?;
+    expect(cursor, "$")?;
     let name = strings::variable_name(cursor)?.ok_or_else(|| cursor.expected("a variable's name"))?;
-    cursor.skip_lines();
+    skip_lines(cursor);
     if !cursor.take_while(char::is_alphabetic).eq_ignore_ascii_case("in") {
         return Err(cursor.expected("in"));
     }
     let items = Box::new(cursor.nested(statement)?);
-    cursor.expect(")")?;
+    expect(cursor, ")")?;
     Ok(PsStatementKind::ForEach { name, items, body: braced(cursor)? })
 }
 
-fn for_clause(cursor: &mut PsCursor<'_>) -> Parsed<PsStatementKind> {
-    cursor.expect("(")?;
-    cursor.skip_lines();
-    let start = if cursor.at_statement_end() { Vec::new() } else { vec![cursor.nested(statement)?] };
+fn for_clause(cursor: &mut Scanner<'_>) -> Parsed<PsStatementKind> {
+    expect(cursor, "(")?;
+    skip_lines(cursor);
+    let start = if at_statement_end(cursor) { Vec::new() } else { vec![cursor.nested(statement)?] };
     Ok(PsStatementKind::Loop { start, header: body_until(cursor, ")")?, body: braced(cursor)? })
 }
 
-fn while_clause(cursor: &mut PsCursor<'_>) -> Parsed<PsStatementKind> {
+fn while_clause(cursor: &mut Scanner<'_>) -> Parsed<PsStatementKind> {
     Ok(PsStatementKind::Loop { start: Vec::new(), header: vec![parenthesised(cursor)?], body: braced(cursor)? })
 }
 
-fn do_clause(cursor: &mut PsCursor<'_>) -> Parsed<PsStatementKind> {
+fn do_clause(cursor: &mut Scanner<'_>) -> Parsed<PsStatementKind> {
     let body = braced(cursor)?;
-    if !(cursor.eat_keyword("while") || cursor.eat_keyword("until")) {
+    if !(eat_keyword(cursor, "while") || eat_keyword(cursor, "until")) {
         return Err(cursor.expected("while or until"));
     }
     Ok(PsStatementKind::Loop { start: Vec::new(), header: vec![parenthesised(cursor)?], body })
 }
 
-fn switch_clause(cursor: &mut PsCursor<'_>) -> Parsed<PsStatementKind> {
+fn switch_clause(cursor: &mut Scanner<'_>) -> Parsed<PsStatementKind> {
     let mut file = None;
-    cursor.skip_lines();
+    skip_lines(cursor);
     while cursor.eat_if(is_dash) {
         let names_file = cursor.take_while(char::is_alphabetic).starts_with(['f', 'F']);
-        cursor.skip_lines();
+        skip_lines(cursor);
         if names_file {
             file = Some(commands::value(cursor)?);
-            cursor.skip_lines();
+            skip_lines(cursor);
         }
     }
     let reads_file = file.is_some();
@@ -216,10 +221,10 @@ fn switch_clause(cursor: &mut PsCursor<'_>) -> Parsed<PsStatementKind> {
         Some(file) => file,
         None => PsExpr::Group(vec![parenthesised(cursor)?]),
     };
-    cursor.expect("{")?;
+    expect(cursor, "{")?;
     let mut arms = Vec::new();
     loop {
-        cursor.skip_separators();
+        skip_separators(cursor);
         if cursor.eat("}") {
             return Ok(PsStatementKind::Switch { reads_file, subject, arms });
         }
@@ -228,41 +233,41 @@ fn switch_clause(cursor: &mut PsCursor<'_>) -> Parsed<PsStatementKind> {
 }
 
 /// The types of error that a `catch` or a `trap` is for.
-fn skip_types(cursor: &mut PsCursor<'_>) -> Parsed<()> {
-    cursor.skip_lines();
+fn skip_types(cursor: &mut Scanner<'_>) -> Parsed<()> {
+    skip_lines(cursor);
     while cursor.sees("[") {
         expressions::bracketed(cursor)?;
-        cursor.skip_lines();
+        skip_lines(cursor);
         cursor.eat(",");
-        cursor.skip_lines();
+        skip_lines(cursor);
     }
     Ok(())
 }
 
-fn try_clause(cursor: &mut PsCursor<'_>) -> Parsed<PsStatementKind> {
+fn try_clause(cursor: &mut Scanner<'_>) -> Parsed<PsStatementKind> {
     let (body, mut catches) = (braced(cursor)?, Vec::new());
-    while cursor.eat_keyword("catch") {
+    while eat_keyword(cursor, "catch") {
         skip_types(cursor)?;
         catches.push(braced(cursor)?);
     }
-    let finally = if cursor.eat_keyword("finally") { braced(cursor)? } else { Vec::new() };
+    let finally = if eat_keyword(cursor, "finally") { braced(cursor)? } else { Vec::new() };
     Ok(PsStatementKind::Try { body, catches, finally })
 }
 
-fn trap_clause(cursor: &mut PsCursor<'_>) -> Parsed<PsStatementKind> {
+fn trap_clause(cursor: &mut Scanner<'_>) -> Parsed<PsStatementKind> {
     skip_types(cursor)?;
     Ok(PsStatementKind::Whenever(vec![PsExpr::Block(Rc::new(block(cursor)?))]))
 }
 
 /// A block, with the parameters that may come before it.
-fn callable(cursor: &mut PsCursor<'_>) -> Parsed<PsBlock> {
-    cursor.skip_lines();
+fn callable(cursor: &mut Scanner<'_>) -> Parsed<PsBlock> {
+    skip_lines(cursor);
     let listed = if cursor.eat("(") { parameters(cursor)? } else { Vec::new() };
-    cursor.skip_lines();
+    skip_lines(cursor);
     let mut base_call = Vec::new();
     // A constructor's `: base(…)`.
-    if cursor.eat(":") && cursor.eat_keyword("base") {
-        cursor.expect("(")?;
+    if cursor.eat(":") && eat_keyword(cursor, "base") {
+        expect(cursor, "(")?;
         base_call = body_until(cursor, ")")?;
     }
     let mut body = block(cursor)?;
@@ -271,8 +276,8 @@ fn callable(cursor: &mut PsCursor<'_>) -> Parsed<PsBlock> {
     Ok(body)
 }
 
-fn function(cursor: &mut PsCursor<'_>, is_filter: bool) -> Parsed<PsStatementKind> {
-    cursor.skip_lines();
+fn function(cursor: &mut Scanner<'_>, is_filter: bool) -> Parsed<PsStatementKind> {
+    skip_lines(cursor);
     let name = cursor.take_while(|next| !ends_word(next)).to_lowercase();
     let mut body = callable(cursor)?;
     if is_filter {
@@ -283,12 +288,12 @@ fn function(cursor: &mut PsCursor<'_>, is_filter: bool) -> Parsed<PsStatementKin
     Ok(PsStatementKind::Function { name, body: Rc::new(body) })
 }
 
-fn class(cursor: &mut PsCursor<'_>) -> Parsed<PsStatementKind> {
+fn class(cursor: &mut Scanner<'_>) -> Parsed<PsStatementKind> {
     cursor.take_while(|next| is_name_char(next) || next.is_whitespace() || ":,.[]".contains(next));
-    cursor.expect("{")?;
+    expect(cursor, "{")?;
     let mut code = Vec::new();
     loop {
-        cursor.skip_separators();
+        skip_separators(cursor);
         cursor.grow()?;
         if cursor.eat("}") {
             return Ok(PsStatementKind::Whenever(code));
@@ -296,7 +301,7 @@ fn class(cursor: &mut PsCursor<'_>) -> Parsed<PsStatementKind> {
             code.extend(expressions::bracketed(cursor)?.1);
         } else if cursor.eat("$") {
             strings::variable_name(cursor)?;
-            cursor.skip_blanks();
+            skip_blanks(cursor);
             if cursor.eat("=") {
                 code.push(cursor.nested(|cursor| expressions::expression(cursor, Commas::Join))?);
             }
@@ -309,25 +314,25 @@ fn class(cursor: &mut PsCursor<'_>) -> Parsed<PsStatementKind> {
 }
 
 /// Its values are constants, so nothing in it runs.
-fn enumeration(cursor: &mut PsCursor<'_>) -> Parsed<PsStatementKind> {
+fn enumeration(cursor: &mut Scanner<'_>) -> Parsed<PsStatementKind> {
     while !cursor.take_while(|next| !"#}$'\"(".contains(next)).is_empty() || cursor.sees("#") {
-        cursor.skip_blanks();
+        skip_blanks(cursor);
     }
-    cursor.expect("}")?;
+    expect(cursor, "}")?;
     Ok(PsStatementKind::Whenever(Vec::new()))
 }
 
-fn using(cursor: &mut PsCursor<'_>) -> Parsed<PsStatementKind> {
+fn using(cursor: &mut Scanner<'_>) -> Parsed<PsStatementKind> {
     cursor.take_while(|next| !is_line_end(next) && next != ';');
     Ok(PsStatementKind::Whenever(Vec::new()))
 }
 
-fn leave(cursor: &mut PsCursor<'_>, how: PsLeave) -> Parsed<PsStatementKind> {
+fn leave(cursor: &mut Scanner<'_>, how: PsLeave) -> Parsed<PsStatementKind> {
     if matches!(how, PsLeave::Break | PsLeave::Continue) {
-        cursor.skip_blanks();
+        skip_blanks(cursor);
         // The label of a loop.
         cursor.take_while(is_name_char);
     }
-    let value = (!cursor.at_statement_end()).then(|| cursor.nested(statement)).transpose()?;
+    let value = (!at_statement_end(cursor)).then(|| cursor.nested(statement)).transpose()?;
     Ok(PsStatementKind::Leave(how, value.map(Box::new)))
 }

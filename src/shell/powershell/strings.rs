@@ -1,9 +1,10 @@
 //! Quoted strings, here-strings, bare words and variables.
 
-use super::cursor::{PsCursor, ends_word, is_double_quote, is_line_end, is_name_char, is_quote, is_single_quote};
 use super::statements;
 use super::syntax::PsExpr;
-use crate::shell::cursor::Parsed;
+use super::tokens::{ends_word, is_double_quote, is_line_end, is_name_char, is_quote, is_single_quote};
+use crate::shell::scanner::Scanner;
+use crate::shell::syntax::Parsed;
 
 /// The parts of a string, as they are read.
 #[derive(Default)]
@@ -29,17 +30,17 @@ impl StringParts {
     }
 }
 
-pub fn sees_string(cursor: &PsCursor<'_>) -> bool {
+pub fn sees_string(cursor: &Scanner<'_>) -> bool {
     (if cursor.sees("@") { cursor.peek_second() } else { cursor.peek() }).is_some_and(is_quote)
 }
 
-pub fn string(cursor: &mut PsCursor<'_>) -> Parsed<PsExpr> {
+pub fn string(cursor: &mut Scanner<'_>) -> Parsed<PsExpr> {
     let mut parts = StringParts::default();
     if cursor.eat("@") { here_string(cursor, &mut parts) } else { quoted(cursor, &mut parts) }?;
     Ok(parts.finish())
 }
 
-fn quoted(cursor: &mut PsCursor<'_>, parts: &mut StringParts) -> Parsed<()> {
+fn quoted(cursor: &mut Scanner<'_>, parts: &mut StringParts) -> Parsed<()> {
     let expands = cursor.bump().is_some_and(is_double_quote);
     let closes = if expands { is_double_quote } else { is_single_quote };
     loop {
@@ -58,7 +59,7 @@ fn quoted(cursor: &mut PsCursor<'_>, parts: &mut StringParts) -> Parsed<()> {
     }
 }
 
-fn here_string(cursor: &mut PsCursor<'_>, parts: &mut StringParts) -> Parsed<()> {
+fn here_string(cursor: &mut Scanner<'_>, parts: &mut StringParts) -> Parsed<()> {
     let expands = cursor.bump().is_some_and(is_double_quote);
     let closes = if expands { is_double_quote } else { is_single_quote };
     cursor.take_while(|next| next.is_whitespace() && !is_line_end(next));
@@ -84,7 +85,7 @@ fn here_string(cursor: &mut PsCursor<'_>, parts: &mut StringParts) -> Parsed<()>
 }
 
 /// A command's name or an argument, in which quotes, escapes and variables may follow one another.
-pub fn word(cursor: &mut PsCursor<'_>) -> Parsed<PsExpr> {
+pub fn word(cursor: &mut Scanner<'_>) -> Parsed<PsExpr> {
     let is_plain = |next: char| !(ends_word(next) || is_quote(next) || matches!(next, '$' | '`'));
     let mut parts = StringParts { text: cursor.take_while(is_plain).to_owned(), done: Vec::new() };
     if cursor.peek().is_none_or(ends_word) {
@@ -101,7 +102,7 @@ pub fn word(cursor: &mut PsCursor<'_>) -> Parsed<PsExpr> {
 }
 
 /// Reads what starts with a `$` or a backtick.
-fn expansion(cursor: &mut PsCursor<'_>, parts: &mut StringParts) -> Parsed<()> {
+fn expansion(cursor: &mut Scanner<'_>, parts: &mut StringParts) -> Parsed<()> {
     if cursor.eat("`") {
         parts.text.extend(escaped(cursor));
     } else if cursor.eat("$(") {
@@ -116,7 +117,7 @@ fn expansion(cursor: &mut PsCursor<'_>, parts: &mut StringParts) -> Parsed<()> {
     Ok(())
 }
 
-fn escaped(cursor: &mut PsCursor<'_>) -> Option<char> {
+fn escaped(cursor: &mut Scanner<'_>) -> Option<char> {
     Some(match cursor.bump()? {
         // A NUL would be taken for text that is not known.
         '0' | 'a' | 'b' | 'e' | 'f' | 'v' => '\u{1b}',
@@ -133,7 +134,7 @@ fn escaped(cursor: &mut PsCursor<'_>) -> Option<char> {
 }
 
 /// The name after a `$` or an `@`; `None` if there is none.
-pub fn variable_name(cursor: &mut PsCursor<'_>) -> Parsed<Option<String>> {
+pub fn variable_name(cursor: &mut Scanner<'_>) -> Parsed<Option<String>> {
     cursor.grow()?;
     let start = cursor.at;
     if cursor.eat("{") {

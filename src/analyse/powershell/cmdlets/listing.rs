@@ -5,7 +5,7 @@ use super::{Cmdlet, Invocation, cmdlet};
 use crate::analyse::powershell::value::{PsClass, PsValue};
 use crate::analyse::powershell::{members, operators, variables};
 use crate::analyse::walker::Walker;
-use crate::analyse::windows;
+use crate::analyse::{bash, windows};
 use crate::model::text::{Deferred, Text};
 use crate::paths::{self, Filter, Follow, Kind, Pattern, Selection, Test};
 use crate::programs::Shell;
@@ -248,9 +248,9 @@ fn get_item(invocation: &mut Invocation<'_, '_>) -> PsValue {
 
 fn test_path(invocation: &mut Invocation<'_, '_>) -> PsValue {
     match Items::of(invocation, true).paths.as_slice() {
-        [(path, _)] => {
-            PsValue::Truth(crate::analyse::conditions::test(invocation.walker, &["-e".into(), path.clone()]).into())
-        }
+        [(path, _)] => PsValue::Truth(
+            crate::analyse::bash::conditions::test(invocation.walker, &["-e".into(), path.clone()]).into(),
+        ),
         _ => PsValue::truth(None),
     }
 }
@@ -304,7 +304,7 @@ fn change_folder(invocation: &mut Invocation<'_, '_>) -> PsValue {
     };
     let start = invocation.walker.cwd().written;
     let words = folder.or_else(|| (builtin == "pushd").then(|| ".".into()));
-    if let Some(exit) = invocation.walker.builtin(builtin, words.as_slice(), invocation.span) {
+    if let Some(exit) = bash::builtins::run(invocation.walker, builtin, words.as_slice(), invocation.span) {
         invocation.exit = exit;
     }
     let on_error =

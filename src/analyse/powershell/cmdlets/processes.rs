@@ -4,8 +4,9 @@ use super::{Cmdlet, Invocation, cmdlet};
 use crate::analyse::powershell::binding::Given;
 use crate::analyse::powershell::value::{PsClass, PsValue};
 use crate::analyse::powershell::{blocks, commands, variables};
-use crate::analyse::walker::{Exit, Walker};
-use crate::analyse::windows;
+use crate::analyse::state::Exit;
+use crate::analyse::walker::Walker;
+use crate::analyse::{bash, windows};
 use crate::model::effect::{Action, Machine, Site};
 use crate::model::hosts;
 use crate::model::rule::Rule;
@@ -93,7 +94,7 @@ fn start_process(invocation: &mut Invocation<'_, '_>) -> PsValue {
         walker.subshell(|walker| {
             let folder = folder.map(|folder| windows::path(walker, &folder));
             // It does not start at all where the folder is missing.
-            let entered = folder.and_then(|folder| walker.builtin("cd", &[folder], span));
+            let entered = folder.and_then(|folder| bash::builtins::run(walker, "cd", &[folder], span));
             walker.settle(Exit { failure: None, ..entered.unwrap_or(Exit::SUCCESS) });
             for file in files {
                 let printed = start(walker, file, arguments.clone(), span);

@@ -5,7 +5,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::powershell::PsValue;
+use super::options::ShellOption;
+use crate::analyse::powershell::PsValue;
 use crate::model::effect::EffectId;
 use crate::model::text::Text;
 use crate::paths::Location;
@@ -21,8 +22,7 @@ pub enum Key {
     Function(String),
     Cwd,
     Exported(String),
-    /// An option of `set` or `shopt`.
-    Option(&'static str),
+    Option(ShellOption),
     /// A test has shown that nothing is at this real path.
     Missing(String),
     /// A test has shown that something is.
@@ -41,6 +41,13 @@ pub enum Key {
     Unlikely,
     /// A name in the PowerShell that has this many shells around it.
     Object(usize, String),
+}
+
+impl Key {
+    /// Whether it is what the walk has learnt, as against something that the shell keeps.
+    fn is_observation(&self) -> bool {
+        matches!(self, Self::Missing(_) | Self::Present(_) | Self::Step(_) | Self::Checked(_))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -68,8 +75,14 @@ pub type Changes = BTreeMap<Key, Alternatives>;
 #[derive(Debug, Default)]
 pub struct Scope {
     bindings: Changes,
-    log: Vec<(Key, Option<Alternatives>)>,
+    log: Vec<Hidden>,
+    /// For each function being run, what its local variables hide.
+    frames: Vec<Vec<Hidden>>,
+    has_renamings: bool,
 }
+
+/// What a key was bound to before.
+type Hidden = (Key, Option<Alternatives>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mark(usize);
@@ -89,6 +102,50 @@ impl Scope {
 
     pub fn variable_names(&self) -> impl Iterator<Item = &str> {
         self.bindings.keys().map_while(|key| if let Key::Variable(name) = key { Some(name.as_str()) } else { None })
+    }
+
+    /// Whether there has been any alias or name reference. Most commands are spared looking for one.
+    pub fn has_renamings(&self) -> bool {
+        self.has_renamings
+    }
+
+    /// Binds an alias or a name reference.
+    pub fn rename(&mut self, key: Key, meaning: Text, level: usize) {
+        self.set(key, Binding::Values { values: vec![meaning], level });
+        self.has_renamings = true;
+    }
+
+    pub fn export(&mut self, name: &str) {
+        self.set(Key::Exported(name.to_owned()), Binding::Holds);
+    }
+
+    pub fn set_option(&mut self, option: ShellOption, is_on: bool) {
+        self.set(Key::Option(option), if is_on { Binding::Holds } else { Binding::Untouched });
+    }
+
+    pub fn open_frame(&mut self) {
+        self.frames.push(Vec::new());
+    }
+
+    /// Has `key` put back as it is now when the innermost frame is closed.
+    pub fn hide(&mut self, key: Key) {
+        if let Some(frame) = self.frames.last_mut() {
+            let outer = self.bindings.get(&key).cloned();
+            frame.push((key, outer));
+        }
+    }
+
+    pub fn make_local(&mut self, name: &str) {
+        self.hide(Key::Variable(name.to_owned()));
+        self.hide(Key::Exported(name.to_owned()));
+    }
+
+    /// Puts back what the innermost frame hides, and tells `on_key` of each.
+    pub fn close_frame(&mut self, mut on_key: impl FnMut(&Key)) {
+        for (key, outer) in self.frames.pop().into_iter().flatten().rev() {
+            on_key(&key);
+            self.restore(key, outer);
+        }
     }
 
     /// Lets a variable be unknown, besides what it may be already.
@@ -133,16 +190,10 @@ impl Scope {
 
     /// Whether a variable, a function or the folder may now be something that it could not be at `mark`.
     pub fn differs_since(&self, mark: Mark) -> bool {
-        self.log
-            .iter()
-            .skip(mark.0)
-            .filter(|(key, _)| !matches!(key, Key::Missing(_) | Key::Present(_) | Key::Step(_) | Key::Checked(_)))
-            .any(|(key, old)| {
-                let was_possible = |binding: &Binding| {
-                    old.as_deref().unwrap_or(&[Binding::Untouched]).iter().any(|old| old.is_same(binding))
-                };
-                !self.current(key).iter().all(was_possible)
-            })
+        self.log.iter().skip(mark.0).filter(|(key, _)| !key.is_observation()).any(|(key, old)| {
+            let old = old.as_deref().unwrap_or(&[Binding::Untouched]);
+            self.current(key).iter().any(|now| !old.iter().any(|old| old.is_same(now)))
+        })
     }
 
     pub fn changes_since(&self, mark: Mark) -> Changes {
@@ -174,12 +225,10 @@ impl Scope {
         for (key, bindings) in &mut one {
             *bindings = union(bindings, &other.remove(key).unwrap_or_else(|| self.current(key)));
         }
-        one.extend(
-            other
-                .into_iter()
-                .map(|(key, bindings)| (union(&self.current(&key), &bindings), key))
-                .map(|(bindings, key)| (key, bindings)),
-        );
+        for (key, bindings) in other {
+            let merged = union(&self.current(&key), &bindings);
+            one.insert(key, merged);
+        }
         Some(one)
     }
 }

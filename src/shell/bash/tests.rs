@@ -8,7 +8,8 @@ use std::process::{Command, Stdio};
 
 use fastrand::Rng;
 
-use super::{MAX_PIECES, SyntaxFault, parse};
+use super::parse;
+use crate::shell::{MAX_PIECES, SyntaxFault};
 
 /// Stands for a mark until the marks are numbered.
 const MARK: char = '§';

@@ -2,14 +2,15 @@
 //!
 //! Bash drops backslash-newline before it forms tokens, even inside `&&` or `$(`, so `peek` and `eat` do too.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
-use super::redirects::PendingHeredoc;
-use super::syntax::{Span, SyntaxError, SyntaxFault};
-use super::{MAX_NESTING, MAX_PIECES};
+use crate::shell::MAX_PIECES;
+use crate::shell::nesting::Nests;
+use crate::shell::syntax::{Parsed, Part, Span, SyntaxError, SyntaxFault};
 
-pub type Parsed<T> = Result<T, SyntaxError>;
+/// A text may be read again twice over, and a short one this much more, so that honest nesting is never refused.
+const FREE_REREADING_BYTES: usize = 32 << 10;
 
 const KEYWORDS: [&str; 21] = [
     "if", "then", "elif", "else", "fi", "for", "select", "while", "until", "do", "done", "case", "esac", "in",
@@ -22,6 +23,14 @@ struct Allowance {
     pieces: Cell<usize>,
     /// Bytes that may be read again. Nested `$((…) )` would otherwise take exponential time.
     rereading: Cell<usize>,
+}
+
+/// A heredoc whose operator has been read and whose body starts on the next line.
+pub struct PendingHeredoc {
+    pub delimiter: String,
+    pub quoted: bool,
+    pub strip_tabs: bool,
+    pub body: Rc<OnceCell<Vec<Part>>>,
 }
 
 pub struct Parser<'a> {
@@ -44,9 +53,10 @@ pub fn ends_word(byte: u8) -> bool {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(text: &'a str) -> Self {
-        let rereading = text.len().saturating_mul(2).saturating_add(32 << 10);
-        Self::sharing(text, Rc::new(Allowance { pieces: Cell::new(MAX_PIECES + 1), rereading: Cell::new(rereading) }))
+    pub fn new(text: &'a str, is_zsh: bool) -> Self {
+        let rereading = text.len().saturating_mul(2).saturating_add(FREE_REREADING_BYTES);
+        let allowance = Allowance { pieces: Cell::new(MAX_PIECES + 1), rereading: Cell::new(rereading) };
+        Self { is_zsh, ..Self::sharing(text, Rc::new(allowance)) }
     }
 
     fn sharing(text: &'a str, allowance: Rc<Allowance>) -> Self {
@@ -74,16 +84,6 @@ impl<'a> Parser<'a> {
             is_zsh: self.is_zsh,
             ..Parser::sharing(text, Rc::clone(&self.allowance))
         }
-    }
-
-    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        if self.depth >= MAX_NESTING {
-            return Err(self.error(SyntaxFault::TooDeep));
-        }
-        self.depth += 1;
-        let parsed = parse(self);
-        self.depth -= 1;
-        parsed
     }
 
     /// Counts new nodes of the tree.
@@ -232,12 +232,17 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Skips blanks, comments and line ends, reading the heredocs that are due.
-    pub fn skip_lines(&mut self) {
-        self.skip_blanks();
-        while self.eat("\n") {
-            self.read_heredocs();
-            self.skip_blanks();
-        }
+    pub fn at_word(&mut self) -> bool {
+        self.peek().is_some_and(|byte| !ends_word(byte) || self.sees_process_substitution())
+    }
+}
+
+impl Nests for Parser<'_> {
+    fn depth(&mut self) -> &mut usize {
+        &mut self.depth
+    }
+
+    fn too_deep(&self) -> SyntaxError {
+        self.error(SyntaxFault::TooDeep)
     }
 }

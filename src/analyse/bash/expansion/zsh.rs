@@ -1,12 +1,14 @@
 //! What zsh's modifiers, flags and glob qualifiers make of words.
 
-use super::walker::Walker;
+use crate::analyse::walker::Walker;
 use crate::model::text::{Text, Wildcard};
 use crate::paths::{self, Follow, Kind};
 use crate::programs::Shell;
 
 /// Flags that change only how a value is split, ordered or quoted.
 const KEEPING_FLAGS: &str = "@fuoOnqQP";
+/// A modifier is priced as this many bytes besides its path, so that it costs something on a short one too.
+const MODIFIER_BYTES: usize = 32;
 
 pub fn with_flags(value: Text, flags: &str) -> Text {
     match flags {
@@ -22,7 +24,7 @@ pub fn with_flags(value: Text, flags: &str) -> Text {
 /// `path` after modifiers such as `:h`, one letter each.
 pub fn modified(walker: &mut Walker<'_>, path: Text, letters: &str) -> Text {
     letters.chars().fold(path, |path, letter| {
-        if !path.is_known() || !walker.trace.disk.budget.spend_on_bytes(32 + path.len()) {
+        if !path.is_known() || !walker.trace.disk.budget.spend_on_bytes(MODIFIER_BYTES + path.len()) {
             return path.scrambled();
         }
         let name = paths::file_name(&path);

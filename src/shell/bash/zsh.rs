@@ -1,8 +1,8 @@
 //! zsh's own forms that ordinary commands use. Those that would run code are refused.
 
-use super::cursor::{Parsed, Parser, ends_word};
-use super::syntax::{Operator, Parameter, Part, SyntaxFault};
-use super::words::{Quoting, push_text};
+use super::cursor::{Parser, ends_word};
+use super::parts::{self, Quoting, push_text};
+use crate::shell::syntax::*;
 
 /// The modifiers that are one letter, and so need no braces: `$file:h`.
 const PLAIN_MODIFIERS: &[u8] = b"aAcehlPqQrtu";
@@ -33,7 +33,7 @@ fn plain_modifiers(parser: &mut Parser<'_>) -> String {
 pub fn braced_modifiers(parser: &mut Parser<'_>, quoting: Quoting) -> Parsed<Operator> {
     let letters: String = parser.raw_char().into_iter().chain(plain_modifiers(parser).chars()).collect();
     // The rest of `:s/a/b/` or `:h2` is read only for what it may run.
-    let rest = parser.parts_until(b"}", if quoting == Quoting::None { quoting } else { Quoting::Loose })?;
+    let rest = parts::parts_until(parser, b"}", if quoting == Quoting::None { quoting } else { Quoting::Loose })?;
     Ok(if rest.is_empty() {
         Operator::Modifiers(letters)
     } else {

@@ -1,9 +1,9 @@
 //! `test`, `[` and `[[`. Comparisons of known text are decided. A test of a file is left open, and its branch learns
 //! what it found.
 
-use super::scope::{Binding, Changes, Key};
 use super::unset;
-use super::walker::{Exit, Walker};
+use crate::analyse::state::{Binding, Changes, Exit, Key};
+use crate::analyse::walker::Walker;
 use crate::model::text::Text;
 use crate::paths::{Follow, Pattern};
 use crate::programs::Shell;
@@ -93,19 +93,4 @@ pub fn compare(left: &str, operator: &str, right: &str) -> Option<bool> {
         "-ge" => order.is_ge(),
         _ => return None,
     })
-}
-
-/// The value of arithmetic that is a number, or one difference or comparison of numbers, which is how scripts count
-/// their arguments. Sums are left unknown, so that a counter does not give a loop a new state on each pass.
-pub fn calculate(expression: &str) -> Option<i64> {
-    const SIGNS: [(&str, &str); 6] =
-        [("==", "-eq"), ("!=", "-ne"), ("<=", "-le"), (">=", "-ge"), ("<", "-lt"), (">", "-gt")];
-    let number = |text: &str| text.trim().parse::<i64>().ok();
-    let comparison = || {
-        let (operator, (left, right)) =
-            SIGNS.iter().find_map(|(sign, name)| Some((name, expression.split_once(sign)?)))?;
-        compare(left, operator, right).map(i64::from)
-    };
-    let difference = || expression.split_once('-').and_then(|(left, right)| number(left)?.checked_sub(number(right)?));
-    number(expression).or_else(comparison).or_else(difference)
 }

@@ -4,12 +4,20 @@ use crate::shell::{MAX_NESTING, Part};
 
 /// How many words one word's braces may give.
 pub const MAX_WORDS: usize = 4096;
+/// How many characters those words may have between them, which bounds their memory.
+const MAX_ATOMS: usize = 1 << 22;
 
 /// A character of a word's unquoted text, or one of its other parts.
 #[derive(Clone, Copy, Debug)]
 pub enum Atom<'w> {
     Char(char),
     Part(&'w Part),
+}
+
+impl Atom<'_> {
+    pub fn as_char(&self) -> Option<char> {
+        if let Self::Char(next) = *self { Some(next) } else { None }
+    }
 }
 
 type Atoms<'w> = Vec<Atom<'w>>;
@@ -27,7 +35,6 @@ pub fn expand(parts: &[Part]) -> Option<Vec<Atoms<'_>>> {
 }
 
 fn expand_atoms<'w>(atoms: &[Atom<'w>], depth: usize) -> Option<Vec<Atoms<'w>>> {
-    const MAX_ATOMS: usize = 1 << 22;
     if depth > MAX_NESTING {
         return None;
     }
@@ -86,8 +93,12 @@ fn groups(atoms: &[Atom<'_>]) -> Vec<(usize, Vec<usize>)> {
 /// `1..9` or `a..f`. A long run of numbers is judged by its ends, since no rule tells one number from another.
 fn sequence<'w>(inside: &[Atom<'w>]) -> Option<Vec<Atoms<'w>>> {
     const SHORT: u64 = 8;
-    let chars = inside.iter().map(|atom| if let Atom::Char(next) = atom { Some(*next) } else { None });
-    let text: String = (inside.len() < 64).then(|| chars.collect::<Option<_>>()).flatten()?;
+    // Two bounds and a step, of 64 bits each, fit in this.
+    const LONGEST: usize = 64;
+    if inside.len() >= LONGEST {
+        return None;
+    }
+    let text: String = inside.iter().map(Atom::as_char).collect::<Option<_>>()?;
     let mut bounds = text.split("..");
     let (first, last) = (bounds.next()?, bounds.next()?);
     let items: Vec<String> = match (first.parse::<i64>(), last.parse::<i64>(), first.as_bytes(), last.as_bytes()) {

@@ -4,8 +4,8 @@
 //! does not ask. But most likely it is empty. So what would run only if it were set is passed over, and
 //! `rm -rf "$OUT"/*` is judged as the `rm -rf /*` that it would be.
 
-use super::scope::{Binding, Key};
-use super::walker::Walker;
+use crate::analyse::state::{Binding, Key, ShellOption};
+use crate::analyse::walker::Walker;
 use crate::model::effect::{Action, Machine};
 use crate::model::text::{Text, Wildcard};
 use crate::paths::{self, Follow, HOLE};
@@ -62,7 +62,7 @@ pub fn emptied(walker: &Walker<'_>, text: &Text) -> Option<String> {
 
 /// Notes that the script has looked at the variables in `text`, as it would to guard against their being empty.
 pub fn note_checked(walker: &mut Walker<'_>, text: &Text) {
-    if walker.trace.setting.established {
+    if walker.is_established() {
         let names = variables_in(walker, text).into_iter().flatten();
         let keys: Vec<_> = names.map(|name| Key::Checked(name.to_owned())).collect();
         keys.into_iter().for_each(|key| walker.scope.set(key, Binding::Holds));
@@ -73,7 +73,7 @@ pub fn note_checked(walker: &mut Walker<'_>, text: &Text) {
 pub fn widened(walker: &mut Walker<'_>, program: &str, word: &Word, argument: &Text) -> Option<Vec<Text>> {
     if argument.is_known()
         || !lists(SWEEPING, paths::file_name(program))
-        || walker.scope.may_hold(&Key::Option("nounset"))
+        || walker.scope.may_hold(&Key::Option(ShellOption::NoUnset))
     {
         return None;
     }

@@ -1,0 +1,68 @@
+//! `echo` and `printf`.
+
+use std::slice::Iter;
+
+use super::Builtin;
+use crate::analyse::state::Exit;
+use crate::model::text::Text;
+use crate::programs::Shell;
+use crate::shell;
+use crate::support::budget::Cost;
+
+pub fn echo(builtin: &mut Builtin<'_, '_>) -> Exit {
+    let is_option = |word: &&Text| {
+        word.len() > 1 && word.starts_with('-') && word.bytes().skip(1).all(|letter| b"neElr".contains(&letter))
+    };
+    let (options, words) = builtin.words.split_at(builtin.words.iter().take_while(is_option).count());
+    let has = |letter: char| options.iter().any(|option| option.contains(letter));
+    let mut line = Text::join(words, " ");
+    if has('e') {
+        line.known = shell::unescape(&line);
+    }
+    if !has('n') {
+        line.known.push('\n');
+    }
+    builtin.walker.print(line);
+    Exit::SUCCESS
+}
+
+pub fn printf(builtin: &mut Builtin<'_, '_>) -> Exit {
+    let has_options = builtin.words.first().is_some_and(|word| word.starts_with("-v") || &**word == "--");
+    let parsed = has_options.then(|| builtin.parse("-v"));
+    let words = parsed.as_ref().map_or(builtin.words, |parsed| &parsed.operands);
+    let Some((format, arguments)) = words.split_first() else { return Exit::EITHER };
+    let (template, mut arguments) = (shell::unescape(format), arguments.iter());
+    let mut output = format.with("");
+    // The format is used again for as long as it takes arguments and there are more.
+    while builtin.walker.pay(Cost::CopiedByte, template.len()) {
+        let before = arguments.len();
+        fill_in(&template, &mut arguments, &mut output);
+        if arguments.len() == 0 || arguments.len() == before {
+            break;
+        }
+    }
+    match parsed.as_ref().and_then(|parsed| parsed.value("-v")) {
+        Some(name) => builtin.set(&name, output),
+        None => builtin.walker.print(output),
+    }
+    Exit::SUCCESS
+}
+
+fn fill_in(mut template: &str, arguments: &mut Iter<'_, Text>, output: &mut Text) {
+    while let Some((before, directive)) = template.split_once('%') {
+        output.known.push_str(before);
+        let mut rest =
+            directive.trim_start_matches(|next: char| next.is_ascii_digit() || "-+ #.".contains(next)).chars();
+        let conversion = rest.next();
+        template = rest.as_str();
+        if conversion == Some('%') {
+            output.known.push('%');
+        } else if let Some(argument) = arguments.next() {
+            match conversion {
+                Some('b') => output.append(&argument.with(shell::unescape(argument))),
+                _ => output.append(argument),
+            }
+        }
+    }
+    output.known.push_str(template);
+}

@@ -1,0 +1,153 @@
+//! Simple commands: assignments, words and redirections.
+
+use super::{builtins, expansion, flow, redirects, unset};
+use crate::analyse::state::{Binding, Exit, Key, ShellOption};
+use crate::analyse::walker::Walker;
+use crate::analyse::{processes, renaming, variables};
+use crate::model::text::Text;
+use crate::shell::{Assignment, Command, Descriptor, Part, ShellKind, Span, Word};
+use crate::support::names::lists;
+
+/// Version managers, which are functions only so that they can change the `PATH`. They are taken for programs.
+const TOOL_FUNCTIONS: &str = "nvm rvm gvm sdk sdkman conda";
+
+pub fn run(walker: &mut Walker<'_>, command: &Command, assignments: &[Word], words: &[Word]) -> Exit {
+    let first_effect = walker.trace.effects.len();
+    let argv = arguments(walker, words);
+    show_if_tracing(walker, &argv);
+    let count = walker.streams.count();
+    redirects::open_all(walker, &command.redirects);
+    // A bare `exec` leaves its redirections open.
+    if matches!(argv.as_slice(), [only] if &**only == "exec") {
+        return Exit::SUCCESS;
+    }
+    let expanded = first_effect..walker.trace.effects.len();
+    let exit = if argv.is_empty() {
+        run_without_name(walker, command, assignments)
+    } else if assignments.is_empty() {
+        invoke(walker, argv, command.span)
+    } else {
+        walker.with_locals(|walker| {
+            for (assignment, span) in each_assignment(assignments) {
+                let values = values_of(walker, &assignment, span);
+                walker.scope.make_local(assignment.name);
+                walker.scope.export(assignment.name);
+                variables::assign(walker, assignment.name, values);
+            }
+            invoke(walker, argv, command.span)
+        })
+    };
+    walker.streams.close_after(count);
+    walker.trace.attribute(expanded);
+    exit
+}
+
+/// The assignments among the arguments of `export` and its kin are made here, and left as `NAME=`.
+fn arguments(walker: &mut Walker<'_>, words: &[Word]) -> Vec<Text> {
+    let declarer = words.first().and_then(Word::bare).filter(|name| builtins::declares(name));
+    let mut argv = Vec::<Text>::with_capacity(words.len());
+    for word in words {
+        if declarer.is_some()
+            && let Some(assignment) = word.assignment()
+        {
+            let values = values_of(walker, &assignment, word.span);
+            if matches!(declarer, Some("local" | "declare" | "typeset")) {
+                walker.scope.make_local(assignment.name);
+            }
+            if walker.scope.has_renamings() && words.iter().any(|word| word.bare() == Some("-n")) {
+                walker.scope.set(Key::Reference(assignment.name.to_owned()), Binding::Untouched);
+            }
+            variables::assign(walker, assignment.name, values);
+            argv.push(format!("{}=", assignment.name).into());
+        } else if walker.is_established() {
+            for argument in expansion::arguments(walker, word) {
+                match argv.first().and_then(|program| unset::widened(walker, program, word, &argument)) {
+                    Some(widened) => argv.extend(widened),
+                    None => argv.push(argument),
+                }
+            }
+        } else {
+            argv.extend(expansion::arguments(walker, word));
+        }
+    }
+    argv
+}
+
+fn run_without_name(walker: &mut Walker<'_>, command: &Command, assignments: &[Word]) -> Exit {
+    // zsh prints the file of `<file`.
+    let has_input = command.redirects.iter().any(|redirect| redirect.descriptor == Descriptor::Number(0));
+    if walker.shell == ShellKind::Zsh && assignments.is_empty() && has_input {
+        walker.write_to(1, walker.streams.input());
+    }
+    for (assignment, span) in each_assignment(assignments) {
+        let values = values_of(walker, &assignment, span);
+        variables::assign(walker, assignment.name, values);
+    }
+    // An assignment ends as the last command that is substituted in it does.
+    let mut parts = assignments.iter().flat_map(|word| &word.parts);
+    if parts.any(|part| matches!(part, Part::Command(_) | Part::DoubleQuoted(_))) {
+        Exit::EITHER
+    } else {
+        Exit::SUCCESS
+    }
+}
+
+fn each_assignment(words: &[Word]) -> impl Iterator<Item = (Assignment<'_>, Span)> {
+    words.iter().filter_map(|word| Some((word.assignment()?, word.span)))
+}
+
+/// The values that an assignment leaves its variable with.
+fn values_of(walker: &mut Walker<'_>, assignment: &Assignment<'_>, span: Span) -> Vec<Text> {
+    if assignment.element {
+        expansion::joined(walker, assignment.target, span);
+    }
+    let mut values = Vec::new();
+    if assignment.append || assignment.element {
+        let old = variables::lookup(walker, assignment.name, span);
+        if old.is_set.is_some() {
+            values = old.values;
+        }
+    }
+    if let [Part::Array(words)] = assignment.value {
+        values.extend(words.iter().flat_map(|word| expansion::arguments(walker, word)).map(without_key));
+    } else {
+        let value = expansion::joined(walker, assignment.value, span);
+        match values.first_mut() {
+            Some(first) if !assignment.element => first.append(&value),
+            _ => values.push(value),
+        }
+    }
+    show_if_tracing(walker, &values);
+    values
+}
+
+/// The value of an array's element that may be written `[key]=value`.
+fn without_key(element: Text) -> Text {
+    match element.strip_prefix('[').and_then(|keyed| keyed.split_once("]=")) {
+        Some((_, value)) => element.with(value),
+        None => element,
+    }
+}
+
+/// Under `set -x` the shell prints what it has expanded.
+fn show_if_tracing(walker: &mut Walker<'_>, words: &[Text]) {
+    if walker.scope.holds(&Key::Option(ShellOption::XTrace)) {
+        walker.write_to(2, Text::join(words, " ").scrambled());
+    }
+}
+
+fn invoke(walker: &mut Walker<'_>, mut argv: Vec<Text>, span: Span) -> Exit {
+    renaming::run_alias(walker, &argv, span);
+    let name = argv.first().map_or("", |name| name);
+    match walker.binding(Key::Function(name.to_owned())) {
+        Binding::Function { body, established } if !(established && is_tool_function(name)) => {
+            flow::call_function(walker, &body, established, argv.split_off(1), span)
+        }
+        _ => processes::execute(walker, argv, span),
+    }
+}
+
+/// Whether a function is a version manager, or one of its helpers.
+fn is_tool_function(name: &str) -> bool {
+    name.trim_start_matches('_').split('_').next().is_some_and(|tool| lists(TOOL_FUNCTIONS, tool))
+}
