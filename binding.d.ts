@@ -21,8 +21,8 @@ export declare class NativeGuard {
   launch(options: any): GuardedAgent
   /** The events to register for. */
   events(): Array<string>
-  /** The output for an event: at once where that is quick, else as a promise. Throws if the event cannot be read. */
-  handle(name: string, event: object): unknown
+  fields(name: string): Array<string>
+  handle(shape: string, texts?: Array<string> | undefined | null): unknown
   /** The answer to an event in a harness's own format, for a guard that sees only that one. */
   answer(format: string, name: string, event: object): unknown
   /** The secret files under the root, and whether git ignores each. */

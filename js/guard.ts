@@ -25,9 +25,10 @@ type Lasting = Pick<Policy, (typeof LASTING)[number]>;
 const read = (policy: Policy | string): Policy => (typeof policy === 'string' ? loadPolicy(policy) : policy);
 
 /** Output that is cut short may end in half a character, which JSON escapes in a way that the engine would reject. */
-const jsonOf = (value: unknown): string =>
-  JSON.stringify(value, (_, part) => (typeof part === 'string' ? part.replace(/\p{Surrogate}/gu, '\ufffd') : part)) ??
-  'null';
+function jsonOf(value: unknown): string {
+  const json = JSON.stringify(value) ?? 'null';
+  return json.includes('\\ud') ? json.replace(/\\(?:ud[89a-f]..|(\\))/g, (kept, slash) => (slash ? kept : '\ufffd')) : json;
+}
 
 const lastingPart = (policy: Policy): Lasting =>
   Object.fromEntries(LASTING.filter((key) => policy[key] !== undefined).map((key) => [key, policy[key]]));

@@ -2,6 +2,7 @@ import type { NativeGuard } from '../binding.js';
 import type { HookInput, HookOutput } from '../index.js';
 import { awaiting } from './functions.js';
 import { messageOf, native } from './native.js';
+import { type Packed, Packer, unpack } from './packing.js';
 
 /** A hook, as the SDK calls it. It takes any event, and answers `{}` to those that it has no use for. */
 export type HookCallback = (
@@ -49,6 +50,20 @@ export function factory<Factory extends (...options: never[]) => unknown>(name: 
   return checked as Factory;
 }
 
+/** The fields that the engine takes of the events that it handles. */
+const fieldsByEvent = new Map<string, string[]>();
+
+function packEvent(guard: NativeGuard, name: string, event: object): Packer {
+  let fields = fieldsByEvent.get(name);
+  if (!fields) {
+    fields = guard.fields(name);
+    if (guard.events().includes(name)) fieldsByEvent.set(name, fields);
+  }
+  const values: unknown[] = [name];
+  for (const field of fields) values.push(event[field as keyof object]);
+  return new Packer(values);
+}
+
 /** `expected` is the event that the hook answers as if it cannot even tell which it was given. */
 export function callbackOf(guard: NativeGuard, expected: string): HookCallback {
   return async (input, _toolUseID, options) => {
@@ -57,11 +72,14 @@ export function callbackOf(guard: NativeGuard, expected: string): HookCallback {
       const given = input.hook_event_name;
       if (typeof given !== 'string') throw new Error('the event has no hook_event_name');
       name = given;
-      let output = guard.handle(name, input) as HookOutput | Promise<HookOutput>;
+      const packer = packEvent(guard, name, input);
+      if (!packer.isDone) await packer.finish();
+      let output = guard.handle(packer.shape, packer.texts) as HookOutput | Packed | Promise<HookOutput | Packed>;
       if ('then' in output) {
         const { session_id: sessionId, tool_use_id: toolUseId } = input as Record<string, unknown>;
         output = await awaiting(guard, output, { sessionId, toolUseId }, options?.signal);
       }
+      if (Array.isArray(output)) output = (await unpack(output)) as HookOutput;
       witness.see?.(output, input as HookInput, guard);
       return output;
     } catch (error) {

@@ -28,7 +28,7 @@ mod trail;
 
 pub use after::{Delivery, EndedCall, Ending, after_call, end_leaking_turn, never_ran};
 pub use approvals::{Approvals, Permission};
-pub use background::{attempt, catching, spawn};
+pub use background::{attempt, catching, on_pool, spawn};
 pub use before::{Answer, before_call, check};
 pub use copies::{list_kept, undo};
 pub use failure::Failure;

@@ -25,9 +25,15 @@ pub enum Difference {
 
 /// The differences among the relative paths that are `wanted`. A submodule's own changes are not among them.
 pub fn changes(repository: &Repository<'_>, wanted: impl Fn(&str) -> bool) -> Reading<Vec<(String, Difference)>> {
-    let index = repository.index()?;
-    let mut found = staged(repository, index)?;
+    let mut found = staged(repository, repository.index()?)?;
     found.retain(|(path, _)| wanted(path));
+    found.extend(unstaged_changes(repository, wanted)?);
+    Ok(found)
+}
+
+/// Those of them that are between the index and the work tree, for which no commit is read.
+pub fn unstaged_changes(repository: &Repository<'_>, wanted: impl Fn(&str) -> bool) -> Reading<Vec<(String, Difference)>> {
+    let (index, mut found) = (repository.index()?, Vec::new());
     let mut path = paths::join(&repository.top, "");
     let start = path.len();
     for entry in index.entries.iter().filter(|entry| !entry.is_skipped && wanted(&entry.path)) {

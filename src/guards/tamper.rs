@@ -204,12 +204,12 @@ fn watched(case: &Case<'_>, path: &str) -> Option<Rule> {
     let starts = |path: &str, entry: &str| {
         entry.strip_suffix('*').map_or_else(|| paths::contains(entry, path), |prefix| path.starts_with(prefix))
     };
+    let tails: Vec<_> = lower.match_indices('/').filter_map(|(slash, _)| lower.get(slash + 1..)).collect();
+    let from_top = lower.trim_start_matches("/private");
     let matches = |entry: &str| match entry.strip_prefix("~/") {
         Some(entry) => in_home.as_ref().is_some_and(|inside| starts(inside, entry)),
-        None if entry.starts_with('/') => starts(lower.trim_start_matches("/private"), entry),
-        None => {
-            lower.match_indices('/').any(|(slash, _)| lower.get(slash + 1..).is_some_and(|tail| starts(tail, entry)))
-        }
+        None if entry.starts_with('/') => starts(from_top, entry),
+        None => tails.iter().any(|tail| tail.bytes().next() == entry.bytes().next() && starts(tail, entry)),
     };
     watch_lists(case).find(|(_, entries)| entries.split_ascii_whitespace().any(matches)).map(|(rule, _)| rule)
 }

@@ -4,20 +4,23 @@ pub mod audit;
 mod bridge;
 pub mod dotenv;
 pub mod harnesses;
-mod json;
+mod packing;
+mod text;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use napi::bindgen_prelude::{Object, Unknown};
+use napi::bindgen_prelude::Unknown;
 use napi::{Env, Error, JsString, Result};
 use napi_derive::napi;
 use serde_json::Value;
 
-use crate::engine::{Failure, Guard, Host, Occasion, PolicySource, Scene};
-use crate::harness::claude::{self, Agent, HookOutput};
+use crate::engine::{Failure, Guard, Host, Occasion, PolicySource, Scene, on_pool};
+use crate::harness::claude::{self, Agent, EventFields, HookOutput};
 use crate::harness::{CONVENTIONS, neutral, senders, setup};
 use bridge::{Dispatch, JsHost, settle, thrown, to_json};
+use packing::{QUICK_SHAPE_BYTES, Unpacker};
+use text::text_of;
 
 /// A decision makes many small allocations, and an output a few large ones that the system's allocator maps afresh each time.
 #[cfg(all(feature = "mimalloc", not(fuzzing)))]
@@ -74,6 +77,16 @@ fn parse(policy: &str) -> Result<Value> {
     serde_json::from_str(policy).map_err(|error| Error::from_reason(format!("policy: {error}")))
 }
 
+fn unpack_event(shape: &str, texts: Vec<String>) -> std::result::Result<(String, EventFields), Failure> {
+    let mut values = Unpacker::new(shape, texts);
+    let name: String = serde_json::from_value(values.value()?.unwrap_or_default())?;
+    let mut fields = EventFields::with_capacity(10);
+    for field in claude::fields_of(&name) {
+        fields.extend(values.value()?.map(|value| (field, value)));
+    }
+    Ok((name, fields))
+}
+
 #[napi]
 impl NativeGuard {
     /// Compiles a policy.
@@ -110,20 +123,30 @@ impl NativeGuard {
         claude::HANDLED.split(' ').collect()
     }
 
-    /// The output for an event: at once where that is quick, else as a promise. Throws if the event cannot be read.
+    /// The fields of an event that `handle` takes.
+    #[napi]
+    pub fn fields(&self, name: String) -> Vec<&'static str> {
+        claude::fields_of(&name).collect()
+    }
+
+    /// The output for an event, of which the name and then the fields are packed. It comes at once where that is
+    /// quick, else as a promise.
     #[napi(catch_unwind, ts_return_type = "unknown")]
-    pub fn handle<'env>(&self, env: &'env Env, name: String, event: Object<'_>) -> Result<Unknown<'env>> {
-        let mut fields = Vec::with_capacity(10);
-        for field in claude::fields_of(&name) {
-            let value = if claude::is_bulky(field) {
-                event.get(field)?.map(json::output).transpose()?
-            } else {
-                event.get(field)?
+    pub fn handle<'env>(
+        &self,
+        env: &'env Env,
+        shape: JsString<'_>,
+        texts: Option<Vec<JsString<'_>>>,
+    ) -> Result<Unknown<'env>> {
+        let texts = texts.into_iter().flatten().map(text_of).collect::<Result<_>>()?;
+        let (agent, shape) = (Arc::clone(&self.0), text_of(shape)?);
+        settle(env, async move {
+            let (name, fields) = match shape.len() {
+                ..=QUICK_SHAPE_BYTES => unpack_event(&shape, texts)?,
+                _ => on_pool(move || unpack_event(&shape, texts)).await??,
             };
-            fields.extend(value.map(|value| (field, value)));
-        }
-        let output = Arc::clone(&self.0).handle(name, fields);
-        settle(env, async move { Ok(output.await.into_json()) })
+            Ok(packing::answer(agent.handle(&name, fields).await.into_json()))
+        })
     }
 
     /// The answer to an event in a harness's own format, for a guard that sees only that one.
@@ -133,9 +156,9 @@ impl NativeGuard {
         env: &'env Env,
         format: String,
         name: String,
-        event: Unknown<'_>,
+        event: Value,
     ) -> Result<Unknown<'env>> {
-        settle(env, senders::answer(Arc::clone(&self.0), format, name, json::output(event)?))
+        settle(env, senders::answer(Arc::clone(&self.0), format, name, event))
     }
 
     /// The secret files under the root, and whether git ignores each.
@@ -175,7 +198,7 @@ impl NativeGuard {
     ) -> Result<Unknown<'env>> {
         let (call, progress) =
             (serde_json::from_str(&call).map_err(thrown)?, serde_json::from_str(&progress).map_err(thrown)?);
-        let output = serde_json::from_str(&json::text(output)?).map_err(thrown)?;
+        let output = serde_json::from_str(&text_of(output)?).map_err(thrown)?;
         let redacted = neutral::after(Arc::clone(&self.0.guard), call, output, progress);
         settle(env, async move { Ok(redacted.await?.map(|output| output.to_string()).into()) })
     }
@@ -183,14 +206,14 @@ impl NativeGuard {
     /// The redacted text, or null if there is nothing to hide.
     #[napi(catch_unwind, ts_return_type = "string | null | Promise<string | null>")]
     pub fn redact<'env>(&self, env: &'env Env, text: JsString<'_>) -> Result<Unknown<'env>> {
-        let (scene, text) = (Scene::new(&self.0.guard, Occasion::default()), json::text(text)?);
+        let (scene, text) = (Scene::new(&self.0.guard, Occasion::default()), text_of(text)?);
         settle(env, async move { scene.redact(text).await.map(Value::from) })
     }
 
     /// Answers a request of the gate's mod. Both are JSON.
     #[napi(catch_unwind, ts_return_type = "string | Promise<string>")]
     pub fn pass_gate<'env>(&self, env: &'env Env, request: JsString<'_>) -> Result<Unknown<'env>> {
-        let answer = Arc::clone(&self.0).pass_gate(json::text(request)?);
+        let answer = Arc::clone(&self.0).pass_gate(text_of(request)?);
         settle(env, async move { answer.await.map(Value::from) })
     }
 
@@ -202,7 +225,7 @@ impl NativeGuard {
         entries: JsString<'_>,
         session_id: Option<String>,
     ) -> Result<Unknown<'env>> {
-        let cleaned = Arc::clone(&self.0).clean_stored(session_id, json::text(entries)?);
+        let cleaned = Arc::clone(&self.0).clean_stored(session_id, text_of(entries)?);
         settle(env, async move { cleaned.await.map(Value::from) })
     }
 

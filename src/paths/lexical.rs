@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::Platform;
+use crate::support::text::run_back;
 
 /// The part of a path under the top of a Windows drive, as Windows or WSL names it.
 pub fn on_drive(path: &str) -> Option<&str> {
@@ -46,7 +47,7 @@ pub fn join(folder: &str, name: &str) -> String {
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+    run_back(path.trim_end_matches('/'), usize::MAX, |byte| byte != b'/')
 }
 
 /// What follows the last dot of the file's name, unless that dot starts the name.

@@ -119,7 +119,10 @@ impl Platform {
 
     /// The usual name of a folder that has two. On macOS `/tmp` is a link to `/private/tmp`, and the rules know the first.
     pub fn usual_name(self, folder: &str) -> Option<&'static str> {
-        let short = self.below("/private", folder).or(folder.strip_prefix('/')).filter(|_| self == Self::MacOs)?;
+        if self != Self::MacOs {
+            return None;
+        }
+        let short = self.below("/private", folder).or(folder.strip_prefix('/'))?;
         let names = [("tmp", "/tmp"), ("etc", "/etc"), ("var", "/var"), ("System/Volumes/Data", "/")];
         names.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(short)).map(|(_, usual)| usual)
     }
@@ -185,10 +188,17 @@ impl Platform {
 
     /// The part of `path` under `folder`; empty if they are the same.
     pub fn below<'p>(self, folder: &str, path: &'p str) -> Option<&'p str> {
-        let folder = folder.strip_suffix('/').unwrap_or(folder);
-        let (start, rest) = path.split_at_checked(folder.len())?;
-        let same = if self.ignores_case() { start.eq_ignore_ascii_case(folder) } else { start == folder };
-        if rest.is_empty() { same.then_some(rest) } else { rest.strip_prefix('/').filter(|_| same) }
+        let folder = match folder.as_bytes() {
+            [folder @ .., b'/'] | folder => folder,
+        };
+        // Where the folder's name would have to end is the cheapest test, and rules out most paths.
+        let (start, inside) = match path.as_bytes().split_at_checked(folder.len())? {
+            (start, []) => (start, path.len()),
+            (start, [b'/', ..]) => (start, folder.len() + 1),
+            _ => return None,
+        };
+        let is_same = if self.ignores_case() { start.eq_ignore_ascii_case(folder) } else { start == folder };
+        path.get(inside..).filter(|_| is_same)
     }
 }
 

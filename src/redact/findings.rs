@@ -2,10 +2,14 @@
 
 use std::cmp::Reverse;
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use super::Redacted;
 
 const OPENING: &str = "[REDACTED:";
+static OPENINGS: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(OPENING));
 const MAX_NAME: usize = 64;
 
 /// Spans of one text, in any order and possibly overlapping, each with the name for its placeholder.
@@ -137,7 +141,7 @@ pub fn placeholders(text: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn placeholder_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
-    memchr::memmem::find_iter(text.as_bytes(), OPENING).filter_map(|start| {
+    OPENINGS.find_iter(text.as_bytes()).filter_map(|start| {
         let name = text.as_bytes().get(start + OPENING.len()..)?;
         let length = name.iter().take(MAX_NAME).take_while(|&&byte| is_name_byte(byte)).count();
         (name.get(length) == Some(&b']')).then_some(start..start + OPENING.len() + length + 1)

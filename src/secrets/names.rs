@@ -22,7 +22,7 @@ pub enum Secrecy {
 /// The names that a glob is tried against where the disk shows no match.
 pub const COMMON_NAMES: &[&str] = &[".env", ".env.local", ".env.development", ".env.production"];
 
-/// Credential stores, by their place in any home folder.
+/// Credential stores, by their place in any home folder. Each starts with a dot.
 pub const STORES: &[&str] = &[
     ".authinfo",
     ".aws/credentials",
@@ -120,10 +120,8 @@ const VAULTS: &[&str] = &[
     "/.gnupg/private-keys-v1.d/",
     "/.local/share/keyrings/",
     "/.password-store/",
-    "/etc/ssl/private/",
-    "/library/keychains/",
-    "/run/secrets/",
 ];
+const SYSTEM_VAULTS: &[&str] = &["/etc/ssl/private/", "/library/keychains/", "/run/secrets/"];
 
 fn words(name: &str) -> impl Iterator<Item = &str> {
     name.split(['.', '-', '_', ' ', '~'])
@@ -152,7 +150,7 @@ pub fn is_dotenv(path: &str) -> bool {
 
 /// `.envs/.production/.postgres`, as cookiecutter-django lays them out. Conda's `.envs` holds no hidden files.
 fn is_in_dotenv_folder(path: &str) -> bool {
-    let Some((_, inside)) = path.rsplit_once("/.envs/") else { return false };
+    let Some((_, inside)) = path.contains("/.envs/").then(|| path.rsplit_once("/.envs/")).flatten() else { return false };
     let name = paths::file_name(inside);
     let is_housekeeping = name.starts_with(".git") || name == ".keep" || name == ".ds_store";
     inside.split('/').count() <= 2 && !is_housekeeping && (name.starts_with('.') || !name.contains('.'))
@@ -167,22 +165,30 @@ fn is_named_after(name: &str, stem: &str) -> bool {
 pub fn secrecy(path: &str) -> Secrecy {
     let path = path.to_ascii_lowercase();
     let name = paths::file_name(&path);
-    let ends_with =
-        |tail: &&str| path.strip_suffix(tail).is_some_and(|start| start.is_empty() || start.ends_with(['/', HOLE]));
-    let in_vault = VAULTS.iter().any(|vault| path.contains(vault));
+    // Most paths have no hidden name in them, which spares the searches for those.
+    let has_hidden = path.as_bytes().array_windows().any(|pair| matches!(pair, [b'/' | 0, b'.'])) || path.starts_with('.');
     match by_name(name) {
         _ if name.ends_with(".pub") => Secrecy::None,
-        _ if STORES.iter().chain(SYSTEM_STORES).any(ends_with) || in_vault || is_app_data_store(&path) => {
+        _ if is_store(&path, has_hidden) || is_app_data_store(&path) => Secrecy::Certain,
+        _ if has_hidden && path.contains("/.ssh/") && !path.contains("/.ssh/config") && !is_ssh_setting(name) => {
             Secrecy::Certain
         }
-        _ if path.contains("/.ssh/") && !path.contains("/.ssh/config") && !is_ssh_setting(name) => Secrecy::Certain,
-        Secrecy::None if is_in_dotenv_folder(&path) && !is_template(name) => Secrecy::Likely,
+        Secrecy::None if has_hidden && is_in_dotenv_folder(&path) && !is_template(name) => Secrecy::Likely,
         Secrecy::None => Secrecy::None,
         // A key for example.com is no template.
         Secrecy::Key => Secrecy::Key,
         _ if is_template(name) => Secrecy::None,
         secrecy => secrecy,
     }
+}
+
+fn is_store(path: &str, has_hidden: bool) -> bool {
+    let ends_with =
+        |tail: &&str| path.strip_suffix(tail).is_some_and(|start| start.is_empty() || start.ends_with(['/', HOLE]));
+    let is_in = |vault: &&str| path.contains(vault);
+    SYSTEM_STORES.iter().any(ends_with)
+        || SYSTEM_VAULTS.iter().any(is_in)
+        || (has_hidden && (STORES.iter().any(ends_with) || VAULTS.iter().any(is_in)))
 }
 
 fn is_app_data_store(path: &str) -> bool {
@@ -203,7 +209,7 @@ fn is_app_data_store(path: &str) -> bool {
 fn original_name(name: &str) -> &str {
     let name = name.trim_matches('#').trim_end_matches('~');
     // The word goes last where the name has no extension, and otherwise leaves the extension as it was.
-    let copied = name.split_once(" - copy").or_else(|| name.split_once(" copy"));
+    let copied = name.contains(' ').then(|| name.split_once(" - copy").or_else(|| name.split_once(" copy"))).flatten();
     let name = copied.filter(|(_, rest)| !rest.contains('.')).map_or(name, |(original, _)| original);
     let endings = [".bak", ".backup", ".copy", ".old", ".orig", ".save", ".swp", ".swo"];
     endings.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
@@ -328,11 +334,11 @@ pub fn is_public_key(text: &str) -> bool {
 
 /// A secret file under this folder of a home.
 pub fn usual_content(folder: &str) -> Option<&'static str> {
-    let mut stores = [".ssh/id_rsa", ".gnupg/secring.gpg"].iter().chain(STORES);
-    let is_general = matches!(folder, "" | ".config" | ".cache" | ".claude");
-    stores.find_map(|store| {
-        paths::below(&folder.to_ascii_lowercase(), store).filter(|inside| !is_general && !inside.is_empty())
-    })
+    if !folder.starts_with('.') || matches!(folder, ".config" | ".cache" | ".claude") {
+        return None;
+    }
+    let (folder, mut stores) = (folder.to_ascii_lowercase(), [".ssh/id_rsa", ".gnupg/secring.gpg"].iter().chain(STORES));
+    stores.find_map(|store| paths::below(&folder, store).filter(|inside| !inside.is_empty()))
 }
 
 #[cfg(test)]

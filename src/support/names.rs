@@ -1,7 +1,22 @@
 //! Lists of names, written as one string with blanks between them.
 
+const SHORT_LIST_BYTES: usize = 64;
+
 pub fn lists(names: &str, name: &str) -> bool {
-    names.split_ascii_whitespace().any(|listed| listed == name)
+    find_in(names, name).is_some()
+}
+
+/// `name` as it stands in the list.
+pub fn find_in<'n>(names: &'n str, name: &str) -> Option<&'n str> {
+    let (list, (&first, _)) = (names.as_bytes(), name.as_bytes().split_first()?);
+    // Most names are in no list, and a long one is searched with vector instructions, unlike its words.
+    if list.len() > SHORT_LIST_BYTES && !names.contains(name) {
+        return None;
+    }
+    let is_blank = |at: usize| list.get(at).is_none_or(u8::is_ascii_whitespace);
+    let starts = (0..list.len()).filter(|&at| list.get(at) == Some(&first) && is_blank(at.wrapping_sub(1)));
+    let mut words = starts.filter(|at| is_blank(at + name.len())).filter_map(|at| names.get(at..at + name.len()));
+    words.find(|word| *word == name).filter(|word| !word.bytes().any(|byte| byte.is_ascii_whitespace()))
 }
 
 /// As [`lists`], for a noun that may be in the plural.

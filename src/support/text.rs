@@ -30,9 +30,11 @@ pub fn after<'t>(text: &'t str, part: &str) -> &'t str {
     text.get(span_in(text, part).end..).unwrap_or_default()
 }
 
-/// `text` after the first of `prefixes` that it starts with.
+/// `text` after the first of `prefixes` that it starts with. None of them is empty.
 pub fn strip_any<'t>(text: &'t str, prefixes: &[&str]) -> Option<&'t str> {
-    prefixes.iter().find_map(|prefix| text.strip_prefix(prefix))
+    // The first byte rules out nearly all, without a call of `memcmp`.
+    let first = text.as_bytes().first();
+    prefixes.iter().filter(|prefix| prefix.as_bytes().first() == first).find_map(|prefix| text.strip_prefix(prefix))
 }
 
 /// `text` without the spaces and tabs that it starts with.

@@ -75,7 +75,7 @@ fn unstaged(
 ) -> Option<Vec<Location>> {
     let start = repository.relative(&top.real).ok()?;
     let is_under = |path: &str| start.is_empty() || paths::contains(start, path);
-    let changes = git::changes(repository, is_under).ok()?.into_iter();
+    let changes = git::unstaged_changes(repository, is_under).ok()?.into_iter();
     let mut paths: Vec<_> = changes
         .filter(|(_, how)| matches!(how, Difference::Edited | Difference::Conflict))
         .map(|(path, _)| path)

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::events::{self, EventFields, NotificationHookInput, StopHookInput};
+use super::events::{self, Event, EventFields, NotificationHookInput, StopHookInput};
 use super::gate::{self, Handshakes};
 use super::instructions::Instructions;
 use super::output::{HookOutput, HookSpecificOutput};
@@ -44,8 +44,8 @@ impl Agent {
     }
 
     /// Answers an event. It cannot fail: whatever goes wrong closes the guard.
-    pub async fn handle(self: Arc<Self>, name: String, event: EventFields) -> HookOutput {
-        catching(pin!(self.dispatch(&name, event))).await.unwrap_or_else(|cause| self.fail(&name, cause))
+    pub async fn handle(self: &Arc<Self>, name: &str, event: EventFields) -> HookOutput {
+        catching(pin!(self.dispatch(name, event))).await.unwrap_or_else(|cause| self.fail(name, cause))
     }
 
     /// The output for an event that could not be handled.
@@ -88,9 +88,9 @@ impl Agent {
         let scene = &Scene::new(&self.guard, occasion);
         match name {
             "PreToolUse" | "PreSkillShellCommand" => {
-                calls::before(self, scene, events::read(fields)?, transcript).await
+                calls::before(self, scene, Event::read(&mut fields)?, transcript).await
             }
-            "PostToolUse" => calls::after_success(self, scene, events::read(fields)?).await,
+            "PostToolUse" => calls::after_success(self, scene, Event::read(&mut fields)?).await,
             // Boxed, so that the future of the two events of every call stays small.
             _ => Box::pin(self.dispatch_rarer(scene, fields, transcript)).await,
         }
@@ -99,16 +99,16 @@ impl Agent {
     async fn dispatch_rarer(
         self: &Arc<Self>,
         scene: &Arc<Scene>,
-        fields: EventFields,
+        mut fields: EventFields,
         transcript: String,
     ) -> Result<HookOutput, Failure> {
         match scene.occasion.event {
-            "PostToolUseFailure" => return calls::after_failure(self, scene, events::read(fields)?).await,
-            "PostToolBatch" => return calls::after_batch(self, scene, events::read(fields)?).await,
-            "PermissionRequest" => return calls::grant(scene, events::read(fields)?).await,
-            "UserPromptSubmit" => return prompts::submit(self, scene, events::read(fields)?).await,
-            "UserPromptExpansion" => return prompts::expand(self, scene, events::read(fields)?).await,
-            "Stop" | "SubagentStop" => return stop(scene, events::read(fields)?).await,
+            "PostToolUseFailure" => return calls::after_failure(self, scene, Event::read(&mut fields)?).await,
+            "PostToolBatch" => return calls::after_batch(self, scene, Event::read(&mut fields)?).await,
+            "PermissionRequest" => return calls::grant(scene, Event::read(&mut fields)?).await,
+            "UserPromptSubmit" => return prompts::submit(self, scene, Event::read(&mut fields)?).await,
+            "UserPromptExpansion" => return prompts::expand(self, scene, Event::read(&mut fields)?).await,
+            "Stop" | "SubagentStop" => return stop(scene, Event::read(&mut fields)?).await,
             "SessionStart" => {
                 if let Some(additional_context) = engine::greeting(scene, self.opening_context(), true).await? {
                     return Ok(HookSpecificOutput::SessionStart { additional_context }.into());
@@ -117,7 +117,7 @@ impl Agent {
             "StopFailure" => engine::tell_of_stop(scene, None),
             "PreCompact" => transcripts::keep_copy(scene, transcript).await?,
             "Notification" => {
-                let NotificationHookInput { message, notification_type: kind } = events::read(fields)?;
+                let NotificationHookInput { message, notification_type: kind } = Event::read(&mut fields)?;
                 scene.tell(|| News::Notification { message, kind });
             }
             _ => {}

@@ -23,7 +23,7 @@ pub async fn answer_alone(guard: &Arc<Guard>, name: String, mut event: Value) ->
         serde_json::from_str(&Arc::clone(&agent).pass_gate(event.to_string()).await?)?
     } else {
         let fields = events::fields_of(&name).filter_map(|field| Some((field, event.get_mut(field)?.take()))).collect();
-        Arc::clone(&agent).handle(name, fields).await.into_json()
+        agent.handle(&name, fields).await.into_json()
     };
     agent.handshakes.store(&scene, recalled).await?;
     Ok(answer)

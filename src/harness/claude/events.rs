@@ -2,7 +2,6 @@
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde::de::value::MapDeserializer;
 use serde_json::Value;
 
 use crate::engine::{Failure, Occasion};
@@ -20,8 +19,6 @@ pub const HANDLED: &str = "PreToolUse PreSkillShellCommand PostToolUse PostToolU
                            UserPromptExpansion PermissionRequest Stop StopFailure SubagentStop SessionStart PreCompact \
                            Notification";
 
-const BASE_FIELDS: [&str; 5] = ["session_id", "cwd", "transcript_path", "agent_id", "agent_type"];
-
 /// The values of those of [`fields_of`] that an event has, in that order.
 pub type EventFields = Vec<(&'static str, Value)>;
 
@@ -37,79 +34,116 @@ pub fn known(name: &str) -> Result<Option<&'static str>, Invalid> {
     }
 }
 
-/// Whether a field may hold a tool's whole output.
-pub fn is_bulky(field: &str) -> bool {
-    matches!(field, "tool_response" | "tool_calls" | "error")
-}
-
 /// Takes out what every event holds: where it happens, and the transcript's path.
 pub fn take_base(event: &'static str, fields: &mut EventFields) -> Result<(Occasion, String), Failure> {
-    let count = fields.iter().take_while(|(field, _)| BASE_FIELDS.contains(field)).count();
-    let BaseHookInput { session_id, transcript_path, cwd, agent_id, agent_type, .. } = read(fields.drain(..count))?;
+    let BaseHookInput { session_id, transcript_path, cwd, agent_id, agent_type, .. } = Event::read(fields)?;
     Ok((Occasion { event, session_id, cwd, subagent_id: agent_id, subagent_type: agent_type }, transcript_path))
 }
 
-pub fn read<T: DeserializeOwned>(fields: impl IntoIterator<Item = (&'static str, Value)>) -> Result<T, Failure> {
-    serde_path_to_error::deserialize(MapDeserializer::new(fields.into_iter()))
-        .map_err(|error| Failure::BadEvent(error.to_string()))
+pub trait Event: Sized {
+    const FIELDS: &[&str];
+
+    fn read(fields: &mut EventFields) -> Result<Self, Failure>;
 }
 
-/// Declares the events, and with them the fields that the binding copies out of JavaScript for each.
-macro_rules! events {
-    ($($(#[$about:meta])* $names:literal => $event:ident { $($(#[$attribute:meta])* $field:ident: $type:ty,)* })*) => {
-        $(
-            $(#[$about])*
-            #[derive(Clone, Debug, Deserialize)]
-            #[cfg_attr(test, derive(schemars::JsonSchema), schemars(extend("tsEvent" = $names)))]
-            #[allow(dead_code, reason = "some events are declared only for their TypeScript type")]
-            pub struct $event {
-                $($(#[$attribute])* pub $field: $type,)*
-            }
-        )*
+trait EventField: DeserializeOwned {
+    fn from_json(value: Value) -> serde_json::Result<Self> {
+        serde_json::from_value(value)
+    }
 
+    /// `absent` stands in for a field that may be left out.
+    fn take(fields: &mut EventFields, name: &str, absent: Option<Self>) -> Result<Self, Failure> {
+        let Some(at) = fields.iter().position(|(field, _)| *field == name) else {
+            return absent.ok_or_else(|| Failure::BadEvent(format!("missing field `{name}`")));
+        };
+        Self::from_json(fields.swap_remove(at).1).map_err(|error| Failure::BadEvent(format!("{name}: {error}")))
+    }
+}
+
+impl EventField for String {}
+impl EventField for Vec<BatchedCall> {}
+impl<T: DeserializeOwned> EventField for Option<T> {}
+
+impl EventField for Value {
+    /// serde would build a tool's whole output anew.
+    fn from_json(value: Value) -> serde_json::Result<Self> {
+        Ok(value)
+    }
+}
+
+/// Declares an event. A field with a value after it may be left out.
+macro_rules! event {
+    ($(#[$about:meta])* $event:ident { $($(#[$attribute:meta])* $field:ident: $type:ty $(= $absent:expr)?,)* }) => {
+        $(#[$about])*
+        #[derive(Clone, Debug)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
+        #[allow(dead_code, reason = "some fields are declared only for their TypeScript type")]
+        pub struct $event {
+            $($(#[$attribute])* pub $field: $type,)*
+        }
+
+        impl Event for $event {
+            const FIELDS: &[&str] = &[$(stringify!($field)),*];
+
+            fn read(_fields: &mut EventFields) -> Result<Self, Failure> {
+                Ok(Self { $($field: EventField::take(_fields, stringify!($field), None$(.or(Some($absent)))?)?,)* })
+            }
+        }
+    };
+}
+
+/// Declares the events, each under the names that it goes by.
+macro_rules! events {
+    ($($(#[$about:meta])* $($name:literal)|+ => $event:ident $fields:tt)*) => {
+        $(event! { $(#[$about])* $event $fields })*
+
+        /// The fields that the binding copies out of JavaScript.
         pub fn fields_of(event: &str) -> impl Iterator<Item = &'static str> {
-            let own: &[&str] = match event {
-                $(_ if $names.split(' ').any(|name| name == event) => &[$(stringify!($field)),*],)*
+            let own = match event {
+                $($($name)|+ => $event::FIELDS,)*
                 _ => &[],
             };
-            // After a call its input is not needed, and may be a whole file.
-            let is_needed = move |field: &&str| !(event == "PostToolUse" && matches!(*field, "tool_input" | "transcript_path"));
-            BASE_FIELDS.iter().chain(own).copied().filter(is_needed)
+            let is_needed = move |field: &&str| match *field {
+                "permission_mode" => false,
+                // After a call its input may be a whole file.
+                "tool_input" | "transcript_path" => event != "PostToolUse",
+                _ => true,
+            };
+            BaseHookInput::FIELDS.iter().chain(own).copied().filter(is_needed)
         }
 
         #[cfg(test)]
         pub fn describe_events(generator: &mut schemars::SchemaGenerator) {
             generator.subschema_for::<BaseHookInput>();
-            $(generator.subschema_for::<$event>();)*
+            $(
+                generator.subschema_for::<$event>();
+                generator.definitions_mut()[stringify!($event)]["tsEvent"] = [$($name),+].join(" ").into();
+            )*
         }
     };
 }
 
-/// What every event holds.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(default)]
-pub struct BaseHookInput {
-    /// A subagent's events carry its parent's id.
-    #[cfg_attr(test, schemars(extend("tsRequired" = true)))]
-    pub session_id: String,
-    /// Where the SDK keeps the conversation.
-    #[cfg_attr(test, schemars(extend("tsRequired" = true)))]
-    pub transcript_path: String,
-    /// The folder that the agent is in. It follows `cd`, so it is not the project's root.
-    #[cfg_attr(test, schemars(extend("tsRequired" = true)))]
-    pub cwd: String,
-    /// The SDK's permission mode.
-    pub permission_mode: Option<String>,
-    /// Set inside a subagent.
-    pub agent_id: Option<String>,
-    /// The name of that subagent's definition.
-    pub agent_type: Option<String>,
+event! {
+    /// What every event holds.
+    BaseHookInput {
+        /// A subagent's events carry its parent's id.
+        session_id: String = String::new(),
+        /// Where the SDK keeps the conversation.
+        transcript_path: String = String::new(),
+        /// The folder that the agent is in. It follows `cd`, so it is not the project's root.
+        cwd: String = String::new(),
+        /// The SDK's permission mode.
+        permission_mode: Option<String> = None,
+        /// Set inside a subagent.
+        agent_id: Option<String> = None,
+        /// The name of that subagent's definition.
+        agent_type: Option<String> = None,
+    }
 }
 
 events! {
     /// A tool is about to run, or a shell command inside a skill or slash command.
-    "PreToolUse PreSkillShellCommand" => PreToolUseHookInput {
+    "PreToolUse" | "PreSkillShellCommand" => PreToolUseHookInput {
         /// The tool's name.
         #[cfg_attr(test, schemars(extend("tsType" = "Tool")))]
         tool_name: String,
@@ -117,9 +151,7 @@ events! {
         #[cfg_attr(test, schemars(extend("tsType" = "ToolInput<Tool>")))]
         tool_input: Value,
         /// The id that all events of this call share.
-        #[serde(default)]
-        #[cfg_attr(test, schemars(extend("tsRequired" = true)))]
-        tool_use_id: String,
+        tool_use_id: String = String::new(),
     }
 
     /// A tool has succeeded.
@@ -128,17 +160,14 @@ events! {
         #[cfg_attr(test, schemars(extend("tsType" = "Tool")))]
         tool_name: String,
         /// The arguments that it ran with.
-        #[serde(default)]
-        #[cfg_attr(test, schemars(extend("tsType" = "ToolInput<Tool>", "tsRequired" = true)))]
-        tool_input: Value,
+        #[cfg_attr(test, schemars(extend("tsType" = "ToolInput<Tool>")))]
+        tool_input: Value = Value::Null,
         /// What it returned, in a shape of its own.
         tool_response: Value,
         /// The id that all events of this call share.
-        #[serde(default)]
-        #[cfg_attr(test, schemars(extend("tsRequired" = true)))]
-        tool_use_id: String,
+        tool_use_id: String = String::new(),
         /// How long it ran.
-        duration_ms: Option<f64>,
+        duration_ms: Option<f64> = None,
     }
 
     /// A tool has run and failed.
@@ -147,19 +176,16 @@ events! {
         #[cfg_attr(test, schemars(extend("tsType" = "Tool")))]
         tool_name: String,
         /// The arguments that it ran with.
-        #[serde(default)]
-        #[cfg_attr(test, schemars(extend("tsType" = "ToolInput<Tool>", "tsRequired" = true)))]
-        tool_input: Value,
+        #[cfg_attr(test, schemars(extend("tsType" = "ToolInput<Tool>")))]
+        tool_input: Value = Value::Null,
         /// The id that all events of this call share.
-        #[serde(default)]
-        #[cfg_attr(test, schemars(extend("tsRequired" = true)))]
-        tool_use_id: String,
+        tool_use_id: String = String::new(),
         /// What the model will be told, a failed command's output included.
         error: String,
         /// Whether the user stopped it.
-        is_interrupt: Option<bool>,
+        is_interrupt: Option<bool> = None,
         /// How long it ran.
-        duration_ms: Option<f64>,
+        duration_ms: Option<f64> = None,
     }
 
     /// All calls of one turn have ended, and their results are about to be sent.
@@ -191,11 +217,11 @@ events! {
     }
 
     /// The agent, or a subagent, wants to stop.
-    "Stop SubagentStop" => StopHookInput {
+    "Stop" | "SubagentStop" => StopHookInput {
         /// Whether a hook has already sent it back.
-        stop_hook_active: Option<bool>,
+        stop_hook_active: Option<bool> = None,
         /// What it said last.
-        last_assistant_message: Option<String>,
+        last_assistant_message: Option<String> = None,
     }
 
     /// The turn has ended on an error of the API, so there will be no Stop.
@@ -212,7 +238,7 @@ events! {
         /// Its text.
         message: String,
         /// Its kind.
-        notification_type: Option<String>,
+        notification_type: Option<String> = None,
     }
 }
 

@@ -29,7 +29,7 @@ mod transcripts;
 
 pub use agent::Agent;
 pub use alone::{answer_alone, answer_call};
-pub use events::{HANDLED, fields_of, is_bulky};
+pub use events::{EventFields, HANDLED, fields_of};
 pub use launch::launch;
 pub use output::HookOutput;
 pub use product::PRODUCT;

@@ -20,9 +20,9 @@ impl Host for PanickingHost {
 
 fn answer_with_a_panic(policy: &Value, name: &str, event: Value) -> Value {
     let source = PolicySource { json: policy.clone(), file: None, program: None, host: Some(Arc::new(PanickingHost)) };
-    let guard = Agent::new(Guard::new(source, Default::default(), &CONVENTIONS).unwrap());
+    let agent = Arc::new(Agent::new(Guard::new(source, Default::default(), &CONVENTIONS).unwrap()));
     let fields = fields_of(name).filter_map(|field| Some((field, event.get(field)?.clone()))).collect();
-    let output = pin!(Arc::new(guard).handle(name.into(), fields));
+    let output = pin!(agent.handle(name, fields));
     let Poll::Ready(output) = output.poll(&mut Context::from_waker(Waker::noop())) else { panic!("it waited") };
     output.into_json()
 }

@@ -6,6 +6,7 @@ use super::nested;
 use super::table::{OptionStyle, Program, Role, lists, program};
 use crate::model::text::Text;
 use crate::shell;
+use crate::support::names::find_in;
 
 /// How far past a doubtful word the subcommand or command is looked for: three more options with their values.
 const MAX_WORDS_BETWEEN: usize = 7;
@@ -161,7 +162,7 @@ impl Arguments {
         }
         let sign = word.get(..1).unwrap_or_default();
         for (at, letter) in word.char_indices().skip(1) {
-            let name = format!("{sign}{letter}");
+            let name = [sign, letter.encode_utf8(&mut [0; 4])].concat();
             let role = listed(program, &name).map(|(_, role)| role);
             let rest = word.get(at + letter.len_utf8()..).unwrap_or_default();
             // In `bash -oc posix` the value is the next word; in `zsh -oposix -c` it is attached.
@@ -191,9 +192,10 @@ impl Arguments {
         self.flags.iter().filter(move |flag| {
             let may_be_short =
                 self.abbreviates && flag.role.is_none() && flag.name.len() > 2 && flag.name.starts_with("--");
-            names
-                .split_ascii_whitespace()
-                .any(|name| name == flag.name || (may_be_short && name.starts_with(&flag.name)))
+            match may_be_short {
+                true => names.split_ascii_whitespace().any(|name| name.starts_with(&flag.name)),
+                false => lists(names, &flag.name),
+            }
         })
     }
 
@@ -254,17 +256,18 @@ pub fn is_switch_anywhere(option: &str) -> bool {
     name.starts_with("no-") || matches!(name, "quiet" | "silent" | "verbose" | "force" | "yes" | "rm")
 }
 
-fn all_listed(program: &Program) -> impl Iterator<Item = (&'static str, Role)> {
-    let groups =
-        program.options.iter().copied().chain([(program.switches, Role::Switch), (program.values, Role::Data)]);
-    groups.flat_map(|(names, role)| names.split_ascii_whitespace().map(move |name| (name, role)))
+fn option_lists(program: &Program) -> impl Iterator<Item = (&'static str, Role)> {
+    program.options.iter().copied().chain([(program.switches, Role::Switch), (program.values, Role::Data)])
 }
 
 fn listed(program: &Program, name: &str) -> Option<(&'static str, Role)> {
-    all_listed(program).find(|(listed, _)| *listed == name)
+    option_lists(program).find_map(|(names, role)| Some((find_in(names, name)?, role)))
 }
 
 fn completed(program: &Program, start: &str) -> Option<(&'static str, Role)> {
-    all_listed(program)
-        .find(|(listed, _)| program.style == OptionStyle::Gnu && start.len() > 3 && listed.starts_with(start))
+    if program.style != OptionStyle::Gnu || start.len() <= 3 {
+        return None;
+    }
+    let mut lists = option_lists(program).filter(|(names, _)| names.contains(start));
+    lists.find_map(|(names, role)| Some((names.split_ascii_whitespace().find(|name| name.starts_with(start))?, role)))
 }

@@ -113,7 +113,8 @@ impl Hint {
             | "value" | "plain" | "plaintext" | "confirm" | "confirmation" | "base" | "hex" => Self::Variant,
             word if word.starts_with(|c: char| c.is_ascii_digit()) => Self::Variant,
             word => {
-                let run_together = ENDINGS.iter().find(|(ending, _)| word.ends_with(ending));
+                let mut endings = ENDINGS.iter().filter(|(ending, _)| ending.bytes().last() == word.bytes().last());
+                let run_together = endings.find(|(ending, _)| word.ends_with(ending));
                 run_together.map_or(Self::Other, |(_, sense)| Self::Names(*sense))
             }
         }

@@ -1,41 +1,15 @@
-//! Tools' output as JSON.
+//! JavaScript's strings as text.
 //!
 //! napi's own conversion has V8 measure each string as UTF-8 and then encode it, which takes longer than redacting it.
 
-use napi::bindgen_prelude::{FnArgs, FromNapiValue, Function, JsObjectValue, JsValue, Object, Unknown};
-use napi::{Error, JsString, Result, ValueType};
-use serde_json::Value;
+use napi::bindgen_prelude::{FnArgs, Function, JsObjectValue, JsValue};
+use napi::{Error, JsString, Result};
 
-/// The SDK's long texts lie no deeper than this: `[0].tool_response.file.content` in a batch. The rest is left to napi.
-const TEXT_DEPTH: usize = 4;
 /// A long text is copied in steps that stay in the cache. Fresh memory for a whole copy would cost more than the work.
 const STEP_UNITS: usize = 32 << 10;
 
-pub fn output(value: Unknown<'_>) -> Result<Value> {
-    convert(value, TEXT_DEPTH)
-}
-
-fn convert(value: Unknown<'_>, depth: usize) -> Result<Value> {
-    match (value.get_type()?, depth.checked_sub(1)) {
-        (ValueType::String, _) => text(value.coerce_to_string()?).map(Value::String),
-        (ValueType::Object, Some(depth)) => {
-            let object = Object::from_unknown(value)?;
-            if object.is_array()? {
-                return (0..object.get_array_length()?)
-                    .map(|index| convert(object.get_element(index)?, depth))
-                    .collect();
-            }
-            let field = |key: String| {
-                Some(object.get(&key).transpose()?.and_then(|value| convert(value, depth)).map(|value| (key, value)))
-            };
-            Object::keys(&object)?.into_iter().filter_map(field).collect()
-        }
-        _ => Value::from_unknown(value),
-    }
-}
-
 /// A lone surrogate becomes U+FFFD.
-pub fn text(string: JsString<'_>) -> Result<String> {
+pub fn text_of(string: JsString<'_>) -> Result<String> {
     let length = string.utf16_len().map_err(|_| Error::from_reason("the text must be a string"))?;
     let (mut text, mut buffer) = (String::with_capacity(length), " ".repeat(3 * length.min(STEP_UNITS)));
     let mut done = 0;
