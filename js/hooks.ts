@@ -2,7 +2,7 @@ import type { NativeGuard } from '../binding.js';
 import type { HookInput, HookOutput } from '../index.js';
 import { awaiting } from './functions.js';
 import { messageOf, native } from './native.js';
-import { type Packed, Packer, unpack } from './packing.js';
+import { type PackedAnswer, pack, unpack } from './packing.js';
 
 /** A hook, as the SDK calls it. It takes any event, and answers `{}` to those that it has no use for. */
 export type HookCallback = (
@@ -53,7 +53,9 @@ export function factory<Factory extends (...options: never[]) => unknown>(name: 
 /** The fields that the engine takes of the events that it handles. */
 const fieldsByEvent = new Map<string, string[]>();
 
-function packEvent(guard: NativeGuard, name: string, event: object): Packer {
+type Answer = HookOutput | PackedAnswer;
+
+function valuesOf(guard: NativeGuard, name: string, event: object): unknown[] {
   let fields = fieldsByEvent.get(name);
   if (!fields) {
     fields = guard.fields(name);
@@ -61,7 +63,7 @@ function packEvent(guard: NativeGuard, name: string, event: object): Packer {
   }
   const values: unknown[] = [name];
   for (const field of fields) values.push(event[field as keyof object]);
-  return new Packer(values);
+  return values;
 }
 
 /** `expected` is the event that the hook answers as if it cannot even tell which it was given. */
@@ -72,9 +74,9 @@ export function callbackOf(guard: NativeGuard, expected: string): HookCallback {
       const given = input.hook_event_name;
       if (typeof given !== 'string') throw new Error('the event has no hook_event_name');
       name = given;
-      const packer = packEvent(guard, name, input);
-      if (!packer.isDone) await packer.finish();
-      let output = guard.handle(packer.shape, packer.texts) as HookOutput | Packed | Promise<HookOutput | Packed>;
+      let packed = pack(valuesOf(guard, name, input));
+      if ('then' in packed) packed = await packed;
+      let output = guard.handle(packed.shape, packed.texts) as Answer | Promise<Answer>;
       if ('then' in output) {
         const { session_id: sessionId, tool_use_id: toolUseId } = input as Record<string, unknown>;
         output = await awaiting(guard, output, { sessionId, toolUseId }, options?.signal);

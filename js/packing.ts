@@ -4,90 +4,96 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 /** A longer text is handed over by itself, which spares a copy of it. */
 const MAX_INLINE_LENGTH = 8192;
 /** So many values take a few milliseconds. After that the event loop has a turn. */
-const STEP_VALUES = 20_000;
+const STEP_VALUES = 10_000;
 /** A value that holds itself ends at one of these. */
 const MAX_DEPTH = 128;
 const MAX_VALUES = 10_000_000;
 
-const END = Symbol('end');
-
-export class Packer {
-  /** The texts that are not in the shape. */
-  texts: string[] | undefined;
-  /** What is left to pack, last first. */
-  readonly #pending: unknown[];
-  readonly #steps: string[] = [];
-  #depth = 0;
-
-  /** It packs `values` one after the other, and takes them out of their list. */
-  constructor(values: unknown[]) {
-    this.#pending = values.reverse();
-    this.#step();
-  }
-
-  get isDone(): boolean {
-    return this.#pending.length === 0;
-  }
-
-  get shape(): string {
-    return this.#steps.join('\0');
-  }
-
-  async finish(): Promise<void> {
-    while (!this.isDone) {
-      if (this.#steps.length * STEP_VALUES > MAX_VALUES) throw new Error(`it holds more than ${MAX_VALUES} values`);
-      await nextTurn();
-      this.#step();
-    }
-  }
-
-  #step(): void {
-    const tokens: string[] = [];
-    while (tokens.length < STEP_VALUES && this.#pending.length > 0) {
-      const value = this.#pending.pop();
-      if (typeof value !== 'string') {
-        tokens.push(this.#tokenOf(value));
-      } else if (value.length <= MAX_INLINE_LENGTH && !value.includes('\0')) {
-        tokens.push('"', value);
-      } else {
-        tokens.push('*');
-        this.texts ??= [];
-        this.texts.push(value);
-      }
-    }
-    this.#steps.push(tokens.join('\0'));
-  }
-
-  #tokenOf(value: unknown): string {
-    if (value === undefined) return '';
-    if (value === END) {
-      this.#depth--;
-      return ']';
-    }
-    if (typeof value === 'function' || typeof value === 'symbol') throw new Error(`a ${typeof value} is not JSON`);
-    if (typeof value !== 'object' || value === null) return String(value);
-    if (++this.#depth > MAX_DEPTH) throw new Error(`it is nested more than ${MAX_DEPTH} deep`);
-    this.#pending.push(END);
-    if (Array.isArray(value)) {
-      if (value.length > MAX_VALUES) throw new Error(`it holds more than ${MAX_VALUES} values`);
-      for (let index = value.length - 1; index >= 0; index--) this.#pending.push(value[index]);
-      return '[';
-    }
-    for (const key of Object.keys(value).reverse()) this.#pending.push(value[key as keyof object], key);
-    return '{';
-  }
+export interface Packed {
+  shape: string;
+  texts?: string[] | undefined;
 }
 
-/** A large answer: its texts, then its shape in steps that each end after a whole value or bracket. */
-export type Packed = [string[], ...string[]];
+interface Progress {
+  texts: string[] | undefined;
+  values: number;
+  /** The count at which this step ends. */
+  limit: number;
+}
 
-export async function unpack([texts, ...steps]: Packed): Promise<unknown> {
+/** The values one after the other: at once, unless they are too many for one step. */
+export function pack(values: unknown[]): Packed | Promise<Packed> {
+  const progress: Progress = { texts: undefined, values: 0, limit: STEP_VALUES };
+  const shape = tokensOfAll(values, progress, 0);
+  if (progress.values <= progress.limit) return { shape, texts: progress.texts };
+  progress.texts = undefined;
+  return tokensInSteps(values, progress, 0).then((shape) => ({ shape, texts: progress.texts }));
+}
+
+/** Past the step's limit, this and `tokensOf` return something that is of no use. */
+function tokensOfAll(values: unknown[], progress: Progress, depth: number): string {
+  let tokens = '';
+  for (let at = 0; at < values.length && progress.values <= progress.limit; at++) {
+    tokens += tokensOf(values[at], progress, depth);
+  }
+  return tokens;
+}
+
+function tokensOf(value: unknown, progress: Progress, depth: number): string {
+  progress.values++;
+  if (typeof value === 'string') {
+    if (value.length <= MAX_INLINE_LENGTH && !value.includes('\0')) return `"${value}\0`;
+    progress.texts ??= [];
+    progress.texts.push(value);
+    return '*\0';
+  }
+  if (value === undefined) return '\0';
+  if (typeof value === 'function' || typeof value === 'symbol') throw new Error(`a ${typeof value} is not JSON`);
+  if (typeof value !== 'object' || value === null) return `${value}\0`;
+  return bracketed(value, tokensOfAll(membersOf(value, depth), progress, depth + 1));
+}
+
+async function tokensInSteps(values: unknown[], progress: Progress, depth: number): Promise<string> {
+  let [done, step]: [string, string[]] = ['', []];
+  for (const value of values) {
+    const textCount = progress.texts?.length ?? 0;
+    let tokens = tokensOf(value, progress, depth);
+    if (progress.values > progress.limit) {
+      if (progress.values > MAX_VALUES) throw new Error(`it holds more than ${MAX_VALUES} values`);
+      // Joining makes one flat string, where adding would leave all the copying for the end.
+      [done, step] = [done + step.join(''), []];
+      await nextTurn();
+      progress.limit = progress.values + STEP_VALUES;
+      if (typeof value === 'object' && value !== null) {
+        progress.texts?.splice(textCount);
+        tokens = bracketed(value, await tokensInSteps(membersOf(value, depth), progress, depth + 1));
+      }
+    }
+    step.push(tokens);
+  }
+  return step.reduce((all, tokens) => all + tokens, done);
+}
+
+const bracketed = (group: object, tokens: string): string => `${Array.isArray(group) ? '[' : '{'}\0${tokens}]\0`;
+
+/** A list's items, or an object's keys and values. */
+function membersOf(group: object, depth: number): unknown[] {
+  if (depth > MAX_DEPTH) throw new Error(`it is nested more than ${MAX_DEPTH} deep`);
+  if (Array.isArray(group)) return group;
+  const members: unknown[] = [];
+  for (const key of Object.keys(group)) members.push(key, group[key as keyof object]);
+  return members;
+}
+
+/** A large answer: its texts, then its shape in steps. */
+export type PackedAnswer = [string[], ...string[]];
+
+export async function unpack([texts, ...steps]: PackedAnswer): Promise<unknown> {
   const outer: { items: unknown[]; isObject: boolean }[] = [];
   let [items, textsUsed]: [unknown[], number] = [[], 0];
   for (const step of steps) {
     await nextTurn();
-    const tokens = step.split('\0').values();
-    for (const token of tokens) {
+    for (const token of step.slice(0, -1).split('\0')) {
       if (token === '[' || token === '{') {
         outer.push({ items, isObject: token === '{' });
         items = [];
@@ -96,7 +102,7 @@ export async function unpack([texts, ...steps]: Packed): Promise<unknown> {
         around.push(isObject ? objectOf(items) : items);
         items = around;
       } else {
-        items.push(token === '"' ? tokens.next().value : token === '*' ? texts[textsUsed++] : JSON.parse(token));
+        items.push(token[0] === '"' ? token.slice(1) : token === '*' ? texts[textsUsed++] : JSON.parse(token));
       }
     }
   }

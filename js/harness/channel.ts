@@ -4,7 +4,6 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, rm, rmSync, statSync, 
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { connect } from 'node:net';
 import { basename, dirname, join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import type { NativeGuard } from '../../binding.js';
 import type { GateAddress } from './gate-mod.js';
 
@@ -28,12 +27,22 @@ process.once('exit', () => {
 const socketIn = (folder: string): string =>
   process.platform === 'win32' ? `\\\\.\\pipe\\hookwall-${basename(folder)}` : join(folder, 's');
 
+function bodyOf(request: IncomingMessage): Promise<string> {
+  const chunks: Buffer[] = [];
+  return new Promise((resolve, reject) => {
+    request.on('data', (chunk) => chunks.push(chunk)).on('error', reject);
+    request.on('end', () => resolve(Buffer.concat(chunks).toString()));
+  });
+}
+
 /** Any answer but a success makes the gate withhold the text. */
 async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
   try {
     const guard = guards.get(request.url?.slice(1) ?? '')?.deref();
     if (!guard) throw new Error('unknown ticket');
-    response.end(await guard.passGate(await text(request)));
+    // The mod makes a connection for each request.
+    response.shouldKeepAlive = false;
+    response.end(await guard.passGate(await bodyOf(request)));
   } catch {
     response.writeHead(500).end();
   }

@@ -52,6 +52,9 @@ async function ask($, request) {
 const source = (transport: string): string => `
 const WITHHELD = "This text was withheld, since the guard did not answer and it may hold a secret [hookwall failure].";
 
+// Four in five rows are the model's own or have no block, and each that is let in costs a trip to this thread.
+const WITH_TEXT_FOR_THE_MODEL = { message: { type: /^(?!assistant$)/, content: { type: /^/ } } };
+
 // A mod that a managed policy restricts is not shown the context.
 let coverage = "restricted";
 
@@ -83,9 +86,8 @@ export function register(on) {
     return deny ? { deny } : next(e);
   }).catch(() => ({ deny: WITHHELD }));
 
-  on("session.append", async ($, e, next) => {
-    const { type, name, content } = e.message;
-    if (type === "assistant" || !content?.length) return next(e);
+  on("session.append", WITH_TEXT_FOR_THE_MODEL, async ($, e, next) => {
+    const { name, content } = e.message;
     const redacted = await ask($, { kind: "row", session, name, tool: e.origin?.tool, content }).catch(() => withheld(content));
     return next(redacted ? holding(e, redacted) : e);
   }).catch(($, e, next) => next(holding(e, withheld(e.message.content))));

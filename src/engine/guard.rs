@@ -111,7 +111,7 @@ impl Guard {
             Self::of(Arc::clone(&self.latest), engine, policy, binding)
         });
         // The values that are known stay so, since a running program may still print one that has been replaced.
-        if let Some(site) = site.filter(|_| next.policy.secret_globs == previous.policy.secret_globs) {
+        if let Some(site) = site.filter(|_| next.policy.secret_names.globs == previous.policy.secret_names.globs) {
             next.site.get_or_init(|| Arc::clone(site));
         }
         Arc::clone(successor.insert(Arc::new(next)))

@@ -118,6 +118,7 @@ impl Engine {
             platform,
             remote: disk == Some(DiskKind::Remote),
             conventions: Some(conventions),
+            state: Some(state.clone()),
             ..Surroundings::default()
         };
         let engine = Self {

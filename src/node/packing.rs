@@ -4,11 +4,11 @@
 //! the event loop. So a value crosses as one string, its *shape*, and a large one is put together on the pool.
 //! Unlike JSON text, that needs no escaping.
 //!
-//! A shape is tokens with a NUL between them:
+//! A shape is tokens that each end in a NUL:
 //!
 //! | Token | Is |
 //! | --- | --- |
-//! | `"` | The string that is the next token |
+//! | `"text` | A string |
 //! | `*` | The next of the *texts*: strings that are long or hold a NUL, and cross by themselves |
 //! | `[`, `{`, `]` | The start of a list, that of an object's keys and values, and the end of either |
 //! | empty | `undefined` |
@@ -28,32 +28,32 @@ const STEP_BYTES: usize = 64 << 10;
 const MAX_PLAIN_VALUES: usize = 1000;
 
 pub struct Unpacker<'s> {
-    rest: Option<&'s str>,
+    rest: &'s str,
     texts: vec::IntoIter<String>,
 }
 
 impl<'s> Unpacker<'s> {
     /// The packer has bounded the nesting.
     pub fn new(shape: &'s str, texts: Vec<String>) -> Self {
-        Self { rest: Some(shape), texts: texts.into_iter() }
+        Self { rest: shape, texts: texts.into_iter() }
     }
 
     /// The next value, unless it is `undefined`.
     pub fn value(&mut self) -> Result<Option<Value>, Failure> {
         Ok(Some(match self.token()? {
             "" => return Ok(None),
-            "\"" => self.token()?.into(),
+            token if let Some(text) = token.strip_prefix('"') => text.into(),
             "*" => self.texts.next().ok_or_else(malformed)?.into(),
             "[" => {
                 let mut items = Vec::new();
-                while !self.takes_end()? {
+                while !self.takes_end() {
                     items.push(self.value()?.unwrap_or_default());
                 }
                 items.into()
             }
             "{" => {
                 let mut fields = Map::new();
-                while !self.takes_end()? {
+                while !self.takes_end() {
                     let Some(Value::String(key)) = self.value()? else { return Err(malformed()) };
                     self.value()?.and_then(|value| fields.insert(key, value));
                 }
@@ -65,15 +65,14 @@ impl<'s> Unpacker<'s> {
     }
 
     fn token(&mut self) -> Result<&'s str, Failure> {
-        let rest = self.rest.ok_or_else(malformed)?;
-        let end = memchr::memchr(0, rest.as_bytes()).unwrap_or(rest.len());
-        self.rest = rest.get(end + 1..);
-        rest.get(..end).ok_or_else(malformed)
+        let end = memchr::memchr(0, self.rest.as_bytes()).ok_or_else(malformed)?;
+        let token = self.rest.get(..end).ok_or_else(malformed);
+        self.rest = self.rest.get(end + 1..).unwrap_or_default();
+        token
     }
 
-    fn takes_end(&mut self) -> Result<bool, Failure> {
-        let is_end = self.rest.is_some_and(|rest| rest.starts_with(']'));
-        if is_end { self.token().map(|_| true) } else { Ok(false) }
+    fn takes_end(&mut self) -> bool {
+        self.rest.strip_prefix("]\0").map(|rest| self.rest = rest).is_some()
     }
 }
 
@@ -114,7 +113,7 @@ impl Packer {
                 self.write(&["*"]);
                 self.texts.push(text);
             }
-            Value::String(text) => self.write(&["\"\0", &text]),
+            Value::String(text) => self.write(&["\"", &text]),
             Value::Array(items) => self.group("[", items.into_iter()),
             Value::Object(fields) => self.group("{", fields.into_iter().flat_map(|(key, value)| [key.into(), value])),
             scalar => self.write(&[&scalar.to_string()]),
@@ -128,9 +127,10 @@ impl Packer {
     }
 
     fn write(&mut self, pieces: &[&str]) {
+        let token = pieces.iter().copied().chain(["\0"]);
         match self.steps.last_mut().filter(|step| step.len() < STEP_BYTES) {
-            Some(step) => step.extend(std::iter::once("\0").chain(pieces.iter().copied())),
-            None => self.steps.push(pieces.concat()),
+            Some(step) => step.extend(token),
+            None => self.steps.push(token.collect()),
         }
     }
 }

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::fs::{self, File, FileType, Metadata};
 use std::io::Read;
-use std::time::{Duration, SystemTime};
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::{HOLE, Platform, UNKNOWN, lexical};
 use crate::support::budget::{Budget, Pace};
@@ -16,7 +16,7 @@ const MAX_LINKS: usize = 40;
 const CANONICAL_COST: usize = 10;
 const MAX_FILE_BYTES: u64 = 4 << 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
     Missing,
     File,
@@ -82,37 +82,6 @@ impl Location {
     /// Something under this folder, reached without a link.
     pub fn child(&self, relative: &str, kind: Kind) -> Self {
         Self { written: lexical::join(&self.written, relative), real: lexical::join(&self.real, relative), kind }
-    }
-}
-
-/// Tells whether a file or folder has changed since it was last read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stamp {
-    modified: SystemTime,
-    bytes: u64,
-    /// Disks keep coarse times, so a second change right after the first can leave them as they were.
-    settled: bool,
-}
-
-impl Stamp {
-    pub fn of(path: &str) -> Option<Self> {
-        let metadata = fs::metadata(path).ok()?;
-        let modified = metadata.modified().ok()?;
-        let whole_seconds = modified.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|time| time.subsec_nanos() == 0);
-        let tick = Duration::from_millis(if whole_seconds { 2000 } else { 20 });
-        let age = modified.elapsed().unwrap_or_else(|ahead| ahead.duration());
-        Some(Self { modified, bytes: metadata.len(), settled: age > tick })
-    }
-
-    /// Whether what was read at stamp `then` still holds for `path`. It spares a look at the clock.
-    pub fn still_holds(then: Option<Self>, path: &str) -> bool {
-        let now = fs::metadata(path).ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len())));
-        then.map(|stamp| (stamp.modified, stamp.bytes)) == now && then.is_none_or(|stamp| stamp.settled)
-    }
-
-    /// Whether what was read at stamp `then` still holds at stamp `now`.
-    pub fn unchanged(then: Option<Self>, now: Option<Self>) -> bool {
-        then == now && then.is_none_or(|stamp| stamp.settled)
     }
 }
 

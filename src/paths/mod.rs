@@ -15,7 +15,7 @@ mod set;
 mod stamped;
 
 pub use archive::archive_members;
-pub use disk::{Disk, Follow, Kind, Location, Stamp, is_past_limit, read_start, read_text, read_text_up_to};
+pub use disk::{Disk, Follow, Kind, Location, is_past_limit, read_start, read_text, read_text_up_to};
 pub use glob::{expand_glob, glob_selection};
 pub use ignores::{IgnoreFiles, Ignores, work_tree_of};
 pub use lexical::{
@@ -26,7 +26,7 @@ pub use platform::Platform;
 pub use search::{Printing, Search, Syntax, split_brackets};
 pub use selection::{Filter, Ignored, Selection, Staging, Test};
 pub use set::PathSet;
-pub use stamped::Stamped;
+pub use stamped::{Stamp, Stamped};
 
 /// Stands for text that cannot be worked out. No path and no shell word can really hold it.
 pub const HOLE: char = '\0';

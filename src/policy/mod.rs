@@ -53,8 +53,6 @@ pub struct Compiled {
     /// The rules whose decision the policy names, which nothing else then changes.
     overridden: Vec<Rule>,
     pub secret_names: Arc<SecretNames>,
-    /// What those were made from.
-    pub secret_globs: [Vec<String>; 2],
     /// `None` unless the policy sets it.
     pub sandbox: Option<SandboxOptions>,
     sandbox_is_off: bool,
@@ -218,8 +216,8 @@ impl Compiled {
             secret_names: Arc::new(SecretNames::new(
                 PathSet::new(&secrets.files).map_err(Invalid::new).at("secrets.files")?,
                 PathSet::new(&secrets.except).map_err(Invalid::new).at("secrets.except")?,
-            )),
-            secret_globs: [secrets.files, secrets.except],
+[secrets.files, secrets.except],
+)),
             sandbox,
             sandbox_is_off,
             hosts: Gate {

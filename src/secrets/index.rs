@@ -5,16 +5,22 @@
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use super::names::is_dotenv;
+use super::saved::SavedIndex;
 use super::survey::Surveys;
 use crate::paths::{Disk, Follow, Ignores, Kind, Location, Selection, Stamp, file_name, join};
+use crate::support::budget::Pace;
 use crate::support::names::lists;
 
 const MAX_FOLDERS: usize = 200_000;
+/// Reading fewer folders again takes a process no longer than writing the index would.
+const MIN_UNSAVED_FOLDERS: usize = 500;
 
 /// Large, and other people's: what looks like a secret in them is a test fixture.
 const DEPENDENCY_FOLDERS: &[&str] = &[
@@ -40,20 +46,31 @@ const AMBIGUOUS_FOLDERS: [&str; 2] = ["target", "vendor"];
 const PROJECT_MARKS: &str = "package.json pyproject.toml requirements.txt go.mod Cargo.toml Gemfile composer.json \
                              pom.xml build.gradle Dockerfile src";
 
-#[derive(Debug, Default)]
+type Listings = FxHashMap<String, Arc<FolderListing>>;
+
+#[derive(Debug)]
 pub struct Index {
-    listings: Mutex<FxHashMap<String, Arc<FolderListing>>>,
+    listings: Mutex<Listings>,
+    saved: Option<SavedIndex>,
+    loading: Once,
+    /// How many folders have been read since the index was saved.
+    unsaved: AtomicUsize,
     pub surveys: Surveys,
 }
 
 /// The folders, links and secret-named files of one folder.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 struct FolderListing {
     stamp: Option<Stamp>,
     entries: Vec<(String, Kind)>,
 }
 
 impl Index {
+    pub fn new(saved: Option<SavedIndex>) -> Self {
+        let (listings, unsaved, surveys) = Default::default();
+        Self { listings, saved, loading: Once::new(), unsaved, surveys }
+    }
+
     pub fn walk<T>(
         &self,
         top: &Location,
@@ -63,6 +80,7 @@ impl Index {
         mut visit: impl FnMut(&str, &Location) -> ControlFlow<T>,
     ) -> Option<T> {
         let disk = ignores.disk;
+        self.load(disk);
         let mut linked = FxHashSet::default();
         let mut pending = VecDeque::from([(String::new(), top.clone())]);
         while let Some((inside, folder)) = pending.pop_front().filter(|_| disk.budget.spend(2)) {
@@ -85,6 +103,7 @@ impl Index {
                 }
             }
         }
+        self.save(disk);
         None
     }
 
@@ -96,6 +115,7 @@ impl Index {
         disk: &Disk,
         is_candidate: &dyn Fn(&str) -> bool,
     ) -> (Vec<String>, usize) {
+        self.load(disk);
         let (mut files, mut folders) = (Vec::new(), 0);
         let mut pending = VecDeque::from([(top.clone(), depth)]);
         while let Some((folder, depth)) = pending.pop_front().filter(|_| disk.budget.spend(2)) {
@@ -110,13 +130,43 @@ impl Index {
                 }
             }
         }
+        self.save(disk);
         (files, folders)
     }
 
+    /// The file is for trees too large for a quick walk, and the event loop does not wait for it.
+    fn saved_for(&self, disk: &Disk) -> Option<&SavedIndex> {
+        self.saved.as_ref().filter(|_| disk.budget.pace == Pace::Patient && disk.is_visible())
+    }
+
+    fn load(&self, disk: &Disk) {
+        let Some(saved) = self.saved_for(disk) else { return };
+        self.loading.call_once(|| {
+            if let Some(loaded) = saved.load::<Listings>() {
+                let mut listings = self.listings();
+                let newer = std::mem::replace(&mut *listings, loaded);
+                listings.extend(newer);
+                self.unsaved.store(0, Ordering::Relaxed);
+            }
+        });
+    }
+
+    fn save(&self, disk: &Disk) {
+        let is_due = self.unsaved.load(Ordering::Relaxed) >= MIN_UNSAVED_FOLDERS;
+        if let Some(saved) = self.saved_for(disk).filter(|_| is_due) {
+            self.unsaved.store(0, Ordering::Relaxed);
+            let listings = self.listings().clone();
+            saved.save(&listings);
+        }
+    }
+
+    fn listings(&self) -> MutexGuard<'_, Listings> {
+        self.listings.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn listing(&self, folder: &Location, disk: &Disk, is_candidate: &dyn Fn(&str) -> bool) -> Arc<FolderListing> {
-        let listings = || self.listings.lock().unwrap_or_else(PoisonError::into_inner);
         let stamp = Stamp::of(&disk.origin(&folder.real));
-        if let Some(listing) = listings().get(&folder.written).filter(|listing| Stamp::unchanged(listing.stamp, stamp))
+        if let Some(listing) = self.listings().get(&folder.written).filter(|listing| Stamp::unchanged(listing.stamp, stamp))
         {
             return Arc::clone(listing);
         }
@@ -133,10 +183,11 @@ impl Index {
         entries.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
         entries.shrink_to_fit();
         let listing = Arc::new(FolderListing { stamp, entries });
-        let mut listings = listings();
+        let mut listings = self.listings();
         // A listing that the budget cut short is not the folder's.
         if !disk.budget.is_spent() && (listings.len() < MAX_FOLDERS || listings.contains_key(&folder.written)) {
             listings.insert(folder.written.clone(), Arc::clone(&listing));
+            self.unsaved.fetch_add(1, Ordering::Relaxed);
         }
         listing
     }

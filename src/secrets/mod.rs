@@ -9,6 +9,7 @@ mod names;
 mod overview;
 pub mod pairs;
 mod places;
+mod saved;
 mod survey;
 pub mod values;
 
@@ -23,8 +24,10 @@ pub use overview::{Filling, Overview, overviews, template_of};
 
 use crate::paths::{self, Disk, Follow, Ignores, Kind, Location, PathSet, Selection};
 use crate::support::recent::Recent;
+use crate::support::state::StateFolders;
 use index::Index;
 use names::Secrecy;
+use saved::SavedIndex;
 use survey::Survey;
 
 /// How long it may take to notice that a credential store has been replaced by a link.
@@ -35,13 +38,15 @@ const LINKS_LIFETIME: Duration = Duration::from_secs(5);
 pub struct SecretNames {
     pub files: PathSet,
     pub except: PathSet,
+    /// Those two as they were written.
+    pub globs: [Vec<String>; 2],
     /// Where files of these names are, by root and home, so that the agents in one tree search it once.
     indexes: Mutex<Recent<String, Weak<Index>, 1024>>,
 }
 
 impl SecretNames {
-    pub fn new(files: PathSet, except: PathSet) -> Self {
-        Self { files, except, indexes: Mutex::default() }
+    pub fn new(files: PathSet, except: PathSet, globs: [Vec<String>; 2]) -> Self {
+        Self { files, except, globs, indexes: Mutex::default() }
     }
 }
 
@@ -70,11 +75,14 @@ pub struct Secrets {
 }
 
 impl Secrets {
-    pub fn new(names: Arc<SecretNames>, root: Location, home: Location) -> Self {
+    pub fn new(names: Arc<SecretNames>, root: Location, home: Location, state: Option<&StateFolders>) -> Self {
         let key = root.forms().chain([""]).chain(home.forms()).collect::<Vec<_>>().join("\0");
         let mut indexes = names.indexes.lock().unwrap_or_else(PoisonError::into_inner);
         let shared = indexes.entry(&key);
-        let index = shared.upgrade().unwrap_or_default();
+        let index = shared.upgrade().unwrap_or_else(|| {
+            let saved = state.map(|state| SavedIndex::new(state.clone(), &format!("{key}{:?}", names.globs)));
+            Arc::new(Index::new(saved))
+        });
         *shared = Arc::downgrade(&index);
         drop(indexes);
         Self { names, root, home, index, links: Mutex::default(), written: Mutex::default() }

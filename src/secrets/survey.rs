@@ -58,7 +58,7 @@ impl Surveys {
             survey => survey.map_or(0, |survey| survey.folders * UNITS_PER_FOLDER),
         };
         // The event loop neither waits for a search nor starts one that it could not finish.
-        let is_quick = budget.left() <= Budget::new(Pace::Quick).left();
+        let is_quick = budget.pace == Pace::Quick;
         let turn = match is_quick {
             true => self.searching.try_lock().ok().filter(|_| cost < budget.left()),
             false => Some(self.searching.lock().unwrap_or_else(PoisonError::into_inner)),

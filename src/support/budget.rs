@@ -11,6 +11,7 @@ const NANOS_PER_UNIT: u64 = 1000;
 /// Work left, in units of roughly a microsecond. Whatever finds it spent returns early, and the result is thrown away.
 #[derive(Debug)]
 pub struct Budget {
+    pub pace: Pace,
     nanos: Cell<u64>,
     /// The part of that which [`Cost`]s may take.
     following_nanos: Cell<u64>,
@@ -74,6 +75,7 @@ impl Budget {
             Pace::Patient => 3_000_000,
         };
         Self {
+            pace,
             nanos: Cell::new(in_nanos(units)),
             following_nanos: Cell::new(in_nanos(FOLLOWING_UNITS)),
             has_allowed_more: Cell::new(false),

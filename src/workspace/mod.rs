@@ -18,6 +18,7 @@ use crate::model::conventions::{Conventions, HarnessHome};
 use crate::paths::{self, Disk, Follow, IgnoreFiles, Ignores, Location, Platform, Stamped};
 use crate::secrets::{SecretNames, Secrets};
 use crate::shell::ShellKind;
+use crate::support::state::StateFolders;
 
 pub type Environment = BTreeMap<String, String>;
 
@@ -39,6 +40,8 @@ pub struct Surroundings {
     /// Variables that the agent's servers and hooks get, and whose values may turn up in output.
     pub other_variables: Vec<(String, String)>,
     pub conventions: Option<&'static Conventions>,
+    /// Where what is found out about a large tree may be kept.
+    pub state: Option<StateFolders>,
 }
 
 #[derive(Debug)]
@@ -65,8 +68,7 @@ pub struct Workspace {
 impl Workspace {
     /// `cwd` is the root unless the host named one.
     pub fn new(surroundings: &Surroundings, names: Arc<SecretNames>, cwd: &str) -> Self {
-        let Surroundings { root, home, more_roots, env, remote, platform, private_home, other_variables, conventions } =
-            surroundings;
+        let Surroundings { root, home, more_roots, env, remote, platform, private_home, other_variables, .. } = surroundings;
         let disk = Disk::new(Pace::Patient, !remote, None).on(*platform, None);
         let variable = |names: &[&str]| names.iter().find_map(|name| env.get(*name).filter(|value| !value.is_empty()));
         let root = disk.locate(&Location::unknown(), root.as_deref().unwrap_or(cwd), Follow::All);
@@ -77,11 +79,11 @@ impl Workspace {
         );
         Self {
             more_roots: more_roots.iter().map(|path| locate(path)).collect(),
-            conventions: conventions.unwrap_or(&Conventions::NONE),
+            conventions: surroundings.conventions.unwrap_or(&Conventions::NONE),
             other_variables: other_variables.clone(),
             temp: locate(variable(&["TMPDIR", "TEMP"]).map_or("/tmp", |path| path)),
             env: Arc::clone(env),
-            secrets: Secrets::new(names, root.clone(), home.clone()),
+            secrets: Secrets::new(names, root.clone(), home.clone(), surroundings.state.as_ref()),
             private_home: *private_home,
             platform: *platform,
             remote: *remote,

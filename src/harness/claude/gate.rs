@@ -52,11 +52,14 @@ pub struct Handshake {
     /// For the next prompt. The same options can start another process, so each prompt needs its own.
     offered: Option<Coverage>,
     settled: Option<Coverage>,
+    /// The prompt's own row comes before any call. Without it the mod is not being shown rows, whatever it has said.
+    has_sent_row: bool,
 }
 
 impl Handshakes {
     pub fn coverage(&self, scene: &Scene) -> Coverage {
-        self.held().get(&scene.occasion.session_id).and_then(|handshake| handshake.settled).unwrap_or_default()
+        let handshake = self.held().get(&scene.occasion.session_id).copied().unwrap_or_default();
+        handshake.settled.filter(|_| handshake.has_sent_row).unwrap_or_default()
     }
 
     /// Fixes the coverage from this prompt on, and tells the listener if it is news.
@@ -150,6 +153,9 @@ fn decide(
             })
         }
         GateRequest::Row { session, name, tool, mut content } => {
+            if let Some(session) = &session {
+                agent.handshakes.held().entry(session).has_sent_row = true;
+            }
             let mut changed = false;
             if let Some(name) = name.filter(|_| scene.guard.policy.enforces) {
                 let disk = scene.site().workspace.disk(pace);
