@@ -15,7 +15,7 @@ import { awaiting, derived } from './functions.js';
 import { factory, type Hooks, hooksOf } from './hooks.js';
 import { messageOf, validating } from './native.js';
 import { compile, dataOf, loadPolicy, replace } from './policy.js';
-import { type AgentOptions, applyGuard, type Protected } from './protect.js';
+import type { AgentOptions, Protected } from './protect.js';
 
 /** What a new policy keeps from the old one unless it names them: the agents' whereabouts, and the stores. */
 const LASTING = ['root', 'home', 'env', 'disk', 'audit', 'counters', 'onEvent'] as const;
@@ -54,6 +54,8 @@ export class Guard {
 
   /** The SDK's options, guarded. The caller's own hooks, variables and settings are kept. */
   protect(options?: AgentOptions): Protected {
+    // Loaded late, like all that hooks alone do not need: each module adds half a millisecond to the import.
+    const { applyGuard } = require('./protect.js') as typeof import('./protect.js');
     return applyGuard(this.#native, options ?? {});
   }
 

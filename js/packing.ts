@@ -1,5 +1,4 @@
 // JSON values as they cross to the addon and back. `src/node/packing.rs` has the format, and the reason for it.
-import { setImmediate as nextTurn } from 'node:timers/promises';
 
 /** A longer text is handed over by itself, which spares a copy of it. */
 const MAX_INLINE_LENGTH = 8192;
@@ -8,6 +7,8 @@ const STEP_VALUES = 10_000;
 /** A value that holds itself ends at one of these. */
 const MAX_DEPTH = 128;
 const MAX_VALUES = 10_000_000;
+
+const nextTurn = (): Promise<void> => (require('node:timers/promises') as typeof import('node:timers/promises')).setImmediate();
 
 export interface Packed {
   shape: string;

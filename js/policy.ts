@@ -4,7 +4,6 @@ import type { NativeGuard, NativePolicy } from '../binding.js';
 import type { Policy } from '../index.js';
 import { type Callback, dispatcher, keep } from './functions.js';
 import { messageOf, native, validating } from './native.js';
-import { redisSender } from './redis.js';
 
 /** Where a policy was read from. It survives a spread, so that the file stays protected from the agent. */
 const FILE: unique symbol = Symbol('hookwall.file');
@@ -53,7 +52,8 @@ export function dataOf(policy: Policy): string {
 function handOver(policy: Policy & { [FILE]?: string }, program: string | undefined): [NativePolicy, Callback[]] {
   const callbacks: Callback[] = [];
   const redis = policy?.counters?.redis;
-  const source = redis ? { ...policy, counters: { ...policy.counters, redis: redisSender(redis) } } : policy;
+  const send = redis && (require('./redis.js') as typeof import('./redis.js')).redisSender(redis);
+  const source = send ? { ...policy, counters: { ...policy.counters, redis: send } } : policy;
   const json = toJson(source, (callback) => ({ $callback: callbacks.push(callback) - 1 }));
   const dispatch = callbacks.length > 0 ? dispatcher(new WeakRef(callbacks)) : undefined;
   return [{ json, file: policy?.[FILE], program, env: definedOnly(process.env), dispatch }, callbacks];

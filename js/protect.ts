@@ -5,6 +5,8 @@ import type { GuardedAgent, NativeGuard } from '../binding.js';
 import { derived } from './functions.js';
 import { factories, type Hooks, hooksOf, uncalled } from './hooks.js';
 import { validating } from './native.js';
+import { lodge } from './harness/channel.js';
+import { gateFiles } from './harness/gate-mod.js';
 import { definedOnly } from './policy.js';
 
 interface CallerMatcher {
@@ -103,9 +105,6 @@ function cleaning(store: SessionStore, guard: NativeGuard): SessionStore {
 function privateOptions({ guard, plan }: GuardedAgent, options: AgentOptions): Pick<AgentOptions, 'env' | 'plugins'> {
   const { privateFolder, hasGate, shellScript, env } = plan;
   if (privateFolder === null) return { env };
-  // Loaded late: hooks alone do not pay for importing the HTTP server.
-  const { lodge } = require('./harness/channel.js') as typeof import('./harness/channel.js');
-  const { gateFiles } = require('./harness/gate-mod.js') as typeof import('./harness/gate-mod.js');
   const folder = lodge(guard, privateFolder, (address) => ({
     ...(hasGate && gateFiles(address)),
     ...(shellScript && { 'shell.sh': shellScript }),

@@ -41,6 +41,12 @@ pub fn spawn(work: impl Future<Output = ()> + Send + 'static) -> Result<(), Fail
 }
 
 pub async fn on_pool<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Failure> {
+    let done = on_pool_boxed(Box::new(|| Box::new(work()))).await?;
+    done.downcast().map(|done| *done).map_err(|_| Failure::Panic("a result of the wrong type".into()))
+}
+
+/// Not generic, since the addon would hold 10 KB of the runtime's code for each caller.
+async fn on_pool_boxed(work: Box<dyn FnOnce() -> Box<dyn Any + Send> + Send>) -> Result<Box<dyn Any + Send>, Failure> {
     runtime()?.spawn_blocking(work).await.map_err(failed_task)
 }
 

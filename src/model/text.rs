@@ -1,7 +1,7 @@
 //! Text as the analysis knows it: an argument, a variable's value or what goes through a pipe.
 
 use std::collections::BTreeSet;
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
 use crate::model::effect::{EffectId, Extent, Target};
@@ -22,11 +22,44 @@ pub struct Text {
 #[derive(Clone, Debug, Default)]
 pub struct Flow {
     /// The reads whose content is in the text. Where the text ends up decides how far they are exposed.
-    pub sources: BTreeSet<EffectId>,
+    pub sources: Sources,
     pub origin: Option<Origin>,
     /// What a hole stands for, where that is worked out only if something needs it.
     pub deferred: Option<Rc<Deferred>>,
     pub layout: Layout,
+}
+
+/// A set that costs nothing to copy or drop. Each word has one, and nearly all are empty.
+#[derive(Clone, Debug, Default)]
+pub struct Sources(Option<Rc<BTreeSet<EffectId>>>);
+
+impl Sources {
+    pub fn only(source: EffectId) -> Self {
+        Self(Some(Rc::new([source].into())))
+    }
+
+    fn absorb(&mut self, other: &Self) {
+        if self.is_empty() {
+            self.clone_from(other);
+        } else if !other.is_empty() {
+            self.extend(other.iter());
+        }
+    }
+}
+
+impl Deref for Sources {
+    type Target = BTreeSet<EffectId>;
+
+    fn deref(&self) -> &Self::Target {
+        static EMPTY: BTreeSet<EffectId> = BTreeSet::new();
+        self.0.as_deref().unwrap_or(&EMPTY)
+    }
+}
+
+impl DerefMut for Sources {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        Rc::make_mut(self.0.get_or_insert_default())
+    }
 }
 
 /// How much is left of the arrangement of what a hole stands for. Joined text has the last of its parts' layouts.
@@ -136,7 +169,7 @@ impl Flow {
     }
 
     pub fn absorb(&mut self, other: &Self) {
-        self.sources.extend(&other.sources);
+        self.sources.absorb(&other.sources);
         self.origin = self.origin.max(other.origin);
         self.layout = self.layout.max(other.layout);
         if let Some(Deferred::Content(more)) = other.deferred.as_deref()
@@ -183,7 +216,7 @@ impl Text {
     /// Whether the two are alike in what is known of them and in their history.
     pub fn is_same(&self, other: &Self) -> bool {
         self.known == other.known
-            && self.flow.sources == other.flow.sources
+            && *self.flow.sources == *other.flow.sources
             && self.flow.origin == other.flow.origin
             && self.flow.deferred.as_ref().map(Rc::as_ptr) == other.flow.deferred.as_ref().map(Rc::as_ptr)
     }

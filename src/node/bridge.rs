@@ -1,5 +1,6 @@
 //! Futures to promises, and the engine's calls to the user's functions.
 
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
@@ -52,18 +53,21 @@ pub fn to_json(value: impl Serialize) -> Value {
 }
 
 /// The result of `work` if it has one at once, else a promise of it. A promise costs ten times a quick decision.
-pub fn settle(
-    env: &Env,
-    work: impl Future<Output = std::result::Result<Value, Failure>> + Send + 'static,
-) -> Result<Unknown<'_>> {
-    let mut work = Box::pin(work);
-    let mut work = Box::pin(async move { engine::catching(work.as_mut()).await.map_err(thrown) });
-    if let Poll::Ready(result) = work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-        return result?.into_unknown(env);
+pub fn settle(env: &Env, work: impl Future<Output = Answered> + Send + 'static) -> Result<Unknown<'_>> {
+    settle_boxed(env, Box::pin(work))
+}
+
+type Answered = std::result::Result<Value, Failure>;
+
+/// Not generic, so that the addon holds the runtime's code for one future and not for each method's.
+fn settle_boxed(env: &Env, mut work: Pin<Box<dyn Future<Output = Answered> + Send>>) -> Result<Unknown<'_>> {
+    let at_once = pin!(engine::catching(Pin::new(&mut work))).poll(&mut Context::from_waker(Waker::noop()));
+    if let Poll::Ready(result) = at_once {
+        return result.map_err(thrown)?.into_unknown(env);
     }
     let (deferred, promise) = env.create_deferred()?;
     engine::spawn(async move {
-        let result = work.await;
+        let result = engine::catching(Pin::new(&mut work)).await.map_err(thrown);
         deferred.resolve(move |_| result);
     })
     .map_err(thrown)?;

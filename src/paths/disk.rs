@@ -186,6 +186,7 @@ impl Disk {
     pub fn kind(&self, path: &str) -> Kind {
         match self.planned.get(path) {
             Some(planned) => planned.kind,
+            None if self.visible && self.anchor.as_deref() == Some(path) => Kind::Folder,
             None if self.platform == Platform::Windows && lexical::contains("/dev", path) => Kind::Special,
             None if !self.visible || self.is_on_network(path) || path.contains(HOLE) || !self.budget.spend(1) => {
                 Kind::Unseen

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::Known;
 use crate::secrets::KnownValues;
 use crate::secrets::values::Secret;
-use crate::support::budget::Pace;
+use crate::support::budget::{Budget, Pace};
 use crate::workspace::Workspace;
 
 #[derive(Default)]
@@ -43,14 +43,14 @@ impl Vault {
         let _alone = (pace == Pace::Patient).then(|| self.refreshing.lock().unwrap_or_else(PoisonError::into_inner));
         let latest = || self.latest.lock().unwrap_or_else(PoisonError::into_inner);
         let added = || added.lock().unwrap_or_else(PoisonError::into_inner);
-        let (last, disk) = (latest().clone(), workspace.disk(pace));
+        let last = latest().clone();
         let is_current = |last: &&Arc<Snapshot>| {
-            last.added == added().len() && (freshness == Freshness::LastSeen || last.values.is_current(&disk.budget))
+            last.added == added().len() && (freshness == Freshness::LastSeen || last.values.is_current(&Budget::new(pace)))
         };
         if let Some(last) = last.as_ref().filter(is_current) {
             return Some(Arc::clone(&last.known));
         }
-        let is_first = last.is_none();
+        let (is_first, disk) = (last.is_none(), workspace.disk(pace));
         let last = last.unwrap_or_default();
         let mut values = last.values.clone();
         let newly_added = added().get(last.added..).unwrap_or_default().to_vec();

@@ -71,9 +71,11 @@ struct Local {
     is_stored: bool,
 }
 
+type Seen = Recent<String, Box<Session>, MAX_SESSIONS>;
+
 pub struct Sessions {
     journal: Mutex<Journal>,
-    seen: Mutex<Recent<String, Box<Session>, MAX_SESSIONS>>,
+    seen: Mutex<Seen>,
     local: Mutex<Recent<String, Box<Local>, MAX_SESSIONS>>,
 }
 
@@ -93,6 +95,14 @@ impl Sessions {
         pace: Pace,
         look: impl FnOnce(&Session) -> T,
     ) -> Result<T, Overrun> {
+        Ok(match self.caught_up(key, recency, pace)? {
+            Some(mut seen) => look(seen.entry(&key.text)),
+            None => look(&Session::default()),
+        })
+    }
+
+    /// The sessions with this one as current as is asked, unless nothing is known of it.
+    fn caught_up(&self, key: &SessionKey, recency: Recency, pace: Pace) -> Result<Option<MutexGuard<'_, Seen>>, Overrun> {
         let position = self.position(key);
         let mut news = None;
         if position.is_none() || recency == Recency::Latest {
@@ -103,7 +113,7 @@ impl Sessions {
         }
         let news = news.flatten();
         if position.is_none() && news.is_none() {
-            return Ok(look(&Session::default()));
+            return Ok(None);
         }
         let mut seen = held(&self.seen);
         let session = seen.entry(&key.text);
@@ -111,10 +121,10 @@ impl Sessions {
         if session.seen < position.unwrap_or(0) {
             seen.remove(&key.text);
             drop(seen);
-            return self.read(key, recency, pace, look);
+            return self.caught_up(key, recency, pace);
         }
         catch_up(session, news.unwrap_or_default());
-        Ok(look(session))
+        Ok(Some(seen))
     }
 
     pub fn commit(&self, key: &SessionKey, updates: &[Update], pace: Pace) -> Result<(), Overrun> {

@@ -1,6 +1,6 @@
 //! Lists of names, written as one string with blanks between them.
 
-const SHORT_LIST_BYTES: usize = 64;
+const SHORT_LIST_BYTES: usize = 32;
 
 pub fn lists(names: &str, name: &str) -> bool {
     find_in(names, name).is_some()
@@ -8,15 +8,17 @@ pub fn lists(names: &str, name: &str) -> bool {
 
 /// `name` as it stands in the list.
 pub fn find_in<'n>(names: &'n str, name: &str) -> Option<&'n str> {
-    let (list, (&first, _)) = (names.as_bytes(), name.as_bytes().split_first()?);
+    let (list, &first) = (names.as_bytes(), name.as_bytes().first()?);
+    let last_start = list.len().checked_sub(name.len())?;
     // Most names are in no list, and a long one is searched with vector instructions, unlike its words.
-    if list.len() > SHORT_LIST_BYTES && !names.contains(name) {
+    if last_start > SHORT_LIST_BYTES && !names.contains(name) {
         return None;
     }
     let is_blank = |at: usize| list.get(at).is_none_or(u8::is_ascii_whitespace);
-    let starts = (0..list.len()).filter(|&at| list.get(at) == Some(&first) && is_blank(at.wrapping_sub(1)));
-    let mut words = starts.filter(|at| is_blank(at + name.len())).filter_map(|at| names.get(at..at + name.len()));
-    words.find(|word| *word == name).filter(|word| !word.bytes().any(|byte| byte.is_ascii_whitespace()))
+    let starts = list.iter().take(last_start + 1).enumerate().filter(|(_, byte)| **byte == first).map(|(at, _)| at);
+    let whole = starts.filter(|&at| is_blank(at + name.len()) && is_blank(at.wrapping_sub(1)));
+    let found = whole.filter_map(|at| names.get(at..at + name.len())).find(|word| *word == name)?;
+    (!found.bytes().any(|byte| byte.is_ascii_whitespace())).then_some(found)
 }
 
 /// As [`lists`], for a noun that may be in the plural.
@@ -38,4 +40,19 @@ pub fn words_of(name: &str) -> Vec<String> {
         spaced.push(next.to_ascii_lowercase());
     }
     spaced.split(['_', '-', '.']).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_whole_word_is_listed() {
+        for list in ["rm rmdir\n  unlink", &format!("{} rm rmdir\n  unlink", "filler ".repeat(20))] {
+            for name in ["rm", "rmdir", "unlink"] {
+                assert!(super::lists(list, name), "{name}");
+            }
+            for name in ["", " ", "r", "dir", "link", "unlinks", "rm rmdir", "rm "] {
+                assert!(!super::lists(list, name), "{name}");
+            }
+        }
+    }
 }

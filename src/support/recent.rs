@@ -1,19 +1,20 @@
 //! A map that forgets what has gone longest without use.
 
 use std::borrow::Borrow;
-use std::collections::HashMap;
 use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
 
 /// Keeps at least the last `CAPACITY` entries used, and at most twice as many.
 #[derive(Clone, Debug)]
 pub struct Recent<K, V, const CAPACITY: usize> {
-    young: HashMap<K, V>,
-    old: HashMap<K, V>,
+    young: FxHashMap<K, V>,
+    old: FxHashMap<K, V>,
 }
 
 impl<K, V, const CAPACITY: usize> Default for Recent<K, V, CAPACITY> {
     fn default() -> Self {
-        Self { young: HashMap::new(), old: HashMap::new() }
+        Self { young: FxHashMap::default(), old: FxHashMap::default() }
     }
 }
 

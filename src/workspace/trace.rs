@@ -13,7 +13,7 @@ use crate::manifests::Manifest;
 use crate::model::effect::{Action, Change, Effect, EffectId, Exposure, Extent, Machine, Setting, Site, Target};
 use crate::model::rule::Rule;
 use crate::model::takes::Takes;
-use crate::model::text::{Deferred, Flow, Layout, Origin, Text, Wildcard};
+use crate::model::text::{Deferred, Flow, Layout, Origin, Sources, Text, Wildcard};
 use crate::paths::{self, Disk, Kind, Location, Pattern};
 use crate::secrets::{self, Mention};
 use crate::session::{LazyFiles, Note};
@@ -113,7 +113,7 @@ impl<'a> Trace<'a> {
     /// Records an action that yields text, and returns that text for [`Self::expose`].
     pub fn source(&mut self, action: Action, span: Span) -> Text {
         let deferred = matches!(action, Action::Environment).then(|| Deferred::Settings.into());
-        let flow = Flow { sources: [self.record(action, span)].into(), deferred, ..Flow::default() };
+        let flow = Flow { sources: Sources::only(self.record(action, span)), deferred, ..Flow::default() };
         Text { flow, span, ..Text::unknown() }
     }
 
@@ -123,7 +123,7 @@ impl<'a> Trace<'a> {
         if exposure == Exposure::Sent && text.flow.origin == Some(Origin::Shell) {
             self.record(Action::Operation(Rule::RemoteShell, Site::Local), text.span);
         }
-        for &source in &text.flow.sources {
+        for &source in text.flow.sources.iter() {
             if let Some(effect) = self.effects.get_mut(source) {
                 effect.exposure = effect.exposure.max(exposure);
                 effect.is_sent |= exposure == Exposure::Sent;
@@ -134,7 +134,7 @@ impl<'a> Trace<'a> {
     /// Notes that `text` is written to the file at this real path.
     fn note_copy(&mut self, text: &Text, path: &str) {
         self.disk.budget.pay(Cost::Word, text.flow.sources.len());
-        for &source in &text.flow.sources {
+        for &source in text.flow.sources.iter() {
             if let Some(effect) = self.effects.get_mut(source) {
                 effect.exposure = effect.exposure.max(Exposure::Copied);
                 effect.copies.extend(effect.copies.last().is_none_or(|last| last != path).then(|| path.to_owned()));

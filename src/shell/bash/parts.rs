@@ -89,11 +89,30 @@ pub fn piece(parser: &mut Parser<'_>, parts: &mut Vec<Part>, quoting: Quoting) -
             parts.push(Part::Process { list: parser.nested(substitution)?, writable: sign == '>' });
         }
         _ => {
-            parser.at += parser.rest().bytes().take_while(|&byte| is_plain(byte)).count();
+            match quoting {
+                Quoting::Double | Quoting::Heredoc => skip(parser, |byte| !matches!(byte, b'\\' | b'"' | b'`' | b'$')),
+                Quoting::None | Quoting::Loose => skip(parser, is_plain),
+            }
             push_text(parts, parser.since(start), !unquoted);
         }
     }
     parser.grow(parts.len() - before)
+}
+
+/// Reads a run of ordinary text in a word, where a slash ends nothing. So a path is copied in one piece.
+pub fn bare_text(parser: &mut Parser<'_>, parts: &mut Vec<Part>) -> Parsed<()> {
+    let (start, before) = (parser.at, parts.len());
+    skip(parser, is_bare);
+    push_text(parts, parser.since(start), false);
+    parser.grow(parts.len() - before)
+}
+
+pub fn is_bare(byte: u8) -> bool {
+    is_plain(byte) || byte == b'/'
+}
+
+fn skip(parser: &mut Parser<'_>, is_ordinary: impl Fn(u8) -> bool) {
+    parser.at += parser.rest().bytes().take_while(|&byte| is_ordinary(byte)).count();
 }
 
 fn escape(parser: &mut Parser<'_>, parts: &mut Vec<Part>, quoting: Quoting) {

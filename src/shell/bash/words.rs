@@ -48,6 +48,7 @@ pub fn word(parser: &mut Parser<'_>, place: Position) -> Parsed<Word> {
     let mut end = start;
     while let Some(byte) = parser.peek() {
         match (byte, parts.as_slice()) {
+            _ if parts::is_bare(byte) => parts::bare_text(parser, &mut parts)?,
             (b'=', _) if std::mem::take(&mut may_assign) && is_assignment_target(&parts) => {
                 parser.eat("=");
                 push_text(&mut parts, "=", false);
@@ -78,7 +79,9 @@ pub fn word(parser: &mut Parser<'_>, place: Position) -> Parsed<Word> {
     }
     parser.at = end;
     let value_at = (!target.is_empty()).then_some(target.len());
-    parts.splice(..0, target);
+    if value_at.is_some() {
+        parts.splice(..0, target);
+    }
     Ok(Word { parts, span: parser.span_from(start), value_at })
 }
 
