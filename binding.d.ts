@@ -65,7 +65,7 @@ export interface GuardedAgent {
   /** The guard. */
   guard: NativeGuard
   /** The changes. */
-  plan: { cwd: string, env: Record<string, string>, disallowedTools: string[], settings: Record<string, unknown> | null, privateFolder: string | null, hasGate: boolean, shellScript: string | null, cleansStoredSessions: boolean, sandbox: Record<string, unknown> | null }
+  plan: { cwd: string, env: Record<string, string>, disallowedTools: string[], settings: Record<string, unknown> | null, privateFolder: string | null, hasGate: boolean, needsRelay: boolean, shellScript: string | null, cleansStoredSessions: boolean, sandbox: Record<string, unknown> | null }
 }
 
 /** Which harness an event comes from, and its project's folder. */

@@ -1,6 +1,6 @@
 // The gate, through the real SDK: no secret reaches the model by any route, and the work goes on.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -249,6 +249,38 @@ describe('the channel', () => {
     };
     const { results } = await guarded(workspace, { protect, steps: [breakChannel] });
     expect(results[0]).toMatchObject({ isError: true, text: expect.stringContaining('withheld') });
+  });
+
+  test('is reached through a relay on Windows, and withholds the text once that fails', async () => {
+    const events = [];
+    const guard = createGuard({ platform: 'windows', onEvent: (event) => events.push(event) });
+    let relay;
+    const protect = (plain) => {
+      const options = guard.protect(plain);
+      relay = join(options.plugins.at(-1).path, 'relay.cjs');
+      return options;
+    };
+    const failing = bash('cat app.log; exit 3');
+    const steps = [failing, () => rmSync(relay) ?? failing];
+    const { results } = await guarded(leaky(), { protect, steps });
+    expect(events.filter(({ type }) => type === 'gate')).toMatchObject([{ coverage: 'full' }]);
+    expect(results).toMatchObject([
+      { isError: true, text: `Exit code 3\nstarted with ${HIDDEN}` },
+      { isError: true, text: expect.stringContaining('withheld') },
+    ]);
+  });
+
+  test('counts as off if the mod greets the guard but is shown no row', async () => {
+    const guard = createGuard();
+    const protect = (plain) => {
+      const options = guard.protect(plain);
+      const source = readFileSync(modOf(options), 'utf8');
+      rmSync(modOf(options));
+      writeFileSync(modOf(options), source.replace('content: { type: /^/ }', 'absent: true'));
+      return options;
+    };
+    const { results } = await guarded(leaky(), { protect, steps: [bash('cat app.log; exit 3'), bash('touch went-on')] });
+    expect(results.length).toBeLessThan(2);
   });
 
   test('is private, and answers only those who hold a ticket', async () => {

@@ -1,3 +1,4 @@
+import { utimesSync } from 'node:fs';
 import { createGuard, redactOutput } from 'hookwall';
 import { afterAll, expect, test } from 'vitest';
 import { madeUp, makeWorkspace } from './support/workspace.mjs';
@@ -93,4 +94,27 @@ test.each(['', 'a'])('a long text keeps every character, with pairs of surrogate
 
 test('what is no text is refused', async () => {
   await expect(guard.redact(42)).rejects.toThrow(/string|text/i);
+});
+
+test('an output of many blocks keeps its shape, whatever its texts hold', async () => {
+  const texts = ['', ']', '*', '"', 'a\0b', 'x'.repeat(9000), '日本語'];
+  const block = (at, secret) => ({
+    type: 'text',
+    text: at % 1000 === 0 ? secret : texts[at % texts.length].slice(0, at % 97 === 0 ? 9000 : 5),
+    ...JSON.parse('{ "__proto__": 1, "a\\u0000key": [[], {}, null, true, -1.5, 1e21] }'),
+  });
+  const response = (secret) => ({ before: 'y'.repeat(70_000), content: Array.from({ length: 5000 }, (_, at) => block(at, secret)) });
+  expect(JSON.stringify(await rewritten(response(key)))).toBe(JSON.stringify(response('[REDACTED:API_KEY]')));
+  expect(await rewritten(response('plain'))).toBeUndefined();
+});
+
+test('a value is known after its file is rewritten with the same size and time', async () => {
+  const write = (name) => {
+    workspace.write({ '.env.test': `SAME_TOKEN=${madeUp(name)}\n` });
+    utimesSync(workspace.path('.env.test'), 1e9 + 0.5, 1e9 + 0.5);
+  };
+  for (const name of ['first', 'later']) {
+    write(name);
+    expect(await guard.redact(madeUp(name))).toBe('[REDACTED:SAME_TOKEN]');
+  }
 });

@@ -10,7 +10,7 @@ import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { bash } from './support/calls.mjs';
 import { CLI } from './support/cli.mjs';
 import { runSession } from './support/sessions.mjs';
-import { makeWorkspace } from './support/workspace.mjs';
+import { madeUp, makeWorkspace } from './support/workspace.mjs';
 
 let workspace;
 let store;
@@ -172,4 +172,19 @@ describe('the store', () => {
     await makeFolder(hook, 'one', 'more');
     expect(await decide(guardOf(), 'one', 'rm -r made more')).toBe('pass');
   });
+});
+
+test("a large tree's index passes to the next process, which still finds a new secret file", async () => {
+  for (let at = 0; at < 1500; at++) mkdirSync(workspace.path(`packages/p${at}`), { recursive: true });
+  const shown = async (secret) => JSON.stringify(await hook(postToolUse('Bash', { command: 'make' }, secret, at('s'))));
+  const trees = join(store, '../trees');
+  await shown('');
+  const [saved, ...others] = readdirSync(trees).map((name) => join(trees, name));
+  expect([others, statSync(saved).mode & 0o777]).toEqual([[], 0o600]);
+
+  workspace.write({ 'packages/p1499/.env': `DEEP_TOKEN=${madeUp('deep')}\n` });
+  expect(await shown(madeUp('deep'))).toContain('[REDACTED:DEEP_TOKEN]');
+  writeFileSync(saved, readFileSync(saved).subarray(0, 5000));
+  expect(await shown(madeUp('deep'))).toContain('[REDACTED:DEEP_TOKEN]');
+  expect(JSON.parse(readFileSync(saved, 'utf8'))[0]).toBe(1);
 });

@@ -2,7 +2,7 @@
 import { after, bash, before, hookOf } from './events.mjs';
 import { guardIn } from './guard.mjs';
 import { cut, makeOutputs } from './inputs.mjs';
-import { duration, median, ratio, size, table, timeEach, timeWithHold } from './measure.mjs';
+import { count, duration, median, ratio, size, table, timeEach, timeWithHold } from './measure.mjs';
 
 /** Each size, with how many texts of it are timed. */
 const SIZES = [
@@ -39,4 +39,19 @@ export async function redact({ workspace, peers, scaled }) {
     }
   }
   table('Redaction', ['Output', 'Size', 'Median', 'Growth', 'Longest hold', 'secretlint', 'Speed-up'], rows);
+  await manyBlocks(workspace, hook, scaled(200_000));
+}
+
+async function manyBlocks(workspace, hook, length) {
+  const rows = [];
+  for (const [kind, last] of [['Nothing', 'done'], ['One secret', workspace.key]]) {
+    const textAt = (at) => (at === length - 1 ? last : `row ${at} of the report`);
+    const blocks = Array.from({ length }, (_, at) => ({ type: 'text', text: textAt(at) }));
+    const event = { ...after(before(workspace, { tool: 'mcp__app__rows', input: {} })), tool_response: blocks };
+    const runs = [];
+    while (runs.length < 5) runs.push(await timeWithHold(() => hook(event)));
+    const [times, holds] = [runs.map(({ time }) => time), runs.map(({ hold }) => hold)];
+    rows.push([kind, duration(median(times)), duration(median(holds)), duration(Math.max(...holds))]);
+  }
+  table(`An output of ${count(length)} blocks`, ['To hide', 'Median', 'Longest hold, median', 'Worst'], rows);
 }

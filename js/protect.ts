@@ -6,7 +6,7 @@ import { derived } from './functions.js';
 import { factories, type Hooks, hooksOf, uncalled } from './hooks.js';
 import { validating } from './native.js';
 import { lodge } from './harness/channel.js';
-import { gateFiles } from './harness/gate-mod.js';
+import { gateFiles, relayedGateFiles } from './harness/gate-mod.js';
 import { definedOnly } from './policy.js';
 
 interface CallerMatcher {
@@ -103,10 +103,10 @@ function cleaning(store: SessionStore, guard: NativeGuard): SessionStore {
 
 /** The options that name the agent's private files. */
 function privateOptions({ guard, plan }: GuardedAgent, options: AgentOptions): Pick<AgentOptions, 'env' | 'plugins'> {
-  const { privateFolder, hasGate, shellScript, env } = plan;
+  const { privateFolder, hasGate, needsRelay, shellScript, env } = plan;
   if (privateFolder === null) return { env };
   const folder = lodge(guard, privateFolder, (address) => ({
-    ...(hasGate && gateFiles(address)),
+    ...(hasGate && (needsRelay ? relayedGateFiles(address) : gateFiles(address))),
     ...(shellScript && { 'shell.sh': shellScript }),
   }));
   return {

@@ -95,7 +95,7 @@ export function lodge(
   const channel = channels.get(parent) ?? new Channel(parent);
   channels.set(parent, channel);
   const [ticket, folder] = [randomBytes(24).toString('hex'), mkdtempSync(`${channel.folder}/`)];
-  for (const [name, content] of Object.entries(filesFor({ socketPath: socketIn(channel.folder), ticket }))) {
+  for (const [name, content] of Object.entries(filesFor({ socketPath: socketIn(channel.folder), ticket, folder }))) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), content, { mode: 0o400 });
   }

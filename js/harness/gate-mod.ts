@@ -1,6 +1,6 @@
 // The gate: a mod that runs inside Claude Code, and has the host redact each row before it joins the conversation.
 // It is text, so that a bundler carries it along. Claude Code wants `$.x.y(…)` and `on("event", …)` spelled out.
-import { sep } from 'node:path';
+import { basename, join, sep } from 'node:path';
 
 /** How long a row waits for the host before its text is withheld. */
 const TIMEOUT_MS = 8000;
@@ -9,6 +9,8 @@ const TIMEOUT_MS = 8000;
 export interface GateAddress {
   socketPath: string;
   ticket: string;
+  /** Where its own files are. */
+  folder: string;
 }
 
 /** Each transport defines `ask`, which puts a request to the guard. */
@@ -24,12 +26,12 @@ async function ask($, request) {
 `;
 
 /** Where no guard is found at first, the hooks get no hello, and so close the same routes more strictly. */
-const throughLauncher = (launcher: string, project: string | undefined): string => `
+const throughProgram = (argv: string[], project?: string): string => `
 const PROJECT = ${JSON.stringify(project ?? null)};
 let opening;
 
 async function send($, request, root) {
-  const argv = ["node", ${JSON.stringify(launcher)}, "claude", "gate"];
+  const argv = ${JSON.stringify(argv)};
   const { exitCode, stdout } = await $.process.run(argv, { stdin: JSON.stringify({ ...request, root }) });
   if (exitCode !== 0) throw new Error("the guard did not answer");
   return JSON.parse(stdout);
@@ -47,6 +49,15 @@ async function ask($, request) {
   const root = await opening;
   return root && send($, request, root);
 }
+`;
+
+/** A program that puts its input to the guard, and prints the answer. */
+const relay = ({ socketPath, ticket }: GateAddress): string => `
+const fail = () => process.exit(1);
+const address = ${JSON.stringify({ socketPath, path: `/${ticket}`, method: 'POST' })};
+const print = (response) => (response.statusCode === 200 ? response.on("error", fail).pipe(process.stdout) : fail());
+setTimeout(fail, ${TIMEOUT_MS}).unref();
+process.stdin.pipe(require("node:http").request(address, print).on("error", fail));
 `;
 
 const source = (transport: string): string => `
@@ -107,6 +118,13 @@ function filesOf(name: string, transport: string): Record<string, string> {
 export const gateFiles = (address: GateAddress): Record<string, string> =>
   filesOf('hookwall-gate', overSocket(address));
 
+/** The same where the mod cannot use the socket itself. */
+export function relayedGateFiles(address: GateAddress): Record<string, string> {
+  // A host that has Node built in would be started a second time. A bare name could be the project's own program.
+  const argv = /^(node|bun)(\.exe)?$/i.test(basename(process.execPath)) ? [process.execPath, join(address.folder, 'relay.cjs')] : [];
+  return { ...filesOf('hookwall-gate', throughProgram(argv)), 'relay.cjs': relay(address) };
+}
+
 /** For Claude Code's own sessions: those in a project, or else all. */
 export const pluginFiles = (name: string, launcher: string, project?: string): Record<string, string> =>
-  filesOf(name, throughLauncher(launcher, project));
+  filesOf(name, throughProgram(['node', launcher, 'claude', 'gate'], project));

@@ -38,7 +38,7 @@ pub struct GuardedAgent {
     pub guard: NativeGuard,
     /// The changes.
     #[napi(
-        ts_type = "{ cwd: string, env: Record<string, string>, disallowedTools: string[], settings: Record<string, unknown> | null, privateFolder: string | null, hasGate: boolean, shellScript: string | null, cleansStoredSessions: boolean, sandbox: Record<string, unknown> | null }"
+        ts_type = "{ cwd: string, env: Record<string, string>, disallowedTools: string[], settings: Record<string, unknown> | null, privateFolder: string | null, hasGate: boolean, needsRelay: boolean, shellScript: string | null, cleansStoredSessions: boolean, sandbox: Record<string, unknown> | null }"
     )]
     pub plan: Value,
 }

@@ -12,6 +12,7 @@ use super::settings::{SIMPLE, SettingSources, Settings, is_set};
 use super::{Agent, events, gate, os_sandbox, tenants, transcripts};
 use crate::engine::{Assignee, Guard, Occasion, Scene, absolute};
 use crate::harness::CONVENTIONS;
+use crate::paths::Platform;
 use crate::policy::{self, At, Gate, Invalid, check_tool_name};
 use crate::support::names::lists;
 use crate::workspace::Environment;
@@ -73,6 +74,8 @@ pub struct Plan {
     /// Where the agent's private files go, if it is to have any.
     private_folder: Option<String>,
     has_gate: bool,
+    /// Whether the gate must start a program to reach this process. Claude Code does not let it use a named pipe.
+    needs_relay: bool,
     /// What the agent's shell is to run before each command.
     shell_script: Option<String>,
     cleans_stored_sessions: bool,
@@ -105,8 +108,7 @@ pub fn launch(base: &Guard, options: &Value) -> Result<(Agent, Plan), Invalid> {
     let (redacts, needs_files) = (base.policy.redacts, base.policy.redacts || base.is_tenant());
     // From another machine, neither the files nor this process could be reached.
     let private_folder = (needs_files && !surroundings.remote).then(|| gate::folder(&base.engine.state)).flatten();
-    // On Windows the socket is a named pipe, which Claude Code refuses a mod: every row would be withheld.
-    let has_gate = redacts && private_folder.is_some() && surroundings.platform != crate::paths::Platform::Windows;
+    let has_gate = redacts && private_folder.is_some();
     let expects_full_gate = has_gate
         && !settings.hinder_mods()
         && !options.extra_args.contains_key("safe-mode")
@@ -160,6 +162,7 @@ pub fn launch(base: &Guard, options: &Value) -> Result<(Agent, Plan), Invalid> {
         env,
         private_folder,
         has_gate,
+        needs_relay: platform == Platform::Windows,
         sandbox,
     };
     Ok((Agent::launched(guard, launched), plan))
