@@ -279,7 +279,10 @@ describe('the channel', () => {
       writeFileSync(modOf(options), source.replace('content: { type: /^/ }', 'absent: true'));
       return options;
     };
-    const { results } = await guarded(leaky(), { protect, steps: [bash('cat app.log; exit 3'), bash('touch went-on')] });
+    const { results } = await guarded(leaky(), {
+      protect,
+      steps: [bash('cat app.log; exit 3'), bash('touch went-on')],
+    });
     expect(results.length).toBeLessThan(2);
   });
 

@@ -103,7 +103,10 @@ test('an output of many blocks keeps its shape, whatever its texts hold', async 
     text: at % 1000 === 0 ? secret : texts[at % texts.length].slice(0, at % 97 === 0 ? 9000 : 5),
     ...JSON.parse('{ "__proto__": 1, "a\\u0000key": [[], {}, null, true, -1.5, 1e21] }'),
   });
-  const response = (secret) => ({ before: 'y'.repeat(70_000), content: Array.from({ length: 5000 }, (_, at) => block(at, secret)) });
+  const response = (secret) => ({
+    before: 'y'.repeat(70_000),
+    content: Array.from({ length: 5000 }, (_, at) => block(at, secret)),
+  });
   expect(JSON.stringify(await rewritten(response(key)))).toBe(JSON.stringify(response('[REDACTED:API_KEY]')));
   expect(await rewritten(response('plain'))).toBeUndefined();
 });

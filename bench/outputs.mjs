@@ -44,7 +44,10 @@ export async function redact({ workspace, peers, scaled }) {
 
 async function manyBlocks(workspace, hook, length) {
   const rows = [];
-  for (const [kind, last] of [['Nothing', 'done'], ['One secret', workspace.key]]) {
+  for (const [kind, last] of [
+    ['Nothing', 'done'],
+    ['One secret', workspace.key],
+  ]) {
     const textAt = (at) => (at === length - 1 ? last : `row ${at} of the report`);
     const blocks = Array.from({ length }, (_, at) => ({ type: 'text', text: textAt(at) }));
     const event = { ...after(before(workspace, { tool: 'mcp__app__rows', input: {} })), tool_response: blocks };

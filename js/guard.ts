@@ -27,7 +27,9 @@ const read = (policy: Policy | string): Policy => (typeof policy === 'string' ? 
 /** Output that is cut short may end in half a character, which JSON escapes in a way that the engine would reject. */
 function jsonOf(value: unknown): string {
   const json = JSON.stringify(value) ?? 'null';
-  return json.includes('\\ud') ? json.replace(/\\(?:ud[89a-f]..|(\\))/g, (kept, slash) => (slash ? kept : '\ufffd')) : json;
+  return json.includes('\\ud')
+    ? json.replace(/\\(?:ud[89a-f]..|(\\))/g, (kept, slash) => (slash ? kept : '\ufffd'))
+    : json;
 }
 
 const lastingPart = (policy: Policy): Lasting =>

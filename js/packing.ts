@@ -8,7 +8,8 @@ const STEP_VALUES = 10_000;
 const MAX_DEPTH = 128;
 const MAX_VALUES = 10_000_000;
 
-const nextTurn = (): Promise<void> => (require('node:timers/promises') as typeof import('node:timers/promises')).setImmediate();
+const nextTurn = (): Promise<void> =>
+  (require('node:timers/promises') as typeof import('node:timers/promises')).setImmediate();
 
 export interface Packed {
   shape: string;

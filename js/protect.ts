@@ -3,10 +3,10 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { GuardedAgent, NativeGuard } from '../binding.js';
 import { derived } from './functions.js';
-import { factories, type Hooks, hooksOf, uncalled } from './hooks.js';
-import { validating } from './native.js';
 import { lodge } from './harness/channel.js';
 import { gateFiles, relayedGateFiles } from './harness/gate-mod.js';
+import { factories, type Hooks, hooksOf, uncalled } from './hooks.js';
+import { validating } from './native.js';
 import { definedOnly } from './policy.js';
 
 interface CallerMatcher {

@@ -121,7 +121,9 @@ export const gateFiles = (address: GateAddress): Record<string, string> =>
 /** The same where the mod cannot use the socket itself. */
 export function relayedGateFiles(address: GateAddress): Record<string, string> {
   // A host that has Node built in would be started a second time. A bare name could be the project's own program.
-  const argv = /^(node|bun)(\.exe)?$/i.test(basename(process.execPath)) ? [process.execPath, join(address.folder, 'relay.cjs')] : [];
+  const argv = /^(node|bun)(\.exe)?$/i.test(basename(process.execPath))
+    ? [process.execPath, join(address.folder, 'relay.cjs')]
+    : [];
   return { ...filesOf('hookwall-gate', throughProgram(argv)), 'relay.cjs': relay(address) };
 }
 

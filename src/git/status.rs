@@ -32,7 +32,10 @@ pub fn changes(repository: &Repository<'_>, wanted: impl Fn(&str) -> bool) -> Re
 }
 
 /// Those of them that are between the index and the work tree, for which no commit is read.
-pub fn unstaged_changes(repository: &Repository<'_>, wanted: impl Fn(&str) -> bool) -> Reading<Vec<(String, Difference)>> {
+pub fn unstaged_changes(
+    repository: &Repository<'_>,
+    wanted: impl Fn(&str) -> bool,
+) -> Reading<Vec<(String, Difference)>> {
     let (index, mut found) = (repository.index()?, Vec::new());
     let mut path = paths::join(&repository.top, "");
     let start = path.len();

@@ -151,13 +151,7 @@ impl NativeGuard {
 
     /// The answer to an event in a harness's own format, for a guard that sees only that one.
     #[napi(catch_unwind, ts_args_type = "format: string, name: string, event: object", ts_return_type = "unknown")]
-    pub fn answer<'env>(
-        &self,
-        env: &'env Env,
-        format: String,
-        name: String,
-        event: Value,
-    ) -> Result<Unknown<'env>> {
+    pub fn answer<'env>(&self, env: &'env Env, format: String, name: String, event: Value) -> Result<Unknown<'env>> {
         settle(env, senders::answer(Arc::clone(&self.0), format, name, event))
     }
 

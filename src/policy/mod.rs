@@ -216,8 +216,8 @@ impl Compiled {
             secret_names: Arc::new(SecretNames::new(
                 PathSet::new(&secrets.files).map_err(Invalid::new).at("secrets.files")?,
                 PathSet::new(&secrets.except).map_err(Invalid::new).at("secrets.except")?,
-[secrets.files, secrets.except],
-)),
+                [secrets.files, secrets.except],
+            )),
             sandbox,
             sandbox_is_off,
             hosts: Gate {

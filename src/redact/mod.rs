@@ -107,9 +107,12 @@ impl Redactor {
 
 fn secrets_in<'k>(text: &str, known: &'k Known) -> Findings<'k> {
     let mut findings = Findings::default();
-    // Of two findings with one span the earlier names it, and a variable's name says the most.
-    known.scan(text, &mut findings);
-    shapes::scan(text, &mut findings);
+    std::thread::scope(|scope| {
+        let triggers = shapes::start(text, scope);
+        // Of two findings with one span the earlier names it, and a variable's name says the most.
+        known.scan(text, &mut findings);
+        shapes::scan(text, triggers, &mut findings);
+    });
     findings.retain_vague(|span| !text.get(span).is_some_and(|value| known.ordinary.covers(value)));
     findings
 }

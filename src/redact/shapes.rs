@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 use std::sync::LazyLock;
+use std::thread::Scope;
 
 use super::findings::Findings;
-use super::sieve::Sieve;
+use super::sieve::{Sieve, SieveSearch};
 use super::{commands, cuts, http, private_keys, tokens};
 use crate::secrets::pairs::{self, Pairs};
 use crate::secrets::values::formats::{FORMATS, Format};
@@ -95,12 +96,17 @@ fn all_triggers() -> impl Iterator<Item = Trigger> {
     all.flat_map(|(triggers, detector)| triggers.iter().map(move |text| Trigger { text, detector }))
 }
 
-pub fn scan(text: &str, findings: &mut Findings<'_>) {
-    let (triggers, sieve) = &*TRIGGERS;
+pub fn start<'s>(text: &'s str, scope: &'s Scope<'s, '_>) -> SieveSearch<'s> {
+    TRIGGERS.1.start(text.as_bytes(), scope)
+}
+
+/// `search` is what [`start`] gave for this text.
+pub fn scan(text: &str, search: SieveSearch<'_>, findings: &mut Findings<'_>) {
+    let (triggers, _) = &*TRIGGERS;
     // For each trigger, the offset before which it need not be tried again.
     let mut resume_at = [0; MAX_TRIGGERS];
     let (mut pairs, mut found) = (Pairs::new(text), Vec::new());
-    sieve.search(text.as_bytes(), &mut |number, start| {
+    search.finish(&mut |number, start| {
         let (Some(trigger), Some(resume_at)) = (triggers.get(number), resume_at.get_mut(number)) else { return };
         let hit = Hit { text, start, end: start + trigger.text.len() };
         match trigger.detector {

@@ -45,7 +45,8 @@ impl Vault {
         let added = || added.lock().unwrap_or_else(PoisonError::into_inner);
         let last = latest().clone();
         let is_current = |last: &&Arc<Snapshot>| {
-            last.added == added().len() && (freshness == Freshness::LastSeen || last.values.is_current(&Budget::new(pace)))
+            last.added == added().len()
+                && (freshness == Freshness::LastSeen || last.values.is_current(&Budget::new(pace)))
         };
         if let Some(last) = last.as_ref().filter(is_current) {
             return Some(Arc::clone(&last.known));

@@ -166,7 +166,8 @@ impl Index {
 
     fn listing(&self, folder: &Location, disk: &Disk, is_candidate: &dyn Fn(&str) -> bool) -> Arc<FolderListing> {
         let stamp = Stamp::of(&disk.origin(&folder.real));
-        if let Some(listing) = self.listings().get(&folder.written).filter(|listing| Stamp::unchanged(listing.stamp, stamp))
+        if let Some(listing) =
+            self.listings().get(&folder.written).filter(|listing| Stamp::unchanged(listing.stamp, stamp))
         {
             return Arc::clone(listing);
         }

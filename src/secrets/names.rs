@@ -150,7 +150,9 @@ pub fn is_dotenv(path: &str) -> bool {
 
 /// `.envs/.production/.postgres`, as cookiecutter-django lays them out. Conda's `.envs` holds no hidden files.
 fn is_in_dotenv_folder(path: &str) -> bool {
-    let Some((_, inside)) = path.contains("/.envs/").then(|| path.rsplit_once("/.envs/")).flatten() else { return false };
+    let Some((_, inside)) = path.contains("/.envs/").then(|| path.rsplit_once("/.envs/")).flatten() else {
+        return false;
+    };
     let name = paths::file_name(inside);
     let is_housekeeping = name.starts_with(".git") || name == ".keep" || name == ".ds_store";
     inside.split('/').count() <= 2 && !is_housekeeping && (name.starts_with('.') || !name.contains('.'))
@@ -166,7 +168,8 @@ pub fn secrecy(path: &str) -> Secrecy {
     let path = path.to_ascii_lowercase();
     let name = paths::file_name(&path);
     // Most paths have no hidden name in them, which spares the searches for those.
-    let has_hidden = path.as_bytes().array_windows().any(|pair| matches!(pair, [b'/' | 0, b'.'])) || path.starts_with('.');
+    let has_hidden =
+        path.as_bytes().array_windows().any(|pair| matches!(pair, [b'/' | 0, b'.'])) || path.starts_with('.');
     match by_name(name) {
         _ if name.ends_with(".pub") => Secrecy::None,
         _ if is_store(&path, has_hidden) || is_app_data_store(&path) => Secrecy::Certain,
@@ -337,7 +340,8 @@ pub fn usual_content(folder: &str) -> Option<&'static str> {
     if !folder.starts_with('.') || matches!(folder, ".config" | ".cache" | ".claude") {
         return None;
     }
-    let (folder, mut stores) = (folder.to_ascii_lowercase(), [".ssh/id_rsa", ".gnupg/secring.gpg"].iter().chain(STORES));
+    let (folder, mut stores) =
+        (folder.to_ascii_lowercase(), [".ssh/id_rsa", ".gnupg/secring.gpg"].iter().chain(STORES));
     stores.find_map(|store| paths::below(&folder, store).filter(|inside| !inside.is_empty()))
 }
 

@@ -102,7 +102,12 @@ impl Sessions {
     }
 
     /// The sessions with this one as current as is asked, unless nothing is known of it.
-    fn caught_up(&self, key: &SessionKey, recency: Recency, pace: Pace) -> Result<Option<MutexGuard<'_, Seen>>, Overrun> {
+    fn caught_up(
+        &self,
+        key: &SessionKey,
+        recency: Recency,
+        pace: Pace,
+    ) -> Result<Option<MutexGuard<'_, Seen>>, Overrun> {
         let position = self.position(key);
         let mut news = None;
         if position.is_none() || recency == Recency::Latest {

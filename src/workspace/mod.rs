@@ -68,7 +68,8 @@ pub struct Workspace {
 impl Workspace {
     /// `cwd` is the root unless the host named one.
     pub fn new(surroundings: &Surroundings, names: Arc<SecretNames>, cwd: &str) -> Self {
-        let Surroundings { root, home, more_roots, env, remote, platform, private_home, other_variables, .. } = surroundings;
+        let Surroundings { root, home, more_roots, env, remote, platform, private_home, other_variables, .. } =
+            surroundings;
         let disk = Disk::new(Pace::Patient, !remote, None).on(*platform, None);
         let variable = |names: &[&str]| names.iter().find_map(|name| env.get(*name).filter(|value| !value.is_empty()));
         let root = disk.locate(&Location::unknown(), root.as_deref().unwrap_or(cwd), Follow::All);
