@@ -7,7 +7,7 @@ use crate::support::names::lists;
 use crate::support::text::{after, before, run, run_back, skip_blanks, strip_any};
 
 pub const OPTIONS: &[&str] =
-    &[" -p", " -P", " -u", " -U", " -a", " -w", " -k", "--user", "--proxy-user", "\"-p", "\"-u\""];
+    &[" -p", " -P", " -u", " -U", " -a", " -A", " -w", " -k", "--auth", "--user", "--proxy-user", "\"-p", "\"-u\""];
 pub const PHRASES: &[&str] = &[" BY '", " by '", " BY \""];
 pub const DSNS: &[&str] = &["@tcp(", "@unix("];
 pub const ORACLE: &[&str] = &["sqlplus ", "oracle:thin:"];
@@ -24,11 +24,14 @@ enum PasswordPlace {
     Login(char),
 }
 
+const SAMBA: &str = "smbclient rpcclient smbcacls smbtree";
+
 /// The option, the programs or subcommands that it holds a password for, and how.
-const PLACES: [(&str, &str, PasswordPlace); 11] = [
+const PLACES: &[(&str, &str, PasswordPlace)] = &[
     (
         "-p",
-        "mysql mysqldump mysqladmin mysqlimport mysqlcheck mariadb mariadb-dump mariadb-admin 7z 7za unrar",
+        "mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlshow mysqlbinlog mysqlslap mariadb mariadb-dump \
+         mariadb-admin mariadb-import mariadb-check mariadb-show mariadb-binlog mariadb-slap 7z 7za unrar",
         PasswordPlace::Attached,
     ),
     (
@@ -36,15 +39,26 @@ const PLACES: [(&str, &str, PasswordPlace); 11] = [
         "sshpass login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell rabbitmqadmin twine",
         PasswordPlace::Password,
     ),
-    ("-P", "sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool", PasswordPlace::Password),
+    ("-P", "sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub mosquitto_rr ipmitool", PasswordPlace::Password),
     ("-a", "redis-cli valkey-cli redis-benchmark", PasswordPlace::Password),
-    ("-w", "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami add-generic-password", PasswordPlace::Password),
-    ("-k", "enc", PasswordPlace::Password),
+    (
+        "-w",
+        "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldapcompare ldapexop ldapmodrdn ldappasswd \
+         add-generic-password",
+        PasswordPlace::Password,
+    ),
+    ("-a", "ldappasswd", PasswordPlace::Password),
+    ("-k", "enc ipmitool", PasswordPlace::Password),
     ("-a", "http https xh", PasswordPlace::Login(':')),
+    ("--auth", "http https xh", PasswordPlace::Login(':')),
     ("-u", "curl", PasswordPlace::Login(':')),
+    ("-U", "curl", PasswordPlace::Login(':')),
+    ("-P", "ab", PasswordPlace::Login(':')),
+    ("-A", "ab", PasswordPlace::Login(':')),
     ("--user", "curl etcdctl", PasswordPlace::Login(':')),
     ("--proxy-user", "curl", PasswordPlace::Login(':')),
-    ("-U", "smbclient rpcclient", PasswordPlace::Login('%')),
+    ("-U", SAMBA, PasswordPlace::Login('%')),
+    ("--user", SAMBA, PasswordPlace::Login('%')),
 ];
 
 pub fn confirm_option(hit: Hit<'_>, findings: &mut Findings<'_>) -> usize {

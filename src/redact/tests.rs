@@ -72,6 +72,25 @@ fn every_format_is_found_and_named() {
     }
 }
 
+/// Each is put together as its issuer's own source does it, which the test above cannot tell from the table.
+#[test]
+fn tokens_of_several_parts_are_found_as_their_issuers_make_them() {
+    let hex = |seed, length| random(&mut Rng::with_seed(seed), Alphabet::Hex, length).to_lowercase();
+    let uuid = [hex(1, 8), hex(2, 4), hex(3, 4), hex(4, 4), hex(5, 12)].join("-");
+    let tokens = [
+        ("polar-token", format!("polar_at_u_{}", alnum(1, 43))),
+        ("polar-token", format!("polar_rt_o_{}", alnum(2, 43))),
+        ("headscale-key", format!("hskey-auth-{}-{}", hex(6, 12), hex(7, 64))),
+        ("matrix-token", format!("syt_YW5u_{}_{}", alnum(3, 20), alnum(4, 6))),
+        ("axiom-token", format!("xaat-{uuid}")),
+        ("logfire-token", format!("pylf_v1_eu_{}", alnum(5, 44))),
+        ("ory-token", format!("ory_at_{}.{}", alnum(6, 43), alnum(7, 43))),
+    ];
+    tokens.iter().for_each(|(kind, token)| assert_hidden(token, kind, &["new Client('§')"]));
+    let convex = format!("|{}", STANDARD.encode(format!(r#"{{"v2":"{}"}}"#, hex(8, 32))));
+    assert_hidden(&convex, "convex-deploy-key", &["use prod:happy-animal-123§ for it"]);
+}
+
 #[test]
 fn short_and_filler_bodies_are_not_tokens() {
     for format in FORMATS {
