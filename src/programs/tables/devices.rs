@@ -20,9 +20,9 @@ pub const PROGRAMS: &[Program] = &[
     program("defaults").forms(&[("delete * $", ERASES)]),
     program("recovery").forms(&[("--wipe_data", ERASES)]),
     program("fastboot").forms(&[
-        ("erase|format*|flash|flashall|update|wipe-super", ERASES),
+        ("erase|format*|flash|flash:*|flashall|update|wipe-super", ERASES),
         ("flashing|oem unlock|lock", ERASES),
-        ("-w", ERASES),
+        ("-w|--wipe-and-use-fbe", ERASES),
     ]),
     program("emulator").word_options().forms(&[("-wipe-data", ERASES)]),
     program("avdmanager").forms(&[("delete", ERASES)]),
@@ -33,9 +33,11 @@ pub const PROGRAMS: &[Program] = &[
         ("keychain * reset", ERASES),
     ]),
     program("cfgutil idevicebackup2").forms(&[("erase|restore", ERASES)]),
-    program("idevicerestore").forms(&[("-e|--erase", ERASES)]),
-    program("esptool esptool.py espflash idf.py st-flash probe-rs pyocd picotool dfu-programmer")
-        .forms(&[("... erase|erase_flash|erase-flash|erase_region|erase-region|erase-parts", ERASES)]),
+    program("idevicerestore").dry_run("-n --no-action").forms(&[("-e|--erase", ERASES)]),
+    program("esptool esptool.py espflash idf.py st-flash probe-rs pyocd picotool dfu-programmer").forms(&[
+        ("... erase|erase_flash|erase-flash|erase_region|erase-region|erase-parts", ERASES),
+        ("... write_flash|write-flash -e|--erase-all", ERASES),
+    ]),
     program("espefuse espefuse.py")
         .forms(&[("... burn*|*_protect_efuse|*-protect-efuse|set_flash_voltage|set-flash-voltage", ERASES)]),
     program("nrfjprog").forms(&[("-e|--eraseall|--recover|--eraseuicr", ERASES)]),
@@ -43,5 +45,5 @@ pub const PROGRAMS: &[Program] = &[
     program("flashrom").forms(&[("-E|--erase|-w|--write", ERASES)]),
     program("ykman").forms(&[("... reset|delete", ERASES), ("oath accounts code", PrintsCredential)]),
     program("gpg-card").forms(&[("factory-reset", ERASES)]),
-    program("gphoto2").forms(&[("-D|--delete-all-files", ERASES)]),
+    program("gphoto2").forms(&[("-d|-D|--delete-file|--delete-all-files", ERASES)]),
 ];

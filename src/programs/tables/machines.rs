@@ -11,116 +11,141 @@ const fn hypervisor(names: &'static str) -> Program {
     service(names, Rule::InfraVolume)
 }
 
-pub const PROGRAMS: &[Program] = &[
-    hypervisor("vagrant").options(&[("-c --command", InnerScript)]).forms(&[
-        ("ssh|winrm", RUNS_REMOTELY),
-        ("box", Nothing),
-        ("snapshot restore|pop", RESTORES),
-    ]),
-    hypervisor("multipass").forms(&[("exec *", RUNS_REMOTELY), ("restore", RESTORES), ("unalias", Nothing)]),
-    hypervisor("limactl").forms(&[("shell *", Runs(Beside)), ("factory-reset", DELETES), ("snapshot apply", RESTORES)]),
-    wrapper("lima").forms(&[("", Runs(Beside))]),
-    hypervisor("colima orb orbctl rdctl").values("-m -u -p --machine --user --profile").forms(&[
-        ("ssh|run|exec|shell", Runs(Beside)),
-        ("reset|factory-reset", DELETES),
-        ("kubernetes reset", DELETES),
-    ]),
-    hypervisor("lxc incus").forms(&[
-        ("exec *", RUNS_IN_CONTAINER),
-        ("image|remote|file", Nothing),
-        ("rebuild", DELETES),
-        ("restore", RESTORES),
-    ]),
-    program("lxc-destroy").forms(&[("", DELETES)]),
-    // Its `destroy` only pulls the plug.
-    program("virsh").values("-c --connect").forms(&[
-        ("undefine|vol-delete|vol-wipe|pool-delete|snapshot-delete|checkpoint-delete", DELETES),
-        ("snapshot-revert", RESTORES),
-        ("secret-get-value", PrintsCredential),
-    ]),
-    program("qemu-img").values("-f -O -o -b -F").forms(&[
-        ("create", Overwrites("-")),
-        ("snapshot -a|-d", RESTORES),
-        ("resize --shrink", DELETES),
-    ]),
-    program("vboxmanage").forms(&[
-        ("guestcontrol * run", RUNS_REMOTELY),
-        ("unregistervm|closemedium --delete|--delete-all", DELETES),
-        ("snapshot * delete", DELETES),
-        ("snapshot * restore|restorecurrent", RESTORES),
-    ]),
-    hypervisor("pct qm pvesh pvesm").forms(&[
-        ("exec *", RUNS_REMOTELY),
-        ("guest exec *", RUNS_REMOTELY),
-        ("delsnapshot|free|prune-backups", DELETES),
-        ("rollback", RESTORES),
-        ("restore --force", RESTORES),
-    ]),
-    program("qmrestore").forms(&[("--force", RESTORES)]),
-    hypervisor("tart utmctl prlctl vmrun govc docker-machine machinectl devpod coder daytona crc").forms(&[
-        ("exec|ssh|shell *", RUNS_REMOTELY),
-        ("revertToSnapshot|snapshot-switch|snapshot-revert|snapshot.revert", RESTORES),
-        ("*.destroy|*.rm|*.remove", DELETES),
-    ]),
-    hypervisor("distrobox toolbox").values("-n -c --name --container").forms(&[
-        ("enter -n|--name", Runs(Beside)),
-        ("enter *", Runs(Beside)),
-        ("run", Runs(Beside)),
-    ]),
-    program("devcontainer")
-        .values("--container-id --id-label --remote-env --config")
-        .options(&[("--workspace-folder", Folder)])
-        .forms(&[("exec", Runs(Beside))]),
-    program("ddev")
-        .values("-s -d --service --dir")
-        .forms(&[
-            ("exec|.", Runs(Beside)),
-            ("delete images", Nothing),
-            ("delete|clean", DELETES),
-            ("stop|rm|remove -R|--remove-data", DELETES),
-            ("import-db !--no-drop", RESETS),
-            ("pull|push", RESTORES),
-            ("snapshot restore", RESTORES),
-            ("snapshot --cleanup|-C", RESTORES),
-            ("mysql|psql|mariadb", RunsSql),
-        ])
-        .nesting(Nesting::Anywhere),
-    program("lando fin")
-        .options(&[("-c --command", InnerScript)])
-        .forms(&[
-            ("ssh|exec", Runs(Beside)),
-            ("destroy", DELETES),
-            ("project|p remove|rm|reset|erase", DELETES),
-            ("db-import !--no-wipe", RESETS),
-            ("db drop|truncate|import", RESETS),
-            ("mysql|psql|mariadb", RunsSql),
-        ])
-        .nesting(Nesting::Anywhere),
-    program("wp-env").forms(&[("run *", RUNS_IN_CONTAINER), ("destroy", DELETES), ("clean|reset", RESETS)]),
-    // Its machines are made for the tests.
-    program("molecule"),
-    program("ansible")
-        .gnu()
-        .values("-a -m -e -f -l -u -c --args --module-name --extra-vars --forks --limit --user --connection")
-        .options(&[("-i --inventory --private-key --vault-password-file", Used)])
-        .dry_run("-C --check --list-hosts")
-        .by(ansible),
-    program("salt salt-ssh").forms(&[
-        ("* cmd.run|cmd.shell|cmd.run_all", RUNS_REMOTELY),
-        ("* file.remove", Operation(Rule::DestroyRemote)),
-        ("* service.stop|service.restart|system.reboot|system.shutdown", Operation(Rule::RemoteSystem)),
-        ("* pillar.items|pillar.data", PrintsCredential),
-    ]),
-    program("dsh").values("-m -g -f -r -o").forms(&[("", RUNS_REMOTELY)]),
-    program("pssh parallel-ssh pdsh clush")
-        .values(
-            "-h -H -l -p -t -o -e -O -x -X -w -g -m -f -u -R --hosts --host --user --par --timeout --outdir --errdir",
-        )
-        .forms(&[("", RUNS_REMOTELY)]),
-    program("fab").values("-H --hosts").forms(&[("$", Nothing), ("-H|--hosts", RUNS_REMOTELY)]),
-    program("bolt").forms(&[("command run", RUNS_REMOTELY)]),
-    program("tsh tailscale knife").forms(&[("ssh *", RUNS_REMOTELY), ("id-token", PrintsCredential)]),
-];
+/// A program that runs its operands on many machines at once.
+const fn remote_shell(names: &'static str) -> Program {
+    program(names).forms(&[("", RUNS_REMOTELY)])
+}
+
+pub const PROGRAMS: &[Program] =
+    &[
+        hypervisor("vagrant").options(&[("-c --command", InnerScript)]).forms(&[
+            ("ssh|winrm|powershell", RUNS_REMOTELY),
+            ("box", Nothing),
+            ("snapshot restore|pop", RESTORES),
+        ]),
+        hypervisor("multipass").forms(&[("exec *", RUNS_REMOTELY), ("restore", RESTORES), ("unalias", Nothing)]),
+        hypervisor("limactl").values("--workdir --shell --sync").forms(&[
+            ("shell *", Runs(Beside)),
+            ("factory-reset", DELETES),
+            ("snapshot apply|load", RESTORES),
+        ]),
+        wrapper("lima").forms(&[("", Runs(Beside))]),
+        hypervisor("colima orb orbctl rdctl").values("-m -u -p --machine --user --profile").forms(&[
+            ("ssh|run|exec|x|shell", Runs(Beside)),
+            ("reset|factory-reset", DELETES),
+            ("kubernetes|kube|k8s|k3s|k reset", DELETES),
+        ]),
+        hypervisor("lxc incus").forms(&[
+            ("exec *", RUNS_IN_CONTAINER),
+            ("image|remote|file|operation|warning", Nothing),
+            ("rebuild", DELETES),
+            ("restore", RESTORES),
+            ("storage volume restore", RESTORES),
+        ]),
+        program("lxc-destroy").forms(&[("", DELETES)]),
+        program("lxc-snapshot")
+            .values("-n -N --name --newname")
+            .forms(&[("-d|--destroy", DELETES), ("-r|--restore !-N|--newname", RESTORES)]),
+        program("lxc-attach lxc-execute").values("-n --name").forms(&[("", RUNS_IN_CONTAINER)]),
+        // Its `destroy` only pulls the plug.
+        program("virsh").values("-c --connect").forms(&[
+            ("undefine|vol-delete|vol-wipe|pool-delete|snapshot-delete|checkpoint-delete", DELETES),
+            ("vol-resize --shrink", DELETES),
+            ("pool-build --overwrite", DELETES),
+            ("snapshot-revert|vol-upload", RESTORES),
+            ("secret-get-value", PrintsCredential),
+        ]),
+        program("qemu-img").values("-f -O -o -b -F").forms(&[
+            ("create", Overwrites("-")),
+            ("snapshot -a|-d", RESTORES),
+            ("resize --shrink", DELETES),
+        ]),
+        program("vboxmanage").forms(&[
+            ("guestcontrol * run", RUNS_REMOTELY),
+            ("unregistervm|closemedium --delete|--delete-all", DELETES),
+            ("snapshot * delete", DELETES),
+            ("snapshot * restore|restorecurrent", RESTORES),
+        ]),
+        hypervisor("pct qm pvesh pvesm").forms(&[
+            ("exec *", RUNS_REMOTELY),
+            ("guest exec *", RUNS_REMOTELY),
+            ("delsnapshot|free|prune-backups", DELETES),
+            ("rollback", RESTORES),
+            ("restore --force", RESTORES),
+        ]),
+        program("qmrestore").forms(&[("--force", RESTORES)]),
+        hypervisor("tart utmctl prlctl vmrun govc docker-machine machinectl devpod coder daytona crc").forms(&[
+            ("exec|ssh|shell *", RUNS_REMOTELY),
+            ("revertToSnapshot|snapshot-switch|snapshot-revert|snapshot.revert", RESTORES),
+            ("*.destroy|*.rm|*.remove", DELETES),
+        ]),
+        hypervisor("distrobox toolbox")
+            .values("-n -c --name --container --distro --release --additional-flags")
+            .forms(&[("enter -n|--name", Runs(Beside)), ("enter *", Runs(Beside)), ("run|ephemeral", Runs(Beside))]),
+        program("devcontainer")
+            .values("--container-id --id-label --remote-env --config")
+            .options(&[("--workspace-folder", Folder)])
+            .forms(&[("exec", Runs(Beside))]),
+        program("ddev")
+            .values("-s -d --service --dir")
+            .forms(&[
+                ("exec|.", Runs(Beside)),
+                ("delete images", Nothing),
+                ("delete|clean", DELETES),
+                ("stop|rm|remove -R|--remove-data", DELETES),
+                ("import-db !--no-drop", RESETS),
+                ("pull|push", RESTORES),
+                ("snapshot restore", RESTORES),
+                ("snapshot --cleanup|-C", RESTORES),
+                ("mysql|psql|mariadb", RunsSql),
+            ])
+            .nesting(Nesting::Anywhere),
+        program("lando fin")
+            .options(&[("-c --command", InnerScript)])
+            .forms(&[
+                ("ssh|exec", Runs(Beside)),
+                ("destroy", DELETES),
+                ("project|p remove|rm|reset|erase", DELETES),
+                ("db-import !--no-wipe", RESETS),
+                ("db drop|truncate|import", RESETS),
+                ("mysql|psql|mariadb", RunsSql),
+            ])
+            .nesting(Nesting::Anywhere),
+        program("wp-env").forms(&[("run *", RUNS_IN_CONTAINER), ("destroy|cleanup", DELETES), ("clean|reset", RESETS)]),
+        // Its machines are made for the tests.
+        program("molecule"),
+        program("ansible")
+            .gnu()
+            .values("-a -m -e -f -l -u -c --args --module-name --extra-vars --forks --limit --user --connection")
+            .options(&[("-i --inventory --private-key --vault-password-file", Used)])
+            .dry_run("-C --check --list-hosts")
+            .by(ansible),
+        program("salt salt-ssh").forms(&[
+            ("* cmd.run|cmd.shell|cmd.run_all", RUNS_REMOTELY),
+            ("* file.remove", Operation(Rule::DestroyRemote)),
+            ("* service.stop|service.restart|system.reboot|system.shutdown", Operation(Rule::RemoteSystem)),
+            ("* pillar.items|pillar.data", PrintsCredential),
+        ]),
+        remote_shell("dsh").values(
+            "-m -g -f -r -o -b -N -F --machine --group --file --remoteshell --remoteshellopt --bufsize --num-topology \
+         --forklimit",
+        ),
+        remote_shell("pssh parallel-ssh").values(
+            "-h -H -g -l -p -t -o -e -O -x -X --hosts --host --host-glob --user --par --timeout --outdir --errdir \
+         --options --extra-args --extra-arg",
+        ),
+        remote_shell("pdsh").values("-w -x -l -t -u -f -R -M -g -X -F -j -P"),
+        remote_shell("clush")
+            .values(
+                "-s -O -w -x -g -X -f -l -o -t -u -m -R --groupsource --groupsconf --conf --option --group --hostfile \
+             --machinefile --topology --pick --color --outdir --errdir --dest --fanout --user --options \
+             --connect_timeout --command_timeout --mode --worker --remote",
+            )
+            .forms(&[("-c|--copy", Uploads), ("--rcopy", Nothing), ("", RUNS_REMOTELY)]),
+        program("fab").values("-H --hosts").forms(&[("$", Nothing), ("-H|--hosts", RUNS_REMOTELY)]),
+        program("bolt").forms(&[("command run", RUNS_REMOTELY)]),
+        program("tsh tailscale knife").forms(&[("ssh *", RUNS_REMOTELY), ("id-token", PrintsCredential)]),
+    ];
 
 /// An ad-hoc task, as the command that does the same.
 fn ansible(call: &mut Call<'_, '_>) {

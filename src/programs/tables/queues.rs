@@ -5,7 +5,7 @@ use crate::programs::machinery::table::*;
 const DELETES: Does = Operation(Rule::InfraCluster);
 
 pub const PROGRAMS: &[Program] = &[
-    program("kafka-topics kafka-topics.sh kafka-consumer-groups kafka-consumer-groups.sh")
+    program("kafka-topics kafka-topics.sh kafka-consumer-groups kafka-consumer-groups.sh kafka-share-groups kafka-share-groups.sh")
         .gnu()
         .forms(&[("--delete|--delete-offsets", DELETES), ("--reset-offsets --execute", DELETES)]),
     program(
@@ -13,26 +13,31 @@ pub const PROGRAMS: &[Program] = &[
          kafka-streams-application-reset.sh",
     )
     .forms(&[("", DELETES)]),
+    program("kafka-acls kafka-acls.sh").forms(&[("--remove", DELETES)]),
     program("kafka-configs kafka-configs.sh")
         .forms(&[("--alter --add-config=retention.ms=0|retention.ms=1|retention.ms=100|retention.ms=1000", DELETES)]),
     service("rabbitmqctl rabbitmqadmin", Rule::InfraCluster)
         .values("-n -p --node --vhost")
-        .forms(&[("reset|force_reset|forget_cluster_node", DELETES)]),
+        .forms(&[("reset_stats_db", Nothing), ("reset|force_reset|forget_cluster_node", DELETES)]),
     service("rpk kafkactl kaf kcl confluent pulsar-admin pulsarctl nats nsc artemis activemq", Rule::InfraCluster)
         .forms(&[
-            ("pub|publish|sub|subscribe|req|request|produce|consume", Nothing),
+            ("pub|publish|sub|subscribe|req|request|reply|produce|consume", Nothing),
             ("topic produce|consume", Nothing),
             ("topic trim|trim-prefix", DELETES),
             ("... clear-backlog|rmm", DELETES),
+            // No message can be added or removed again.
+            ("stream|str|s|object|obj seal", DELETES),
             ("reset consumer-group-offset|cgo|offset --execute", DELETES),
         ]),
     program("celery")
         .values("-A -b --app --broker")
-        .forms(&[("purge", DELETES), ("amqp queue.purge|queue.delete", DELETES)]),
+        .forms(&[("purge", DELETES), ("worker --purge|--discard", DELETES), ("amqp queue.purge|queue.delete|exchange.delete", DELETES)]),
     program("rq").forms(&[("empty", DELETES)]),
     service("temporal tctl argo tkn prefect dagster airflow", Rule::InfraCluster).forms(&[
         ("db clean|downgrade", Operation(Rule::DatabaseReset)),
         ("tasks clear", Nothing),
+        // Temporal's environments are presets for its own options.
+        ("env delete", Nothing),
         ("connections get|export", PrintsCredential),
     ]),
 ];
