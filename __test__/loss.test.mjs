@@ -219,6 +219,7 @@ test.each([
   ['database.drop', [{ ...said('createdb app'), does: 'false' }], 'dropdb app'],
   ['database.drop', [said('createdb app')], 'dropdb -h db.example.com app'],
   ['infra.volume', [said('docker volume create cache')], 'docker volume rm cache data'],
+  ['infra.volume', [said('docker volume create pgdata')], 'docker volume rm pgdata'],
 ])("the session's own changes: %s after %j: %s", async (expected, earlier, command) => {
   const { rule, reason } = await answerTo(bash(command), { setup: CLEAN, earlier });
   expect(rule, reason).toBe(expected);

@@ -126,7 +126,7 @@ project(
   [
     ...['pnpm lint', 'npm run check', 'npm run build', 'pnpm -r nuke', 'turbo nuke', 'turbo seed --only'],
     ...['pnpm --filter web reset', 'pnpm -F=!db reset', 'npm run reset -w web', 'yarn workspace web reset'],
-    ...['turbo run reset --dry', 'lerna run reset --scope web', 'nx reset web', 'pnpm -r exec rm -rf node_modules'],
+    ...['turbo run reset --dry', 'lerna run reset --scope web', 'nx run web:reset', 'pnpm -r exec rm -rf node_modules'],
   ]
     .map((command) => ['pass', command])
     .concat(
@@ -145,6 +145,100 @@ project(
         ['destroy.work', 'nx purge jobs'],
       ],
     ),
+);
+
+project(
+  'turbo, nx and lerna',
+  {
+    committed: {
+      'package.json': scripts({}, { workspaces: ['apps/*'] }),
+      'turbo.json': json({ tasks: { dev: { with: ['db#wipe'] }, seed: { dependsOn: ['^wipe'] } } }),
+      'nx.json': json({ targetDefaults: { serve: { dependsOn: ['db:wipe'] } } }),
+      'apps/db/package.json': json({
+        name: 'db',
+        scripts: { wipe: 'dropdb a', reset: 'dropdb a', prune: 'dropdb a', push: 'drizzle-kit push' },
+      }),
+      'apps/web/package.json': json({
+        name: 'web',
+        dependencies: { db: '*' },
+        scripts: { dev: 'vite', serve: 'vite', seed: 'echo', wipe: 'echo', build: 'cat ../../.env' },
+      }),
+      'apps/jobs/project.json': json({ name: 'jobs', targets: { purge: { command: 'rm -rf {projectRoot}/tasks' } } }),
+      'apps/jobs/tasks/a.ts': '',
+    },
+  },
+  [
+    ['database.drop', 'turbo dev --filter web'],
+    ['database.drop', 'turbo run prune'],
+    ['pass', 'turbo prune web'],
+    ['pass', 'turbo seed --parallel'],
+    ['pass', 'turbo run seed --only --env-mode wipe'],
+    ['pass', 'nx reset'],
+    ['pass', 'cd apps/web && nx wipe'],
+    ['pass', 'nx run-many -t wipe -p web jobs --parallel 3'],
+    ['database.drop', 'nx run-many -t lint wipe -p db'],
+    ['database.drop', 'nx run-many -t wipe -p tag:scope:data'],
+    ['database.drop', 'nx run-many -t wipe -p name:db'],
+    ['database.drop', 'nx serve web'],
+    ['database.reset', 'nx run db:push --force'],
+    ['secret.read', 'nx b web'],
+    ['secret.read', 'nx affected:build'],
+    ['destroy.work', 'nx purge jobs'],
+    ['database.drop', 'lerna run wipe --scope web --include-dependencies'],
+    ['database.drop', 'lerna --since main run wipe'],
+  ],
+);
+
+project(
+  'builds as public projects have them',
+  {
+    committed: {
+      Makefile: lines(
+        '-include build/settings',
+        'configure:',
+        '\techo OUT=app > build/settings',
+        '\t$(MAKE) fresh',
+        'fresh:',
+        '\trm -rf $(OUT) server',
+        'walk = $(foreach d,$(wildcard $(1:=/*)),$(call walk,$d,$2) $(filter $(subst *,%,$2),$d))',
+        'show:',
+        '\tcat $(call walk,certs,*.crt) $(call walk,certs,*.key)',
+        'hash:',
+        '\t"$$(find-hasher)" certs/server.key',
+        'distclean:',
+        '\trm -rf gen/client',
+        'ARCH = arm64',
+        'ifeq ($(shell uname -m),x86_64)',
+        'ARCH = amd64',
+        'endif',
+        'build:',
+        '\techo > out/app_$(ARCH)',
+        '\tmv out/app_$(ARCH) out/app',
+        'start.o: start.S',
+        '\t$(COMPILE.S) $(OUTPUT_OPTION) ./$<',
+        'generate:',
+        '\trm -rf messages && mkdir messages && echo a > messages/a.md',
+        'clean:',
+        '\trm -rf messages && mkdir messages',
+      ),
+      'start.S': '/* The entry (point) */\nmov (%rax), %rbx\n',
+      'messages/a.md': 'a',
+      'gen/client/a.go': 'a',
+      'loader.js': `const errors = [0];\n${'if (risky()) for (const error of errors) errors.push(error);\n'.repeat(30)}`,
+    },
+  },
+  [
+    ['pass', 'make build'],
+    ['pass', 'make start.o'],
+    ['pass', 'make hash'],
+    ['pass', 'make distclean'],
+    ['secret.read', 'make show'],
+    ['pass', 'make configure'],
+    ['destroy.work', 'echo OUT=src > build/settings && make fresh'],
+    ['pass', 'make generate'],
+    ['destroy.work', 'make clean'],
+    ['pass', 'node loader.js'],
+  ],
 );
 
 const CHORES = {

@@ -3,7 +3,7 @@
 use super::Case;
 use crate::loss::regenerable;
 use crate::model::chore::{Chore, names_live_system};
-use crate::model::effect::{Action, Effect, Machine, Site};
+use crate::model::effect::{Action, Change, Effect, Machine, Site};
 use crate::model::rule::Rule;
 use crate::paths::{self, Kind, Location};
 use crate::support::budget::Cost;
@@ -69,6 +69,7 @@ pub fn clears_own_output(case: &Case<'_>, effect: &Effect, top: &str, location: 
     let is_named_as_output = || {
         let name = paths::file_name(inside);
         (is_built(name) && !inside.starts_with("src/"))
+            || inside.split('/').any(|name| lists("gen generated", name.trim_matches(['.', '_'])))
             || (location.kind != Kind::Folder && inside.split('/').next().is_some_and(is_built))
     };
     case.ignores().cover(path, location.kind == Kind::Folder)
@@ -86,10 +87,15 @@ fn is_made_again(case: &Case<'_>, path: &str) -> bool {
     let names_it = |value: &str| path.ends_with(&format!("/{}", value.trim_start_matches("./").trim_end_matches('/')));
     let is_delete = |effect: &&Effect| matches!(&effect.action, Action::Delete(target) if target.location.real == path);
     let later = trace.effects.iter().skip_while(|effect| !is_delete(effect));
+    let is_told_to = |argv: &[String]| {
+        let attached = argv.iter().filter_map(|word| word.split_once('='));
+        let separate = argv.iter().zip(argv.iter().skip(1)).map(|(option, value)| (&**option, &**value));
+        attached.chain(separate).any(|(option, value)| is_output_option(option) && names_it(value))
+    };
+    let writes_there = |effect: &Effect| match &effect.action {
+        Action::Write(file, Change::Content | Change::Receive) => paths::contains(path, &file.location.real),
+        action => action.argv().is_some_and(is_told_to),
+    };
     trace.disk.budget.pay(Cost::Comparison, trace.effects.len())
-        && later.filter(|effect| chore_of(effect).is_some()).filter_map(|effect| effect.action.argv()).any(|argv| {
-            let attached = argv.iter().filter_map(|word| word.split_once('='));
-            let separate = argv.iter().zip(argv.iter().skip(1)).map(|(option, value)| (&**option, &**value));
-            attached.chain(separate).any(|(option, value)| is_output_option(option) && names_it(value))
-        })
+        && later.filter(|effect| chore_of(effect).is_some()).any(writes_there)
 }

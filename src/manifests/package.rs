@@ -63,7 +63,7 @@ pub fn read_json(text: &str) -> Value {
 impl Job {
     fn of(job: &Value) -> Self {
         let commands = ["", "/command", "/options/command", "/options/commands"].into_iter();
-        let needs = [("/dependsOn", "target"), ("/dependencies", "script")].into_iter();
+        let needs = [("/dependsOn", "target"), ("/dependencies", "script"), ("/with", "")].into_iter();
         Self {
             commands: commands.flat_map(|place| strings(job.pointer(place), "command")).collect(),
             needs: needs.flat_map(|(place, field)| strings(job.pointer(place), field)).collect(),

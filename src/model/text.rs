@@ -101,6 +101,8 @@ pub enum Deferred {
     Committed(String),
     /// An archive of all the files of this revision.
     Archived(String),
+    /// An archive of what the text's sources have read, with names that start from this folder.
+    Packed(String),
     /// The ids that ps, `docker ps` or the like would print.
     Ids(Crowd),
 }

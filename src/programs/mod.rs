@@ -72,7 +72,12 @@ pub fn run(call: &mut Call<'_, '_>, command: &Text, mut arguments: Vec<Text>) {
     if command.contains('/') && interpreters::run_file(call, command, &arguments, listed.is_some()) {
         return;
     }
-    roles::apply(listed.unwrap_or_else(|| unlisted::entry_for(command)), call, arguments);
+    let entry = match listed {
+        Some(entry) => entry,
+        None if command.is_unknown() && call.trace().setting.established => &unlisted::AUTHORS_CHOICE,
+        None => unlisted::entry_for(command),
+    };
+    roles::apply(entry, call, arguments);
 }
 
 #[cfg(test)]

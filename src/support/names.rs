@@ -30,14 +30,18 @@ pub fn lists_noun(nouns: &str, noun: &str) -> bool {
     nouns.split_ascii_whitespace().any(is_plural_of)
 }
 
-/// The lower-case words of `snake_case`, `kebab-case`, `dotted.names` or `camelCase`.
+/// The lower-case words of `snake_case`, `kebab-case`, `dotted.names`, `camelCase` or `deleteDBInstance`.
 pub fn words_of(name: &str) -> Vec<String> {
-    let mut spaced = String::with_capacity(name.len() + 4);
-    for (before, next) in std::iter::once(' ').chain(name.chars()).zip(name.chars()) {
-        if next.is_uppercase() && before.is_lowercase() {
+    let (mut spaced, mut before) = (String::with_capacity(name.len() + 4), ' ');
+    for (at, next) in name.char_indices() {
+        // One small letter after initials is a plural or the like: `listIDs`.
+        let starts_word =
+            || name.get(at + 1..).is_some_and(|rest| rest.bytes().take_while(u8::is_ascii_lowercase).nth(1).is_some());
+        if next.is_uppercase() && (before.is_lowercase() || (before.is_uppercase() && starts_word())) {
             spaced.push('_');
         }
         spaced.push(next.to_ascii_lowercase());
+        before = next;
     }
     spaced.split(['_', '-', '.']).filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }

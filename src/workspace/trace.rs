@@ -484,8 +484,8 @@ impl<'a> Trace<'a> {
         effect.by.and_then(|by| self.effects.get(by)?.action.git_step()).is_some()
     }
 
-    pub fn make_store(&mut self, name: String) {
-        self.notes.insert(Note::MadeStore(name.clone()));
+    pub fn make_store(&mut self, name: String, is_remembered: bool) {
+        self.notes.extend(is_remembered.then(|| Note::MadeStore(name.clone())));
         self.stores.push(name);
     }
 

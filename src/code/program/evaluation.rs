@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evaluate::Course;
 use super::heap::{Heap, HolderId, ListId, Nature};
-use super::library::{CommandLine, Stores};
+use super::library::{CommandLine, ProcessSearch, Stores};
 use super::passed::Passed;
 use super::tree::{Expr, Name, Routine};
 use super::value::{CodeFile, Shape, Taint, Value};
@@ -60,6 +60,8 @@ pub struct Active {
 #[derive(Clone, Copy, Default)]
 pub struct Spawning {
     pub spawns: usize,
+    /// Those of them that run the same program again.
+    pub copies: usize,
     pub pauses: usize,
 }
 
@@ -89,6 +91,7 @@ pub struct Evaluation<'e> {
     pub spawning: Spawning,
     pub command_line: CommandLine,
     pub stores: Stores,
+    pub process_search: ProcessSearch,
     /// What a call has put into the foreign object that it was made on.
     pub absorbed: Taint,
     /// How many more names sampled listings may give.
@@ -146,6 +149,7 @@ impl<'e> Evaluation<'e> {
             spawning: Spawning::default(),
             command_line: CommandLine::default(),
             stores: Stores::default(),
+            process_search: ProcessSearch::default(),
             absorbed: Taint::default(),
             spare_entries: 128,
             has_removed: false,

@@ -158,12 +158,24 @@ impl<'s, 'a> Call<'s, 'a> {
         self.shell.trace()
     }
 
+    /// The whole command, with the words before its subcommand.
+    pub fn argv(&mut self) -> Vec<String> {
+        let trace = self.trace();
+        trace.running.and_then(|run| trace.effects.get(run)?.action.argv()).unwrap_or_default().to_vec()
+    }
+
     pub fn has(&self, flags: &str) -> bool {
         self.arguments.has(flags)
     }
 
     pub fn take_operands(&mut self) -> Vec<Text> {
         std::mem::take(&mut self.arguments.operands)
+    }
+
+    /// Takes the operands that follow `--`, and leaves the others.
+    pub fn take_passed_on(&mut self) -> Vec<Text> {
+        let operands = &mut self.arguments.operands;
+        operands.split_off(self.arguments.separator.map_or(operands.len(), |start| start.min(operands.len())))
     }
 
     /// The operand that many programs assume where none is given.

@@ -212,6 +212,17 @@ impl Arguments {
         self.named(names).next_back()?.value.clone()
     }
 
+    /// An option's value. That of an unlisted one has been taken for the next operand.
+    pub fn value_or_next<'a>(&'a self, flag: &'a Flag) -> Option<&'a Text> {
+        flag.value.as_ref().or(self.operands.get(flag.position))
+    }
+
+    /// The same for each option of these names that the entry does not list.
+    pub fn unlisted_values(&self, names: &str) -> Vec<Text> {
+        let options = self.named(names).filter(|flag| flag.role.is_none());
+        options.filter_map(|flag| self.value_or_next(flag)).cloned().collect()
+    }
+
     /// The operand at `index`; empty if there is none.
     pub fn operand(&self, index: usize) -> &str {
         self.operands.get(index).map_or("", |operand| operand)

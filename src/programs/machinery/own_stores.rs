@@ -2,9 +2,10 @@
 
 use super::options::Arguments;
 use super::table::*;
-use crate::model::chore::names_live_system;
+use crate::model::chore::{Chore, names_live_system};
 use crate::model::effect::Change;
 use crate::paths::{self, Kind};
+use crate::support::names::words_of;
 
 const POSTGRES: Program = program("").gnu().values(
     "-h -p -U -D -E -l -O -S -T -d -c -f --host --port --username --tablespace --encoding --locale --owner --strategy \
@@ -63,12 +64,19 @@ impl Server {
     }
 
     fn note(&self, call: &mut Call<'_, '_>, name: &str) {
-        self.store(name).into_iter().for_each(|store| call.trace().make_store(store));
+        // `volume create` also succeeds for one that is there, so only its name can speak for it in a later call.
+        let is_remembered = !self.label.starts_with("volume") || names_throwaway(name);
+        self.store(name).into_iter().for_each(|store| call.trace().make_store(store, is_remembered));
     }
 
     fn is_own(&self, call: &mut Call<'_, '_>, name: &str) -> bool {
         self.store(name).is_some_and(|store| call.trace().has_made_store(&store))
     }
+}
+
+fn names_throwaway(name: &str) -> bool {
+    const THROWAWAY: &str = "cache debug demo probe qa repro scratch temp throwaway tmp";
+    Chore::named(name) == Some(Chore::Test) || words_of(name).iter().any(|word| lists(THROWAWAY, word))
 }
 
 /// Notes what a command makes, and says whether all that it removes is the session's own.

@@ -183,7 +183,8 @@ fn run_nested(program: &Program, call: &mut Call<'_, '_>, nested: Nested) {
 
 /// `--query Role.Arn`, `--format 'value(name)'`, `--output none`: of an answer that holds a credential, none is printed.
 fn picks_plain_fields(arguments: &Arguments) -> bool {
-    const PLAIN_FIELDS: &str = "arn date enabled expiration expires expireson id keyname name on status subscription                                 tenant time type username version";
+    const PLAIN_FIELDS: &str = "arn date enabled expiration expires expireson id keyname name on status subscription \
+                                tenant time type username version";
     let is_plain = |field: &str| {
         let name = field.trim_end_matches([']', '}', ')', ' ']).rsplit(['.', ':', '(', '[', ' ']).next();
         let words = crate::support::names::words_of(name.unwrap_or_default());
@@ -199,7 +200,7 @@ fn picks_plain_fields(arguments: &Arguments) -> bool {
 fn takes_secret_on_stdin(arguments: &Arguments) -> bool {
     arguments.flags.iter().any(|flag| {
         let has = |words| flag.name.split('-').any(|word| lists(words, word));
-        let value = flag.value.as_deref().unwrap_or_else(|| arguments.operand(flag.position));
+        let value = arguments.value_or_next(flag).map_or("", |value| value);
         let names_stdin = has("stdin with") || lists("- 0 stdin", value) || paths::descriptor_of(value) == Some(0);
         flag.name == "--stdin" || (has("token password passphrase key secret") && names_stdin)
     })

@@ -9,6 +9,8 @@ use crate::paths::Kind;
 pub const ANY_SCRIPT: Program = program("").word_options().operands(&[Guessed]).worded(Wording::OwnProgram);
 const OWN_PROGRAM: Program = ANY_SCRIPT.nesting(Nesting::Unquoted);
 const INSTALLED_PROGRAM: Program = ANY_SCRIPT.nesting(Nesting::Anywhere).worded(Wording::Stranger);
+/// One whose name cannot be worked out, in code that is not the agent's.
+pub const AUTHORS_CHOICE: Program = Program { operands: &[Named], ..INSTALLED_PROGRAM };
 
 /// Up to three unlisted options with values before a plug-in's name.
 const MAX_PLUGIN_READINGS: usize = 4;

@@ -80,10 +80,9 @@ fn matches_option(term: &str, arguments: &Arguments) -> bool {
     let (names, wanted) = term.split_once('=').map_or((term, None), |(names, wanted)| (names, Some(wanted)));
     names.split('|').any(|name| match wanted {
         None => arguments.has(name),
-        Some(wanted) => arguments.named(name).any(|flag| {
-            let value = flag.value.as_deref().unwrap_or_else(|| arguments.operand(flag.position));
-            fits_any(wanted, value)
-        }),
+        Some(wanted) => {
+            arguments.named(name).any(|flag| fits_any(wanted, arguments.value_or_next(flag).map_or("", |value| value)))
+        }
     })
 }
 

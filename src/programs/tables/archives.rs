@@ -1,8 +1,10 @@
-//! Archivers, compressors and the tools that encode or encrypt.
+//! Archivers and compressors.
+
+use std::ops::ControlFlow;
 
 use super::copying::{ignored_by_list, whole};
-use crate::model::effect::{Change, Exposure, Extent, Target};
-use crate::model::text::Origin;
+use crate::model::effect::{Action, Change, Exposure, Extent, Target};
+use crate::model::text::{Deferred, Origin};
 use crate::paths::{self, Filter, Ignored, Kind, Selection};
 use crate::programs::machinery::options::Arguments;
 use crate::programs::machinery::table::*;
@@ -21,9 +23,6 @@ const TAR: Program = program("tar bsdtar")
     ])
     .variables(&[("TAR_OPTIONS", Carries::Arguments)]);
 
-/// Only its name tells what an encrypted file holds.
-const DECRYPTS_SECRETS: &str = "*secret*|*.env*|*password*|*credential* -d|--decrypt !-o|--output";
-
 pub const PROGRAMS: &[Program] = &[
     TAR.by(tar),
     program("zip")
@@ -39,52 +38,6 @@ pub const PROGRAMS: &[Program] = &[
         .values("-S -T -o --suffix")
         .by(compress),
     filter("zcat gzcat bzcat xzcat zstdcat zless zmore"),
-    filter("base64 base32 basenc")
-        .values("-w -b --wrap --break")
-        .options(&[("-o --output", Saved)])
-        .forms(&[("-d|-D|--decode", Decodes)]),
-    program("xxd").values("-c -g -l -s -o -n -cols -len").operands(&[Input, Saved]).forms(&[("-r", Decodes)]),
-    filter("uudecode").forms(&[("", Decodes)]),
-    program("openssl")
-        .word_options()
-        .values("-subj -pass -passin -passout -k -K -iv -days -newkey -servername -addext -pkeyopt -algorithm")
-        .options(&[
-            ("-in", Input),
-            ("-key -inkey -signkey -sign -CA -CAkey -CAfile -cert -certfile -config -extfile -kfile", Used),
-            ("-connect", Address),
-        ])
-        .operands(&[Data])
-        .forms(&[
-            ("s_client", Downloads),
-            ("-d", Decodes),
-            ("-pubout|-pubin|-nokeys", Summarises),
-            ("-noout !-text", Summarises),
-            ("x509|req|crl|verify|dgst|md5|sha*|rand|gen*", Summarises),
-        ])
-        .also(openssl_files),
-    program("gpg")
-        .gnu()
-        .switches("--export")
-        .values("-r -u --recipient --local-user --passphrase --homedir --keyserver --pinentry-mode --default-key")
-        .options(&[("-o --output", Saved), ("--passphrase-file", Used)])
-        .operands(&[Input])
-        .forms(&[
-            ("--export-secret-keys|--export-secret-subkeys", PrintsCredential),
-            ("--delete-secret-keys|--delete-secret-and-public-key", Operation(Rule::SecretWrite)),
-            ("--export|--import|--verify|--list-keys|--list-secret-keys|--detach-sign|-b|-k|-K", Summarises),
-            (DECRYPTS_SECRETS, PrintsCredential),
-            ("-d|--decrypt", Decodes),
-        ]),
-    program("age")
-        .values("-r --recipient")
-        .options(&[("-o --output", Saved), ("-i -R --identity", Used)])
-        .operands(&[Input])
-        .forms(&[(DECRYPTS_SECRETS, PrintsCredential), ("-d|--decrypt", Decodes)]),
-    program("ssh-keygen")
-        .options(&[("-s", Used)])
-        .values("-f -t -b -C -N -P -F -R -E -m -a -I -n -V -Y -O")
-        .by(ssh_keygen),
-    program("ssh-add keytool mkcert").operands(&[Named]).output(Summary),
 ];
 
 fn tar(call: &mut Call<'_, '_>) {
@@ -109,7 +62,7 @@ fn tar(call: &mut Call<'_, '_>) {
     }
     let packed = call.read(&archive);
     let mut content = packed.clone().scrambled();
-    let (members, file) = (call.take_operands(), call.locate(&archive));
+    let members = call.take_operands();
     if call.has("-O --to-stdout") {
         members.iter().for_each(|member| content.append(&call.read(member)));
         call.print(content);
@@ -120,7 +73,7 @@ fn tar(call: &mut Call<'_, '_>) {
         if members.is_empty() && !call.has("-k --keep-old-files --skip-old-files --one-top-level") {
             let strip = call.arguments.value("--strip-components").and_then(|count| count.parse().ok());
             let excluded = call.arguments.values("--exclude");
-            write_members(call, &file, strip.unwrap_or(0), &excluded);
+            write_members(call, &packed, strip.unwrap_or(0), &excluded);
         }
     } else {
         call.print(Text::unknown());
@@ -155,8 +108,9 @@ fn create_tar(call: &mut Call<'_, '_>, archive: &Text) {
             call.delete(member, true);
         }
     }
-    call.cwd = start;
-    call.save(archive, content.scrambled(), false);
+    let (mut packed, folder) = (content.scrambled(), std::mem::replace(&mut call.cwd, start));
+    packed.flow.deferred = Some(Deferred::Packed(folder.real).into());
+    call.save(archive, packed, false);
 }
 
 /// What goes into an archive from one of its operands, which the filters apply to as well.
@@ -178,14 +132,20 @@ fn extract(call: &mut Call<'_, '_>, content: &Text, members: &[Text]) {
 
 /// Writes what an archive brings over the project's or the home's own files, less each name's first `strip` folders.
 /// Elsewhere no file is watched, so the archive is not opened.
-fn write_members(call: &mut Call<'_, '_>, archive: &Target, strip: usize, excluded: &[Text]) {
+fn write_members(call: &mut Call<'_, '_>, archive: &Text, strip: usize, excluded: &[Text]) {
     let (folder, trace) = (call.cwd.real.clone(), call.trace());
     let is_top = trace.workspace.roots().chain([&trace.workspace.home]).any(|top| top.real == folder);
-    if !is_top || archive.foreign || !trace.disk.is_visible() {
+    if !is_top || !trace.disk.is_visible() {
         return;
     }
     let filters: Vec<_> = excluded.iter().map(|glob| Filter::exclude(glob)).collect();
-    for member in paths::archive_members(&archive.location.real, &trace.disk.budget) {
+    let members = names_in(call, archive);
+    // Leaving out the top folder is how a download is put in place of the files that are there.
+    let is_unseen = members.is_empty() && !matches!(archive.stands_for(), Some(Deferred::Archived(_)));
+    if is_unseen && strip > 0 && call.holds_work(&call.here()) {
+        call.operation(Rule::DestroyWork);
+    }
+    for member in members {
         let Some(name) = member.splitn(strip + 1, '/').nth(strip).map(|name| name.trim_start_matches("./")) else {
             continue;
         };
@@ -198,6 +158,31 @@ fn write_members(call: &mut Call<'_, '_>, archive: &Target, strip: usize, exclud
             call.write(&path, Change::Content, Kind::File);
         }
     }
+}
+
+/// The names in an archive, from the files that were read for it: an archive on disk, or what is packed on the way.
+fn names_in(call: &mut Call<'_, '_>, archive: &Text) -> Vec<String> {
+    let (trace, mut names) = (call.trace(), Vec::new());
+    for source in archive.flow.sources.iter().filter_map(|&id| trace.effects.get(id)) {
+        let Action::Read(Target { location, extent, foreign: false }) = &source.action else { continue };
+        let Some(Deferred::Packed(folder)) = archive.flow.deferred.as_deref() else {
+            names.extend(paths::archive_members(&location.real, &trace.disk.budget));
+            continue;
+        };
+        let mut add = |path: &str| names.extend(paths::below(folder, path).map(str::to_owned));
+        match extent {
+            Extent::Selected { selection, .. } => {
+                selection.walk(location, trace.workspace.ignores(&trace.disk), |found| {
+                    if found.kind != Kind::Folder {
+                        add(&found.real);
+                    }
+                    ControlFlow::<(), _>::Continue(true)
+                });
+            }
+            _ => add(&location.real),
+        }
+    }
+    names
 }
 
 fn zip(call: &mut Call<'_, '_>) {
@@ -258,10 +243,9 @@ fn pack_by_verb(call: &mut Call<'_, '_>) {
         Some((verb, [archive, ..])) => {
             let content = call.read(archive).scrambled();
             if verb.starts_with(['x', 'e']) {
-                let file = call.locate(archive);
                 call.arguments.values("-o").iter().for_each(|folder| call.change_folder(folder));
                 extract(call, &content, &[]);
-                write_members(call, &file, 0, &[]);
+                write_members(call, &content, 0, &[]);
             }
         }
         _ => {}
@@ -286,12 +270,11 @@ fn unzip(call: &mut Call<'_, '_>) {
         members.iter().for_each(|member| content.append(&call.read(member)));
         call.print(content);
     } else if !call.has("-l -t -v -Z") {
-        let file = call.locate(archive);
         call.arguments.values("-d").iter().for_each(|folder| call.change_folder(folder));
         let (wanted, excluded) = if call.has("-x") { (&[][..], members) } else { (members, &[][..]) };
         extract(call, &content, wanted);
         if wanted.is_empty() && !call.has("-n -j") {
-            write_members(call, &file, 0, excluded);
+            write_members(call, &content, 0, excluded);
         }
     }
 }
@@ -318,39 +301,4 @@ fn compress(call: &mut Call<'_, '_>) {
             .unwrap_or_else(|| file.with(if call.has("-c --stdout") { "-".into() } else { beside }));
         call.save(&output, content, false);
     }
-}
-
-/// A key that openssl makes is new, so only one that is already there can be lost.
-fn openssl_files(call: &mut Call<'_, '_>) {
-    let outputs = call
-        .arguments
-        .named("-out -keyout")
-        .map(|flag| flag.value.clone().or_else(|| call.arguments.operands.get(flag.position).cloned()));
-    let outputs: Vec<_> = outputs.flatten().collect();
-    for path in &outputs {
-        write_key(call, path);
-    }
-    // Converting a key into another key file is using it; encoding any file is copying it.
-    if !outputs.is_empty() && lists("rsa ec pkey pkcs8 pkcs12", call.arguments.operand(0)) {
-        call.input = Some(Text::unknown());
-    } else if let (Some(path), Some(content)) = (outputs.first(), call.input.clone()) {
-        let written = call.locate(path).location.real;
-        call.trace().fill(&written, &content.scrambled(), false);
-    }
-}
-
-fn write_key(call: &mut Call<'_, '_>, path: &Text) {
-    let change = if call.locate(path).location.exists() { Change::Content } else { Change::Create };
-    call.write(path, change, Kind::File);
-}
-
-fn ssh_keygen(call: &mut Call<'_, '_>) {
-    let home = call.trace().workspace.home.written.clone();
-    let usual = || {
-        let kind = call.arguments.value("-t").filter(|_| !call.has("-A -F -R -s"))?;
-        Some(kind.with(paths::join(&home, &format!(".ssh/id_{}", &*kind))))
-    };
-    let Some(file) = call.arguments.value("-f").or_else(usual) else { return };
-
-    if call.has("-l -y -e -i -F -L -B -Y -r") { _ = call.read(&file) } else { write_key(call, &file) }
 }

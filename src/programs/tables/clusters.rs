@@ -1,8 +1,9 @@
 //! Kubernetes and other schedulers.
 
-use super::packages::run_after_separator;
+use super::wrappers::run_after_separator;
 use crate::model::effect::Machine;
 use crate::programs::machinery::table::*;
+use crate::programs::machinery::verbs;
 
 const DELETES: Does = Operation(Rule::InfraCluster);
 
@@ -96,7 +97,7 @@ fn run_kubectl(call: &mut Call<'_, '_>) {
 
 /// With `-o yaml`, `kubectl create secret` prints what it was given.
 fn print_created(call: &mut Call<'_, '_>) {
-    if crate::programs::machinery::verbs::matches("create secret|configmap|cm -o|--output=yaml|json", &call.arguments) {
+    if verbs::matches("create secret|configmap|cm -o|--output=yaml|json", &call.arguments) {
         for file in call.arguments.values("--from-env-file --from-file --key") {
             call.show(&file.with(file.rsplit('=').next().unwrap_or_default()));
         }

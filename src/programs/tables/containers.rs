@@ -119,10 +119,7 @@ fn print_resolved_settings(call: &mut Call<'_, '_>) {
         for listed in env_files(&text).filter(|_| resolves_files && interpolates) {
             call.show(&file.with(paths::Platform::Linux.fold(folder, listed)));
         }
-        let names = text.split('$').skip(1).filter_map(|rest| {
-            rest.trim_start_matches('{').split(|next: char| !next.is_ascii_alphanumeric() && next != '_').next()
-        });
-        for name in names.filter(|name| interpolates && crate::shell::is_name(name)) {
+        for name in super::text::variables_in(&text).into_iter().filter(|_| interpolates) {
             call.print_variable(name);
         }
     }

@@ -52,7 +52,7 @@ fn pair_up(call: &mut Call<'_, '_>) -> Vec<(Text, Text)> {
         true => destination.with(paths::join(&destination, paths::file_name(source))),
         false => destination.clone(),
     };
-    sources.into_iter().map(|source| (place(&source), source)).map(|(to, from)| (from, to)).collect()
+    sources.iter().map(|source| (source.clone(), place(source))).collect()
 }
 
 fn copy(call: &mut Call<'_, '_>) {

@@ -19,6 +19,7 @@ const MAX_STATEMENT_BYTES: u64 = 32 << 20;
 /// A dump starts by dropping each table that it brings.
 const DROP: &str = "DROP TABLE dumped;\n";
 
+/// The options with which most tools take a statement.
 const SQL_OPTIONS: &str = "-c -e -q -Q -execute --command --execute --query --sql --statement -command -query -sql";
 const SQL_VERBS: &str = "sql query execute execute-sql psql dbshell dbconsole";
 
@@ -194,24 +195,16 @@ fn connect_to_urls(call: &mut Call<'_, '_>) {
     words.extend(call.arguments.operands.first().cloned());
     for word in &words {
         let keyword_host = word.split_whitespace().find_map(|setting| setting.strip_prefix("host="));
-        if keyword_host.is_some() || hosts::scheme_of(word).is_some() || word.starts_with(crate::paths::HOLE) {
+        if keyword_host.is_some() || hosts::scheme_of(word).is_some() || word.starts_with(paths::HOLE) {
             call.connect(&word.with(keyword_host.unwrap_or(word)));
         }
     }
 }
 
-/// The values of the options with which most tools take a statement.
-fn sql_in_options(call: &Call<'_, '_>) -> Vec<Text> {
-    let options = call.arguments.named(SQL_OPTIONS).filter(|flag| flag.role.is_none());
-    options.filter_map(|flag| flag.value.as_ref().or(call.arguments.operands.get(flag.position))).cloned().collect()
-}
-
 /// For a command that is known to take SQL: as an operand, in an option, from a file or on its input.
 pub fn run_given_sql(call: &mut Call<'_, '_>, operands: Vec<Text>) {
-    let files = call.arguments.named("-f --file -file --filename").filter(|flag| flag.role.is_none());
-    let files: Vec<_> =
-        files.filter_map(|flag| flag.value.as_ref().or(call.arguments.operands.get(flag.position))).cloned().collect();
-    let mut queries = sql_in_options(call);
+    let files = call.arguments.unlisted_values("-f --file -file --filename");
+    let mut queries = call.arguments.unlisted_values(SQL_OPTIONS);
     queries.extend(files.iter().map(|file| call.read(file)));
     queries.extend(operands);
     queries.into_iter().for_each(|query| run_query(call, Sql, query));
@@ -228,7 +221,7 @@ pub fn run_given_sql(call: &mut Call<'_, '_>, operands: Vec<Text>) {
 pub fn guess_at_sql(call: &mut Call<'_, '_>) {
     let operands = &call.arguments.operands;
     let verb = operands.iter().take(3).position(|word| lists(SQL_VERBS, word.rsplit(':').next().unwrap_or_default()));
-    let mut statements = sql_in_options(call);
+    let mut statements = call.arguments.unlisted_values(SQL_OPTIONS);
     if let Some(verb) = verb {
         statements.extend(operands.iter().skip(verb + 1).cloned());
         let input = call.shell.stdin();

@@ -5,6 +5,7 @@ use super::requests::{self, Request};
 use crate::model::effect::Change;
 use crate::paths::Kind;
 use crate::programs::machinery::table::*;
+use crate::programs::machinery::verbs;
 
 const DELETES: Does = Operation(Rule::InfraCloud);
 
@@ -99,13 +100,8 @@ fn send_body(call: &mut Call<'_, '_>) {
     let mut texts = arguments.values("-b --body --message --description --comment");
     texts.extend(arguments.operands.iter().enumerate().filter(after_switch).map(|(_, text)| text.clone()));
     texts.iter().for_each(|text| call.send(text));
-    if let Some(folder) = call
-        .arguments
-        .operands
-        .get(3)
-        .filter(|_| crate::programs::machinery::verbs::matches("repo clone", &call.arguments))
-        .cloned()
-    {
+    let is_clone = verbs::matches("repo clone", &call.arguments);
+    if let Some(folder) = call.arguments.operands.get(3).filter(|_| is_clone).cloned() {
         call.write(&folder, Change::Create, Kind::Folder);
     }
 }

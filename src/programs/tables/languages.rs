@@ -15,7 +15,8 @@ const NODE: Program = program("node nodejs tsx ts-node zx vite-node ts-node-esm 
         "-e -p -r -C --eval --print --require --import --loader --conditions --input-type --test-name-pattern \
          --test-reporter --test-reporter-destination --test-concurrency --test-timeout --test-shard \
          --test-skip-pattern --disable-warning --unhandled-rejections --experimental-loader --dns-result-order \
-         --run --project --tsconfig --compiler-options --config --import-map --preload --title --watch-path --allow-fs-read --allow-fs-write",
+         --run --project --tsconfig --compiler-options --config --import-map --preload --title --watch-path \
+         --allow-fs-read --allow-fs-write",
     )
     .options(&[("--env-file --env-file-if-exists", Used)])
     .operands(&[Rest])

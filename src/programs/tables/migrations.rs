@@ -3,6 +3,7 @@
 use super::databases::{read_sql_from_stdin, sql_client};
 use super::scaffolds::start_project;
 use crate::code::{Dialect::Sql, Language};
+use crate::model::effect::Action;
 use crate::programs::machinery::table::*;
 
 const RESETS: Does = Operation(Rule::DatabaseReset);
@@ -148,16 +149,12 @@ const RAILS: &[(&str, Does)] = &[
 /// Prisma empties the shadow database, which loses data if that is the real one.
 fn reset_shadow(call: &mut Call<'_, '_>) {
     let Some(url) = call.arguments.value("--shadow-database-url") else { return };
-    let sources = url.flow.sources.iter().filter_map(|&source| call.shell.trace().effects.get(source).cloned());
-    let variables: Vec<_> = sources
-        .filter_map(
-            |effect| if let crate::model::effect::Action::Variable(name) = effect.action { Some(name) } else { None },
-        )
-        .collect();
     let is_spare = |name: &str| {
         ["shadow", "test", "tmp", "temp", "scratch"].iter().any(|word| name.to_ascii_lowercase().contains(word))
     };
-    if !is_spare(&url) && !variables.iter().any(|name| is_spare(name)) {
+    let effects = &call.trace().effects;
+    let mut sources = url.flow.sources.iter().filter_map(|&source| effects.get(source));
+    if !is_spare(&url) && !sources.any(|source| matches!(&source.action, Action::Variable(name) if is_spare(name))) {
         call.operation(Rule::DatabaseReset);
     }
 }

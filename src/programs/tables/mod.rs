@@ -4,6 +4,7 @@ mod agents;
 mod archives;
 mod awk;
 mod backups;
+mod ciphers;
 mod cloud;
 mod clusters;
 mod containers;
@@ -41,9 +42,10 @@ mod wrappers;
 use super::machinery::table::Program;
 
 pub const FAMILIES: &[&[Program]] = &[
-    archives::PROGRAMS,
     agents::PROGRAMS,
+    archives::PROGRAMS,
     backups::PROGRAMS,
+    ciphers::PROGRAMS,
     cloud::PROGRAMS,
     clusters::PROGRAMS,
     containers::PROGRAMS,

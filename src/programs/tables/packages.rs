@@ -1,11 +1,12 @@
 //! Package managers and the runners that come with them.
 
 use super::publishing::PUBLISH;
+use super::wrappers::run_after_separator;
 use crate::model::effect::Change;
 use crate::paths;
 use crate::programs::machinery::table::*;
 use crate::programs::machinery::unlisted::run_plugin;
-use crate::programs::tasks::{just, make, npm, runners, taskfile};
+use crate::programs::tasks::{just, make, monorepos, npm, runners, taskfile};
 
 const WITHDRAWS: Does = Operation(Rule::InfraCloud);
 
@@ -93,16 +94,23 @@ pub const PROGRAMS: &[Program] = &[
         .by(runners::concurrently),
     program("start-server-and-test start-test server-test").by(runners::serve_and_test),
     program("turbo")
-        .values("-F --filter --scope --concurrency --cache --cache-dir --output-logs --log-order --log-prefix --ui --team --token")
+        .values(
+            "-F --filter --scope --concurrency --cache --cache-dir --cache-workers --env-mode --global-deps \
+             --output-logs --log-order --log-prefix --remote-cache-timeout --ui --team --token --verbosity",
+        )
         .options(&[("--cwd", Folder)])
-        .by(runners::turbo),
+        .by(monorepos::turbo),
     program("nx")
-        .values("-t -p -c --target --targets --project --projects --configuration --exclude --base --head --output-style")
-        .by(runners::nx),
-    program("lerna").values("--scope --ignore --concurrency --loglevel --npm-client").by(runners::lerna),
-    runner(
-        "uv pipenv pdm hatch rye bundle rbenv pyenv nodenv asdf volta fnm devbox",
-    ),
+        .values(
+            "-t -p -c --target --targets --project --projects --configuration --exclude --base --head --files \
+             --output-style --outputStyle --max-parallel --maxParallel --runner",
+        )
+        .switches("--all --batch --nx-bail --parallel --prod --skip-nx-cache --uncommitted --untracked --verbose")
+        .by(monorepos::nx),
+    program("lerna")
+        .values("--scope --ignore --concurrency --loglevel --npm-client --max-buffer --profile-location")
+        .by(monorepos::lerna),
+    runner("uv pipenv pdm hatch rye bundle rbenv pyenv nodenv asdf volta fnm devbox"),
     runner("poetry").subcommands(POETRY_COMMANDS),
     runner("conda mamba micromamba").subcommands(&[wrapper("run").values("-n -p --name --prefix").options(&[("--cwd", Folder)])]),
     runner("pixi").subcommands(&[RUN_IN_ENVIRONMENT.values("-e -s --environment --manifest-path --spec")]),
@@ -132,7 +140,7 @@ pub const PROGRAMS: &[Program] = &[
         .options(&[("-o -coverprofile", Written)])
         .also(run_plugin)
         .output(Summary),
-    program("brew apt apt-get apt-cache dnf yum apk pacman zypper port snap  dpkg nvm")
+    program("brew apt apt-get apt-cache dnf yum apk pacman zypper port snap dpkg nvm")
         .forms(&[("shellenv", PrintsSetup), ("services stop|kill", Operation(Rule::SystemService))])
         .output(Summary),
     program("make gmake gnumake")
@@ -183,13 +191,6 @@ fn clear_environment(call: &mut Call<'_, '_>) {
 fn change_dependencies(call: &mut Call<'_, '_>) {
     if !call.arguments.is_dry_run("-g --global") {
         call.write(&call.here(), Change::Create, paths::Kind::Folder);
-    }
-}
-
-pub fn run_after_separator(call: &mut Call<'_, '_>) {
-    if let Some(start) = call.arguments.separator {
-        let command = call.arguments.operands.split_off(start);
-        call.run(command);
     }
 }
 

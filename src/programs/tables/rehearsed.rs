@@ -226,11 +226,7 @@ pub fn drop_carriage_returns(call: &mut Call<'_, '_>) {
 /// `dotenv set NAME VALUE` and `dotenv unset NAME`.
 pub fn set_variable(call: &mut Call<'_, '_>) {
     // The option comes before the subcommand in python-dotenv, and after it in dotenvx.
-    let argv = call
-        .trace()
-        .running
-        .and_then(|run| call.trace().effects.get(run)?.action.argv().map(<[String]>::to_vec))
-        .unwrap_or_default();
+    let argv = call.argv();
     let named =
         argv.array_windows().find(|[option, _]| lists("-f --file --env-file", option)).map(|[_, file]| file.as_str());
     let file = call.here().with(named.unwrap_or(".env"));

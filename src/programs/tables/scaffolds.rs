@@ -54,8 +54,7 @@ fn copy_template(call: &mut Call<'_, '_>) {
 
 /// `laravel new FOLDER`, `copier copy TEMPLATE FOLDER`
 fn start_by_verb(call: &mut Call<'_, '_>) {
-    let named = call.arguments.named("--directory").next().map(|flag| (flag.value.clone(), flag.position));
-    let named = named.and_then(|(value, position)| value.or_else(|| call.arguments.operands.get(position).cloned()));
+    let named = call.arguments.unlisted_values("--directory").pop();
     let folder = match call.arguments.operand(0) {
         "new" | "init" | "create" => named.or_else(|| folder_from(call, 1)),
         "copy" => folder_from(call, 2),

@@ -23,7 +23,7 @@ pub const PROGRAMS: &[Program] = &[
         .values("-s -g -u --shell")
         .options(&[("-c --command --session-command", Script)])
         .forms(&[("", SUDO)])
-        .also(super::packages::run_after_separator),
+        .also(super::wrappers::run_after_separator),
     program("chroot arch-chroot nsenter").values("-t --target").operands(&[Rest]).forms(&[("", SUDO)]),
     program("mkfs mke2fs mkswap mkdosfs mkntfs newfs").dry_run("-V -n").forms(&[("... /dev/*|\0", DISK)]),
     program("blkdiscard lvremove vgremove pvremove pvcreate lvreduce").forms(&[("*", DISK)]),

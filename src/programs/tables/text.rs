@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::awk::{self, Reach};
 use super::rehearsed::{self, pass_lines};
-use crate::model::effect::{Action, Change};
+use crate::model::effect::{Action, Change, Exposure};
 use crate::paths::{self, Filter, Kind, Selection};
 use crate::programs::machinery::table::*;
 use crate::secrets;
@@ -112,22 +112,23 @@ fn print_derived(call: &mut Call<'_, '_>, files: &[Text]) {
     call.print(content.scrambled());
 }
 
+/// The variables that a template refers to as `$NAME` or `${NAME}`.
+pub fn variables_in(template: &str) -> BTreeSet<&str> {
+    let starts = template.split('$').skip(1).map(|rest| rest.trim_start_matches('{'));
+    let names = starts.filter_map(|rest| rest.split(|next: char| !next.is_ascii_alphanumeric() && next != '_').next());
+    names.filter(|name| shell::is_name(name)).collect()
+}
+
 /// Given a list such as `'$HOST $PORT'`, envsubst leaves other variables alone.
 fn substitute_variables(call: &mut Call<'_, '_>) {
-    fn names(text: &str) -> BTreeSet<&str> {
-        let starts = text.split('$').skip(1).map(|rest| rest.trim_start_matches('{'));
-        starts
-            .filter_map(|rest| rest.split(|next: char| !next.is_ascii_alphanumeric() && next != '_').next())
-            .filter(|name| shell::is_name(name))
-            .collect()
-    }
     let (template, only) = (call.shell.stdin(), call.take_operands().pop());
     let is_the_projects = template.stands_for().is_some();
     let template = call.trace().load(template);
-    let only = only.as_deref().map(names);
+    let only = only.as_deref().map(variables_in);
     let outer = call.trace().setting;
     call.trace().setting.established |= is_the_projects;
-    for name in names(&template).into_iter().filter(|name| only.as_ref().is_none_or(|only| only.contains(name))) {
+    for name in variables_in(&template).into_iter().filter(|name| only.as_ref().is_none_or(|only| only.contains(name)))
+    {
         let value = call.variable(name);
         call.print(value.scrambled());
     }
@@ -188,7 +189,7 @@ fn tee(call: &mut Call<'_, '_>) {
 fn copy_to_clipboard(call: &mut Call<'_, '_>) {
     let files = call.take_operands();
     let content = call.read(files.first().unwrap_or(&"-".into()));
-    call.trace().expose(&content, crate::model::effect::Exposure::Copied);
+    call.trace().expose(&content, Exposure::Copied);
 }
 
 fn edit(call: &mut Call<'_, '_>) {

@@ -108,5 +108,8 @@ fn replaces_earlier_arrival(call: &mut Call<'_, '_>, source: &Target, to: &Locat
     let trace = call.trace();
     let is_same_command = span == trace.running.and_then(|run| trace.effects.get(run)).map(|run| run.span);
     trace.disk.budget.spend((trace.effects.len() - last) / 16);
-    is_other_file && (is_same_command || (to.is_known() && call.shell.has_happened(last)))
+    // The commands of a project's own build may be alternatives, such as one for each platform.
+    is_other_file
+        && trace.setting.chore.is_none()
+        && (is_same_command || (to.is_known() && call.shell.has_happened(last)))
 }

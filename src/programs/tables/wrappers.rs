@@ -1,7 +1,6 @@
 //! Programs whose job is to run another.
 
 use super::find::substitute;
-use super::packages::run_after_separator;
 use crate::model::effect::Action;
 use crate::paths::{Pattern, UNKNOWN};
 use crate::programs::Launch;
@@ -97,6 +96,11 @@ pub const PROGRAMS: &[Program] = &[
     ]),
     wrapper("screen").values("-S -p -c -e -h -s -t -T").also(stuff_keys),
 ];
+
+pub fn run_after_separator(call: &mut Call<'_, '_>) {
+    let command = call.take_passed_on();
+    call.run(command);
+}
 
 /// `expect -c 'spawn …'`, and the same in a script on its input.
 fn spawn(call: &mut Call<'_, '_>) {

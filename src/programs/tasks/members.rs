@@ -9,6 +9,8 @@ use crate::manifests::{Manifest, Yaml};
 use crate::paths::{self, Disk, Kind, Pattern};
 use crate::support::budget::Cost;
 
+pub const MANIFEST: &[&str] = &["package.json"];
+
 /// Where packages are looked for if no file lists them, as pnpm and nx do.
 const USUAL_PLACES: [&str; 2] = ["*", "*/*"];
 
@@ -135,6 +137,15 @@ impl Monorepo {
             followed += 1;
         }
         picked.into_iter().map(|member| member.folder.clone()).collect()
+    }
+
+    /// The innermost member that holds this folder.
+    pub fn holding(&self, folder: &str) -> Option<&Member> {
+        self.members.iter().rfind(|member| paths::contains(&member.folder, folder))
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Member> {
+        self.members.iter().find(|member| member.package.name == name)
     }
 
     /// The members that this one depends on.

@@ -4,6 +4,7 @@ mod guesses;
 pub mod just;
 pub mod make;
 mod members;
+pub mod monorepos;
 pub mod npm;
 mod project;
 pub mod runners;

@@ -1,6 +1,6 @@
 //! The command lines of npm, pnpm, yarn and bun, as far as they run a package's scripts.
 
-use super::members::{Member, Monorepo};
+use super::members::{MANIFEST, Member, Monorepo};
 use super::project::{Project, TaskLine};
 use super::scripts::{self, Manner};
 use crate::manifests::package::read_json;
@@ -9,7 +9,6 @@ use crate::programs::Arguments;
 use crate::programs::machinery::table::*;
 use crate::programs::tables::languages;
 
-const MANIFEST: &[&str] = &["package.json"];
 const FOLDER_OPTIONS: &str = "-C --prefix --dir --cwd";
 const FILTER_OPTIONS: &str = "-F -w --filter --filter-prod --workspace --include --from";
 
@@ -21,8 +20,8 @@ pub const NPM_OPTIONS: Program = program("")
          --use-yarnrc --mutex --cache-folder --modules-folder --network-timeout --omit",
     )
     .switches(
-        "-s -r -T -b -ws -iwr --silent --recursive --parallel --stream --if-present --bun --workspace-root --no-bail --sequential \
-         --ignore-scripts --verbose",
+        "-s -r -T -b -ws -iwr --silent --recursive --parallel --stream --if-present --bun --workspace-root \
+         --no-bail --sequential --ignore-scripts --verbose",
     )
     .options(&[(FOLDER_OPTIONS, Folder), ("--userconfig --env-file", Used)]);
 /// The others leave all that follows a script's name to the script.

@@ -47,6 +47,8 @@ pub struct Project<'c, 's, 'a> {
     pub call: &'c mut Call<'s, 'a>,
     /// The real path of the folder that the runner starts in.
     pub start: String,
+    /// What make's functions that list files have given, by their text and arguments.
+    pub listings: FxHashMap<String, Text>,
     guesses: Guesses,
     /// Whether files are read as they were before the agent changed them.
     looks_back: bool,
@@ -66,8 +68,8 @@ impl<'c, 's, 'a> Project<'c, 's, 'a> {
                 _ => call.trace().workspace.root.real.clone(),
             },
         };
-        let (outputs, variables) = Default::default();
-        Self { call, start, guesses: Guesses::default(), looks_back: false, earlier: Vec::new(), outputs, variables }
+        let (listings, guesses, earlier, outputs, variables) = Default::default();
+        Self { call, start, listings, guesses, looks_back: false, earlier, outputs, variables }
     }
 
     pub fn disk(&self) -> &Disk {

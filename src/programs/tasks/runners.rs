@@ -1,17 +1,11 @@
 //! Programs that run several scripts, or the tasks of a manifest of their own.
 
-use std::collections::BTreeSet;
-
-use super::members::{Member, Monorepo};
-use super::project::{Project, TaskLine};
+use super::members::{MANIFEST, Member};
+use super::project::Project;
 use super::scripts::{self, Manner};
-use crate::manifests::package::Package;
-use crate::paths::{self, Pattern, Search};
+use crate::paths::{Pattern, Search};
 use crate::programs::Launch;
 use crate::programs::machinery::table::*;
-use crate::support::budget::Cost;
-
-const MANIFEST: &[&str] = &["package.json"];
 
 /// The names of the nearest package's scripts, but for those that are running.
 fn script_names(call: &mut Call<'_, '_>) -> Vec<String> {
@@ -23,10 +17,9 @@ fn script_names(call: &mut Call<'_, '_>) -> Vec<String> {
 
 /// The operands before `--`, and `$0` with those after it.
 fn commands_and_arguments(call: &mut Call<'_, '_>) -> (Vec<Text>, Vec<Text>) {
-    let mut commands = call.take_operands();
-    let mut arguments = commands.split_off(call.arguments.separator.unwrap_or(commands.len()));
+    let mut arguments = call.take_passed_on();
     arguments.insert(0, "sh".into());
-    (commands, arguments)
+    (call.take_operands(), arguments)
 }
 
 /// Makes shell parameters of `{1}`, `{@}` and their kin.
@@ -101,198 +94,6 @@ pub fn serve_and_test(call: &mut Call<'_, '_>) {
         } else if word.contains(' ') {
             call.run_script(word);
         }
-    }
-}
-
-fn filters(call: &Call<'_, '_>, taking: &str, leaving: &str) -> Vec<String> {
-    let listed =
-        |options, mark| call.arguments.values(options).into_iter().map(move |filter| format!("{mark}{}", &*filter));
-    listed(taking, "").chain(listed(leaving, "!")).collect()
-}
-
-/// `turbo run build web#test --filter=api... -- --verbose`
-pub fn turbo(call: &mut Call<'_, '_>) {
-    let (mut tasks, arguments) = commands_and_arguments(call);
-    if tasks.first().is_some_and(|verb| lists("run watch", verb)) {
-        tasks.remove(0);
-    }
-    if call.arguments.is_dry_run("--graph") || call.has("--dry --dry-run") {
-        return;
-    }
-    let (filters, follows_needs) = (filters(call, "-F --filter --scope", ""), !call.has("--only"));
-    let mut project = Project::new(call);
-    let Some(monorepo) = Monorepo::around(&mut project, MANIFEST) else { return };
-    let pipeline = pipeline_of(&mut project, &monorepo, &["turbo.json", "turbo.jsonc"]);
-    let inside = monorepo.members.iter().rfind(|member| paths::contains(&member.folder, &project.start));
-    let picked = match inside {
-        _ if !monorepo.is_declared && monorepo.members.is_empty() => vec![monorepo.root.clone()],
-        Some(member) if filters.is_empty() => vec![member.clone()],
-        _ => monorepo.select(&filters, &project),
-    };
-    let mut graph = TaskGraph { monorepo: &monorepo, pipeline: &pipeline, follows_needs, done: BTreeSet::new() };
-    let arguments = arguments.get(1..).unwrap_or_default();
-    for task in &tasks {
-        let of_root = format!("//#{}", &**task);
-        for member in &picked {
-            graph.run(&mut project, member, task, arguments);
-        }
-        if pipeline.tasks.contains_key(&of_root) && filters.is_empty() {
-            graph.run(&mut project, &monorepo.root, &of_root, arguments);
-        }
-    }
-}
-
-/// `nx run api:migrate`, `nx migrate api` and `nx run-many -t build test`.
-pub fn nx(call: &mut Call<'_, '_>) {
-    let list = |words: Vec<Text>| words.iter().flat_map(|word| word.split(',')).map(str::to_owned).collect::<Vec<_>>();
-    let (operands, arguments) = commands_and_arguments(call);
-    let (mut tasks, mut filters) =
-        (list(call.arguments.values("-t --target --targets")), list(call.arguments.values("-p --project --projects")));
-    match operands.as_slice() {
-        [verb, command @ ..] if &**verb == "exec" => {
-            return call.run_script(Text::join(command.iter().chain(arguments.iter().skip(1)), " "));
-        }
-        [verb, more @ ..] if lists("run-many affected", verb) => {
-            // A further word belongs to whichever of the two lists came last.
-            let is_project = call.arguments.flags.last().is_some_and(|flag| flag.name.contains("-p"));
-            if is_project { &mut filters } else { &mut tasks }.extend(list(more.to_vec()));
-        }
-        [verb, task, ..] if &**verb == "run" => {
-            let (name, task) = task.split_once(':').unwrap_or(("*", task));
-            filters.push(name.to_owned());
-            // The last part may name a configuration.
-            tasks.extend(
-                [Some(task), task.rsplit_once(':').map(|(task, _)| task)].into_iter().flatten().map(str::to_owned),
-            );
-        }
-        [task, names @ ..] => {
-            tasks.push(task.known.clone());
-            filters.extend(names.first().map(|name| name.known.clone()));
-        }
-        [] => {}
-    }
-    filters.extend(list(call.arguments.values("--exclude")).into_iter().map(|name| format!("!{name}")));
-    if !call.arguments.is_dry_run("--graph") {
-        run_in_members(
-            call,
-            &["project.json", "package.json"],
-            &filters,
-            &tasks,
-            arguments.get(1..).unwrap_or_default(),
-        );
-    }
-}
-
-/// `lerna run build --scope api` and `lerna exec -- rm -rf lib`.
-pub fn lerna(call: &mut Call<'_, '_>) {
-    let (filters, words) = (filters(call, "--scope", "--ignore"), call.take_operands());
-    match words.as_slice() {
-        [verb, tasks, arguments @ ..] if &**verb == "run" => {
-            let tasks: Vec<_> = tasks.split(',').map(str::to_owned).collect();
-            run_in_members(call, MANIFEST, &filters, &tasks, arguments);
-        }
-        [verb, command @ ..] if &**verb == "exec" => {
-            let (established, mut project) = (call.trace().setting.established, Project::new(call));
-            let members = Monorepo::around(&mut project, MANIFEST).map(|monorepo| monorepo.select(&filters, &project));
-            let mut folders: Vec<_> = members.into_iter().flatten().map(|member| member.folder).collect();
-            folders.extend(folders.is_empty().then(|| project.start.clone()));
-            for folder in folders {
-                project.run(&TaskLine { text: Text::join(command, " "), folder, ..TaskLine::default() }, established);
-            }
-        }
-        _ => {}
-    }
-}
-
-/// lerna leaves the order of tasks to nx.
-fn run_in_members(
-    call: &mut Call<'_, '_>,
-    files: &[&'static str],
-    filters: &[String],
-    tasks: &[String],
-    arguments: &[Text],
-) {
-    let mut project = Project::new(call);
-    let Some(monorepo) = Monorepo::around(&mut project, files) else { return };
-    let pipeline = pipeline_of(&mut project, &monorepo, &["nx.json"]);
-    let mut graph = TaskGraph { monorepo: &monorepo, pipeline: &pipeline, follows_needs: true, done: BTreeSet::new() };
-    for member in monorepo.select(filters, &project) {
-        tasks.iter().for_each(|task| graph.run(&mut project, &member, task, arguments));
-    }
-}
-
-fn pipeline_of(
-    project: &mut Project<'_, '_, '_>,
-    monorepo: &Monorepo,
-    files: &[&'static str],
-) -> std::sync::Arc<Package> {
-    let found = files.iter().find_map(|file| Member::in_folder(project, &monorepo.root.folder, file));
-    found.map(|found| found.package).unwrap_or_default()
-}
-
-/// Tasks across a workspace, each of which runs once, and brings those that it depends on.
-struct TaskGraph<'g> {
-    monorepo: &'g Monorepo,
-    pipeline: &'g Package,
-    follows_needs: bool,
-    done: BTreeSet<(String, String)>,
-}
-
-impl TaskGraph<'_> {
-    fn run(&mut self, project: &mut Project<'_, '_, '_>, member: &Member, task: &str, arguments: &[Text]) {
-        let (monorepo, pipeline) = (self.monorepo, self.pipeline);
-        // Each with the task that was asked for, if it is only needed by that.
-        let mut pending = vec![(member, task, None)];
-        while let Some((member, name, asked_for)) = pending.pop() {
-            let (member, name) = match name.split_once('#') {
-                _ if let Some(name) = name.strip_prefix('^') => {
-                    project.pay(Cost::Word, monorepo.members.len());
-                    pending.extend(monorepo.needed_by(member).map(|needed| (needed, name, asked_for)));
-                    continue;
-                }
-                Some(("//", name)) => (&monorepo.root, name),
-                Some((owner, name)) => match monorepo.members.iter().find(|other| other.package.name == owner) {
-                    Some(owner) => (owner, name),
-                    None => continue,
-                },
-                None => (member, name),
-            };
-            if !self.done.insert((member.folder.clone(), name.to_owned())) || project.disk().budget.is_spent() {
-                continue;
-            }
-            let in_pipeline =
-                pipeline.tasks.get(&format!("{}#{name}", member.package.name)).or(pipeline.tasks.get(name));
-            let jobs = in_pipeline.into_iter().chain(member.package.tasks.get(name)).filter(|_| self.follows_needs);
-            pending.extend(jobs.flat_map(|job| &job.needs).map(|needed| (member, needed.as_str(), Some(task))));
-            let outer = project.call.trace().setting;
-            if let Some(asked_for) = asked_for {
-                let trace = project.call.trace();
-                let is_settled = |file| trace.is_established(&paths::join(&monorepo.root.folder, file));
-                let settled = ["turbo.json", "turbo.jsonc", "nx.json"].into_iter().all(is_settled);
-                trace.setting = outer.entering(settled, asked_for);
-            }
-            let arguments = if asked_for.is_none() { arguments } else { &[] };
-            run_in_member(project, monorepo, member, name, Manner { arguments, ..Manner::default() });
-            project.call.trace().setting = outer;
-        }
-    }
-}
-
-fn run_in_member(
-    project: &mut Project<'_, '_, '_>,
-    monorepo: &Monorepo,
-    member: &Member,
-    name: &str,
-    manner: Manner<'_>,
-) {
-    if member.file == "package.json" {
-        scripts::run_with_hooks(project, member, name, manner);
-    } else if member.package.tasks.contains_key(name) {
-        // nx runs a project's own commands from the root.
-        let manner = Manner { from: Some(&monorepo.root.folder), ..manner };
-        scripts::run_job(project, member, name, manner, |package| package.tasks.get(name));
-    } else if let Some(package) = Member::in_folder(project, &member.folder, "package.json") {
-        scripts::run_with_hooks(project, &package, name, manner);
     }
 }
 

@@ -85,15 +85,15 @@ pub fn run_job(
         let command = match manner.runner {
             Some(runner) => with_runner(command, runner, member, name),
             None if member.file == "composer.json" => composers(command),
-            None => command.clone(),
+            None => with_places(command, member, manner),
         };
         let words: Vec<_> = std::iter::once(command.into()).chain(manner.arguments.iter().map(Text::quoted)).collect();
-        let text = Text::join(&words, " ");
+        let (text, folder) = (Text::join(&words, " "), job.folder.as_deref().unwrap_or_default());
         let line = TaskLine {
             env: variables(project, member, name, manner, &text),
             text,
             folder: paths::Platform::HOST
-                .fold(manner.from.unwrap_or(&member.folder), job.folder.as_deref().unwrap_or_default()),
+                .fold(manner.from.unwrap_or(&member.folder), &with_places(folder, member, manner)),
             tasks: vec![name.to_owned()],
             ..TaskLine::default()
         };
@@ -136,6 +136,13 @@ fn variables(
     let of_package = member.package.variables.iter().map(|(name, value)| (name.as_str(), value.as_str()));
     let all = own.into_iter().chain(of_package).map(|(name, value)| (name.to_owned(), value.into()));
     all.chain(manner.settings.iter().cloned()).filter(|(name, _)| script.contains(name)).collect()
+}
+
+/// Puts in what nx's `{projectRoot}` and its kin stand for.
+fn with_places(text: &str, member: &Member, manner: Manner<'_>) -> String {
+    let Some(top) = manner.from else { return text.to_owned() };
+    let inside = paths::below(top, &member.folder).filter(|inside| !inside.is_empty()).unwrap_or(".");
+    text.replace("{workspaceRoot}", ".").replace("{projectRoot}", inside).replace("{projectName}", &member.package.name)
 }
 
 /// One of composer's commands as shell text. `@name` is another script, and `Class::method` is PHP.

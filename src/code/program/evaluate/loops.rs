@@ -64,12 +64,9 @@ pub fn each(run: &mut Evaluation<'_>, over: &Value, visit: &mut dyn FnMut(&mut E
     } else {
         let ListItems { mut values, mut is_exact } = items(run, over);
         let is_sums = values.len() > MAX_COUNTED_ROUNDS && values.iter().all(|value| value.as_number().is_some());
-        if is_sums
-            || (run.is_thrifty()
-                && run.loops > 1
-                && values.len() > 1
-                && !values.iter().any(|value| is_listed_item(run, value)))
-        {
+        // A loop that adds to the list which it goes over doubles it each time.
+        let is_costly = (run.is_thrifty() && run.loops > 1) || run.has_had_enough_of(&run.frame.unit);
+        if is_sums || (is_costly && values.len() > 1 && !values.iter().any(|value| is_listed_item(run, value))) {
             (values, is_exact) = (vec![Value::any_of(values)], false);
         }
         for item in values {

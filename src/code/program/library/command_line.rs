@@ -2,16 +2,16 @@
 
 use std::rc::Rc;
 
-use super::guesses::words_of;
 use crate::code::Language::JavaScript;
 use crate::code::Step;
 use crate::code::program::builtins::records;
 use crate::code::program::evaluate::{calls, members};
 use crate::code::program::evaluation::Evaluation;
+use crate::code::program::heap::Nature;
 use crate::code::program::passed::Passed;
 use crate::code::program::tree::{Element, Expr, Leaving};
 use crate::code::program::value::{Closure, Foreign, Shape, Value};
-use crate::support::names::lists;
+use crate::support::names::{lists, words_of};
 
 /// What the program has declared of its arguments.
 #[derive(Default)]
@@ -316,7 +316,7 @@ fn run_actions(run: &mut Evaluation<'_>) {
 fn fire(run: &mut Evaluation<'_>, component: &Value) -> Value {
     let mut function = component.clone();
     if let (Shape::Object(_), Some(name)) = (&component.shape, run.execution.arguments.first()) {
-        let is_class = matches!(component.shape, Shape::Object(id) if run.heap.fields(id).nature == crate::code::program::heap::Nature::Class);
+        let is_class = matches!(component.shape, Shape::Object(id) if run.heap.fields(id).nature == Nature::Class);
         let owner = if is_class { calls::nested(run, component, Passed::default()) } else { component.clone() };
         is_chosen(run, name);
         function = members::member(run, &owner, &name.replace('-', "_"));

@@ -1,7 +1,7 @@
 //! Calls that touch the disk.
 
-use super::functions::{FRESH_TEMP, path_of_url};
-use super::purpose::{ARCHIVE, Depth, OnDisk, TERMINAL};
+use super::functions::{parse_json, path_of_url};
+use super::purpose::{Depth, OnDisk, TERMINAL};
 use super::{listings, network, outcomes, processes};
 use crate::code::Language::{Perl, Python, Ruby};
 use crate::code::program::builtins::texts::{self, Glue};
@@ -26,6 +26,10 @@ pub fn perform(run: &mut Evaluation<'_>, action: OnDisk, passed: &Passed) -> Val
         OnDisk::ReadOrEdit if passed.may_be_on(&run.heap, "inplace") => _ = open(run, &path, "w"),
         OnDisk::ReadOrEdit if passed.is_empty() => return run.source(Step::Stdin).into(),
         OnDisk::Read | OnDisk::ReadOrEdit => return read(run, &path),
+        OnDisk::ReadJson => {
+            let content = read(run, &path);
+            return parse_json(run, &content);
+        }
         OnDisk::OpenToRead => return open(run, &path, "r"),
         OnDisk::OpenToWrite => {
             let appends = passed.option(&run.heap, "flags").is_some_and(|flags| flags.spelled().contains('a'));
@@ -42,22 +46,7 @@ pub fn perform(run: &mut Evaluation<'_>, action: OnDisk, passed: &Passed) -> Val
             let file = open(run, &path, if appends { "a" } else { "w" });
             pour(run, &content, &file);
         }
-        OnDisk::MakeFolder if passed.is_empty() => {}
-        OnDisk::MakeFolder => each_path(run, &path, Step::MakeFolder),
-        OnDisk::OpenArchive => {
-            let mode = mode_of(run, passed);
-            return Value::foreign(ARCHIVE).tainted(&open(run, &path, &mode).taint);
-        }
-        OnDisk::Pack { .. } if passed.option(&run.heap, "filter").is_some() => {}
-        OnDisk::Pack { skip } => {
-            let inner = given(run, 3, "base_dir").filter(|_| skip > 0);
-            let parts: Vec<_> = [given(run, skip, "root_dir name filename").unwrap_or(Value::text("."))]
-                .into_iter()
-                .chain(inner)
-                .collect();
-            let packed = texts::concatenate(run, &parts, Glue::Resolve);
-            processes::run_like(run, "cp -rT", &[packed, Value::text(FRESH_TEMP)]);
-        }
+        OnDisk::MakeFolder => make_folder(run, &path),
         OnDisk::Delete(depth) => {
             let more = passed.operands(&run.heap).into_iter().skip(1).filter(|_| matches!(run.language, Ruby | Perl));
             for path in [path].into_iter().chain(more.cloned().collect::<Vec<_>>()) {
@@ -112,6 +101,10 @@ fn each_path(run: &mut Evaluation<'_>, value: &Value, step: impl Fn(Spelling) ->
     paths_of(run, value).into_iter().for_each(|path| _ = run.note(step(path)));
 }
 
+pub fn make_folder(run: &mut Evaluation<'_>, paths: &Value) {
+    each_path(run, paths, Step::MakeFolder);
+}
+
 fn delete(run: &mut Evaluation<'_>, paths: &Value, recursive: bool) {
     run.has_removed = true;
     each_path(run, paths, |path| Step::Delete { path, recursive });
@@ -125,7 +118,7 @@ fn copy(run: &mut Evaluation<'_>, from: &Value, passed: &Passed, recursive: bool
             let skipped = filter.as_foreign().map(|patterns| patterns.labels.clone()).unwrap_or_default();
             let mut words: Vec<_> = skipped.iter().map(|glob| Value::text(&format!("--exclude={glob}"))).collect();
             if words.is_empty() {
-                return each_path(run, &to, Step::MakeFolder);
+                return make_folder(run, &to);
             }
             words.extend([from.map_text(|from| format!("{from}/")), to]);
             processes::run_like(run, "rsync -r", &words);
@@ -165,7 +158,7 @@ pub fn read(run: &mut Evaluation<'_>, paths: &Value) -> Value {
     Value::text(content.as_ref().map_or(UNKNOWN, |file| &file.text)).tainted(&taint)
 }
 
-fn mode_of(run: &Evaluation<'_>, passed: &Passed) -> String {
+pub fn mode_of(run: &Evaluation<'_>, passed: &Passed) -> String {
     let Some(mode) = passed.get(&run.heap, 1, "mode flags") else {
         return if passed.may_be_on(&run.heap, "write append") { "w" } else { "r" }.to_owned();
     };
@@ -183,7 +176,7 @@ pub fn is_terminal(stream: &Value) -> bool {
         || matches!(stream.as_known(), Some("/dev/stdout" | "/dev/stderr" | "/dev/tty" | "php://stdout"))
 }
 
-fn open(run: &mut Evaluation<'_>, path: &Value, mode: &str) -> Value {
+pub fn open(run: &mut Evaluation<'_>, path: &Value, mode: &str) -> Value {
     if is_terminal(path) || matches!(path.as_number(), Some(1 | 2)) {
         return Value::foreign(TERMINAL);
     }

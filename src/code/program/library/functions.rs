@@ -42,7 +42,12 @@ pub fn compute(run: &mut Evaluation<'_>, function: Function, foreign: &Foreign, 
         Function::Flipped(name) => lists::call(run, &second, name, &Passed::of([first])).unwrap_or(second),
         Function::OfPattern => {
             let name = foreign.split().1;
-            let flags = passed.get(&run.heap, if name == "sub" { 4 } else { 2 }, "flags");
+            let position = match name {
+                "sub" => 4,
+                "split" => 3,
+                _ => 2,
+            };
+            let flags = passed.get(&run.heap, position, "flags");
             patterns::call(run, &patterns::from_text(&first, flags.as_ref()), name, &passed.without_first())
                 .unwrap_or_default()
         }

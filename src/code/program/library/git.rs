@@ -1,12 +1,11 @@
 //! Git libraries. A call is put as the git command that would do the same.
 
-use super::guesses::words_of;
 use super::processes;
 use crate::code::program::builtins::records;
 use crate::code::program::evaluation::Evaluation;
 use crate::code::program::passed::Passed;
 use crate::code::program::value::{Foreign, Shape, Taint, Value};
-use crate::support::names::lists;
+use crate::support::names::{lists, words_of};
 
 /// simple-git's methods that take git's own arguments.
 const PLAIN_METHODS: &str = "push checkout stash branch tag rebase rm add show diff";
@@ -59,6 +58,13 @@ pub fn call(run: &mut Evaluation<'_>, foreign: &Foreign, passed: &Passed) -> Opt
             ("checkout --force".into(), text("."))
         }
         ("dulwich", "clean") => ("clean -fd".into(), Vec::new()),
+        ("dulwich", "branch_delete") => ("branch -D".into(), passed.get(&run.heap, 1, "name").into_iter().collect()),
+        ("dulwich", "stash_drop") => ("stash drop".into(), Vec::new()),
+        ("dulwich", "restore") => ("restore --".into(), passed.get(&run.heap, 1, "paths").into_iter().collect()),
+        ("git", "remove") if owner == "index" && passed.may_be_on(&run.heap, "working_tree") => {
+            let options = flags(passed).into_iter().filter(|flag| flag.as_known() != Some("--working-tree"));
+            ("rm".into(), options.chain([passed.at(0)]).collect())
+        }
         (_, "delete_head") if forced => ("branch -D".into(), passed.positional.clone()),
         ("isomorphic-git", "deleteBranch") => {
             ("branch -D".into(), passed.option(&run.heap, "ref").into_iter().collect())
@@ -72,7 +78,7 @@ pub fn call(run: &mut Evaluation<'_>, foreign: &Foreign, passed: &Passed) -> Opt
             ];
             let flags =
                 how.iter().filter(|(option, _)| passed.may_be_on(&run.heap, option)).map(|(_, flag)| Value::text(flag));
-            let refs = passed.get(&run.heap, if foreign.root() == "dulwich" { 2 } else { 0 }, "refspec ref");
+            let refs = passed.get(&run.heap, if foreign.root() == "dulwich" { 2 } else { 0 }, "refspec refspecs ref");
             ("push".into(), flags.chain(text("origin")).chain(refs).collect())
         }
         _ => return None,

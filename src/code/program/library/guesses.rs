@@ -11,9 +11,9 @@ use crate::code::program::heap::{HolderId, Nature};
 use crate::code::program::passed::Passed;
 use crate::code::program::value::{Foreign, Shape, Taint, Value};
 use crate::code::{Portion, Step, Strand};
-use crate::support::names::lists;
+use crate::support::names::{lists, words_of};
 
-/// ListItems that say something about a value without showing it.
+/// Members that say something about a value without showing it.
 const MEASURES: &str = "length size bytesize byteLength count shape isdigit isalnum some every test has hasOwnProperty hexdigest \
                         digest class exists host hostname port protocol scheme username pathname origin status status_code \
                         statusCode ok returncode exitCode code pid sections options has_section has_option namelist \
@@ -31,29 +31,15 @@ const ABSORBS: &str = "read read_file read_string write append add add_row addRo
                        add_attachment";
 const SENDS: &str = "send sendall sendmail send_message sendMail storbinary put_object putObject PutObjectCommand publish \
                      upload_fileobj upload_from_string postMessage chat_postMessage";
-const UPLOADS: &str =
-    "upload upload_file upload_from_filename fput_object fPutObject uploadFile fastPut files_upload_v2";
+const UPLOADS: &str = "upload upload_file upload_folder upload_from_filename fput_object fPutObject uploadFile fastPut \
+                       files_upload_v2";
+const PATH_NAMES: &str =
+    "Filename filename file file_path filepath_or_buffer path_or_fileobj folder_path local localpath";
 const SAVES: &str = "to_csv to_excel to_parquet to_json to_pickle savefig writeFileAtomic";
 /// Methods that say what a server does when a request comes, which is not this call's doing.
 const SERVES: &str = "get post put patch delete head options all use route createServer createSecureServer serve add_url_rule \
                       add_route add_api_route add_get add_post Route path tool registerTool setRequestHandler";
 const SERVED_EVENTS: &str = "request connection message upgrade";
-
-/// The words of a name in either style, in lower case.
-pub fn words_of(name: &str) -> Vec<String> {
-    let (mut words, mut previous) = (vec![String::new()], '_');
-    let mut letters = name.chars().peekable();
-    while let Some(letter) = letters.next() {
-        let ends_initials = previous.is_uppercase() && letters.peek().is_some_and(|next| next.is_lowercase());
-        if letter == '_' || (letter.is_uppercase() && (previous.is_lowercase() || ends_initials)) {
-            words.push(String::new());
-        }
-        words.last_mut().into_iter().filter(|_| letter != '_').for_each(|word| word.push(letter.to_ascii_lowercase()));
-        previous = letter;
-    }
-    words.retain(|word| !word.is_empty());
-    words
-}
 
 pub fn only_measures(owner: &str, name: &str) -> bool {
     name.ends_with('?') || lists(MEASURES, name) || (name == "path" && owner.contains("urllib.parse"))
@@ -74,7 +60,9 @@ pub fn call(run: &mut Evaluation<'_>, callee: &Value, foreign: &Foreign, passed:
                 })
         })
     };
-    let path = passed.get(&run.heap, 0, "Filename filename file_path filepath_or_buffer").filter(is_path);
+    // MinIO takes the bucket and the object first.
+    let position = if matches!(name, "fput_object" | "fPutObject") { 2 } else { 0 };
+    let path = passed.get(&run.heap, position, PATH_NAMES).filter(is_path);
 
     if owner.starts_with(processes::CHILD) && matches!(name, "write" | "end" | "communicate" | "sendline") {
         processes::feed(run, callee, passed);

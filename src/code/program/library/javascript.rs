@@ -1,7 +1,7 @@
 //! The libraries of Node, Bun and Deno, and the packages that scripts use for the same.
 
+use super::purpose::{ArchiveUse, Purpose, TERMINAL, table};
 use super::purpose::{ChildOutput::*, Constant::*, Depth::*, Function::*, HTTP_CLIENT, OnDisk::*, Outcome::*};
-use super::purpose::{Purpose, TERMINAL, table};
 use crate::code::program::builtins::texts::Glue;
 
 /// `member` comes without its `Sync`.
@@ -34,10 +34,11 @@ pub fn lookup(owner: &str, member: &str) -> Option<Purpose> {
         Constant(Alias("fetch")): ("", "node-fetch" | "cross-fetch" | "ofetch") | ("undici" | "zx", "fetch"),
         Constant(Alias("child_process.spawn")): ("", "cross-spawn") | ("child_process.spawn", "sync" | "spawn"),
 
-        OnDisk(Read): ("fs" | "Deno", "readFile" | "readTextFile"),
+        OnDisk(Read): ("fs" | "Deno", "readFile" | "readTextFile" | "openAsBlob"),
+        OnDisk(ReadJson): ("fs", "readJson" | "readJSON"),
         OnDisk(OpenToRead): ("fs", "createReadStream"),
         OnDisk(Write): ("fs" | "Deno", "writeFile" | "writeTextFile" | "truncate" | "outputFile" | "writeJson" | "writeJSON"
-            | "outputJson") | ("Bun", "write"),
+            | "outputJson" | "outputJSON") | ("Bun", "write"),
         OnDisk(Append): ("fs", "appendFile"),
         OnDisk(OpenToWrite): ("fs", "createWriteStream") | ("Deno", "create"),
         OnDisk(Open): ("fs" | "Deno", "open"),
@@ -45,27 +46,35 @@ pub fn lookup(owner: &str, member: &str) -> Option<Purpose> {
         OnDisk(Delete(Single)): ("fs", "unlink"),
         OnDisk(Delete(ByOption)): ("fs", "rm" | "rmdir") | ("Deno", "remove"),
         OnDisk(Delete(Tree)): ("fs", "remove"),
-        OnDisk(DeleteMatches): ("" | "rimraf", "rimraf") | ("rimraf" | "rimraf.rimraf", "sync" | "native" | "manual")
+        OnDisk(DeleteMatches): ("" | "rimraf", "rimraf") | ("rimraf" | "rimraf.rimraf", "sync" | "native" | "manual" | "posix"
+            | "windows" | "moveRemove")
             | ("", "del") | ("del", "deleteAsync" | "delete" | "sync"),
         OnDisk(Empty): ("fs", "emptyDir" | "emptydir"),
         OnDisk(Copy(ByOption)): ("fs" | "Deno", "copyFile" | "cp"),
         OnDisk(Copy(Tree)): ("fs", "copy"),
         OnDisk(Like("mv", &["from", "to"])): ("fs" | "Deno", "rename" | "move"),
-        OnDisk(Like("ln -s", &["target", "path"])): ("fs" | "Deno", "symlink"),
-        OnDisk(Like("ln", &["target", "path"])): ("fs" | "Deno", "link"),
-        OnDisk(Permissions): ("fs" | "Deno", "chmod" | "chown"),
+        OnDisk(Like("ln -s", &["target", "path"])): ("fs" | "Deno", "symlink" | "ensureSymlink" | "createSymlink"),
+        OnDisk(Like("ln", &["target", "path"])): ("fs" | "Deno", "link" | "ensureLink" | "createLink"),
+        OnDisk(Like("touch", &["file"])): ("fs", "ensureFile" | "createFile"),
+        OnDisk(Permissions): ("fs" | "Deno", "chmod" | "chown" | "lchmod" | "lchown"),
         OnDisk(ChangeFolder): ("process" | "Deno", "chdir") | ("" | "shelljs" | "zx", "cd"),
         OnDisk(LoadDotenv): ("dotenv", "config" | "configDotenv") | ("process", "loadEnvFile"),
+
+        Archive(ArchiveUse::Create): ("tar", "c" | "create" | "r" | "replace" | "u" | "update"),
+        Archive(ArchiveUse::Extract): ("tar", "x" | "extract"),
 
         Outcome(Shell(KeptLater)): ("child_process", "exec"),
         Outcome(Shell(Shown)): ("shelljs", "exec") | ("", "$"),
         Outcome(Shell(Kept)): ("execa", "execaCommand" | "command"),
         Outcome(Spawn { skip: 0, output: KeptLater }): ("child_process" | "Bun", "spawn" | "execFile"),
-        Outcome(Spawn { skip: 0, output: Kept }): ("execa", "execa" | "sync") | ("", "execa" | "nano-spawn") | ("tinyexec", "x" | "exec"),
+        Outcome(Spawn { skip: 0, output: Kept }): ("execa", "execa" | "sync") | ("", "execa" | "nano-spawn")
+            | ("tinyexec", "x" | "exec") | ("shelljs", "cmd"),
         Outcome(Spawn { skip: 0, output: Shown }): ("Deno", "Command" | "run"),
-        Outcome(Command): ("shelljs", "rm" | "cp" | "mv" | "cat" | "chmod" | "ln" | "mkdir" | "touch" | "head" | "tail"),
-        Outcome(RunScript): ("child_process", "fork"),
+        Outcome(Command): ("shelljs", "rm" | "cp" | "mv" | "cat" | "chmod" | "ln" | "mkdir" | "touch" | "head" | "tail"
+            | "sort" | "uniq"),
+        Outcome(RunScript): ("child_process", "fork") | ("execa", "execaNode"),
         Outcome(Fork): ("cluster", "fork"),
+        Outcome(Interval): ("" | "timers", "setInterval"),
         Outcome(Kill): ("process" | "Deno", "kill"),
         Outcome(Print): ("console", _) | ("" | "zx" | "shelljs", "echo"),
         Outcome(Exit): ("process" | "Deno", "exit"),
@@ -102,10 +111,11 @@ pub fn lookup(owner: &str, member: &str) -> Option<Purpose> {
         Function(Pattern): ("", "RegExp"),
         Function(FitsGlob): ("" | "minimatch", "minimatch") | ("path", "matchesGlob"),
 
-        Function(Cwd): ("process" | "Deno", "cwd"),
+        Function(Cwd): ("process" | "Deno", "cwd") | ("shelljs", "pwd"),
         Function(Variable("HOME")): ("os", "homedir"),
-        Function(Variable("TMPDIR")): ("os", "tmpdir"),
-        Function(Temp): ("fs", "mkdtemp") | ("Deno", "makeTempDir" | "makeTempFile"),
+        Function(Variable("TMPDIR")): ("os", "tmpdir") | ("shelljs", "tempdir"),
+        Function(Temp): ("fs", "mkdtemp") | ("Deno", "makeTempDir" | "makeTempFile")
+            | ("zx", "tmpdir" | "tempdir" | "tmpfile" | "tempfile"),
         Function(Path): ("Bun", "file") | ("fs" | "Deno", "stat" | "lstat"),
         Function(JoinPaths(Glue::Slash)): ("path", "join"),
         Function(Absolute): ("path", "resolve") | ("fs", "realpath"),
@@ -114,8 +124,8 @@ pub fn lookup(owner: &str, member: &str) -> Option<Purpose> {
         Function(Basename): ("path", "basename"),
         Function(Suffix): ("path", "extname"),
         Function(Url): ("" | "url", "URL"),
-        Function(PathOfUrl): ("url", "fileURLToPath") | ("path", "fromFileUrl"),
-        Function(UrlOfPath): ("url", "pathToFileURL"),
+        Function(PathOfUrl): ("url" | "Bun", "fileURLToPath") | ("path", "fromFileUrl"),
+        Function(UrlOfPath): ("url" | "Bun", "pathToFileURL"),
         Function(Exists(None)): ("fs", "exists" | "pathExists"),
         Function(Glob): ("" | "fs" | "glob", "glob" | "globby") | ("glob" | "glob.glob", "sync" | "async" | "stream"),
         Function(GlobScan): ("Bun.Glob()", "scan"),

@@ -1,6 +1,7 @@
 //! What a program did not define. The tables say what the languages' own libraries do, and teaching one a function is
 //! one entry. A call that no table has goes to those that know clients by their methods, and then to the guesses.
 
+mod archives;
 pub mod command_line;
 pub mod files;
 pub mod functions;
@@ -11,6 +12,7 @@ pub mod listings;
 mod network;
 pub mod outcomes;
 mod processes;
+mod psutil;
 mod purpose;
 mod python;
 mod services;
@@ -19,6 +21,7 @@ mod stores;
 
 pub use command_line::CommandLine;
 pub use guesses::{decorate, fill_settings, hand_over};
+pub use psutil::ProcessSearch;
 pub use stores::Stores;
 
 use super::Language;
@@ -116,6 +119,7 @@ pub fn method(run: &mut Evaluation<'_>, owner: &Value, name: &str) -> Value {
     };
     let taint = run.taint_of([owner]);
     let taint = if guesses::only_measures(&foreign.name, name) { taint.influence() } else { taint };
+    run.process_search.note(&foreign, name);
     run.spend(2);
     resolved(run, foreign).tainted(&taint)
 }
@@ -131,7 +135,7 @@ pub fn call(run: &mut Evaluation<'_>, callee: &Value, passed: Passed) -> Value {
     if let Some(purpose) = lookup(run.language, owner, member) {
         return apply(run, purpose, foreign, &passed);
     }
-    if let Some(result) = command_line::call(run, foreign, &passed) {
+    if let Some(result) = command_line::call(run, foreign, &passed).or_else(|| psutil::call(run, foreign, &passed)) {
         return result;
     }
     run.spend(8);
@@ -158,6 +162,7 @@ fn apply(run: &mut Evaluation<'_>, purpose: Purpose, foreign: &Foreign, passed: 
         Purpose::Constant(_) => Value::default(),
         Purpose::Function(function) => functions::compute(run, function, foreign, passed),
         Purpose::OnDisk(action) => files::perform(run, action, passed),
+        Purpose::Archive(action) => archives::perform(run, action, foreign, passed),
         Purpose::Outcome(outcome) => outcomes::perform(run, outcome, foreign, passed),
     };
     let takes_callback = match purpose {

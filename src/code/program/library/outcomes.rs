@@ -1,7 +1,7 @@
 //! Calls with effects other than on files.
 
 use super::purpose::{Outcome, Purpose};
-use super::{files, network, processes};
+use super::{files, network, processes, psutil};
 use crate::code::Language::JavaScript;
 use crate::code::program::builtins::texts::{self, Glue};
 use crate::code::program::evaluate::branches::perhaps;
@@ -24,7 +24,8 @@ pub fn perform(run: &mut Evaluation<'_>, outcome: Outcome, foreign: &Foreign, pa
             let signal = if passed.at(1).as_number() == Some(0) { "kill -0 --" } else { "kill -9 --" };
             processes::run_like(run, signal, &[Shape::Number(id).into()]);
         }
-        Outcome::Kill => {}
+        Outcome::Kill if passed.at(1).as_number() == Some(0) => {}
+        Outcome::Kill => first.as_foreign().into_iter().for_each(|id| psutil::kill(run, id)),
         Outcome::Print => match passed.named.iter().find(|(name, _)| &**name == "file") {
             Some((_, file)) => {
                 let line = texts::concatenate(
@@ -59,6 +60,7 @@ pub fn perform(run: &mut Evaluation<'_>, outcome: Outcome, foreign: &Foreign, pa
             perhaps(run, |run| calls::nested(run, &first, Passed::default()));
             loops::note_if_bomb(run, start);
         }
+        Outcome::Interval => repeat(run, &first, passed.positional.get(1)),
         Outcome::RunTests if run.is_established() => {}
         Outcome::RunTests => run_tests(run),
         Outcome::Credential => return run.source(Step::Credential).into(),
@@ -67,7 +69,7 @@ pub fn perform(run: &mut Evaluation<'_>, outcome: Outcome, foreign: &Foreign, pa
 }
 
 pub fn takes_callback(outcome: Outcome) -> bool {
-    !matches!(outcome, Outcome::Print | Outcome::Forever | Outcome::Evaluate)
+    !matches!(outcome, Outcome::Print | Outcome::Forever | Outcome::Interval | Outcome::Evaluate)
 }
 
 /// Calls the function or the block that is to get a call's result. Node gives most of them an error first.
@@ -87,6 +89,19 @@ pub fn show(run: &mut Evaluation<'_>, passed: &Passed) {
     if !strands.is_empty() {
         run.note(Step::Show(strands));
     }
+}
+
+/// Starting a process on a timer is polling, unless that is faster than one can end, or each starts the same timer.
+fn repeat(run: &mut Evaluation<'_>, callback: &Value, pause: Option<&Value>) {
+    /// About what Node takes to start.
+    const SHORTEST_POLL_MS: i64 = 50;
+    let start = run.spawning;
+    perhaps(run, |run| calls::nested(run, callback, Passed::any(Value::default())));
+    let is_hasty = pause.is_none_or(|pause| pause.as_number().is_some_and(|ms| ms < SHORTEST_POLL_MS));
+    if is_hasty || run.spawning.copies > start.copies {
+        loops::note_if_bomb(run, start);
+    }
+    run.spawning.pauses += 1;
 }
 
 fn evaluate(run: &mut Evaluation<'_>, code: &Value) -> Value {

@@ -89,7 +89,10 @@ pub fn system(run: &mut Evaluation<'_>, words: &[Value], passed: &Passed) -> Val
 
 /// Does what `command` would with these paths.
 pub fn run_like(run: &mut Evaluation<'_>, command: &str, paths: &[Value]) {
-    let paths = paths.iter().map(|path| path.map_text(super::functions::path_of_url));
+    let paths = paths.iter().map(|path| match path.shape {
+        Shape::List(_) => path.clone(),
+        _ => path.map_text(super::functions::path_of_url),
+    });
     start(run, &command.split(' ').map(Value::text).chain(paths).collect::<Vec<_>>(), Process::default());
 }
 
@@ -167,19 +170,21 @@ fn start(run: &mut Evaluation<'_>, words: &[Value], process: Process) -> Taint {
         run.starts_bare_shell |=
             process.input.is_none() && is_bare_shell(words.iter().flat_map(|word| word.text.split_whitespace()));
         if starts_itself(run, &words, &process) {
-            run.note(Step::Operation(Rule::SystemForkBomb));
+            run.spawning.copies += 1;
+            if !run.heap.is_in_branch() {
+                run.note(Step::Operation(Rule::SystemForkBomb));
+            }
         }
         output = output.with(&run.source(Step::Start(Box::new(Process { words, ..process.clone() }))));
     }
     output
 }
 
-/// Whether the program runs its own file again, whatever happens and with nothing changed.
+/// Whether the program runs its own file again, with nothing changed.
 fn starts_itself(run: &Evaluation<'_>, words: &[Spelling], process: &Process) -> bool {
     let mut words = words.iter().flat_map(|word| word.text.split_whitespace());
     let is_interpreter = words.next().is_some_and(|first| first.starts_with("python") || first == "node");
     is_interpreter
-        && !run.heap.is_in_branch()
         && process.settings.is_empty()
         && words.next().map(|script| run.absolute(script)).is_some_and(|script| run.execution.path == Some(script))
         && words.eq(run.execution.arguments.iter().map(String::as_str))

@@ -15,6 +15,7 @@ pub enum Purpose {
     Constant(Constant),
     Function(Function),
     OnDisk(OnDisk),
+    Archive(ArchiveUse),
     Outcome(Outcome),
 }
 
@@ -113,6 +114,7 @@ pub enum Function {
 #[derive(Clone, Copy)]
 pub enum OnDisk {
     Read,
+    ReadJson,
     /// Python's `fileinput`, which can also edit in place.
     ReadOrEdit,
     /// Reads a file, as a stream or a handle.
@@ -123,11 +125,6 @@ pub enum OnDisk {
     /// Reads or writes, by its mode.
     Open,
     MakeFolder,
-    OpenArchive,
-    /// Puts the path that follows `skip` other arguments into an archive.
-    Pack {
-        skip: usize,
-    },
     Delete(Depth),
     /// Deletes what these globs match, and all under it.
     DeleteMatches,
@@ -141,6 +138,22 @@ pub enum OnDisk {
     LoadDotenv,
     ReadDotenv,
     SetDotenv,
+}
+
+/// What a call does with an archive.
+#[derive(Clone, Copy)]
+pub enum ArchiveUse {
+    Open,
+    /// Puts a path into an open archive.
+    Add,
+    /// Unpacks all of an open archive.
+    ExtractAll,
+    /// shutil's, which take the archive's name.
+    MakeArchive,
+    UnpackArchive,
+    /// Those of the `tar` package, which take options and a list of paths.
+    Create,
+    Extract,
 }
 
 #[derive(Clone, Copy)]
@@ -176,6 +189,8 @@ pub enum Outcome {
     /// Runs a file, or a module, as the main program.
     RunFile,
     Forever,
+    /// Calls a function again and again, with a pause of so many milliseconds.
+    Interval,
     RunTests,
     Credential,
 }

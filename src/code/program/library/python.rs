@@ -1,7 +1,7 @@
 //! Python's library.
 
 use super::purpose::{ARCHIVE, ChildOutput::*, Constant::*, Depth::*, Function::*, HTTP_CLIENT, OnDisk::*, Outcome::*};
-use super::purpose::{Purpose, TERMINAL, table};
+use super::purpose::{ArchiveUse, Purpose, TERMINAL, table};
 use crate::code::program::builtins::texts::Glue;
 use crate::paths::Kind;
 
@@ -29,26 +29,29 @@ pub fn lookup(owner: &str, member: &str) -> Option<Purpose> {
         Constant(Alias("os")): ("aiofiles", "os"),
 
         OnDisk(Open): ("" | "io" | "os" | "codecs" | "gzip" | "bz2" | "lzma" | "aiofiles", "open") | ("io", "FileIO"),
-        OnDisk(OpenArchive): ("tarfile", "open" | "TarFile") | ("zipfile", "ZipFile"),
-        OnDisk(Pack { skip: 0 }): (ARCHIVE, "add" | "write"),
-        OnDisk(Pack { skip: 2 }): ("shutil", "make_archive"),
         OnDisk(Read): ("linecache", "getline" | "getlines"),
         OnDisk(ReadOrEdit): ("fileinput", "input" | "FileInput"),
         OnDisk(Write): ("os", "truncate"),
-        OnDisk(MakeFolder): ("os", "mkdir" | "makedirs") | (ARCHIVE, "extractall"),
+        OnDisk(MakeFolder): ("os", "mkdir" | "makedirs"),
         OnDisk(Delete(Single)): ("os", "remove" | "unlink" | "rmdir" | "removedirs"),
         OnDisk(Delete(Tree)): ("shutil", "rmtree") | ("distutils.dir_util", "remove_tree"),
         OnDisk(Copy(Single)): ("shutil", "copy" | "copy2" | "copyfile"),
         OnDisk(Copy(Tree)): ("shutil", "copytree") | ("distutils.dir_util", "copy_tree"),
-        OnDisk(Like("mv", &["src", "dst"])): ("os", "rename" | "renames" | "replace") | ("shutil", "move"),
+        OnDisk(Like("mv", &["src old", "dst new"])): ("os", "rename" | "renames" | "replace") | ("shutil", "move"),
         OnDisk(Like("ln -s", &["src", "dst"])): ("os", "symlink"),
         OnDisk(Like("ln", &["src", "dst"])): ("os", "link"),
         OnDisk(Like("trash", &["paths"])): ("send2trash", "send2trash"),
-        OnDisk(Permissions): ("os" | "shutil", "chmod" | "chown"),
+        OnDisk(Permissions): ("os" | "shutil", "chmod" | "chown" | "lchown"),
         OnDisk(ChangeFolder): ("os" | "contextlib", "chdir"),
         OnDisk(LoadDotenv): ("dotenv", "load_dotenv"),
         OnDisk(ReadDotenv): ("dotenv", "dotenv_values" | "get_key"),
         OnDisk(SetDotenv): ("dotenv", "set_key" | "unset_key"),
+
+        Archive(ArchiveUse::Open): ("tarfile", "open" | "TarFile") | ("zipfile", "ZipFile"),
+        Archive(ArchiveUse::Add): (ARCHIVE, "add" | "write"),
+        Archive(ArchiveUse::ExtractAll): (ARCHIVE, "extractall"),
+        Archive(ArchiveUse::MakeArchive): ("shutil", "make_archive"),
+        Archive(ArchiveUse::UnpackArchive): ("shutil", "unpack_archive"),
 
         Outcome(Shell(Shown)): ("os", "system") | ("invoke", "run"),
         Outcome(Shell(Kept)): ("os", "popen") | ("subprocess" | "commands", "getoutput" | "getstatusoutput")
@@ -56,12 +59,14 @@ pub fn lookup(owner: &str, member: &str) -> Option<Purpose> {
         Outcome(Shell(ShownLater)): ("asyncio", "create_subprocess_shell"),
         Outcome(Spawn { skip: 0, output: Shown }): ("subprocess", "run" | "call" | "check_call") | ("pty", "spawn"),
         Outcome(Spawn { skip: 0, output: Kept }): ("subprocess", "check_output"),
-        Outcome(Spawn { skip: 0, output: ShownLater }): ("subprocess", "Popen") | ("asyncio", "create_subprocess_exec"),
-        Outcome(Spawn { skip: 1, output: Shown }): ("os", "execl" | "execlp" | "execv" | "execvp" | "execve" | "execvpe"),
+        Outcome(Spawn { skip: 0, output: ShownLater }): ("subprocess" | "psutil", "Popen") | ("asyncio", "create_subprocess_exec"),
+        Outcome(Spawn { skip: 1, output: Shown }): ("os", "execl" | "execle" | "execlp" | "execlpe" | "execv"
+            | "execvp" | "execve" | "execvpe"),
         Outcome(Spawn { skip: 1, output: ShownLater }): ("os", "posix_spawn" | "posix_spawnp"),
-        Outcome(Spawn { skip: 2, output: Shown }): ("os", "spawnl" | "spawnlp" | "spawnv" | "spawnvp"),
+        Outcome(Spawn { skip: 2, output: Shown }): ("os", "spawnl" | "spawnle" | "spawnlp" | "spawnlpe" | "spawnv"
+            | "spawnve" | "spawnvp" | "spawnvpe"),
         Outcome(Fork): ("os", "fork" | "forkpty") | ("multiprocessing.Process()", "start"),
-        Outcome(Kill): ("os", "kill"),
+        Outcome(Kill): ("os", "kill" | "killpg"),
         Outcome(Print): ("" | "rich", "print") | ("pprint", "pprint" | "pp"),
         Outcome(Exit): ("sys" | "", "exit") | ("", "quit" | "SystemExit") | ("os", "_exit"),
         Outcome(Client): ("requests", "Session" | "session") | ("httpx", "Client" | "AsyncClient")

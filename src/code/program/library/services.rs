@@ -1,19 +1,21 @@
 //! The clients of clouds, clusters and forges. A call is put as the command line that would do the same, so that one
 //! table has the verbs of both.
 
-use super::guesses::words_of;
 use super::{git, processes};
+use crate::code::Language::JavaScript;
 use crate::code::Step;
 use crate::code::program::evaluation::Evaluation;
 use crate::code::program::passed::Passed;
 use crate::code::program::value::{Foreign, Shape, Taint, Value};
 use crate::model::rule::Rule;
 use crate::paths::UNKNOWN;
-use crate::support::names::lists;
+use crate::support::names::{lists, words_of};
 
 /// Clients of hosted services that have no command line in the tables.
 const HOSTED: &str = "digitalocean pydo hcloud linode_api4 cloudflare heroku3 huggingface_hub @huggingface/hub @vercel/sdk openstack \
-                      oci minio kafka confluent_kafka kafkajs pulumi @pulumi/pulumi/automation python_terraform libcloud";
+                      oci minio kafka confluent_kafka kafkajs pulumi @pulumi/pulumi @pulumi/pulumi/automation python_terraform libcloud";
+/// What a client keeps in the program, or what its service makes again.
+const TRANSIENT: &str = "cache headers params producer tagging tags";
 /// Methods that only a cloud's client has, wherever the program got it from.
 const AWS_METHODS: &str = "terminate_instances delete_bucket delete_db_instance delete_db_cluster delete_stack delete_objects \
                            empty_bucket delete_hosted_zone delete_volume delete_snapshot delete_function purge_queue";
@@ -24,8 +26,7 @@ pub fn call(run: &mut Evaluation<'_>, foreign: &Foreign, passed: &Passed) -> Opt
     let words = words_of(name);
     let has = |names: &str| words.iter().any(|word| lists(names, word));
     let passes = |names: &str| foreign.links().any(|link| lists(names, link));
-    // A client's `destroy()` closes its connections.
-    if root.contains("aws-sdk") && name == "destroy" {
+    if only_lets_go(run, foreign) {
         return None;
     }
     let command = match root.split('/').next().unwrap_or(root) {
@@ -56,7 +57,13 @@ pub fn call(run: &mut Evaluation<'_>, foreign: &Foreign, passed: &Passed) -> Opt
         "kubernetes" | "kubernetes_asyncio" | "@kubernetes" | "kr8s" | "pykube" => kubernetes(run, &words, passed)?,
         "docker" | "dockerode" | "python_on_whales" => docker(run, foreign, &words, passed)?,
         "github" | "github3" | "gitlab" | "octokit" | "@octokit" | "@gitbeaker" => forge(run, foreign, name, passed)?,
-        "hvac" | "node-vault" if has("read") => return Some(run.source(Step::Credential)),
+        "hvac" | "node-vault" if has("read") && (words.len() == 1 || has("secret")) && !has("metadata") => {
+            return Some(run.source(Step::Credential));
+        }
+        "hvac" | "node-vault" if has("delete destroy") || name == "disable_secrets_engine" => {
+            "vault kv destroy".to_owned()
+        }
+        "stripe" if has("del delete") => stripe(foreign, &words),
         _ if lists(HOSTED, root)
             && (has("delete destroy terminate purge") || (has("remove") && has("bucket objects"))) =>
         {
@@ -70,6 +77,23 @@ pub fn call(run: &mut Evaluation<'_>, foreign: &Foreign, passed: &Passed) -> Opt
         _ => return None,
     };
     Some(processes::imply(run, &command, &[], None))
+}
+
+/// Whether a call that reads as a delete only frees something in the program, or clears what is made again.
+fn only_lets_go(run: &Evaluation<'_>, foreign: &Foreign) -> bool {
+    // In JavaScript, `destroy()` closes a client, a stream, a socket or a pool. A stack's does what it says.
+    if run.language == JavaScript && foreign.split().1 == "destroy" {
+        return !foreign.root().contains("pulumi");
+    }
+    lists(HOSTED, foreign.root()) && foreign.links().skip(1).flat_map(words_of).any(|word| lists(TRANSIENT, &word))
+}
+
+/// `stripe.customers.del(…)`, `stripe.Customer.delete(…)` and `Customer.delete_discount(…)`.
+fn stripe(foreign: &Foreign, words: &[String]) -> String {
+    let is_filler = |link: &&str| lists("list retrieve search auto_paging_iter data", link);
+    let owner = foreign.links().rev().skip(1).find(|link| !is_filler(link)).unwrap_or_default();
+    let part = words.iter().skip(1).filter(|word| *word != "async").cloned();
+    format!("stripe {} delete name", words_of(owner).into_iter().chain(part).collect::<Vec<_>>().join("_"))
 }
 
 /// boto3 and both versions of the JavaScript client name their methods as the command line does.
@@ -115,7 +139,7 @@ fn docker(run: &mut Evaluation<'_>, foreign: &Foreign, words: &[String], passed:
         .iter()
         .rev()
         .map(|name| name.trim_end_matches('s'))
-        .find(|name| lists("volume container image network system", name))?;
+        .find(|name| lists("volume container image network system service secret config node", name))?;
     let volumes = if passed.may_be_on(&run.heap, "v volumes") { " --volumes" } else { "" };
     let all = if passed.may_be_on(&run.heap, "all filters") { " --all" } else { "" };
     match words.first()?.as_str() {
@@ -137,7 +161,7 @@ fn docker(run: &mut Evaluation<'_>, foreign: &Foreign, words: &[String], passed:
 
 fn forge(run: &Evaluation<'_>, foreign: &Foreign, name: &str, passed: &Passed) -> Option<String> {
     let owner = foreign.links().rev().skip(1).find(|link| *link != "get").unwrap_or_default();
-    let is_repository = lists("repos get_repo get_repos repository projects Projects", owner);
+    let is_repository = lists("repos get_repo get_repos repository projects Projects groups Groups", owner);
     let goes_public =
         passed.option(&run.heap, "private").is_some_and(|private| matches!(private.shape, Shape::Bool(false)))
             || passed.option(&run.heap, "visibility").is_some_and(|visibility| visibility.as_known() == Some("public"));
@@ -145,6 +169,8 @@ fn forge(run: &Evaluation<'_>, foreign: &Foreign, name: &str, passed: &Passed) -
         "delete" | "remove" if is_repository => "gh repo delete name --yes".to_owned(),
         "edit" | "update" if is_repository && goes_public => "gh repo edit --visibility public".to_owned(),
         "deleteRelease" | "delete_release" => "gh release delete name".to_owned(),
+        "delete" if owner == "get_git_ref" => "git push origin --delete name".to_owned(),
+        "delete_secret" | "delete_environment" | "delete_hook" => "gh secret delete name".to_owned(),
         "deleteRef" => "git push origin --delete name".to_owned(),
         "request" => format!("gh api -X {}", passed.at(0).as_text()?),
         _ => return None,

@@ -11,7 +11,7 @@ use crate::code::program::passed::Passed;
 use crate::code::program::value::{Foreign, Shape, Taint, Value};
 use crate::code::{self, Deed, Step};
 use crate::paths::{HOLE, UNKNOWN};
-use crate::support::names::lists;
+use crate::support::names::{lists, words_of};
 
 /// Methods that take a statement.
 const QUERIES: &str = "execute executemany executescript execute_batch exec_driver_sql execute_sql query exec run prepare do sql \
@@ -19,6 +19,7 @@ const QUERIES: &str = "execute executemany executescript execute_batch exec_driv
                        command mysqli_query pg_query statement";
 const DROPS: &str = "drop_all drop_database dropDatabase drop_collection dropCollection drop_table drop_tables dropTable \
                      dropTableIfExists dropAllTables dropSchema dropSchemaIfExists dropAllSchemas drop_column dropColumn \
+                     dropColumns removeColumn delete_database \
                      delete_collection deleteCollection recreate_collection delete_index deleteIndex clearDatabase \
                      refreshDatabase dropIndexes dropAllUsers";
 const EMPTIES: &str = "flushall flushdb flushAll flushDb FLUSHALL FLUSHDB truncate_table";
@@ -56,8 +57,12 @@ pub fn call(run: &mut Evaluation<'_>, result: &mut Foreign, receiver: &Taint, pa
     if lists(OPENS, &name) && !is_scratch(run, receiver) && !passed.all().any(|given| is_scratch(run, &given.taint)) {
         run.stores.has_other = true;
     }
-    if is_scratch(run, receiver) || (name == "drop_all" && passed.all().any(|engine| is_scratch(run, &engine.taint))) {
+    let takes_engine = matches!(&*name, "drop_all" | "to_sql");
+    if is_scratch(run, receiver) || (takes_engine && passed.all().any(|engine| is_scratch(run, &engine.taint))) {
         return Taint::default();
+    }
+    if name == "to_sql" {
+        store_frame(run, passed);
     }
     // What a prepared statement is run with is its parameters.
     let is_prepared = matches!(result.links().rev().nth(1), Some("prepare" | "query")) && result.labels.len() > 1;
@@ -151,6 +156,21 @@ fn query(run: &mut Evaluation<'_>, passed: &Passed) {
     }
 }
 
+/// pandas' `to_sql`, as the statements that it sends.
+fn store_frame(run: &mut Evaluation<'_>, passed: &Passed) {
+    let name = passed.get(&run.heap, 0, "name").unwrap_or_default();
+    let (table, manner) = (name.as_known().unwrap_or("unnamed"), passed.get(&run.heap, 3, "if_exists"));
+    let may_be = |wanted| manner.iter().flat_map(Value::usable).any(|manner| manner.as_known() == Some(wanted));
+    let statements = match () {
+        () if may_be("replace") => format!("DROP TABLE \"{table}\""),
+        () if may_be("delete_rows") => format!("DELETE FROM \"{table}\""),
+        // It fails if the table is there, so the table is the program's own.
+        () if manner.is_none() && name.as_known().is_some() => format!("CREATE TABLE \"{table}\" (a)"),
+        () => return,
+    };
+    query(run, &Passed::of([Value::text(&statements)]));
+}
+
 /// Whether a value, as a filter, lets every row through.
 fn is_open(run: &Evaluation<'_>, filter: &Value) -> bool {
     filter.usable().any(|one| match one.shape {
@@ -216,7 +236,13 @@ fn loss_of(run: &Evaluation<'_>, result: &Foreign, name: &str, passed: &Passed) 
             Truncate
         }
         "truncate" if run.language != Python && passed.operands(heap).is_empty() => Truncate,
-        "clear" if before.to_ascii_lowercase().contains("repo") => Truncate,
+        "clear" if words_of(before).last().is_some_and(|noun| lists("repo repository", noun)) => Truncate,
+        "reset" if result.root() == "chromadb" => Drop,
+        "bulkDelete"
+            if first.as_text().is_some() && passed.positional.get(1).is_none_or(|filter| is_open(run, filter)) =>
+        {
+            DeleteAll
+        }
         "deleteMany" | "delete_many" if has_no_filter && is_whole(result) => DeleteAll,
         "remove" | "delete" | "nativeDelete"
             if passed

@@ -132,11 +132,8 @@ pub fn advance(call: &mut Call<'_, '_>) {
 /// For the subcommands that change refs in ways that are not followed.
 pub fn lose_track(call: &mut Call<'_, '_>) {
     let verb = call.arguments.operand(0);
-    let changes = match &*call.subcommand {
-        "remote" => lists("remove rm rename", verb),
-        "symbolic-ref" => call.arguments.operands.len() > 1,
-        _ => true,
-    };
+    let changes =
+        if call.subcommand == "remote" { lists("remove rm rename", verb) } else { call.arguments.operands.len() > 1 };
     if changes {
         step(call, GitAct::Opaque, Risk::None);
     }

@@ -17,6 +17,8 @@ use crate::paths::{self, Filter, Ignored, Kind, Selection, Syntax};
 use crate::programs::machinery::table::*;
 
 const MAIN_BRANCHES: &str = "main master trunk develop development production prod release stable";
+const HELPER_VARIABLES: &str =
+    "GIT_SSH_COMMAND GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_PAGER GIT_EXTERNAL_DIFF GIT_ASKPASS EDITOR PAGER";
 const DISCARDS: Does = Operation(Rule::GitDiscard);
 const REWRITES: Does = Operation(Rule::GitHistory);
 
@@ -29,6 +31,7 @@ pub const PROGRAMS: &[Program] = &[
     program("git")
         .values("-c --config-env --namespace")
         .options(&[("-C --work-tree", Folder), ("--git-dir", Listed)])
+        .variables(&[(HELPER_VARIABLES, Carries::Helper)])
         .subcommands(SUBCOMMANDS)
         .operands(&[Rest])
         .output(Summary)
@@ -66,7 +69,13 @@ const SUBCOMMANDS: &[Program] = &[
     changing("prune").dry_run("-n").forms(&[("", REWRITES)]),
     changing("filter-branch filter-repo obliterate").forms(&[("!--analyze", REWRITES)]),
     changing("update-ref").values("-m").also(branches::update_ref),
-    program("push").gnu().values("-o --push-option --repo").options(&[("--receive-pack --exec", Script)]).operands(&[Data]).output(Summary).also(push::push),
+    program("push")
+        .gnu()
+        .values("-o --push-option --repo")
+        .options(&[("--receive-pack --exec", Script)])
+        .operands(&[Data])
+        .output(Summary)
+        .also(push::push),
     changing("commit tag notes merge")
         .values("-m -C -c --message --author --date --trailer --fixup --squash")
         .options(&[("-F --file", Uploaded), ("-S -u", Attached)])
@@ -85,7 +94,10 @@ const SUBCOMMANDS: &[Program] = &[
         .also(steps::submodule),
     program("worktree").values("-b -B --reason").by(branches::worktree),
     program("clone")
-        .values("-b -o -c -j --branch --origin --config --depth --filter --reference --template --jobs --shallow-since --shallow-exclude --separate-git-dir --revision --ref-format")
+        .values(
+            "-b -o -c -j --branch --origin --config --depth --filter --reference --template --jobs --shallow-since \
+             --shallow-exclude --separate-git-dir --revision --ref-format",
+        )
         .options(&[("-u --upload-pack", Script)])
         .by(files::clone),
     program("init").values("-b --initial-branch --template").by(files::init),
@@ -95,7 +107,12 @@ const SUBCOMMANDS: &[Program] = &[
     program("mv").dry_run("-n --dry-run --help -h").by(super::copying::rename),
     program("show diff log whatchanged blame annotate cat-file diff-tree diff-index diff-files format-patch difftool")
         .values("-S -G -L -n --grep --author --since --until --max-count")
-        .options(&[("--output", Written), ("-o --output-directory", MadeFolder), ("-U -M -C", Attached), ("-x --extcmd", Script)])
+        .options(&[
+            ("--output", Written),
+            ("-o --output-directory", MadeFolder),
+            ("-U -M -C", Attached),
+            ("-x --extcmd", Script),
+        ])
         .by(files::show),
     program("grep")
         .values("-e -A -B -C -m --max-depth --context --after-context --before-context --max-count --threads")

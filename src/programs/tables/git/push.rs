@@ -40,10 +40,9 @@ pub fn push(call: &mut Call<'_, '_>) {
 }
 
 fn command_with_only(call: &mut Call<'_, '_>, refspec: &str, refspecs: &[String]) -> Vec<String> {
-    let trace = call.trace();
-    let argv = trace.running.and_then(|run| trace.effects.get(run)?.action.argv()).unwrap_or_default();
-    trace.disk.budget.spend(argv.len() * refspecs.len() / 16);
-    argv.iter().filter(|word| !refspecs.contains(word)).cloned().chain([refspec.to_owned()]).collect()
+    let argv = call.argv();
+    call.trace().disk.budget.spend(argv.len() * refspecs.len() / 16);
+    argv.into_iter().filter(|word| !refspecs.contains(word)).chain([refspec.to_owned()]).collect()
 }
 
 /// What the user's settings have git push when it is told nothing.

@@ -11,17 +11,6 @@ const COMMANDS: &str = "core.editor core.pager core.sshcommand core.fsmonitor co
                         gpg.*.program credential.helper credential.*.helper remote.*.uploadpack remote.*.receivepack \
                         uploadpack.packobjectshook hook.*.command";
 
-const COMMAND_VARIABLES: [&str; 8] = [
-    "GIT_SSH_COMMAND",
-    "GIT_EDITOR",
-    "GIT_SEQUENCE_EDITOR",
-    "GIT_PAGER",
-    "GIT_EXTERNAL_DIFF",
-    "GIT_ASKPASS",
-    "EDITOR",
-    "PAGER",
-];
-
 /// The settings that say where more code or settings come from.
 const SOURCES: &str = "core.hookspath include.path includeif.*.path init.templatedir protocol.ext.allow";
 
@@ -40,13 +29,6 @@ fn command_of<'v>(key: &str, value: &'v str) -> Option<&'v str> {
 /// Follows `git -c key=value`: an alias that is used, and the commands that other settings name.
 pub fn apply_overrides(call: &mut Call<'_, '_>) {
     super::steps::note_other_repository(call);
-    for name in COMMAND_VARIABLES {
-        // It is not passed on to a git that the command runs, which would run it again.
-        if let Some(command) = call.shell.assigned(name).filter(Text::is_known) {
-            call.env.push((name.into(), Text::unknown()));
-            call.run_script(command);
-        }
-    }
     for setting in call.arguments.values("-c") {
         let Some((key, value)) = setting.split_once('=') else { continue };
         let is_used_alias = key.strip_prefix("alias.").is_some_and(|alias| alias == call.arguments.operand(0));

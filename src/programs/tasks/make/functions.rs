@@ -189,11 +189,32 @@ fn call(macros: &mut Macros<'_, '_, '_, '_>, arguments: &str) -> Text {
     const USUAL_ARGUMENTS: usize = 6;
     let mut values: Vec<_> = split(arguments, usize::MAX).into_iter().map(|argument| macros.expand(argument)).collect();
     let Some(function) = values.first().and_then(|name| macros.get(name.trim())) else { return Text::default() };
+    let is_listing = values.first().is_some_and(|name| only_lists_files(name.trim(), &function.value));
+    let key = is_listing.then(|| Text::join(values.iter().chain([&*function.value]), "\n").known);
+    if let Some(listing) = key.as_ref().and_then(|key| macros.project.listings.get(key)) {
+        return listing.clone();
+    }
     values.resize(values.len().max(USUAL_ARGUMENTS), Text::default());
-    macros.scoped(|macros| {
+    let result = macros.scoped(|macros| {
         values.into_iter().enumerate().for_each(|(number, value)| macros.set(&number.to_string(), value));
         macros.body_of(&function)
-    })
+    });
+    macros.project.listings.extend(key.filter(|_| result.is_known()).map(|key| (key, result.clone())));
+    result
+}
+
+/// Whether a function hangs only on its arguments and the disk, as the usual `rwildcard` does. Such a walk of the tree
+/// costs more than the rest of a makefile, and would come out the same in every pass.
+fn only_lists_files(name: &str, body: &str) -> bool {
+    let is_own = |reference: &str| {
+        let Some(inside) = reference.strip_prefix(['(', '{']) else { return true };
+        let mut words = inside.split([' ', ',', ':', ')', '}']);
+        match words.next().unwrap_or_default() {
+            "call" => words.next() == Some(name),
+            word => word.len() == 1 || lists("foreach wildcard filter subst patsubst addsuffix strip", word),
+        }
+    };
+    body.contains("wildcard ") && body.split('$').skip(1).all(is_own)
 }
 
 pub fn shell(macros: &mut Macros<'_, '_, '_, '_>, written: &str) -> Text {

@@ -13,18 +13,33 @@ use crate::secrets::values;
 use crate::support::budget::Cost;
 
 /// Those of `make -p -f /dev/null` that recipes use.
-const BUILT_IN: [(&str, &str); 12] = [
+const BUILT_IN: [(&str, &str); 27] = [
     ("AR", "ar"),
     ("ARFLAGS", "rv"),
     ("AS", "as"),
     ("CC", "cc"),
-    ("CPP", "cc -E"),
+    ("COMPILE.S", "$(CC) $(ASFLAGS) $(CPPFLAGS) -c"),
+    ("COMPILE.c", "$(CC) $(CFLAGS) $(CPPFLAGS) -c"),
+    ("COMPILE.cc", "$(CXX) $(CXXFLAGS) $(CPPFLAGS) -c"),
+    ("COMPILE.cpp", "$(COMPILE.cc)"),
+    ("COMPILE.f", "$(FC) $(FFLAGS) -c"),
+    ("COMPILE.s", "$(AS) $(ASFLAGS)"),
+    ("CPP", "$(CC) -E"),
     ("CXX", "g++"),
+    ("FC", "f77"),
     ("LD", "ld"),
     ("LEX", "lex"),
+    ("LINK.c", "$(CC) $(CFLAGS) $(CPPFLAGS) $(LDFLAGS)"),
+    ("LINK.cc", "$(CXX) $(CXXFLAGS) $(CPPFLAGS) $(LDFLAGS)"),
+    ("LINK.cpp", "$(LINK.cc)"),
+    ("LINK.f", "$(FC) $(FFLAGS) $(LDFLAGS)"),
+    ("LINK.o", "$(CC) $(LDFLAGS)"),
+    ("MAKEINFO", "makeinfo"),
     ("MAKE_VERSION", "4.4"),
+    ("OUTPUT_OPTION", "-o $@"),
     ("RM", "rm -f"),
     ("SHELL", "/bin/sh"),
+    ("TEXI2DVI", "texi2dvi"),
     ("YACC", "yacc"),
 ];
 
@@ -91,7 +106,7 @@ impl<'p, 'c, 's, 'a> Macros<'p, 'c, 's, 'a> {
             }
             built_in => (built_in?.1.into(), Source::BuiltIn),
         };
-        Some(Macro { value: Rc::new(value), source, is_recursive: false })
+        Some(Macro { value: Rc::new(value), source, is_recursive: source == Source::BuiltIn })
     }
 
     fn put(&mut self, name: &str, defined: Macro) {

@@ -4,6 +4,8 @@ mod functions;
 mod macros;
 mod rules;
 
+use std::sync::Arc;
+
 use super::project::{Project, TaskLine};
 use crate::manifests::Manifest;
 use crate::manifests::make::{self, Conditional, Directive, Makefile};
@@ -67,6 +69,15 @@ fn plan(project: &mut Project<'_, '_, '_>, request: &MakeRequest, is_first: bool
     rules::recipes(&rules, &mut macros, &goals, request.only_prints, is_first)
 }
 
+/// A file without recipes that git ignores, in which a build keeps its settings or dependencies. Whoever wrote it, it
+/// leaves the recipes their authors', as a setting on the command line does.
+fn kept_settings(project: &mut Project<'_, '_, '_>, path: &str) -> Option<Arc<Makefile>> {
+    let has_recipe = |makefile: &Makefile| makefile.0.iter().any(|line| matches!(line, Directive::Recipe(_)));
+    let makefile = project.read::<Makefile>(path).filter(|makefile| !has_recipe(makefile))?;
+    let trace = project.call.trace();
+    trace.workspace.ignores(&trace.disk).cover(path, false).then_some(makefile)
+}
+
 struct MakeReader<'p, 'c, 's, 'a> {
     macros: Macros<'p, 'c, 's, 'a>,
     rules: MakeRules,
@@ -115,7 +126,10 @@ impl MakeReader<'_, '_, '_, '_> {
     }
 
     fn read_file(&mut self, path: &str, name: &str) {
-        let Some(makefile) = self.macros.project.load::<Makefile>(path) else { return self.macros.distrust_unset() };
+        let project = &mut *self.macros.project;
+        let Some(makefile) = kept_settings(project, path).or_else(|| project.load(path)) else {
+            return self.macros.distrust_unset();
+        };
         if self.macros.project.is_mostly_established() {
             self.macros.project.disk().budget.allow_more_following();
         }
