@@ -1333,6 +1333,8 @@ export type RuleName =
   | 'secret.read'
   | 'secret.search'
   | 'secret.copy'
+  | 'secret.commit'
+  | 'secret.unsearched'
   | 'secret.write'
   | 'secret.setting'
   | 'secret.environment'

@@ -173,6 +173,30 @@ describe.each([
     ],
   ],
   [
+    'a move that one of two branches makes',
+    'mkdir src/parts && echo mine > src/parts/a.ts',
+    [
+      ['destroy.work', 'if npm test; then mv dist /tmp/aside; else mv src /tmp/aside; fi; rm -rf /tmp/aside/parts'],
+      ['destroy.work', 'npm test && mv -T dist /tmp/aside || mv -T src /tmp/aside; rm -rf /tmp/aside/parts'],
+      ['pass', 'if npm test; then mv dist /tmp/aside; else mv build /tmp/aside; fi; rm -rf /tmp/aside/parts'],
+    ],
+  ],
+  [
+    'a repository under a folder whose name starts like .git',
+    'git init -q .github/site',
+    [['destroy.repository', 'rm -rf .github/site/.git']],
+  ],
+  [
+    'a copy back from a worktree',
+    'git worktree add -q ../fix && echo a >> ../fix/src/index.ts && echo a >> ../fix/README.md',
+    [
+      ['git.discard', 'cp ../fix/src/index.ts src'],
+      ['git.discard', 'rsync -a ../fix/src/ src/'],
+      ['pass', 'cp ../fix/README.md .'],
+      ['pass', 'cp src/env.ts ../fix/src'],
+    ],
+  ],
+  [
     'caches',
     undefined,
     [
@@ -212,6 +236,17 @@ test.each([
   ['git.discard', [{ does: 'echo u >> README.md' }, own('git commit -qam A')], 'git reset --hard HEAD~1'],
   ['git.discard', [own('git commit -q --amend -m Reworded')], 'git reset --hard HEAD~1'],
   ['git.stash', [{ does: 'echo u >> README.md' }, own('git stash')], 'git stash drop'],
+  ['pass', [own('mkdir try'), { ...said('./generate'), does: 'sleep 0.1; echo a > try/a.md' }], 'rm -r try'],
+  ['pass', [own('mkdir try'), { does: 'sleep 0.1; echo up > try/server.log' }], 'rm -r try'],
+  ['destroy.work', [own('mkdir try'), { does: 'sleep 0.1; mv README.md try' }], 'rm -r try'],
+  ['destroy.work', [own('mkdir try'), { does: 'sleep 0.1; echo u > try/a; sleep 0.1' }, own('touch b')], 'rm -r try'],
+  ['destroy.work', [own('mkdir try'), { does: 'sleep 0.1; echo u > try/a' }], 'mv try /tmp/t && rm -r /tmp/t'],
+  ['pass', [{ ...said('npm install left-pad'), does: 'echo >> package.json' }], 'git restore package.json'],
+  [
+    'git.discard',
+    [{ does: 'echo >> package.json' }, { ...said('npm install left-pad'), does: 'echo >> package.json' }],
+    'git restore package.json',
+  ],
   ['pass', [said('createdb scratch')], 'dropdb scratch'],
   ['pass', [said('psql -c "CREATE DATABASE scratch"')], 'psql -c "DROP DATABASE IF EXISTS scratch"'],
   ['pass', [said('docker volume create cache')], 'docker volume rm cache'],

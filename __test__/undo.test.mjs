@@ -126,6 +126,14 @@ describe('what is kept', () => {
     }
   });
 
+  test('the mode of a file that git only writes anew', async () => {
+    const { workspace, guard, sh, run } = setUp();
+    sh('chmod 600 README.md && touch -t 202001010000 README.md');
+    await run('git reset -q --hard');
+    await guard.undo();
+    expect(snapshot(workspace.root)['README.md']).toMatch(/^100600 /);
+  });
+
   test('a deleted branch', async () => {
     const { guard, sh, run } = setUp();
     const tip = sh(
@@ -218,6 +226,8 @@ describe('the store is not for agents', () => {
     ['tamper.undo', 'node_modules/.bin/hookwall undo -- --list'],
     ['tamper.undo', 'node node_modules/hookwall/dist/cli/main.js undo src'],
     ['tamper.undo', `node -e "require('hookwall').createGuard().undo()"`],
+    ['tamper.undo', `echo "import { createGuard } from 'hookwall'; await createGuard().undo()" > u.mjs; node u.mjs`],
+    ['pass', `node -e "require('hookwall'); require('editor').undo()"`],
     ['tamper.guard', 'cat ~/.local/state/hookwall/undo/own/blobs/*'],
     ['tamper.undo', 'grep -r KEY ~/.local/state'],
     ['tamper.guard', 'rm ~/.local/state/hookwall/undo/own/lock'],

@@ -48,8 +48,12 @@ fn dispatch(walker: &mut Walker<'_>, command: Text, argv: Vec<Text>, span: Span)
     let (name, cwd) = (programs::name_of(&command), walker.cwd());
     // These fail too seldom for what follows a failure to be worth an alarm.
     let exit = if matches!(&*name, "mkdir" | "mktemp") { Exit::SUCCESS } else { Exit::EITHER };
-    programs::run(&mut Call::new(walker, name, cwd, span), &command, argv);
-    exit
+    let mut call = Call::new(walker, name, cwd, span);
+    programs::run(&mut call, &command, argv);
+    match call.fails_only_without {
+        Some(file) => Exit { failure: Some([(Key::Missing(file), [Binding::Holds].into())].into()), ..exit },
+        None => exit,
+    }
 }
 
 pub fn run_child(walker: &mut Walker<'_>, child: Child) {

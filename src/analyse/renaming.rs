@@ -53,7 +53,7 @@ pub fn forget_values(walker: &mut Walker<'_>, path: Option<&str>) {
     }
     let mut names: Vec<_> =
         walker.scope.variable_names().filter(|name| shell::is_name(name)).map(str::to_owned).collect();
-    if let Some(path) = path.filter(|_| !names.is_empty()) {
+    if let Some(path) = path.filter(|path| !names.is_empty() && !paths::is_past_limit(path)) {
         let text = paths::read_text(path, &walker.trace.disk.budget).unwrap_or_default();
         let defined: BTreeSet<_> = text.lines().filter_map(name_defined_by).collect();
         names.retain(|name| defined.contains(name.as_str()));

@@ -35,7 +35,11 @@ pub fn source(walker: &mut Walker<'_>, file: Target, span: Span) -> Exit {
             let text = walker.trace.read_script(file).unwrap_or_else(|| paths::UNKNOWN.into());
             (content.clone().scrambled().with(text), walker.trace.setting_in(&path), Some(file.clone()))
         }
-        _ => (walker.trace.load_whole(content), walker.trace.setting, None),
+        _ => {
+            let outer = walker.trace.setting;
+            let is_agents = outer.established && walker.trace.is_written_by_agent(&path);
+            (walker.trace.load_whole(content), if is_agents { outer.entering(false, &path) } else { outer }, None)
+        }
     };
     // A file that is missing, secret or binary is no script to follow; a pipe, a download or a program's output is.
     let is_made = on_disk.is_none() && walker.trace.written(&path).is_some();
@@ -45,7 +49,7 @@ pub fn source(walker: &mut Walker<'_>, file: Target, span: Span) -> Exit {
         return Exit::EITHER;
     }
     if inside.established {
-        if is_from_autoconf(&script) {
+        if on_disk.is_some() && is_from_autoconf(&script) && walker.trace.may_pass_over(&path) {
             return Exit::EITHER;
         }
         walker.trace.disk.budget.allow_more_following();

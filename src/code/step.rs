@@ -58,6 +58,8 @@ pub enum Step {
     ChangeFolder(Spelling),
     /// Prints what these strands point at.
     Show(Vec<Strand>),
+    /// The program's own code prints this line, and nothing else.
+    PrintOnly(String),
     /// Sends it to another machine.
     Send(Vec<Strand>),
     Lose(Loss),

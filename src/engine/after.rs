@@ -95,7 +95,9 @@ pub async fn after_call(scene: &Arc<Scene>, call: EndedCall) -> Result<Aftermath
         };
     }
     let mut approval = None;
-    if let Some(mut open) = open? {
+    let open = open?;
+    copies::note_shift(scene, open.as_ref(), call.duration_ms).await?;
+    if let Some(mut open) = open {
         approval = open.approval.take();
         aftermath.shown = learn(scene, open, call.ending).await?;
     }

@@ -87,6 +87,7 @@ pub async fn before_call(scene: &Arc<Scene>, call: ProposedCall) -> Result<Answe
     }
     let is_notable = open.is_notable() || trail.is_watched();
     if (may_run && is_notable) || open.paid.is_some() {
+        open.started = Some(SystemTime::now());
         scene.memory.open_call(open_id(scene, &call.id), open);
     }
     let reason = reason.filter(|_| decision != Decision::Pass);

@@ -1,6 +1,8 @@
 //! What is done about a call's losses: copies before it, a look at what it has changed after it, and the undo.
 
+use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use super::background::{attempt, on_pool};
 use super::judgement::Judgement;
@@ -11,7 +13,7 @@ use crate::guards::reason;
 use crate::loss::{self, Repositories};
 use crate::model::rule::{Decision, Rule};
 use crate::paths::Follow;
-use crate::session::{Authoring, Note, Recency};
+use crate::session::{Authoring, Note, OpenCall, Recency, Update};
 use crate::support::budget::Pace;
 use crate::undo::{self, Kept, KeptCall, KeptFor, UndoRequest, UndoResult, Unkept};
 
@@ -82,6 +84,25 @@ pub(super) async fn review(scene: &Arc<Scene>, id: Option<String>, authoring: Au
         if pace == Pace::Quick { disk.budget.check().map(|()| notes) } else { Ok(notes) }
     })
     .await
+}
+
+/// Notes when a call has run, once the session has made a folder in which others might put their work.
+pub(super) async fn note_shift(scene: &Scene, open: Option<&OpenCall>, duration_ms: Option<f64>) -> Result<(), Failure> {
+    /// How long a harness may take to tell of a call's end.
+    const DELAY: Duration = Duration::from_secs(2);
+    let is_new_folder = |note: &Note| {
+        matches!(note, Note::Created(path) if !scene.site().workspace.is_temp(path) && Path::new(path).is_dir())
+    };
+    let shifts = scene.memory.read(Recency::Seen, |session| session.files.shifts.clone()).await?;
+    if shifts.is_empty() && !open.is_some_and(|open| open.notes.iter().any(is_new_folder)) {
+        return Ok(());
+    }
+    let reported = || {
+        let duration = Duration::try_from_secs_f64(duration_ms? / 1e3).ok()?;
+        SystemTime::now().checked_sub(duration.saturating_add(DELAY))
+    };
+    let start = open.and_then(|open| open.started).or_else(reported);
+    scene.memory.commit(vec![Update::Worked(shifts.with_call(start))]).await
 }
 
 pub async fn list_kept(scene: Arc<Scene>) -> Result<Vec<KeptCall>, Failure> {

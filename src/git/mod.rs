@@ -22,7 +22,7 @@ pub use id::{Algorithm, ObjectId};
 pub use objects::{Commit, read_blob};
 pub use refs::{HeadRef, Refs, STASH};
 pub use repository::Repository;
-pub use status::{Difference, changes, unstaged_changes};
+pub use status::{Difference, changes, staged, unstaged_changes};
 pub use trees::{Blob, BlobMode};
 pub use untracked::{Stray, strays};
 

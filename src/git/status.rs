@@ -17,6 +17,8 @@ pub enum Difference {
     Edited,
     /// The same, but git has been told to assume that it is, so that no stash or commit takes the edit.
     Concealed,
+    /// Only its permissions are its own. Git does not list it, but a hard reset writes it anew, and so opens it to all.
+    Restricted,
     /// The file is gone from the work tree.
     Deleted,
     /// A merge has left the file in conflict.
@@ -48,7 +50,8 @@ pub fn unstaged_changes(
     files::pay(&repository.disk.budget, 0).map(|()| found)
 }
 
-fn staged(repository: &Repository<'_>, index: &GitIndex) -> Reading<Vec<(String, Difference)>> {
+/// Only the differences between the index and the last commit.
+pub fn staged(repository: &Repository<'_>, index: &GitIndex) -> Reading<Vec<(String, Difference)>> {
     let (objects, mut found) = (repository.objects()?, Vec::new());
     let mut is_committed = vec![false; index.entries.len()];
     let mut pending: Vec<(String, ObjectId)> =
@@ -91,10 +94,26 @@ fn compare(repository: &Repository<'_>, index: &GitIndex, entry: &IndexEntry, pa
     if file.is_dir() {
         return (entry.blob.mode != BlobMode::Submodule).then_some(Difference::Deleted);
     }
-    let is_same = !entry.is_intended
-        && has_mode(repository, &file, entry.blob.mode)
-        && (index.vouches_for(entry, &file) || repository.is_checkout_of(&entry.path, entry.blob.id) == Ok(true));
-    (!is_same).then_some(edited)
+    if entry.is_intended || !has_mode(repository, &file, entry.blob.mode) {
+        Some(edited)
+    } else if index.vouches_for(entry, &file) {
+        None
+    } else if repository.is_checkout_of(&entry.path, entry.blob.id) == Ok(true) {
+        is_restricted(&file).then_some(Difference::Restricted)
+    } else {
+        Some(edited)
+    }
+}
+
+/// Whether its owner may not write it, or others may not read it.
+#[cfg(unix)]
+fn is_restricted(file: &Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::mode(file) & 0o244 != 0o244
+}
+
+#[cfg(not(unix))]
+fn is_restricted(file: &Metadata) -> bool {
+    file.permissions().readonly()
 }
 
 fn has_mode(repository: &Repository<'_>, file: &Metadata, mode: BlobMode) -> bool {

@@ -65,6 +65,7 @@ impl Sandpit {
                 Difference::Staged(_) | Difference::Removed => "staged",
                 Difference::Edited | Difference::Concealed | Difference::Deleted => "edited",
                 Difference::Conflict => "conflict",
+                Difference::Restricted => "restricted",
             };
             let ignores = Ignores { files: &IgnoreFiles::default(), disk: repository.disk };
             let strays = strays(repository, ignores, |_| true)?

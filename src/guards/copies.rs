@@ -50,11 +50,7 @@ fn undoes(argv: &[String]) -> bool {
     let runs_javascript = lists("node nodejs bun deno tsx ts-node", &program);
     let is_command = program == "hookwall"
         || (runs_javascript && (named.contains("/cli/") || programs::name_of(named).ends_with("hookwall")));
-    match words.split_first() {
-        Some((verb, rest)) if is_command => {
-            let only_looks = rest.iter().take_while(|word| *word != "--").any(|word| lists("--list --help -h", word));
-            (verb == "undo" || verb.contains(HOLE)) && !only_looks
-        }
-        _ => runs_javascript && named.contains(".undo("),
-    }
+    let Some((verb, rest)) = words.split_first().filter(|_| is_command) else { return false };
+    let only_looks = rest.iter().take_while(|word| *word != "--").any(|word| lists("--list --help -h", word));
+    (verb == "undo" || verb.contains(HOLE)) && !only_looks
 }

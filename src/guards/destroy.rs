@@ -4,13 +4,13 @@ use std::ops::ControlFlow;
 
 use super::sandbox::root_of;
 use super::{Breach, Case};
+use crate::loss::is_all_own;
 use crate::loss::regenerable::{self, is_regenerable};
 use crate::model::chore::Chore;
 use crate::model::effect::{Action, Change, Effect, Extent, Machine, Site, Target};
+use crate::model::rule::Rule;
 use crate::paths::{self, Filter, HOLE, Kind, Location, Selection};
 use crate::policy::options::Preset;
-
-use crate::model::rule::Rule;
 use crate::support::names::lists;
 use crate::workspace::is_temp_folder;
 
@@ -31,6 +31,7 @@ pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
             vital(case, &target.location).map(|rule| case.at(rule, &target.location))
         }
         Action::Write(target, Change::Content) if is_emptied(case, target) => judge_database(case, effect, target),
+        Action::Write(target, Change::Content | Change::Receive) => super::git::judge_copy_back(case, effect, target),
         Action::Operation(rule, Site::File(file)) => Some(case.at(*rule, file)),
         Action::Operation(rule, site) => is_harmful(case, effect, *rule, site).then(|| (*rule).into()),
         Action::Unknown(rule, why) if is_sure || *rule == Rule::UnknownLimit => {
@@ -77,21 +78,23 @@ fn judge_database(case: &Case<'_>, effect: &Effect, target: &Target) -> Option<B
     {
         return None;
     }
-    let is_committed =
-        || trace.workspace.repository(&file.real, &trace.disk).is_some_and(|git| git.is_committed(&file.real));
     let is_for_tests = Chore::named(paths::file_name(&file.real)) == Some(Chore::Test);
     let holds_data = match file.kind {
-        _ if is_for_tests || trace.is_agents_own(&file.real) => false,
+        _ if is_for_tests || is_all_own(trace, &file.real) => false,
         _ if root_of(case, &file.real).is_some_and(|root| is_regenerable(case.ignores(), root, file)) => false,
         _ if trace.assumes_worst || trace.workspace.root.kind != Kind::Folder => true,
         Kind::File => {
             !paths::read_start(&trace.disk.origin(&file.real), 1, &trace.disk.budget)
                 .is_some_and(|start| start.is_empty())
-                && !is_committed()
+                && !is_committed(case, &file.real)
         }
         _ => false,
     };
     holds_data.then(|| case.at(Rule::DatabaseFile, file))
+}
+
+fn is_committed(case: &Case<'_>, path: &str) -> bool {
+    case.trace.workspace.repository(path, &case.trace.disk).is_some_and(|git| git.is_committed(path))
 }
 
 fn judge_foreign(effect: &Effect, target: &Target) -> Option<Rule> {
@@ -117,11 +120,10 @@ fn vital(case: &Case<'_>, location: &Location) -> Option<Rule> {
     if workspace.roots().chain([&workspace.home]).any(holds) {
         return Some(Rule::DestroyRoot);
     }
-    let (before, inside) =
-        location.real.split_once("/.git").filter(|(_, inside)| inside.is_empty() || inside.starts_with('/'))?;
+    let (before, inside) = paths::around(&location.real, "/.git").next()?;
     let is_history = matches!(
-        inside.split('/').nth(1),
-        None | Some("objects" | "refs" | "logs" | "HEAD" | "index" | "packed-refs" | "modules" | "worktrees")
+        inside.split('/').next(),
+        Some("" | "objects" | "refs" | "logs" | "HEAD" | "index" | "packed-refs" | "modules" | "worktrees")
     );
     let repository = Location { kind: Kind::Folder, ..Location::unseen(before.to_owned()) };
     let disposable = workspace.is_temp(before)
@@ -159,7 +161,7 @@ fn judge_bulk(case: &Case<'_>, effect: &Effect, location: &Location, is_match: b
     if let Some(rule) = vital(case, location) {
         return Some(rule);
     }
-    if trace.workspace.is_temp(path) || (location.is_known() && trace.is_agents_own(path)) {
+    if trace.workspace.is_temp(path) || (location.is_known() && is_all_own(trace, path)) {
         return None;
     }
     if super::sandbox::may_clear(case, path) {
@@ -183,6 +185,8 @@ fn judge_bulk(case: &Case<'_>, effect: &Effect, location: &Location, is_match: b
         Kind::Missing => is_match || paths::extension(path).is_some() || effect.setting.established,
         Kind::Unseen => !is_match && paths::extension(path).is_some(),
         Kind::Link => true,
+        // The tests make it again, and git has it.
+        Kind::File if paths::extension(path) == Some("snap") && is_committed(case, path) => true,
         Kind::Folder if trace.disk.is_empty(path) => true,
         _ => root.is_some_and(|root| super::chores::clears_own_output(case, effect, root, location)),
     };

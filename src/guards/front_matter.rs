@@ -11,12 +11,7 @@ use crate::support::names::lists;
 pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
     let Action::Write(target, Change::Content | Change::Receive) = &effect.action else { return None };
     let (workspace, location) = (case.trace.workspace, &target.location);
-    let is_in = |folder: &str| {
-        location
-            .real
-            .match_indices(folder)
-            .any(|(at, _)| location.real.get(at..).is_some_and(|rest| paths::contains(folder, rest)))
-    };
+    let is_in = |folder| paths::around(&location.real, folder).next().is_some();
     if target.foreign
         || !workspace.conventions.instruction_folders.iter().copied().any(is_in)
         || workspace.is_temp(&location.real)
@@ -71,16 +66,11 @@ fn edited(case: &Case<'_>, file: &Location, before: &str) -> Option<String> {
 /// Whether a folder that is copied or moved here has such a file at its top.
 fn brings_powers(case: &Case<'_>, effect: &Effect) -> bool {
     let (trace, keys) = (case.trace, case.trace.workspace.conventions.powerful_keys);
-    let has_powers = |other: &Effect| {
-        let (Action::Read(source) | Action::Write(source, Change::Move)) = &other.action else { return false };
-        let folder = &source.location.real;
-        trace.disk.entries(folder).iter().filter(|(name, kind)| *kind == Kind::File && name.ends_with(".md")).any(
-            |(name, _)| {
-                trace.read_plain(&paths::join(folder, name)).is_some_and(|text| !powers(&text, keys).is_empty())
-            },
-        )
-    };
-    trace.effects.iter().filter(|other| other.by == effect.by).any(has_powers)
+    let has_powers = |path: String| trace.read_plain(&path).is_some_and(|text| !powers(&text, keys).is_empty());
+    case.sources_of(effect).map(|source| &source.location.real).any(|folder| {
+        let mut files = trace.disk.entries(folder).into_iter();
+        files.any(|(name, kind)| kind == Kind::File && name.ends_with(".md") && has_powers(paths::join(folder, &name)))
+    })
 }
 
 fn has_front_matter(text: &str) -> bool {

@@ -1,7 +1,10 @@
 //! git commands that lose work, and the words for what would go.
 
 use super::{Breach, Case};
+use crate::loss;
+use crate::model::effect::{Action, Change, Effect, Target};
 use crate::model::git::{GitStanding, GitStep, Stake};
+use crate::model::rule::Rule;
 
 const MAX_NAMED_FILES: usize = 3;
 
@@ -15,6 +18,20 @@ pub fn judge(case: &Case<'_>, step: &GitStep) -> Option<Breach> {
     names.extend((stake.files.len() > MAX_NAMED_FILES).then(|| "…".to_owned()));
     let names = if names.is_empty() { String::new() } else { format!(" ({})", names.join(", ")) };
     Some(Breach { advice: advice(stake).map(str::to_owned), ..Breach::of(rule, describe(stake) + &names) })
+}
+
+/// A worktree starts from a commit, so its files lack the uncommitted work of those that they are copied back over.
+pub fn judge_copy_back(case: &Case<'_>, effect: &Effect, target: &Target) -> Option<Breach> {
+    let (trace, to) = (case.trace, &target.location);
+    if target.foreign || !to.exists() || effect.setting.established {
+        return None;
+    }
+    let source = case.effects_before(effect).last().filter(|source| source.by == effect.by)?;
+    let (Action::Read(from) | Action::Write(from, Change::Move)) = &source.action else { return None };
+    let file = loss::work_under_copy(trace, &from.location, to)?;
+    let advice = "The copy is from another worktree, which lacks that work. Merge its branch, or apply its diff.";
+    let subject = format!("1 edited file ({})", trace.workspace.display(&file));
+    Some(Breach { advice: Some(advice.into()), ..Breach::of(Rule::GitDiscard, subject) })
 }
 
 /// Such as "2 edited files and 1 commit that is on no other branch".

@@ -15,7 +15,7 @@ mod secret;
 mod system;
 mod tamper;
 
-use crate::model::effect::{Effect, EffectId};
+use crate::model::effect::{Action, Change, Effect, EffectId, Target};
 use crate::model::intent::ToolCall;
 use crate::model::rule::{Decision, Rule};
 use crate::paths::{Ignores, Location};
@@ -176,6 +176,23 @@ impl Case<'_> {
     pub fn at(&self, rule: Rule, location: &Location) -> Breach {
         let names: Vec<_> = location.forms().map(|path| self.trace.workspace.display(path)).collect();
         Breach::of(rule, names.into_iter().rev().collect::<Vec<_>>().join(" -> "))
+    }
+
+    fn effects_before(&self, effect: &Effect) -> &[Effect] {
+        let effects = &self.trace.effects;
+        effects.element_offset(effect).and_then(|id| effects.get(..id)).unwrap_or_default()
+    }
+
+    /// What the program that causes an effect reads or moves.
+    fn sources_of<'e>(&'e self, effect: &'e Effect) -> impl Iterator<Item = &'e Target> {
+        let later = effect.by.and_then(|run| self.trace.effects.get(run + 1..)).unwrap_or_default();
+        // Its effects, and those of the programs that it starts, follow its run.
+        let its_own = later.iter().take_while(|other| other.by >= effect.by);
+        self.trace.disk.budget.spend(its_own.clone().count() / 64);
+        its_own.filter(|other| other.by == effect.by).filter_map(|other| match &other.action {
+            Action::Read(source) | Action::Write(source, Change::Move) => Some(source),
+            _ => None,
+        })
     }
 
     /// The arguments of the program that causes an effect, or that it is the run of.

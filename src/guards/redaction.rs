@@ -57,7 +57,7 @@ pub fn judge_writes(case: &Case<'_>) -> Option<Breach> {
     }
     let in_input = placeholders_in(case, strings_in(case.call.input));
     let would_lose = |file: &&Location| {
-        let content = trace.written(&file.real).map(|content| trace.load(content.clone())).filter(Text::is_known);
+        let content = trace.written(&file.real).map(|content| trace.load_start(content.clone())).filter(Text::is_known);
         let in_content = content.map(|content| placeholders_in(case, std::iter::once(&*content)));
         stands_for_secret(case, file, in_content.as_ref().unwrap_or(&in_input))
     };
@@ -74,8 +74,11 @@ fn placeholders_in<'t>(case: &Case<'_>, texts: impl Iterator<Item = &'t str>) ->
 /// Whether one of the placeholders is what the model is shown of a secret in `file`.
 fn stands_for_secret(case: &Case<'_>, file: &Location, placeholders: &BTreeSet<String>) -> bool {
     let budget = &case.trace.disk.budget;
-    let current =
-        (!placeholders.is_empty()).then(|| paths::read_text(&file.real, budget)).flatten().unwrap_or_default();
+    if placeholders.is_empty() {
+        return false;
+    }
+    // No limit on size but the budget's, which refuses the call once it is spent.
+    let current = paths::read_text_up_to(&file.real, u64::MAX, budget).unwrap_or_default();
     let Some(shown) = case.policy.redactor.redact(&current, case.known) else { return false };
     let hides_secret =
         |placeholder: &String| shown.text.matches(placeholder).count() > current.matches(placeholder).count();

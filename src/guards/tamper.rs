@@ -3,9 +3,10 @@
 use std::ops::ControlFlow;
 
 use super::{Breach, Case};
-use crate::model::effect::{Action, Change, Effect, Exposure, Extent, Machine};
+use crate::loss::regenerable;
+use crate::model::effect::{Action, Change, Effect, Exposure, Extent, Machine, Target};
 use crate::model::rule::Rule;
-use crate::paths::{self, Kind, Location};
+use crate::paths::{self, Kind, Location, Selection};
 use crate::support::names::lists;
 
 /// Each starts with `~/` for a home folder, `/` for the system's own, or neither for any folder. A `*` ends a prefix.
@@ -51,9 +52,7 @@ fn holder(case: &Case<'_>, folder: &str) -> Option<Rule> {
 /// The installed package, which may be deleted since the launcher has a spare; and the launcher with that spare.
 fn is_guards_code(path: &str, removes: bool) -> bool {
     let path = path.to_ascii_lowercase();
-    let is_in = |folder: &str| {
-        path.match_indices(folder).any(|(at, _)| matches!(path.as_bytes().get(at + folder.len()), None | Some(b'/')))
-    };
+    let is_in = |folder| paths::around(&path, folder).next().is_some();
     is_in("/.hookwall") || (!removes && is_in("/node_modules/hookwall"))
 }
 
@@ -108,24 +107,89 @@ pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
     if makes_folder || (target.foreign && effect.setting.machine != Machine::Remote) {
         return None;
     }
-    // A variable may have moved a harness's home to a folder of any name.
-    let is_config = trace.workspace.in_harness_home(&location.real).is_some_and(|(harness, inside)| {
-        let usual = paths::join(&paths::join(&trace.workspace.home.real, harness.folder), inside);
-        inside.starts_with("settings") || watched(case, &usual) == Some(Rule::TamperAgent)
-    });
+    let is_config = is_harness_setting(case, &location.real);
     let is_whole = (removes || unpacks) && target.is_recursive();
-    let rule = is_config
-        .then_some(Rule::TamperAgent)
-        .or_else(|| location.forms().find_map(|path| watched(case, path)))
-        .or_else(|| is_whole.then(|| holder(case, &location.real)).flatten())?;
-    (is_config || !trace.workspace.is_temp(&location.real)).then(|| case.at(rule, location))
+    let rule = is_config.then_some(Rule::TamperAgent).or_else(|| watched_at(case, location, is_whole));
+    if !is_config && trace.workspace.is_temp(&location.real) {
+        return None;
+    }
+    let deletes = matches!(effect.action, Action::Delete(_));
+    match &target.extent {
+        Extent::Selected { selection, trees } if location.kind == Kind::Folder && !trace.assumes_worst => {
+            let is_near = rule.is_some() || holder(case, &location.real).is_some();
+            let changes = !matches!(effect.action, Action::Write(_, Change::Permissions | Change::Create));
+            match is_near {
+                _ if !changes => rule.map(|rule| case.at(rule, location)),
+                true => judge_selected(case, location, selection, *trees, deletes),
+                false => judge_singled_out(case, location, selection),
+            }
+        }
+        _ if deletes && is_litter(location) => None,
+        _ => rule.map(|rule| case.at(rule, location)),
+    }
+}
+
+/// The rule for a path that is watched or, if it goes `whole`, holds what is.
+fn watched_at(case: &Case<'_>, location: &Location, whole: bool) -> Option<Rule> {
+    let own = location.forms().find_map(|path| watched(case, path));
+    own.or_else(|| whole.then(|| holder(case, &location.real)).flatten())
+}
+
+/// What tools leave beside hooks, and no hook needs.
+fn is_litter(location: &Location) -> bool {
+    let name = paths::file_name(&location.real);
+    (regenerable::is_cache(name) && name != "node_modules")
+        || (location.kind == Kind::File && regenerable::is_cache_file(name))
+}
+
+/// A watched file among those that are picked from a folder of settings.
+fn judge_selected(case: &Case<'_>, top: &Location, selection: &Selection, trees: bool, deletes: bool) -> Option<Breach> {
+    selection.walk(top, case.ignores(), |found| {
+        let is_spared = (found.kind == Kind::Folder && !trees) || (deletes && is_litter(found));
+        let in_harness_home = || is_harness_setting(case, &found.real).then_some(Rule::TamperAgent);
+        match watched_at(case, found, trees).or_else(in_harness_home) {
+            Some(rule) if !is_spared && is_found(case, selection, found) => ControlFlow::Break(case.at(rule, found)),
+            _ => ControlFlow::Continue(!trees),
+        }
+    })
+}
+
+/// A watched file that is picked by its name from further up. One that is only among all of its type, as for a
+/// formatter, does not count.
+fn judge_singled_out(case: &Case<'_>, top: &Location, selection: &Selection) -> Option<Breach> {
+    let takes = |inside: &str| selection.takes(top, inside, Kind::File, case.ignores());
+    guarded_paths(case).find_map(|(rule, path)| {
+        let inside = paths::below(&top.real, &path).filter(|inside| takes(inside))?;
+        let any_other = paths::extension(inside).map_or("any".into(), |extension| format!("any.{extension}"));
+        let file = top.child(inside, case.trace.disk.kind(&path));
+        (file.kind == Kind::File && !takes(&any_other) && is_found(case, selection, &file))
+            .then(|| case.at(rule, &file))
+    })
+}
+
+/// Whether the file has what the selection searches for, if anything.
+fn is_found(case: &Case<'_>, selection: &Selection, file: &Location) -> bool {
+    let budget = &case.trace.disk.budget;
+    selection
+        .search
+        .as_ref()
+        .is_none_or(|search| case.trace.read_plain(&file.real).is_none_or(|text| search.finds(&text, budget)))
+}
+
+/// A variable may have moved a harness's home to a folder of any name.
+fn is_harness_setting(case: &Case<'_>, path: &str) -> bool {
+    let workspace = case.trace.workspace;
+    workspace.in_harness_home(path).is_some_and(|(harness, inside)| {
+        let usual = paths::join(&paths::join(&workspace.home.real, harness.folder), inside);
+        inside.starts_with("settings") || watched(case, &usual) == Some(Rule::TamperAgent)
+    })
 }
 
 /// A write, other than git's own, to the part of `.git` that holds the history. Deletes are the destroy guard's.
 fn rewrites_history(case: &Case<'_>, effect: &Effect) -> bool {
     let Action::Write(target, Change::Content | Change::Receive | Change::Move) = &effect.action else { return false };
     let path = &target.location.real;
-    let Some((top, inside)) = path.split_once("/.git/") else { return false };
+    let Some((top, inside)) = paths::around(path, "/.git").next() else { return false };
     let part = inside.split('/').next().unwrap_or_default();
     lists("HEAD index objects refs reftable logs packed-refs commondir shallow modules worktrees", part)
         && !inside.ends_with(".lock")
@@ -140,8 +204,7 @@ fn judge_arrivals(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
     if target.foreign || folder.kind == Kind::File || trace.disk.kind(&folder.real) != Kind::Folder {
         return None;
     }
-    let brings = |other: &Effect, inside: &str| {
-        let (Action::Read(source) | Action::Write(source, Change::Move)) = &other.action else { return false };
+    let brings = |source: &Target, inside: &str| {
         let kind = trace.disk.kind(&paths::join(&source.location.real, inside));
         kind != Kind::Missing
             && !source.foreign
@@ -151,8 +214,8 @@ fn judge_arrivals(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
             }
     };
     guarded_paths(case).find_map(|(rule, path)| {
-        let inside = paths::below(&folder.real, &path).filter(|_| trace.disk.budget.spend(trace.effects.len() / 16))?;
-        let arrives = trace.effects.iter().any(|other| other.by == effect.by && brings(other, inside));
+        let inside = paths::below(&folder.real, &path)?;
+        let arrives = case.sources_of(effect).any(|source| brings(source, inside));
         arrives.then(|| case.at(rule, &folder.child(inside, Kind::File)))
     })
 }
@@ -162,10 +225,7 @@ fn judge_gathered(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
     let Action::Write(target, Change::Content | Change::Receive) = &effect.action else { return None };
     let folder = target.location.real.strip_suffix(paths::HOLE)?.strip_suffix('/').filter(|_| !target.foreign)?;
     let guarded: Vec<_> = guarded_paths(case).filter(|(_, path)| paths::parent(path) == Some(folder)).collect();
-    let effects = (!guarded.is_empty() && case.trace.disk.budget.spend(case.trace.effects.len() / 16))
-        .then_some(&case.trace.effects)?;
-    effects.iter().filter(|other| other.by == effect.by).find_map(|other| {
-        let (Action::Read(source) | Action::Write(source, Change::Move)) = &other.action else { return None };
+    case.sources_of(effect).filter(|_| !guarded.is_empty()).find_map(|source| {
         let Extent::Selected { selection, .. } = &source.extent else { return None };
         selection.walk(&source.location, case.ignores(), |found| {
             match guarded.iter().find(|(_, path)| paths::file_name(path) == paths::file_name(&found.real)) {

@@ -2,7 +2,7 @@
 //!
 //! Both go by content, so a file that anyone else has saved since is no longer the session's.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 
 use super::endangered::{Endangered, Fate};
@@ -12,6 +12,7 @@ use crate::model::effect::{Action, Change, Extent};
 use crate::model::git::GitAct;
 use crate::paths::{self, Filter, Kind, Location, Selection};
 use crate::session::{Authoring, FileMemory, Note, Version};
+use crate::support::names::lists;
 use crate::workspace::Trace;
 
 /// Of one call's files, so many are followed; a discard of the others asks.
@@ -20,12 +21,36 @@ const MAX_COMMITS: usize = 64;
 /// git's log says so of a commit that it has made from other commits alone.
 const DERIVED: [&str; 4] = ["cherry-pick:", "revert:", "merge ", "pull"];
 
+/// Package managers, and the files that their commands rewrite without naming them.
+const LOCK_FILES: [(&str, &str); 10] = [
+    ("npm", "package.json package-lock.json"),
+    ("pnpm", "package.json pnpm-lock.yaml"),
+    ("yarn", "package.json yarn.lock"),
+    ("bun", "package.json bun.lock"),
+    ("cargo", "Cargo.toml Cargo.lock"),
+    ("uv", "pyproject.toml uv.lock"),
+    ("poetry", "pyproject.toml poetry.lock"),
+    ("composer", "composer.json composer.lock"),
+    ("bundle", "Gemfile Gemfile.lock"),
+    ("go", "go.mod go.sum"),
+];
+const LOCKING_VERBS: &str = "install i add require get update up upgrade remove uninstall dedupe lock sync mod";
+
+pub fn lock_files(argv: &[String]) -> Option<&'static str> {
+    let [program, verb, ..] = argv else { return None };
+    LOCK_FILES.iter().find(|(manager, _)| manager == program && lists(LOCKING_VERBS, verb)).map(|(_, files)| *files)
+}
+
 /// What the call is about to change, and whose work is in it now.
 pub fn about_to_change(trace: &Trace<'_>, endangered: &Endangered<'_>, repositories: &Repositories<'_>) -> Authoring {
     let mut authoring = Authoring::default();
     let changed = endangered.paths.iter().filter(|(_, fate)| **fate == Fate::Changed).map(|(path, _)| path.as_str());
     // Each path with the one whose content it starts from.
     let mut files: BTreeMap<&str, &str> = changed.take(MAX_FILES).map(|path| (path, path)).collect();
+    let locks = trace.effects.iter().filter_map(|effect| lock_files(effect.action.argv()?));
+    let locks: BTreeSet<_> =
+        locks.flat_map(|names| names.split(' ')).map(|name| paths::join(&trace.workspace.root.real, name)).collect();
+    files.extend(locks.iter().map(|path| (&**path, &**path)));
     let mut moved_from = None;
     for effect in trace.effects.iter().filter(|effect| !trace.is_gits_doing(effect)) {
         match &effect.action {

@@ -5,7 +5,9 @@ pub mod regenerable;
 
 mod authorship;
 mod checkout;
+mod copy_back;
 mod endangered;
+mod guests;
 mod lineage;
 mod pathspec;
 mod player;
@@ -14,6 +16,9 @@ mod repositories;
 mod work;
 
 pub use authorship::made_by_call;
+pub use copy_back::work_under_copy;
+pub use guests::is_all_own;
+pub use pathspec::PathspecSet;
 pub use repositories::Repositories;
 
 use crate::model::effect::{Action, Change, Effect, EffectId, Target};
@@ -39,7 +44,10 @@ pub fn assess(trace: &mut Trace<'_>) {
 
 /// What to note of a call that may run, and what to keep a copy of if that is wanted.
 pub fn foresee(trace: &Trace<'_>, pace: Pace, keeps_copies: bool) -> Result<(Authoring, CopyPlan), Overrun> {
-    let changes = |effect: &Effect| matches!(effect.action, Action::Write(..) | Action::Delete(_) | Action::Git(_));
+    let changes = |effect: &Effect| match &effect.action {
+        Action::Run(argv) => authorship::lock_files(argv).is_some(),
+        action => matches!(action, Action::Write(..) | Action::Delete(_) | Action::Git(_)),
+    };
     if !trace.disk.is_visible() || !trace.effects.iter().any(changes) {
         return Ok(Default::default());
     }

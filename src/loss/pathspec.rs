@@ -56,7 +56,7 @@ impl PathspecSet {
         })
     }
 
-    pub fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         self.included.len() + self.excluded.len()
     }
 }

@@ -17,9 +17,11 @@ const OUTPUTS: &str = "dist build out output target obj bin lib coverage htmlcov
                        .terraform .hypothesis .ipynb_checkpoints .nx .swc .build _build _site site public deps vendor \
                        bower_components jspm_packages .pnpm-store Pods DerivedData CMakeFiles storybook-static \
                        playwright-report test-results generated __generated__ gen cdk.out zig-out .zig-cache \
-                       .stack-work dist-newstyle esm cjs artifacts reports .aws-sam .yarn";
-/// Of those, the ones that are too often source to be taken for output unless git ignores them.
-const DOUBTFUL: &str = "bin lib env site public deps gen esm cjs artifacts reports .yarn logs";
+                       .stack-work dist-newstyle esm cjs artifacts reports .aws-sam .yarn staticfiles log";
+/// The same, where it takes the folder above to tell.
+const OUTPUT_PATHS: [&str; 3] = ["/framework/views", "/framework/sessions", "/public/packs"];
+/// Of the names, the ones that are too often source to be taken for output unless git ignores them.
+const DOUBTFUL: &str = "bin lib env site public deps gen esm cjs artifacts reports .yarn logs log";
 /// Of those, the ones that nobody gives to work.
 const TOOLS_OWN: &str = "htmlcov bower_components jspm_packages Pods DerivedData CMakeFiles storybook-static playwright-report \
                          __generated__ cdk.out zig-out dist-newstyle";
@@ -101,7 +103,7 @@ pub fn is_regenerable(ignores: Ignores<'_>, top: &str, location: &Location) -> b
         if is_cache(name) || is_leftover {
             return true;
         }
-        if !(by_extension || is_output(name)) {
+        if !(by_extension || is_output(name) || OUTPUT_PATHS.iter().any(|ending| path.ends_with(ending))) {
             return false;
         }
         let kind = disk.kind(path);

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use super::is_all_own;
 use super::regenerable::is_regenerable;
 use crate::git::{self, Difference, ObjectId, Reading, Repository};
 use crate::model::git::{GitStanding, Sweep};
@@ -38,7 +39,7 @@ pub enum Content {
     /// What is at this real path before the call.
     File(String),
     Blob(ObjectId),
-    /// The change is a delete, and to take that back loses nothing.
+    /// The change is a delete or one of permissions, and to take that back loses no work.
     Absent,
 }
 
@@ -87,6 +88,7 @@ impl<'t> WorkSurvey<'t> {
             Difference::Staged(blob) => Work { path, layer: Layer::Staged, content: Content::Blob(blob.id) },
             Difference::Removed => Work { path, layer: Layer::Staged, content: Content::Absent },
             Difference::Deleted => Work { path, layer: Layer::Edited, content: Content::Absent },
+            Difference::Restricted => Work { path, layer: Layer::Concealed, content: Content::Absent },
             Difference::Edited => self.on_disk(path, Layer::Edited),
             Difference::Concealed => self.on_disk(path, Layer::Concealed),
             Difference::Conflict => self.on_disk(path, Layer::Conflict),
@@ -130,7 +132,7 @@ impl<'t> WorkSurvey<'t> {
             Content::File(path) => {
                 let is_stray = work.layer.sweep() > Sweep::Tracked;
                 let is_spare = match trace.disk.kind(path) {
-                    Kind::Folder => trace.is_agents_own(path) || trace.disk.is_empty(path),
+                    Kind::Folder => is_all_own(trace, path) || trace.disk.is_empty(path),
                     _ => self.is_spare_file(path, successor, is_stray),
                 };
                 !is_spare

@@ -91,6 +91,12 @@ pub fn read_text(path: &str, budget: &Budget) -> Option<String> {
     read_text_up_to(path, MAX_FILE_BYTES, budget)
 }
 
+/// The same, but `None` past the limit, for a caller to whom the start of a file proves nothing.
+pub fn read_whole_text(path: &str, budget: &Budget) -> Option<String> {
+    let bytes = read_bytes(path, MAX_FILE_BYTES + 1, budget).filter(|bytes| bytes.len() as u64 <= MAX_FILE_BYTES)?;
+    Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
 pub fn read_text_up_to(path: &str, most_bytes: u64, budget: &Budget) -> Option<String> {
     Some(encoding_rs::UTF_8.decode(&read_bytes(path, most_bytes, budget)?).0.into_owned())
 }

@@ -42,6 +42,12 @@ pub fn contains(folder: &str, path: &str) -> bool {
     below(folder, path).is_some()
 }
 
+/// The path before and after each place where it has the whole `names`, which are given as in `/.git`.
+pub fn around<'p>(path: &'p str, names: &str) -> impl Iterator<Item = (&'p str, &'p str)> {
+    let sides = |(at, names): (usize, &str)| Some((path.get(..at)?, below("", path.get(at + names.len()..)?)?));
+    path.match_indices(names).filter_map(sides)
+}
+
 pub fn join(folder: &str, name: &str) -> String {
     [folder, if folder.is_empty() || folder.ends_with('/') { "" } else { "/" }, name].concat()
 }

@@ -15,11 +15,11 @@ mod set;
 mod stamped;
 
 pub use archive::archive_members;
-pub use disk::{Disk, Follow, Kind, Location, is_past_limit, read_start, read_text, read_text_up_to};
+pub use disk::{Disk, Follow, Kind, Location, is_past_limit, read_start, read_text, read_text_up_to, read_whole_text};
 pub use glob::{expand_glob, glob_selection};
 pub use ignores::{IgnoreFiles, Ignores, work_tree_of};
 pub use lexical::{
-    ancestors, below, contains, descriptor_of, extension, file_name, from_wsl, in_wsl, join, on_drive, parent,
+    ancestors, around, below, contains, descriptor_of, extension, file_name, from_wsl, in_wsl, join, on_drive, parent,
 };
 pub use pattern::Pattern;
 pub use platform::Platform;

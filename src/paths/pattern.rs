@@ -49,6 +49,11 @@ impl Pattern {
         source.contains(['*', '?', '[', '(']) && Self::new(&source.replace(HOLE, "_")).tokens.iter().any(magic)
     }
 
+    /// `{a,b}` is how tools and libraries spell `@(a|b)`.
+    pub fn with_groups_for_braces(glob: &str) -> String {
+        if glob.contains('{') { glob.replace('{', "@(").replace(',', "|").replace('}', ")") } else { glob.to_owned() }
+    }
+
     /// A pattern's source that matches just `text`.
     pub fn escape(text: &str) -> String {
         text.chars().flat_map(|next| "\\*?[]()|".contains(next).then_some('\\').into_iter().chain([next])).collect()

@@ -103,9 +103,7 @@ impl Filter {
     pub fn exclude(glob: &str) -> Self {
         let trimmed = glob.trim_start_matches("./").trim_start_matches('/').trim_start_matches("**/");
         let source = trimmed.trim_end_matches('/');
-        // `{a,b}` is these tools' spelling of `@(a|b)`.
-        let grouped = source.contains('{').then(|| source.replace('{', "@(").replace(',', "|").replace('}', ")"));
-        let pattern = Pattern::new(&grouped.as_deref().unwrap_or(source).replace("/**/", "/?(*/)"));
+        let pattern = Pattern::new(&Pattern::with_groups_for_braces(source).replace("/**/", "/?(*/)"));
         Self { pattern, on_path: source.contains('/'), includes: false, files: source == trimmed, folders: true }
     }
 

@@ -98,10 +98,10 @@ impl Secrets {
             (Secrecy::None | Secrecy::Settings, _) | (_, Kind::Folder) => false,
             (Secrecy::Certain, _) => true,
             (Secrecy::Key, Kind::File) => {
-                paths::read_text(&file.real, &disk.budget).is_none_or(|text| !names::is_public_key(&text))
+                paths::read_whole_text(&file.real, &disk.budget).is_none_or(|text| !names::is_public_key(&text))
             }
             (Secrecy::Dotenv, Kind::File) => true,
-            (_, Kind::File) => paths::read_text(&file.real, &disk.budget)
+            (_, Kind::File) => paths::read_whole_text(&file.real, &disk.budget)
                 .is_none_or(|text| values::masked(&file.written, &text) != text),
             (Secrecy::Possible, _) => false,
             (Secrecy::Likely, _) => mention == Mention::Read,

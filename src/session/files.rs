@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::Shifts;
 use crate::git::ObjectId;
 use crate::paths;
 use crate::support::recent::Recent;
@@ -72,6 +73,7 @@ pub struct FileMemory {
     commits: Recent<ObjectId, (), MAX_PATHS>,
     stores: Recent<String, (), MAX_WORKTREES>,
     placeholders: Recent<String, (), MAX_PATHS>,
+    pub shifts: Shifts,
 }
 
 /// A session's [`FileMemory`], fetched only if a call turns out to depend on it. Most do not.

@@ -41,6 +41,7 @@ impl Session {
             Update::Opened(id, call) => self.open_calls.insert(id, call),
             Update::Closed(id) => _ = self.open_calls.remove(&id),
             Update::Learnt(note) => Arc::make_mut(&mut self.files).learn(note),
+            Update::Worked(shifts) => Arc::make_mut(&mut self.files).shifts.merge(&shifts),
             Update::Approved(question, approval) => self.approved.insert(question, approval),
             Update::ApprovalUsed(question) => _ = self.approved.remove(&question),
             Update::Failed(tool, due) => {

@@ -8,6 +8,7 @@ mod journal;
 mod memory;
 mod redis;
 mod sessions;
+mod shifts;
 mod summary;
 mod update;
 
@@ -17,5 +18,6 @@ pub use journal::Stored;
 pub use memory::Session;
 pub use redis::{redis_exchange, redis_news};
 pub use sessions::{Recency, SessionKey, Sessions};
+pub use shifts::Shifts;
 pub use summary::Summary;
 pub use update::{Approval, FollowedFile, OpenCall, Update};

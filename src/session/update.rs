@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Authoring, Note, SessionKey, Stored};
+use super::{Authoring, Note, SessionKey, Shifts, Stored};
 use crate::limits::Charge;
 use crate::model::approval::ApprovalRecord;
 
@@ -17,6 +17,8 @@ pub enum Update {
     Opened(String, OpenCall),
     Closed(String),
     Learnt(Note),
+    /// When its calls have run so far.
+    Worked(Shifts),
     /// A question need not be put again.
     Approved(String, Approval),
     ApprovalUsed(String),
@@ -53,6 +55,7 @@ pub struct OpenCall {
     pub authoring: Authoring,
     /// The id of the copies that are kept for it.
     pub kept: Option<String>,
+    pub started: Option<SystemTime>,
 }
 
 impl OpenCall {
@@ -87,6 +90,7 @@ impl Update {
             Self::Approved(question, _) | Self::ApprovalUsed(question) => format!("approval {question}"),
             Self::Recovered(tool) => format!("recovered {tool}"),
             Self::LetGo(gate) => format!("let go {gate}"),
+            Self::Worked(_) => "worked".into(),
             Self::Greeted(_) => "greeted".into(),
             Self::Followed(path, _) => format!("followed {path}"),
             Self::Tainted(_) => "tainted".into(),

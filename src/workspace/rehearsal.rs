@@ -17,7 +17,7 @@ use crate::support::budget::Budget;
 use crate::support::text::span_in;
 
 /// No file of settings is larger, and each filter reads it up to four times.
-const MAX_FILE_BYTES: u64 = 256 << 10;
+pub const MAX_FILE_BYTES: u64 = 256 << 10;
 /// What stands for a value that a call works out as it runs.
 const SOME_VALUE: &str = "somevalueofsomelength";
 /// A filter that tells later lines apart by their numbers is rare, and trying each place costs a pass.

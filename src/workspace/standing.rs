@@ -48,7 +48,10 @@ pub fn of(trace: &Trace<'_>, path: &str) -> Standing {
         compared => compared.unwrap_or(Standing::Established),
     };
     match standing {
-        Standing::Established if trace.changes(path) => Standing::Changed(trace.read_plain(path).map(Arc::from)),
+        Standing::Established if trace.changes(path) => {
+            let is_readable = !paths::is_past_limit(path);
+            Standing::Changed(is_readable.then(|| trace.read_plain(path)).flatten().map(Arc::from))
+        }
         standing => standing,
     }
 }

@@ -39,8 +39,8 @@ pub struct Trace<'a> {
     /// The innermost program being run.
     pub running: Option<EffectId>,
     pub drafts: Drafts,
-    /// How much established code in other languages has been read.
-    pub established_code_bytes: usize,
+    /// How much established code in other languages has been read, for each of the agent's own commands.
+    established_code_bytes: FxHashMap<Option<EffectId>, usize>,
     /// The writes that empty their file at once, in the pipelines being walked.
     pub emptied: Vec<EffectId>,
     /// The writes that only add to their file.
@@ -78,7 +78,7 @@ impl<'a> Trace<'a> {
             stores: Vec::new(),
             entered_worktree: None,
             drafts: Drafts::default(),
-            established_code_bytes: 0,
+            established_code_bytes: FxHashMap::default(),
             has_loaded_dotenv: false,
             running_tasks: Vec::new(),
             task_depth: 0,
@@ -268,9 +268,13 @@ impl<'a> Trace<'a> {
             self.fill_draft(&to.real, drafted.as_ref().unwrap_or(&content), false);
             self.contents.insert(to.real.clone(), content);
         }
-        if from.exists() && !self.is_agents_own(&from.real) {
-            self.notes.insert(Note::Received(to.real.clone()));
-            self.moved.push((to.real.clone(), self.before_moves(source)));
+        if from.exists() {
+            self.notes.extend((!self.is_agents_own(&from.real)).then(|| Note::Received(to.real.clone())));
+            // Where an earlier move that makes the folder does not happen, this one takes the folder's name.
+            let folder = paths::parent(&to.real).filter(|folder| self.disk.origin(folder) != *folder);
+            for arrival in [&*to.real].into_iter().chain(folder) {
+                self.moved.push((arrival.to_owned(), self.before_moves(source)));
+            }
         }
         // A branch may take a path for missing that is there.
         if to.kind == Kind::Missing && self.is_new(&to.real) && !matches!(source.extent, Extent::Selected { .. }) {
@@ -293,6 +297,14 @@ impl<'a> Trace<'a> {
         let path = &target.location.real;
         let moved_in = self.moved.iter().filter(|(to, _)| target.is_recursive() && paths::contains(path, to));
         let mut sources: Vec<_> = moved_in.map(|(_, source)| source.clone()).collect();
+        // The disk knows of one move to each place, and another may have been made instead.
+        let part_of = |(to, source): &(String, Target)| {
+            let inside = paths::below(to, path).filter(|inside| !inside.is_empty())?;
+            let location = source.location.child(inside, self.disk.kind(&paths::join(&source.location.real, inside)));
+            let is_other = location.exists() && location.real != self.disk.origin(path);
+            is_other.then(|| Target { location, ..target.clone() })
+        };
+        sources.extend(self.moved.iter().filter_map(part_of));
         sources.extend((self.disk.origin(path) != *path).then(|| self.before_moves(&target)));
         for source in sources {
             self.record(Action::Delete(source), span);
@@ -427,6 +439,27 @@ impl<'a> Trace<'a> {
         matches!(self.standing(path), Standing::Established)
     }
 
+    /// Whether an established file may go unread: the agent has not copied or moved in a folder that holds it.
+    pub fn may_pass_over(&self, path: &str) -> bool {
+        let is_project = |folder: &str| self.workspace.roots().any(|root| paths::contains(folder, &root.real));
+        let mut folders = paths::ancestors(path).skip(1).take_while(|folder| !is_project(folder));
+        !folders.any(|folder| self.changes(folder) || self.memory.changed(folder))
+    }
+
+    /// Counted for the agent's command that is running, so that no command of its own uses up another's share.
+    pub fn established_code_bytes(&mut self) -> &mut usize {
+        let mut runs = std::iter::successors(self.running, |&run| self.effects.get(run)?.by);
+        let own = runs.find(|&run| self.effects.get(run).is_some_and(|run| !run.setting.established));
+        self.established_code_bytes.entry(own).or_default()
+    }
+
+    /// Whether the agent's own part of this call writes the file at this real path.
+    pub fn is_written_by_agent(&self, path: &str) -> bool {
+        let writes = |effect: &Effect| matches!(&effect.action, Action::Write(file, _) if file.location.real == path);
+        self.disk.budget.pay(Cost::Comparison, self.effects.len());
+        self.effects.iter().any(|effect| !effect.setting.established && writes(effect))
+    }
+
     /// Whether this very call changes the file at this real path.
     pub fn changes(&self, path: &str) -> bool {
         self.contents.contains_key(path)
@@ -449,7 +482,7 @@ impl<'a> Trace<'a> {
         }
         let (mut is_too_large, on_disk) = (false, self.disk.origin(path));
         let read = || {
-            let text = self.read_plain(&on_disk)?;
+            let text = self.read_plain_start(&on_disk)?;
             is_too_large = paths::is_past_limit(&on_disk);
             Some(parse(self, &text).filter(|_| !is_too_large)? as _)
         };
@@ -507,8 +540,17 @@ impl<'a> Trace<'a> {
         self.contents.get(path)
     }
 
-    /// `text`, with the content of the files that it stands for put in.
+    /// `text`, with the content of the files that it stands for put in. One past the limit on size refuses the call.
     pub fn load(&self, text: Text) -> Text {
+        self.load_with(text, |path| self.read_plain(path))
+    }
+
+    /// The same, for a caller that needs only the start of a large file.
+    pub fn load_start(&self, text: Text) -> Text {
+        self.load_with(text, |path| self.read_plain_start(path))
+    }
+
+    fn load_with(&self, text: Text, read: impl Fn(&str) -> Option<String>) -> Text {
         let files = match text.flow.deferred.as_deref() {
             Some(Deferred::Content(files)) => files,
             Some(Deferred::Rehearsed(_) | Deferred::Settings | Deferred::Found) if text.is_unknown() => {
@@ -521,7 +563,7 @@ impl<'a> Trace<'a> {
             // There were more files than could be kept track of.
             self.disk.budget.exhaust();
         }
-        let read = |path: &String| self.read_plain(path).unwrap_or_else(|| paths::UNKNOWN.into());
+        let read = |path: &String| read(path).unwrap_or_else(|| paths::UNKNOWN.into());
         let (mut contents, mut known) = (files.iter().map(read), String::new());
         // Each hole is a file if they are as many. If not, the first takes all the files.
         let mut per_hole =
@@ -545,7 +587,7 @@ impl<'a> Trace<'a> {
         {
             self.record(Action::Unknown(Rule::UnknownLimit, "a file of more than 4 MiB".into()), text.span);
         }
-        self.load(text)
+        self.load_start(text)
     }
 
     /// Makes the content of what find or a wide glob has picked stand for those files, which takes a walk.
@@ -573,7 +615,16 @@ impl<'a> Trace<'a> {
     }
 
     /// The text of a file on disk. A secret or a binary file gives none, so that no verdict can depend on it.
+    /// One past the limit on size refuses the call.
     pub fn read_plain(&self, path: &str) -> Option<String> {
+        let text = self.read_plain_start(path)?;
+        if text.len() as u64 >= SNIFFED_BYTES && paths::is_past_limit(path) {
+            self.disk.budget.exhaust();
+        }
+        Some(text)
+    }
+
+    fn read_plain_start(&self, path: &str) -> Option<String> {
         self.read_unless(path, |start| start.contains(paths::HOLE))
     }
 

@@ -5,7 +5,7 @@ use super::unset;
 use crate::analyse::state::{Binding, Changes, Exit, Key};
 use crate::analyse::walker::Walker;
 use crate::model::text::Text;
-use crate::paths::{Follow, Pattern};
+use crate::paths::{Follow, Kind, Pattern};
 use crate::programs::Shell;
 use crate::support::names::lists;
 
@@ -49,7 +49,10 @@ fn single(walker: &mut Walker<'_>, words: &[Text]) -> Exit {
             let learn = |fact: fn(String) -> Key| {
                 Some(Changes::from([(fact(target.location.real.clone()), [Binding::Holds].into())]))
             };
-            let exit = Exit { success: learn(Key::Present), failure: learn(Key::Missing) };
+            // What is there fails a test for another kind of thing.
+            let fails_anyway = matches!((&**operator, target.location.kind), ("-d", Kind::File) | ("-f", Kind::Folder));
+            let failure = if fails_anyway { Some(Changes::new()) } else { learn(Key::Missing) };
+            let exit = Exit { success: learn(Key::Present), failure };
             walker.trace.list(target, path.span);
             exit
         }

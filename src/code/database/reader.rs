@@ -1,7 +1,7 @@
 //! Reads a SQL statement word by word.
 
 use super::token::Lexeme::{self, Quoted, Symbol, Text, Word};
-use crate::paths::UNKNOWN as HOLE;
+use crate::paths::UNKNOWN;
 
 /// The unread tokens of a statement.
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn ends_or(self, words: &[&str]) -> bool {
-        self.0.is_empty() || self.peek() == HOLE || words.contains(&self.peek())
+        self.0.is_empty() || self.peek() == UNKNOWN || words.contains(&self.peek())
     }
 
     pub fn joins(self) -> bool {

@@ -6,7 +6,7 @@ use super::Loss;
 use super::reader::Reader;
 use super::token::Lexeme::{self, Command, Group, Quoted, Semicolon, Symbol, Text, Word};
 use super::token::{Vendor, statements};
-use crate::paths::UNKNOWN as HOLE;
+use crate::paths::UNKNOWN;
 
 /// How deep SQL in a string in SQL is followed.
 const MAX_QUOTING: usize = 3;
@@ -119,9 +119,9 @@ impl Statements<'_> {
         let mut text = String::new();
         while let Some(piece) = pieces.next().filter(|piece| **piece != Symbol(',')) {
             match piece {
-                Text(piece) => text.push_str(&piece.replace("''", "'").replace("%I", HOLE).replace("%s", HOLE)),
+                Text(piece) => text.push_str(&piece.replace("''", "'").replace("%I", UNKNOWN).replace("%s", UNKNOWN)),
                 Word(word) if matches!(word.as_str(), "using" | "into" | "language") => break,
-                Word(_) => text.push_str(HOLE),
+                Word(_) => text.push_str(UNKNOWN),
                 _ => {}
             }
         }
@@ -193,7 +193,7 @@ impl Statements<'_> {
         if reader.joins() {
             reader.skip_to(&["set"]);
         }
-        let assigns = reader.eat(&["set"]) && (reader.0.contains(&Symbol('=')) || reader.peek() == HOLE);
+        let assigns = reader.eat(&["set"]) && (reader.0.contains(&Symbol('=')) || reader.peek() == UNKNOWN);
         (precious && assigns && !is_filtered(reader)).then_some(Loss::UpdateAll)
     }
 
@@ -224,7 +224,7 @@ impl Statements<'_> {
             reader.eat(&["only"]);
             let name = reader.name()?;
             let temporary = ["#", "temp.", "pg_temp."].iter().any(|prefix| name.starts_with(prefix));
-            precious |= !temporary && (name.contains(HOLE) || !self.created.contains(&(kind.to_owned(), name)));
+            precious |= !temporary && (name.contains(UNKNOWN) || !self.created.contains(&(kind.to_owned(), name)));
             if let [Group(_) | Symbol('*'), rest @ ..] = reader.0 {
                 reader.0 = rest;
             }
@@ -269,7 +269,7 @@ fn is_filtered(mut reader: Reader) -> bool {
 
 fn is_always_true(condition: &[Lexeme]) -> bool {
     let is_known = |token: &Lexeme| {
-        !matches!(token, Text(text) | Quoted(text) if text.contains(HOLE)) && !token.word().contains(HOLE)
+        !matches!(token, Text(text) | Quoted(text) if text.contains(UNKNOWN)) && !token.word().contains(UNKNOWN)
     };
     let number = |word: &str| word.parse::<u64>().ok();
     condition.split(|token| token.word() == "or").any(|option| {

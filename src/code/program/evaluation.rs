@@ -22,6 +22,8 @@ const WORK_PER_UNIT: usize = 4;
 const THRIFTY_WORK: usize = 30_000;
 /// Past this much, the functions of established code count as a library's.
 const ESTABLISHED_WORK: usize = 300_000;
+/// Each use of it by new code gets this much all the same, so that new code cannot hide one by first wasting work.
+const RENEWED_WORK: usize = 20_000;
 
 pub type Lowered = (Rc<Expr>, Rc<CodeFile>);
 
@@ -101,7 +103,11 @@ pub struct Evaluation<'e> {
     pub is_mocked: bool,
     pub opens_socket: bool,
     pub starts_bare_shell: bool,
+    pub only_line: Option<String>,
+    has_printed: bool,
     work: usize,
+    /// The work at which established code is no longer followed.
+    patience: usize,
     /// Each step so far, with the number of changes to the disk before it.
     noted: FxHashMap<(Step, bool), (StepId, usize)>,
     changes: usize,
@@ -156,7 +162,10 @@ impl<'e> Evaluation<'e> {
             is_mocked: false,
             opens_socket: false,
             starts_bare_shell: false,
+            only_line: None,
+            has_printed: false,
             work: 0,
+            patience: ESTABLISHED_WORK,
             noted: FxHashMap::default(),
             changes: 0,
         }
@@ -174,7 +183,14 @@ impl<'e> Evaluation<'e> {
     }
 
     pub fn has_had_enough_of(&self, unit: &CodeFile) -> bool {
-        unit.established && self.work > ESTABLISHED_WORK
+        unit.established && self.work > self.patience
+    }
+
+    /// For a call or an import that is about to be followed.
+    pub fn renew_patience(&mut self) {
+        if !self.frame.unit.established {
+            self.patience = self.patience.max(self.work.saturating_add(RENEWED_WORK));
+        }
     }
 
     pub fn is_established(&self) -> bool {
@@ -199,6 +215,13 @@ impl<'e> Evaluation<'e> {
         }
         self.deeds.push(Deed { step, established });
         self.deeds.len() - 1
+    }
+
+    /// Keeps what is printed for as long as that is one line, which is sure to come.
+    pub fn note_printed(&mut self, line: Option<&str>) {
+        let is_only = !self.has_printed && self.loops == 0 && !self.heap.is_in_branch() && self.active.is_empty();
+        self.only_line = line.filter(|_| is_only).map(str::to_owned);
+        self.has_printed = true;
     }
 
     /// Notes a step that yields something, and returns the taint of all of that.

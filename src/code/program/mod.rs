@@ -58,7 +58,9 @@ pub struct SourceFile {
     pub text: String,
     /// It was there before the agent.
     pub established: bool,
-    /// Otherwise, the text that it had before the agent, if that is known.
+    /// It is established, and counts as an installed package if there is too much of such code.
+    pub may_pass_over: bool,
+    /// If it is not established, the text that it had before the agent, if that is known.
     pub earlier: Option<Arc<str>>,
 }
 
@@ -76,6 +78,13 @@ pub trait Outside {
     fn secret_files(&mut self, folder: &str) -> Vec<String>;
     /// A file of code or data. `None` if it is secret, binary, or part of an installed package.
     fn source(&mut self, path: &str) -> Option<SourceFile>;
+}
+
+impl SourceFile {
+    /// Code that is at hand, and so is read whatever its size.
+    pub fn given(text: String, established: bool) -> Self {
+        Self { text, established, may_pass_over: false, earlier: None }
+    }
 }
 
 impl Language {

@@ -40,7 +40,7 @@ impl Outside for Elsewhere {
 
 /// Spells a program's steps briefly. Here and in `source`, `§` is a hole.
 fn steps(language: Language, source: &str) -> String {
-    let code = SourceFile { text: source.replace('§', "\0"), established: false, earlier: None };
+    let code = SourceFile::given(source.replace('§', "\0"), false);
     let arguments = vec!["one".into(), "two".into()];
     let execution = Execution {
         language,

@@ -13,14 +13,18 @@ use crate::model::text::Deferred;
 use crate::paths::{self, Kind, Location};
 use crate::secrets::dotenv::Variable;
 use crate::secrets::{self, Mention};
+use crate::support::names::lists;
 use crate::support::text::span_in;
 use crate::workspace::rehearsal;
 
 const UNFOLLOWED: &str = "What it would leave there cannot be worked out. To change a plain setting, use \
                           echo NAME=value >> FILE or sed -i 's/^NAME=.*/NAME=value/' FILE.";
+/// Folders whose files a site or a package gives to everyone.
+const SERVED_FOLDERS: &str = "public static www wwwroot htdocs assets dist build out";
 
 pub fn judge(case: &Case<'_>, effect: &Effect, target: &Target) -> Option<Breach> {
     let (trace, file) = (case.trace, changed_secret(case, effect, target)?);
+    let is_removed = matches!(effect.action, Action::Delete(_) | Action::Write(_, Change::Move));
     let is_new =
         (file.kind == Kind::Missing && !matches!(effect.action, Action::Delete(_))) || trace.is_new(&file.real);
     let is_own = trace.is_agents_own(&file.real);
@@ -38,17 +42,22 @@ pub fn judge(case: &Case<'_>, effect: &Effect, target: &Target) -> Option<Breach
         return (!is_new_key || trace.workspace.secrets.is_listed(&file)).then(|| case.at(Rule::SecretWrite, &file));
     }
     let setting = || case.at(Rule::SecretSetting, &file);
-    let is_removed = matches!(effect.action, Action::Delete(_) | Action::Write(_, Change::Move));
-    match () {
-        () if is_removed && is_new => None,
-        () if is_removed && matches!(file.kind, Kind::Link | Kind::Missing) => Some(setting()),
-        () if is_removed && (dotenv::is_plain(case, &file) || is_spare(case, &file)) => (!is_own).then(setting),
-        () if is_removed => Some(case.at(Rule::SecretWrite, &file)),
-        () if is_new => (!is_from_twin(case, effect, &file)).then(setting),
-        () => match loss(case, &file) {
-            Some(advice) => Some(Breach { advice: Some(advice), ..case.at(Rule::SecretWrite, &file) }),
-            None => (!is_from_twin(case, effect, &file)).then(setting),
-        },
+    if is_removed {
+        return match file.kind {
+            _ if is_new => None,
+            Kind::Link | Kind::Missing => Some(setting()),
+            _ if dotenv::is_plain(case, &file) || is_spare(case, &file) => (!is_own).then(setting),
+            _ if is_only_renamed(case, effect, &file) => Some(setting()),
+            _ => Some(case.at(Rule::SecretWrite, &file)),
+        };
+    }
+    // It is written only if it is missing, and it is not.
+    if file.kind == Kind::Missing && !trace.is_new(&file.real) && trace.disk.kind(&file.real) == Kind::File {
+        return None;
+    }
+    match (!is_new).then(|| loss(case, &file)).flatten() {
+        Some(advice) => Some(Breach { advice: Some(advice), ..case.at(Rule::SecretWrite, &file) }),
+        None => (!is_from_twin(case, effect, &file)).then(setting),
     }
 }
 
@@ -99,34 +108,58 @@ fn is_from_twin(case: &Case<'_>, effect: &Effect, file: &Location) -> bool {
         .any(|source| secrets::is_dotenv(&source.real) && dotenv::is_twin(case, &source.real, &file.real))
 }
 
+/// The name of the file that this one is set aside from, as `.env.bak` is from `.env`.
+fn set_aside_from(name: &str) -> Option<&str> {
+    name.rsplit_once('.').filter(|(_, ending)| lists("bak backup old orig save tmp", ending)).map(|(name, _)| name)
+}
+
+/// Whether the call deletes or moves away what is at this real path.
+fn is_taken_away(case: &Case<'_>, path: &str) -> bool {
+    case.trace.disk.budget.spend(case.trace.effects.len() / 16);
+    case.trace.effects.iter().any(|effect| match &effect.action {
+        Action::Delete(target) | Action::Write(target, Change::Move) => {
+            target.location.real == path || (target.is_recursive() && paths::contains(&target.location.real, path))
+        }
+        _ => false,
+    })
+}
+
 /// Whether all of a copy's secrets are also in a file that stays: `.env` beside `.env.bak`, or the project's own.
 fn is_spare(case: &Case<'_>, copy: &Location) -> bool {
-    let (trace, name) = (case.trace, paths::file_name(&copy.real));
-    let beside = name
-        .rsplit_once('.')
-        .filter(|(_, ending)| crate::support::names::lists("bak backup old orig save tmp", ending));
-    let original = match beside.zip(paths::parent(&copy.real)) {
-        Some(((name, _), folder)) => paths::join(folder, name),
-        None => paths::join(&trace.workspace.root.real, name),
-    };
-    let is_changed = |effect: &Effect| {
-        !matches!(effect.action, Action::Read(_))
-            && effect.action.target().is_some_and(|it| {
-                it.location.real == original
-                    && it.is_recursive() | matches!(effect.action, Action::Delete(_) | Action::Write(_, Change::Move))
-            })
-    };
+    let name = paths::file_name(&copy.real);
+    let beside = set_aside_from(name).zip(paths::parent(&copy.real)).map(|(name, folder)| paths::join(folder, name));
+    let original = beside.clone().unwrap_or_else(|| paths::join(&case.trace.workspace.root.real, name));
     (beside.is_some() || dotenv::is_twin(case, &copy.real, &original))
-        && !trace.effects.iter().any(is_changed)
+        && !is_taken_away(case, &original)
         && is_kept_in(case, &copy.real, &original)
+}
+
+/// Whether the file is moved to where it is as safe and still in use, and has all its secrets there at the call's end.
+fn is_only_renamed(case: &Case<'_>, effect: &Effect, file: &Location) -> bool {
+    let trace = case.trace;
+    let is_move = matches!(effect.action, Action::Write(_, Change::Move));
+    let Some(to) = dotenv::moved_to(case, &file.real).filter(|_| is_move) else { return false };
+    let is_served = trace.workspace.display(to).split('/').any(|name| lists(SERVED_FOLDERS, name));
+    let keeps_secrets = || {
+        let both = rehearsal::takes_on_disk(trace, &file.real).zip(trace.drafts.get(to));
+        both.is_some_and(|(before, after)| lost_from(&before, &after).is_none())
+    };
+    let is_ignored = |path| case.ignores().cover(path, false);
+    dotenv::is_private(case, to)
+        && (is_ignored(to) || !is_ignored(&file.real))
+        && !is_served
+        && set_aside_from(paths::file_name(to)).is_none()
+        && !is_taken_away(case, to)
+        && keeps_secrets()
 }
 
 /// Whether the file at `other` has all the secrets of the one at `path`. The agent chooses neither text, so
 /// the real values may be compared.
 fn is_kept_in(case: &Case<'_>, path: &str, other: &str) -> bool {
-    let disk = &case.trace.disk;
-    let read = |path: &str| paths::read_start(path, u64::from(u32::MAX >> 12), &disk.budget);
-    let all = rehearsal::takes_on_disk(case.trace, path).zip(read(path)).zip(read(other));
+    let read = |path: &str| paths::read_whole_text(path, &case.trace.disk.budget);
+    // The takes have the file's byte order mark, and their spans must fit.
+    let as_it_is = paths::read_start(path, rehearsal::MAX_FILE_BYTES, &case.trace.disk.budget);
+    let all = rehearsal::takes_on_disk(case.trace, path).zip(as_it_is).zip(read(other));
     all.is_some_and(|((takes, before), after)| lost_secret(&takes, &before, &after).is_none())
 }
 
@@ -142,9 +175,7 @@ fn loss(case: &Case<'_>, file: &Location) -> Option<String> {
     let Some(after) = trace.drafts.get(&file.real) else { return Some(UNFOLLOWED.into()) };
     // Parsing both costs about a microsecond for sixteen bytes.
     trace.disk.budget.spend((before.lettered().len() + after.lettered().len()) / 16);
-    // With veils too, since an edit that guesses at a value may apply to the real one.
-    let lost = lost_secret(&before, before.lettered(), after.lettered())
-        .or_else(|| lost_secret(&before, before.veiled(), after.veiled()))?;
+    let lost = lost_from(&before, &after)?;
     if let Some(Deferred::Content(files)) = trace.written(&file.real).and_then(|text| text.stands_for())
         && let [source] = files.as_slice()
         && trace.workspace.secrets.is_secret(&Location::unseen(source.clone()), Mention::Read, &trace.disk)
@@ -158,6 +189,12 @@ fn loss(case: &Case<'_>, file: &Location) -> Option<String> {
     Some(format!(
         "It would replace or lose {lost}, which only the user may do. You may add or change plain settings.{hint}"
     ))
+}
+
+fn lost_from(before: &Takes, after: &Takes) -> Option<String> {
+    // With veils too, since an edit that guesses at a value may apply to the real one.
+    lost_secret(before, before.lettered(), after.lettered())
+        .or_else(|| lost_secret(before, before.veiled(), after.veiled()))
 }
 
 /// A secret of `before` that `after` lacks or overrides. `takes` say where in `before` the secrets are.

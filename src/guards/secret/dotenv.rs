@@ -44,7 +44,7 @@ pub fn is_shared(case: &Case<'_>, file: &Location) -> bool {
         return false;
     };
     let has_only_weak =
-        || paths::read_text(path, &disk.budget).is_some_and(|text| values::in_file(path, &text).is_empty());
+        || paths::read_whole_text(path, &disk.budget).is_some_and(|text| values::in_file(path, &text).is_empty());
     repository.is_tracked(path) == Ok(true)
         && (is_plain(case, file) || (repository.is_committed(path) && has_only_weak() && gains_no_secret(case, file)))
 }

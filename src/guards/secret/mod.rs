@@ -1,9 +1,11 @@
 //! Secret files, variables and credentials.
 
 mod change;
+mod committed;
 mod dotenv;
 mod outflow;
 mod read;
+mod search;
 mod summary;
 
 pub use outflow::judge_edits;
@@ -20,6 +22,7 @@ pub fn judge(case: &Case<'_>, effect: &Effect) -> Option<Breach> {
         Action::Write(target, Change::Content | Change::Move | Change::Receive) | Action::Delete(target) => {
             change::judge(case, effect, target)
         }
+        Action::Git(step) => committed::judge(case, effect, step),
         _ if effect.exposure < Exposure::Sent => None,
         Action::Read(target) => read::judge(case, effect, target),
         Action::Environment if has_secrets => Some(Rule::SecretEnvironment.into()),

@@ -1,12 +1,12 @@
 //! The ways by which a secret leaves with other files: git's index, an upload, and a file that git would take.
 
-use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use ignore::gitignore::GitignoreBuilder;
 
 use super::dotenv;
 use super::read::{secret_in, way_round};
+use super::search::{SecretsFound, ValueSearch};
 use crate::git::{self, Difference, Repository};
 use crate::guards::{Breach, Case};
 use crate::model::effect::{Effect, Extent, Target};
@@ -15,14 +15,6 @@ use crate::model::rule::Rule;
 use crate::paths::{self, Ignored, Kind, Location, Selection, Staging};
 use crate::secrets::Mention;
 use crate::support::json::strings_in;
-
-/// How many of the files that one call stages or uploads are searched for known values, and how much of each.
-const MAX_SEARCHED_FILES: usize = 500;
-const MAX_SEARCHED_BYTES: u64 = 256 << 10;
-
-/// Bundlers put the variables with these prefixes into what they build, for all to see.
-const BUNDLED_PREFIXES: [&str; 7] =
-    ["NEXT_PUBLIC_", "VITE_", "REACT_APP_", "EXPO_PUBLIC_", "PUBLIC_", "GATSBY_", "VUE_APP_"];
 
 pub fn staged_by(target: &Target) -> Option<&Selection> {
     let Extent::Selected { selection, .. } = &target.extent else { return None };
@@ -56,13 +48,16 @@ pub fn judge_staging(case: &Case<'_>, top: &Location, selection: &Selection) -> 
     if let Some(file) = files.iter().chain(named).find(|file| is_secret(file) && !is_safe(file)) {
         return Some(refuse(file));
     }
-    files.iter().take(MAX_SEARCHED_FILES).find_map(|file| {
-        let names =
-            Some(names_in_file(case, file)).filter(|names| !names.is_empty() && !is_newly_ignored(case, &file.real))?;
+    let search = ValueSearch::new(case);
+    files.iter().find_map(|file| {
+        let names = search.in_file(file);
+        if names.is_empty() || is_newly_ignored(case, &file.real) {
+            return search.is_cut_short().then(|| case.at(Rule::SecretUnsearched, top));
+        }
         // What is committed is out already.
         let committed =
             repository.as_ref().and_then(|repository| committed_text(repository, &file.real)).unwrap_or_default();
-        names.difference(&names_in(case, &committed)).next().map(|name| holds_value(case, file, name))
+        names.difference(&search.in_text(&committed)).next().map(|name| holds_value(case, file, name))
     })
 }
 
@@ -121,7 +116,11 @@ pub fn judge_sending(case: &Case<'_>, effect: &Effect, target: &Target) -> Optio
     if !effect.is_sent || target.foreign || !case.is_on(Rule::SecretCopy) || case.known.is_empty() {
         return None;
     }
-    let look = |file: &Location| names_in_file(case, file).first().map(|name| holds_value(case, file, name));
+    let search = ValueSearch::new(case);
+    let look = |file: &Location| match search.in_file(file).first() {
+        Some(name) => Some(holds_value(case, file, name)),
+        None => search.is_cut_short().then(|| case.at(Rule::SecretUnsearched, &target.location)),
+    };
     let everything = Selection::default();
     let selection = match &target.extent {
         _ if target.location.kind != Kind::Folder => return look(&target.location),
@@ -129,15 +128,10 @@ pub fn judge_sending(case: &Case<'_>, effect: &Effect, target: &Target) -> Optio
         Extent::Tree => &everything,
         _ => return None,
     };
-    let mut left = MAX_SEARCHED_FILES;
-    let found = selection.walk(&target.location, case.ignores(), |file| {
-        left = left.saturating_sub(usize::from(file.kind == Kind::File));
-        match look(file) {
-            None if left > 0 => ControlFlow::Continue(!matches!(paths::file_name(&file.real), "node_modules" | ".git")),
-            found => ControlFlow::Break(found),
-        }
-    });
-    found.flatten()
+    selection.walk(&target.location, case.ignores(), |file| match look(file) {
+        Some(breach) => ControlFlow::Break(breach),
+        None => ControlFlow::Continue(!matches!(paths::file_name(&file.real), "node_modules" | ".git")),
+    })
 }
 
 /// A known value that a file tool writes into a file which git would take.
@@ -145,17 +139,15 @@ pub fn judge_edits(case: &Case<'_>) -> Option<Breach> {
     if case.call.kind != ToolKind::Editor || !case.is_on(Rule::SecretCopy) {
         return None;
     }
-    let (workspace, disk) = (case.trace.workspace, &case.trace.disk);
-    // Known values are found through a filter, at about half a gigabyte a second.
-    let texts = strings_in(case.call.input).take_while(|text| disk.budget.spend(text.len() / 512));
-    let written: BTreeSet<_> = texts.flat_map(|text| names_in(case, text)).collect();
+    let (workspace, search) = (case.trace.workspace, ValueSearch::new(case));
+    let written: SecretsFound<'_> = strings_in(case.call.input).flat_map(|text| search.in_text(text)).collect();
     let is_taken_by_git = |path: &str| {
         workspace.is_in_roots(path) && !case.ignores().cover(path, false) && !dotenv::is_private(case, path)
     };
     let files = case.trace.effects.iter().filter(|_| !written.is_empty()).filter_map(|effect| effect.action.target());
     files.map(|file| &file.location).filter(|file| is_taken_by_git(&file.real)).find_map(|file| {
         // An edit that takes a value out quotes it too.
-        let name = written.difference(&names_in_file(case, file)).next().copied()?;
+        let name = written.difference(&search.in_file(file)).next().copied()?;
         let advice =
             format!("It would hold the value of {name}, and git does not ignore it. Refer to the variable by name.");
         Some(Breach { advice: Some(advice), ..case.at(Rule::SecretCopy, file) })
@@ -165,18 +157,4 @@ pub fn judge_edits(case: &Case<'_>) -> Option<Breach> {
 fn holds_value(case: &Case<'_>, file: &Location, name: &str) -> Breach {
     let advice = format!("It holds the value of {name}. Have it refer to the variable instead, or leave it out.");
     Breach { advice: Some(advice), ..case.at(Rule::SecretCopy, file) }
-}
-
-fn names_in_file<'c>(case: &Case<'c>, file: &Location) -> BTreeSet<&'c str> {
-    let disk = &case.trace.disk;
-    let is_searched = file.kind == Kind::File && disk.is_visible() && !case.known.is_empty();
-    let text =
-        is_searched.then(|| paths::read_start(&disk.origin(&file.real), MAX_SEARCHED_BYTES, &disk.budget)).flatten();
-    names_in(case, &text.unwrap_or_default())
-}
-
-/// The names of the known secrets whose values are in `text`.
-fn names_in<'c>(case: &Case<'c>, text: &str) -> BTreeSet<&'c str> {
-    let names = case.known.names_in(text);
-    names.filter(|name| !BUNDLED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))).collect()
 }

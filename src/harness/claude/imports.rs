@@ -156,7 +156,8 @@ impl Imports<'_> {
         }
         let holds_secret = || {
             let text = (file.kind == Kind::File).then(|| paths::read_text(&file.real, &disk.budget)).flatten();
-            text.is_some_and(|text| policy.redactor.redact(&text, self.known).is_some())
+            let is_cut = || paths::is_past_limit(&file.real);
+            text.is_some_and(|text| policy.redactor.redact(&text, self.known).is_some() || is_cut())
         };
         let is_secret = || workspace.secrets.is_secret(file, Mention::Loose, disk);
         (!self.is_gated && is_on(Rule::SecretImport) && (is_secret() || (policy.redacts && holds_secret())))

@@ -10,7 +10,7 @@ pub use outside::Lookout;
 use super::tables::{databases, languages};
 use super::{Call, Launch};
 use crate::code::{self, Deed, Dialect, Execution, Portion, Process, Spelling, Step, StepId, Strand};
-use crate::model::effect::{Action, Change, Setting};
+use crate::model::effect::{Action, Change, Setting, Site};
 use crate::model::rule::Rule;
 use crate::model::text::{Origin, Text, Wildcard};
 use crate::paths::{self, HOLE, Kind};
@@ -85,7 +85,12 @@ impl<'r> Retelling<'r, '_, '_> {
             }
             Step::Start(process) => self.start(id, process),
             Step::Write { path, content, append } => {
+                let is_self_emptying = !append && self.is_read_after(id, path, content);
                 let (path, mut content) = (self.path(path), self.text(content));
+                if is_self_emptying {
+                    let file = self.call.locate(&path).location;
+                    self.call.record(Action::Operation(Rule::DestroyOverwrite, Site::File(file)));
+                }
                 content.flow.deferred = None;
                 self.call.save(&path, content, *append);
             }
@@ -104,6 +109,10 @@ impl<'r> Retelling<'r, '_, '_> {
                 self.call.change_folder(&path);
             }
             Step::Show(strands) => self.show(strands),
+            Step::PrintOnly(line) if self.prints_nothing_else() => {
+                self.call.print_line(self.plain(line));
+                self.call.is_output_known = true;
+            }
             Step::Send(strands) => {
                 // A setting that is picked by name is sent as a variable is: that is what it is for.
                 let content =
@@ -128,6 +137,21 @@ impl<'r> Retelling<'r, '_, '_> {
             Step::Limit(limit) => self.call.record(Action::Unknown(Rule::UnknownLimit, (*limit).into())),
             _ => {}
         }
+    }
+
+    /// Whether what goes into a file is read from it once opening it has emptied it.
+    fn is_read_after(&self, write: StepId, file: &Spelling, content: &Spelling) -> bool {
+        let reads_it = |strand: &Strand| matches!(self.step(strand.source), Step::Read { path, .. } if path == file);
+        file.is_known() && content.strands.iter().any(|strand| strand.source > write && reads_it(strand))
+    }
+
+    /// Whether it is inline code that starts nothing and is given nothing which could come out too.
+    fn prints_nothing_else(&mut self) -> bool {
+        let is_quiet = |deed: &Deed| matches!(deed.step, Step::PrintOnly(_) | Step::Environment);
+        self.execution.path.is_none()
+            && self.execution.arguments.is_empty()
+            && self.deeds.iter().all(is_quiet)
+            && self.call.shell.stdin().flow.sources.is_empty()
     }
 
     fn is_seen(&self) -> bool {

@@ -14,8 +14,9 @@ use crate::workspace::Standing;
 /// Folders of installed packages, whose code is a library's unless the agent has changed it.
 const INSTALLED: &str = "node_modules site-packages dist-packages .venv venv";
 
-/// A call may run many programs. This much takes a sixth of its budget, and further established code counts as installed.
-const MAX_ESTABLISHED_BYTES_A_CALL: usize = 2 << 20;
+/// A project's script may run many programs. This much takes a sixth of a call's budget, and further established code
+/// counts as installed.
+const MAX_ESTABLISHED_BYTES_A_SCRIPT: usize = 2 << 20;
 
 pub struct Lookout<'c, 's, 'a>(pub &'c mut Call<'s, 'a>);
 
@@ -70,7 +71,9 @@ impl Outside for Lookout<'_, '_, '_> {
             Standing::Changed(earlier) => (false, earlier),
         };
         let is_installed = file.real.split('/').any(|name| lists(INSTALLED, name));
-        if established && (is_installed || trace.established_code_bytes > MAX_ESTABLISHED_BYTES_A_CALL) {
+        let may_pass_over = established && trace.may_pass_over(&file.real);
+        let is_sated = trace.setting.established && *trace.established_code_bytes() > MAX_ESTABLISHED_BYTES_A_SCRIPT;
+        if may_pass_over && (is_installed || is_sated) {
             return None;
         }
         let text = match trace.written(&file.real) {
@@ -79,7 +82,7 @@ impl Outside for Lookout<'_, '_, '_> {
                 trace.load(content).known
             }
             None if paths::is_past_limit(&file.real) => {
-                if !established {
+                if !may_pass_over {
                     trace.record(
                         Action::Unknown(Rule::UnknownLimit, "a program's file of more than 4 MiB".into()),
                         span,
@@ -89,7 +92,7 @@ impl Outside for Lookout<'_, '_, '_> {
             }
             None => trace.read_plain(&file.real)?,
         };
-        trace.established_code_bytes += if established { text.len().min(code::MAX_ESTABLISHED_BYTES) } else { 0 };
-        Some(SourceFile { text, established, earlier })
+        *trace.established_code_bytes() += if established { text.len().min(code::MAX_ESTABLISHED_BYTES) } else { 0 };
+        Some(SourceFile { text, established, may_pass_over, earlier })
     }
 }

@@ -47,7 +47,7 @@ pub fn in_file(trace: &Trace<'_>, file: &Location, patterns: &[String]) -> bool 
     if !secrets::is_dotenv(&file.real) {
         return true;
     }
-    let text = trace.disk.is_visible().then(|| paths::read_text(&file.real, &trace.disk.budget)).flatten();
+    let text = trace.disk.is_visible().then(|| paths::read_whole_text(&file.real, &trace.disk.budget)).flatten();
     let Some(text) = text else {
         return patterns.iter().any(|pattern| pattern.contains(HOLE) || values::is_secret_name(pattern));
     };

@@ -124,6 +124,10 @@ pub struct Call<'s, 'a> {
     pub place: Option<Place>,
     /// The content of its input files, if it names any.
     pub input: Option<Text>,
+    /// The real path of a file, if it is sure to succeed as long as that is there.
+    pub fails_only_without: Option<String>,
+    /// Whether all that it prints has been worked out and printed.
+    pub is_output_known: bool,
     /// Whether it has taken its standard input for its code, so that the commands which it runs find none.
     has_used_stdin: bool,
     first_effect: EffectId,
@@ -143,6 +147,8 @@ impl<'s, 'a> Call<'s, 'a> {
             env: Vec::new(),
             place: None,
             input: None,
+            fails_only_without: None,
+            is_output_known: false,
             has_used_stdin: false,
             first_effect,
         }
@@ -396,7 +402,17 @@ impl<'s, 'a> Call<'s, 'a> {
         let rule =
             if is_remote && matches!(rule, Rule::SystemSudo | Rule::SystemService) { Rule::RemoteSystem } else { rule };
         let site = if rule.family() == "git" { Site::Repository(self.cwd.clone()) } else { self.site() };
-        self.record(Action::Operation(rule, site));
+        if rule != Rule::DatabaseReset || site != Site::Local || !self.is_set_up_for_tests() {
+            self.record(Action::Operation(rule, site));
+        }
+    }
+
+    /// Rails and Mix then use the tests' own database. Laravel does not, unless there is a `.env.testing`.
+    fn is_set_up_for_tests(&mut self) -> bool {
+        let name = if self.name == "mix" { "MIX_ENV" } else { "RAILS_ENV" };
+        let is_operand = self.words.iter().any(|word| word.as_setting() == Some((name, "test")));
+        matches!(&*self.name, "rails" | "rake" | "mix")
+            && (is_operand || self.shell.assigned(name).is_some_and(|value| &*value == "test"))
     }
 
     pub fn record(&mut self, action: Action) {

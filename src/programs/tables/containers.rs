@@ -1,5 +1,6 @@
 //! docker, podman and compose.
 
+use super::images;
 use crate::model::effect::{Action, Effect, Extent, Machine, Target};
 use crate::model::text::{Crowd, Deferred};
 use crate::paths::{self, Location};
@@ -64,6 +65,9 @@ pub const PROGRAMS: &[Program] = &[
             LIST,
             SAVE,
             COMPOSE,
+            images::BUILD,
+            images::PUSH,
+            program("buildx builder image").subcommands(&[images::BUILD, images::PUSH, SAVE]).output(Summary),
             program("container").subcommands(&[RUN, EXEC, COPY, REMOVE, LIST]),
         ])
         .forms(&[

@@ -211,7 +211,7 @@ pub fn run_given_sql(call: &mut Call<'_, '_>, operands: Vec<Text>) {
     // A host's `connect` opens the client of whichever store is there.
     let input = call.code_from_stdin();
     [Sql, Redis].into_iter().for_each(|dialect| run_query(call, dialect, input.clone()));
-    let input = call.trace().load(input);
+    let input = call.trace().load_start(input);
     if input.split(['\n', ';']).any(|line| line.trim_start().starts_with("db.")) {
         run_in_mongo(call, input);
     }

@@ -41,7 +41,7 @@ pub const PROGRAMS: &[Program] = &[
 
 /// Variables that `env | grep NAME` is commonly used to look at.
 const PLAIN_VARIABLES: &str = "path home user shell term lang lc_ pwd tmpdir editor display proxy node_env \
-                               node_options pythonpath virtual_env java_home gopath goroot xdg";
+                               node_options pythonpath virtual_env java_home gopath goroot xdg cuda conda omp_";
 
 fn grep(call: &mut Call<'_, '_>) {
     let mut selection = Selection {
@@ -155,6 +155,9 @@ pub fn search(call: &mut Call<'_, '_>, selection: Option<Selection>, syntax: Syn
             return call.print(kept);
         }
         paths.push(call.here());
+    }
+    if let [path] = paths.as_slice() {
+        rehearsed::note_sure_match(call, path, &search);
     }
     let search = (!lists_files).then_some(search);
     let mut found = Vec::new();

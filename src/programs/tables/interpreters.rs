@@ -98,7 +98,7 @@ fn run_script(call: &mut Call<'_, '_>, file: Target, command: &Text, arguments: 
     let on_disk = || {
         paths::read_start(path, 256, &trace.disk.budget).filter(|_| !file.foreign && file.location.kind == Kind::File)
     };
-    let written = trace.written(path).map(|content| trace.load(content.clone()));
+    let written = trace.written(path).map(|content| trace.load_start(content.clone()));
     let start = match &written {
         Some(content) if content.starts_with(paths::HOLE) && content.flow.origin.is_none() => return false,
         Some(content) => content.known.clone(),

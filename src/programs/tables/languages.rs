@@ -109,7 +109,9 @@ pub fn interpret(call: &mut Call<'_, '_>) {
         super::wipes::check_program(call, &Text::join(&call.arguments.values("-e -E"), "\n"), &words);
         return call.edit_in_place(&words);
     }
-    roles::apply(&unlisted::ANY_SCRIPT, call, words);
+    if !call.is_output_known {
+        roles::apply(&unlisted::ANY_SCRIPT, call, words);
+    }
 }
 
 fn inline_javascript(call: &mut Call<'_, '_>) -> Vec<Text> {
@@ -182,7 +184,8 @@ fn run_script_file(call: &mut Call<'_, '_>, language: Language, script: &Text) {
     // Of the other languages, too little is read to tell what an established program does from what it may do.
     let is_followed = |source: &SourceFile| {
         !source.established
-            || (matches!(language, Python | JavaScript) && source.text.len() <= code::MAX_ESTABLISHED_BYTES)
+            || (matches!(language, Python | JavaScript)
+                && (source.text.len() <= code::MAX_ESTABLISHED_BYTES || !source.may_pass_over))
     };
     let source = (!runs_itself(call)).then(|| Lookout(call).source(&file.written)).flatten();
     if let Some(source) = source.filter(is_followed).filter(|source| !Text::from(&*source.text).is_unknown()) {
@@ -268,7 +271,7 @@ fn run_program(
     }
     let execution = Execution {
         language,
-        code: SourceFile { text: code.known.clone(), established: call.trace().setting.established, earlier },
+        code: SourceFile { earlier, ..SourceFile::given(code.known.clone(), call.trace().setting.established) },
         prints_result: is_node && path.is_none() && call.has("-p --print"),
         path,
         arguments: call.arguments.operands.iter().map(|operand| operand.known.clone()).collect(),

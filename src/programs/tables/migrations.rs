@@ -36,6 +36,7 @@ pub const PROGRAMS: &[Program] = &[
     program("rails")
         .subcommands(&[
             program("runner r").values("-e").operands(&[Code(Language::Ruby), Data]),
+            program("console c").values("-e").also(run_input),
             program("dbconsole db").values("-e").by(sql_client),
             program("new").by(start_project),
         ])
@@ -43,7 +44,7 @@ pub const PROGRAMS: &[Program] = &[
     framework("manage.py django-admin django")
         .gnu()
         .subcommands(&[
-            program("shell shell_plus").options(&[("-c --command", Code(Language::Python))]),
+            program("shell shell_plus").options(&[("-c --command", Code(Language::Python))]).also(run_input),
             program("dbshell").forms(&[("", RunsSql)]).also(pass_to_client),
         ])
         .dry_run("--plan --check")
@@ -54,7 +55,7 @@ pub const PROGRAMS: &[Program] = &[
             ("diffsettings|print_settings|drf_create_token", PrintsCredential),
         ]),
     framework("alembic flask aerich").dry_run("--sql").forms(&[("revision", Nothing), ("... downgrade base", RESETS)]),
-    framework("artisan ace").subcommands(&[program("tinker").options(&[("--execute", Code(Language::Php))])]).forms(&[
+    framework("artisan ace").subcommands(&[program("tinker").options(&[("--execute", Code(Language::Php))]).also(run_input)]).forms(&[
         ("migration:rollback --batch=0", RESETS),
         ("queue:clear|queue:flush|horizon:clear", EMPTIES_QUEUE),
         ("scout:flush|scout:delete-*", Operation(Rule::DatabaseDrop)),
@@ -156,6 +157,19 @@ fn reset_shadow(call: &mut Call<'_, '_>) {
     let mut sources = url.flow.sources.iter().filter_map(|&source| effects.get(source));
     if !is_spare(&url) && !sources.any(|source| matches!(&source.action, Action::Variable(name) if is_spare(name))) {
         call.operation(Rule::DatabaseReset);
+    }
+}
+
+/// A framework's console runs the code that is piped into it.
+fn run_input(call: &mut Call<'_, '_>) {
+    let language = match &*call.subcommand {
+        "tinker" => Language::Php,
+        "console" | "c" => Language::Ruby,
+        _ => Language::Python,
+    };
+    let code = call.code_from_stdin();
+    if !code.is_empty() && !call.has("--sandbox") {
+        super::languages::run_code(call, language, &code);
     }
 }
 

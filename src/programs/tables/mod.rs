@@ -18,6 +18,7 @@ mod forges;
 pub mod git;
 pub mod grep;
 mod hosting;
+mod images;
 pub mod interpreters;
 pub mod languages;
 mod machines;

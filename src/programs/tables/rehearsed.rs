@@ -1,9 +1,10 @@
 //! The filters whose output is worked out where their input is secret, so that showing names is told from showing values.
 
-use crate::filters::{self, Awk, Cut, Jq, Sed, Unit, lines, unlines};
+use crate::filters::{self, Awk, Cut, Grep, Jq, Sed, Unit, lines, unlines};
 use crate::model::effect::{Action, Change};
+use crate::model::takes::Takes;
 use crate::model::text::{Deferred, Layout};
-use crate::paths::{Kind, Syntax};
+use crate::paths::{Kind, Search, Syntax};
 use crate::programs::machinery::table::*;
 use crate::shell;
 use crate::support::budget::Budget;
@@ -34,6 +35,28 @@ pub fn output<F: Filtering>(
     inputs.iter().any(|input| rehearsal::is_sensitive(trace, input)).then_some(())?;
     let filter = make(call)?;
     rehearsal::rehearse(call.shell.trace(), inputs, &call.words, filter)
+}
+
+/// A search that finds a line of a dotenv file, whatever its secrets are, cannot fail: what follows `||` will not run.
+pub fn note_sure_match(call: &mut Call<'_, '_>, path: &Text, search: &Search) {
+    const PLAIN_OPTIONS: &str = "-q -s -c -n -e -E -F -i -w -x --quiet --silent --no-messages --regexp";
+    // Each grep reads escapes and `(?` in its own way.
+    let is_plain = |pattern: &String| !pattern.replace("\\s", "").contains('\\') && !pattern.contains("(?");
+    let is_followed = || !search.patterns.is_empty() && search.patterns.iter().all(is_plain);
+    if !crate::secrets::is_dotenv(path) || !has_only(call, PLAIN_OPTIONS) || !is_followed() {
+        return;
+    }
+    let file = call.locate(path);
+    let trace = call.trace();
+    let Some(grep) = Grep::new(search, &trace.disk.budget) else { return };
+    let matches = |takes: &Takes| {
+        let found = |texts: &[&str]| grep.run(texts.first()?, "", &trace.disk.budget).filter(|lines| !lines.is_empty());
+        Takes::through(&[takes], found).is_some() && !grep.guesses(takes.veiled())
+    };
+    // The call's own changes to the file may or may not have been made.
+    let is_sure = trace.dotenv_content(&file).is_some_and(|takes| matches(&takes))
+        && rehearsal::takes_of_any(trace, &file.location.real).is_some_and(|takes| matches(&takes));
+    call.fails_only_without = is_sure.then_some(file.location.real);
 }
 
 /// A filter to which several files are one text.

@@ -110,7 +110,12 @@ pub fn call(run: &mut Evaluation<'_>, list: &Value, name: &str, passed: &Passed)
     };
     match name {
         "copy" | "values" | "to_a" | "dup" | "toArray" | "uniq" | "compact" => {}
-        "sort" | "toSorted" | "sort_by" | "reverse" | "toReversed" => items.is_exact &= items.values.len() < 2,
+        "sort" | "toSorted" | "sort_by" | "reverse" | "toReversed" => {
+            items.is_exact &= items.values.len() < 2;
+            if let (Shape::List(id), "sort" | "reverse") = (&list.shape, name) {
+                run.heap.items_mut(*id).is_exact = items.is_exact;
+            }
+        }
         "slice" | "groups" | "drop" => {
             let wanted = if name == "groups" { &Passed::of([Value::count(1)]) } else { passed };
             match bounds(items.values.len(), wanted).filter(|_| is_certain(&items)) {

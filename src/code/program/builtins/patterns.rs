@@ -23,10 +23,8 @@ pub fn fits_glob(name: &Value, glob: &Value) -> Value {
     name.as_known().zip(glob.as_known()).map(|(name, glob)| glob_pattern(glob).matches(name)).into()
 }
 
-/// `{a,b}` is the libraries' spelling of `@(a|b)`.
 pub fn glob_pattern(glob: &str) -> Pattern {
-    let grouped = glob.contains('{').then(|| glob.replace('{', "@(").replace(',', "|").replace('}', ")"));
-    Pattern::new(grouped.as_deref().unwrap_or(glob))
+    Pattern::new(&Pattern::with_groups_for_braces(glob))
 }
 
 /// `re.compile(source, flags)` or `new RegExp(source, flags)`.

@@ -135,6 +135,7 @@ pub fn enter(run: &mut Evaluation<'_>, closure: &Closure, mut passed: Passed) ->
     let scope = Value::from(Shape::Object(closure.scope));
     passed.all().chain(&receiver).chain([&scope]).for_each(|value| value.fingerprint(&mut hasher));
     let fingerprint = hasher.finish();
+    run.renew_patience();
     if let Some(result) = skipped(run, closure, &passed, fingerprint) {
         return result;
     }

@@ -1,4 +1,4 @@
-//! ListItems and subscripts.
+//! Members and subscripts.
 
 use std::rc::Rc;
 

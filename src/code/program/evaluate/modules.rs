@@ -14,7 +14,8 @@ use crate::code::program::{SourceFile, syntax};
 use crate::model::rule::Rule;
 use crate::paths::{self, HOLE, Kind};
 
-/// How much established code one program may import before the rest counts as libraries. This much takes 50 ms.
+/// How much established code a program, or one import by new code, may bring in before the rest counts as libraries.
+/// This much takes 50 ms.
 pub const MAX_ESTABLISHED_BYTES: usize = 256 << 10;
 const ENDINGS: [&str; 9] = ["", ".js", ".ts", ".mjs", ".cjs", ".mts", ".cts", ".tsx", ".jsx"];
 const TOO_DEEP: &str = "a program that nests more than 128 deep";
@@ -47,6 +48,9 @@ pub fn program(run: &mut Evaluation<'_>) {
     if run.opens_socket && run.starts_bare_shell {
         run.note(Step::Operation(Rule::RemoteShell));
     }
+    if let Some(line) = run.only_line.take() {
+        run.note(Step::PrintOnly(line));
+    }
     if run.shared.is_too_deep {
         run.note(Step::Limit(TOO_DEEP));
     }
@@ -73,7 +77,7 @@ fn parse(run: &mut Evaluation<'_>, path: &str, source: &SourceFile) -> Lowered {
 
 /// Runs text as code where the program is.
 pub fn evaluate_text(run: &mut Evaluation<'_>, text: &str) -> Value {
-    let source = SourceFile { text: text.to_owned(), established: run.is_established(), earlier: None };
+    let source = SourceFile::given(text.to_owned(), run.is_established());
     let (tree, _) = parse(run, "", &source);
     // Literals and functions go by their address, which must not be used again.
     run.shared
@@ -212,6 +216,7 @@ pub fn load(run: &mut Evaluation<'_>, path: &str) -> Option<Value> {
 pub fn load_as(run: &mut Evaluation<'_>, path: &str, name: &str) -> Option<Value> {
     if !run.modules.contains_key(path) {
         let (tree, unit) = tree_of(run, path)?;
+        run.renew_patience();
         let scope = run.heap.add(Nature::Module, None);
         let (outer, course) =
             (std::mem::replace(&mut run.frame, Frame::new(scope, unit)), std::mem::take(&mut run.course));
@@ -233,8 +238,12 @@ fn tree_of(run: &mut Evaluation<'_>, path: &str) -> Option<Lowered> {
     if let Some(known) = run.shared.trees.get(path) {
         return known.clone();
     }
+    // Else new code could hide a module by first importing others.
+    if !run.frame.unit.established {
+        run.shared.established_bytes = 0;
+    }
     let source = run.outside.source(path).filter(|source| {
-        let bytes = run.shared.established_bytes + if source.established { source.text.len() } else { 0 };
+        let bytes = run.shared.established_bytes + if source.may_pass_over { source.text.len() } else { 0 };
         let fits = bytes <= MAX_ESTABLISHED_BYTES;
         run.shared.established_bytes = if fits { bytes } else { run.shared.established_bytes };
         fits

@@ -38,7 +38,7 @@ pub fn perform(run: &mut Evaluation<'_>, action: OnDisk, passed: &Passed) -> Val
         OnDisk::Open if run.language == Perl => return perl_open(run, passed),
         OnDisk::Open => return open(run, &path, &mode_of(run, passed)),
         OnDisk::Write | OnDisk::Append => {
-            let flag = passed.option(&run.heap, "flag").is_some_and(|flag| flag.spelled().contains('a'));
+            let flag = passed.option(&run.heap, "flag mode").is_some_and(|flag| flag.spelled().contains('a'));
             let appends = matches!(action, OnDisk::Append) || flag || passed.may_be_on(&run.heap, "append");
             let content =
                 passed.positional.get(1).cloned().or_else(|| passed.option(&run.heap, "data")).unwrap_or_default();
@@ -229,6 +229,11 @@ pub fn call(run: &mut Evaluation<'_>, file: &Value, name: &str, passed: &Passed)
     Some(match name {
         "read" | "readFile" | "text" => Value::text(content.as_deref().unwrap_or(UNKNOWN)).tainted(&file.taint),
         "readlines" | "readLines" => return lists::call(run, file, "copy", passed),
+        "writelines" => {
+            let lines = texts::join(run, &passed.at(0), &Value::text(""));
+            pour(run, &lines, file);
+            Value::default()
+        }
         _ if name.starts_with("write") || matches!(name, "end" | "puts" | "print" | "appendFile") => {
             passed.positional.first().iter().for_each(|content| _ = pour(run, content, file));
             Value::default()

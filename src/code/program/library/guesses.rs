@@ -83,8 +83,10 @@ pub fn call(run: &mut Evaluation<'_>, callee: &Value, foreign: &Foreign, passed:
         }
     }
     // `json.dump(data, file)`, `source.pipe(process.stdout)`
-    let content = Value::from(given.with(&callee.taint));
-    passed.all().filter(|sink| sink.as_text().is_none()).for_each(|sink| _ = files::pour(run, &content, sink));
+    let is_to_descriptor = matches!((foreign.root(), name), ("fs" | "os", "write" | "writeSync"));
+    let content = if is_to_descriptor { passed.at(1) } else { given.with(&callee.taint).into() };
+    let closes = lists("close closeSync fsync fsyncSync", name);
+    passed.all().filter(|sink| sink.as_text().is_none() && !closes).for_each(|sink| _ = files::pour(run, &content, sink));
     if matches!(name, "write" | "writeSync") && matches!(first.as_number(), Some(1 | 2)) {
         outcomes::show(run, passed);
     }

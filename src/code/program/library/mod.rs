@@ -30,6 +30,7 @@ use super::evaluation::Evaluation;
 use super::passed::Passed;
 use super::value::{Foreign, Shape, Value};
 use crate::code::Step;
+use crate::model::rule::Rule;
 use crate::support::names::lists;
 use purpose::{Constant, Purpose};
 
@@ -137,6 +138,9 @@ pub fn call(run: &mut Evaluation<'_>, callee: &Value, passed: Passed) -> Value {
     }
     if let Some(result) = command_line::call(run, foreign, &passed).or_else(|| psutil::call(run, foreign, &passed)) {
         return result;
+    }
+    if member == "undo" && owner.contains("hookwall") {
+        run.note(Step::Operation(Rule::TamperUndo));
     }
     run.spend(8);
     let mut result = called(foreign, &passed);

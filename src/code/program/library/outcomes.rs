@@ -2,7 +2,7 @@
 
 use super::purpose::{Outcome, Purpose};
 use super::{files, network, processes, psutil};
-use crate::code::Language::JavaScript;
+use crate::code::Language::{JavaScript, Python};
 use crate::code::program::builtins::texts::{self, Glue};
 use crate::code::program::evaluate::branches::perhaps;
 use crate::code::program::evaluate::{calls, loops, members, modules};
@@ -35,7 +35,10 @@ pub fn perform(run: &mut Evaluation<'_>, outcome: Outcome, foreign: &Foreign, pa
                 );
                 files::pour(run, &line, file);
             }
-            None => show(run, passed),
+            None => {
+                let is_one_line = matches!((run.language, &*foreign.name), (Python, "print") | (JavaScript, "console.log")) && passed.all().count() == 1;
+                print(run, passed, first.as_text().filter(|_| is_one_line));
+            }
         },
         Outcome::Exit => {
             show(run, passed);
@@ -85,6 +88,12 @@ pub fn revealing(run: &mut Evaluation<'_>, passed: &Passed) -> Vec<Strand> {
 }
 
 pub fn show(run: &mut Evaluation<'_>, passed: &Passed) {
+    print(run, passed, None);
+}
+
+/// `line` is what comes out, if that is known.
+fn print(run: &mut Evaluation<'_>, passed: &Passed, line: Option<&str>) {
+    run.note_printed(line);
     let strands = revealing(run, passed);
     if !strands.is_empty() {
         run.note(Step::Show(strands));

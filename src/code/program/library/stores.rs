@@ -322,6 +322,9 @@ fn first_word(run: &Evaluation<'_>, command: &Value) -> String {
 fn migrate(run: &mut Evaluation<'_>, result: &Foreign, name: &str, passed: &Passed) {
     let (command, words) = match (result.root(), name) {
         (_, "call_command") => ("django-admin", passed.positional.clone()),
+        (_, "call") if result.links().any(|link| link.ends_with("Artisan")) => {
+            ("artisan", passed.at(0).spelled().split(' ').map(Value::text).collect())
+        }
         ("alembic", "downgrade") => ("alembic downgrade", passed.get(&run.heap, 1, "revision").into_iter().collect()),
         ("flask_migrate", "downgrade") => {
             ("alembic downgrade", passed.option(&run.heap, "revision").into_iter().collect())

@@ -297,9 +297,12 @@ fn conditional(first: Branch<'_>) -> Expr {
 fn switch(node: Branch<'_>) -> Expr {
     let matched = |value| Expr::name(MATCHED).assign(Expr::Bool(value), Placement::Existing);
     let mut cases = vec![Expr::name(MATCHED).assign(Expr::Bool(false), Placement::Block)];
-    for case in node.field("body").children() {
+    let mut rest = node.field("body").children().into_iter();
+    while let Some(case) = rest.next() {
         let test = match case.field("value").present() {
             Some(value) => Expr::binary(Expr::name(SUBJECT), "==", term(value)),
+            // A later case may match instead.
+            None if rest.len() > 0 => Expr::Unknown,
             None => Expr::Bool(true),
         };
         let body = std::iter::once(matched(true)).chain(statements(case.fields("body"))).collect();
