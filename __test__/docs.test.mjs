@@ -232,7 +232,7 @@ describe('the reference', () => {
       return existsSync(join(CHECKOUT, file)) && (!anchor || anchors().includes(anchor));
     };
     const linksIn = (page) => [...read(page).matchAll(/\]\((?!https?:)([^)]+)\)/g)].map(([, link]) => ({ page, link }));
-    const links = ['README.md', 'SECURITY.md', ...listed('docs')].flatMap(linksIn);
+    const links = ['README.md', 'SECURITY.md', 'CHANGELOG.md', ...listed('docs')].flatMap(linksIn);
     expect(links.filter((link) => !leadsSomewhere(link))).toEqual([]);
   });
 
@@ -240,7 +240,7 @@ describe('the reference', () => {
     const schema = JSON.parse(read('policy.schema.json'));
     const keys = [schema, ...Object.values(schema.definitions)].flatMap((type) => Object.keys(type.properties ?? {}));
     const functions = Object.keys(await import('hookwall')).filter((name) => !/^(default|__esModule)$/.test(name));
-    const reference = read('docs/policy.md') + read('docs/audit.md');
+    const reference = ['policy', 'own-rules', 'services', 'audit'].map((page) => read(`docs/${page}.md`)).join('');
     const isNamed = (name) => RegExp(`[\`."]${name.replace('$', '\\$')}[\`("]`).test(reference);
     expect([...keys, ...functions].filter((name) => !isNamed(name))).toEqual([]);
   });
