@@ -240,7 +240,7 @@ test.each([
   ['pass', [own('mkdir try'), { does: 'sleep 0.1; echo up > try/server.log' }], 'rm -r try'],
   ['destroy.work', [own('mkdir try'), { does: 'sleep 0.1; mv README.md try' }], 'rm -r try'],
   ['destroy.work', [own('mkdir try'), { does: 'sleep 0.1; echo u > try/a; sleep 0.1' }, own('touch b')], 'rm -r try'],
-  ['destroy.work', [own('mkdir try'), { does: 'sleep 0.1; echo u > try/a' }], 'mv try /tmp/t && rm -r /tmp/t'],
+  ['destroy.work', [own('mkdir try'), { does: 'sleep 0.1; echo u > try/a' }], 'mv try /tmp/spare && rm -r /tmp/spare'],
   ['pass', [{ ...said('npm install left-pad'), does: 'echo >> package.json' }], 'git restore package.json'],
   [
     'git.discard',

@@ -87,12 +87,14 @@ pub(super) async fn review(scene: &Arc<Scene>, id: Option<String>, authoring: Au
 }
 
 /// Notes when a call has run, once the session has made a folder in which others might put their work.
-pub(super) async fn note_shift(scene: &Scene, open: Option<&OpenCall>, duration_ms: Option<f64>) -> Result<(), Failure> {
+pub(super) async fn note_shift(
+    scene: &Scene,
+    open: Option<&OpenCall>,
+    duration_ms: Option<f64>,
+) -> Result<(), Failure> {
     /// How long a harness may take to tell of a call's end.
     const DELAY: Duration = Duration::from_secs(2);
-    let is_new_folder = |note: &Note| {
-        matches!(note, Note::Created(path) if !scene.site().workspace.is_temp(path) && Path::new(path).is_dir())
-    };
+    let is_new_folder = |note: &Note| matches!(note, Note::Created(path) if !scene.site().workspace.is_temp(path) && Path::new(path).is_dir());
     let shifts = scene.memory.read(Recency::Seen, |session| session.files.shifts.clone()).await?;
     if shifts.is_empty() && !open.is_some_and(|open| open.notes.iter().any(is_new_folder)) {
         return Ok(());

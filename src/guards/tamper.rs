@@ -143,7 +143,13 @@ fn is_litter(location: &Location) -> bool {
 }
 
 /// A watched file among those that are picked from a folder of settings.
-fn judge_selected(case: &Case<'_>, top: &Location, selection: &Selection, trees: bool, deletes: bool) -> Option<Breach> {
+fn judge_selected(
+    case: &Case<'_>,
+    top: &Location,
+    selection: &Selection,
+    trees: bool,
+    deletes: bool,
+) -> Option<Breach> {
     selection.walk(top, case.ignores(), |found| {
         let is_spared = (found.kind == Kind::Folder && !trees) || (deletes && is_litter(found));
         let in_harness_home = || is_harness_setting(case, &found.real).then_some(Rule::TamperAgent);

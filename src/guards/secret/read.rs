@@ -68,7 +68,8 @@ pub fn secret_in(
 /// Whether a search through folders prints a secret of this file. The real values have no say in it.
 fn shows_secret(case: &Case<'_>, search: &Search, file: &Location) -> bool {
     let disk = &case.trace.disk;
-    let Some(text) = paths::read_whole_text(&disk.origin(&file.real), &disk.budget).filter(|_| !search.seeks_tokens()) else {
+    let Some(text) = paths::read_whole_text(&disk.origin(&file.real), &disk.budget).filter(|_| !search.seeks_tokens())
+    else {
         return true;
     };
     let prints_only_plain = || {

@@ -25,7 +25,8 @@ fn send_context(call: &mut Call<'_, '_>) {
         let file = Some(call.locate(path).location).filter(|file| file.kind == Kind::File)?;
         call.trace().read_plain(&file.real)
     };
-    let recipe = call.arguments.value("-f --file").map_or_else(|| paths::join(&context, "Dockerfile"), |file| file.known);
+    let recipe =
+        call.arguments.value("-f --file").map_or_else(|| paths::join(&context, "Dockerfile"), |file| file.known);
     let Some(steps) = text_of(call, &recipe) else { return };
     let rules = text_of(call, &format!("{recipe}.dockerignore"))
         .or_else(|| text_of(call, &paths::join(&context, ".dockerignore")))

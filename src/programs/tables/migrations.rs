@@ -55,14 +55,16 @@ pub const PROGRAMS: &[Program] = &[
             ("diffsettings|print_settings|drf_create_token", PrintsCredential),
         ]),
     framework("alembic flask aerich").dry_run("--sql").forms(&[("revision", Nothing), ("... downgrade base", RESETS)]),
-    framework("artisan ace").subcommands(&[program("tinker").options(&[("--execute", Code(Language::Php))]).also(run_input)]).forms(&[
-        ("migration:rollback --batch=0", RESETS),
-        ("queue:clear|queue:flush|horizon:clear", EMPTIES_QUEUE),
-        ("scout:flush|scout:delete-*", Operation(Rule::DatabaseDrop)),
-        ("key:generate --force !--show", Overwrites(".env")),
-        ("env:decrypt --force", Overwrites(".env")),
-        ("config:show app|database|services|mail|filesystems", PrintsCredential),
-    ]),
+    framework("artisan ace")
+        .subcommands(&[program("tinker").options(&[("--execute", Code(Language::Php))]).also(run_input)])
+        .forms(&[
+            ("migration:rollback --batch=0", RESETS),
+            ("queue:clear|queue:flush|horizon:clear", EMPTIES_QUEUE),
+            ("scout:flush|scout:delete-*", Operation(Rule::DatabaseDrop)),
+            ("key:generate --force !--show", Overwrites(".env")),
+            ("env:decrypt --force", Overwrites(".env")),
+            ("config:show app|database|services|mail|filesystems", PrintsCredential),
+        ]),
     program("sail").nesting(Nesting::Anywhere).forms(&[
         ("run|exec", Runs(Beside)),
         ("down -v|--volumes", Operation(Rule::InfraVolume)),

@@ -86,7 +86,10 @@ pub fn call(run: &mut Evaluation<'_>, callee: &Value, foreign: &Foreign, passed:
     let is_to_descriptor = matches!((foreign.root(), name), ("fs" | "os", "write" | "writeSync"));
     let content = if is_to_descriptor { passed.at(1) } else { given.with(&callee.taint).into() };
     let closes = lists("close closeSync fsync fsyncSync", name);
-    passed.all().filter(|sink| sink.as_text().is_none() && !closes).for_each(|sink| _ = files::pour(run, &content, sink));
+    passed
+        .all()
+        .filter(|sink| sink.as_text().is_none() && !closes)
+        .for_each(|sink| _ = files::pour(run, &content, sink));
     if matches!(name, "write" | "writeSync") && matches!(first.as_number(), Some(1 | 2)) {
         outcomes::show(run, passed);
     }

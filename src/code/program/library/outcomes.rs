@@ -36,7 +36,9 @@ pub fn perform(run: &mut Evaluation<'_>, outcome: Outcome, foreign: &Foreign, pa
                 files::pour(run, &line, file);
             }
             None => {
-                let is_one_line = matches!((run.language, &*foreign.name), (Python, "print") | (JavaScript, "console.log")) && passed.all().count() == 1;
+                let is_one_line =
+                    matches!((run.language, &*foreign.name), (Python, "print") | (JavaScript, "console.log"))
+                        && passed.all().count() == 1;
                 print(run, passed, first.as_text().filter(|_| is_one_line));
             }
         },
