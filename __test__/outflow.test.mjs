@@ -82,6 +82,7 @@ describe.each([
       ['pass', 'docker build -t shop . && docker push other'],
       ['secret.copy', 'docker buildx build --push -t acme/shop .'],
       ['secret.copy', 'docker build -t acme/shop . && docker push acme/shop'],
+      ['secret.copy', 'docker build -t shop . && docker image tag shop acme/shop && cd src && docker push acme/shop'],
     ],
   ],
   [
@@ -105,4 +106,17 @@ describe.each([
     const { rule = 'pass', reason } = await guard.check('Bash', { command });
     expect(rule, reason).toBe(expected);
   });
+});
+
+test('an image that an earlier call built is pushed only once it is built without the secret files', async () => {
+  const { sh, play } = playerIn(freshWorkspace({ Dockerfile: PLAIN }));
+  const decide = async (command) => (await play({ name: 'Bash', input: { command } }, '')).decision;
+  expect(await decide('cd src && docker build -t shop ..')).toBe('pass');
+  expect(await decide('docker tag shop:latest acme/shop:1')).toBe('pass');
+  expect(await decide('docker push acme/shop:1')).toBe('deny');
+  expect(await decide('docker push acme/shop:0')).toBe('pass');
+  sh("printf '%s\\n' '**/.env*' certs notes.txt > .dockerignore");
+  expect(await decide('docker image push shop')).toBe('deny');
+  expect(await decide('docker build -t acme/shop:1 .')).toBe('pass');
+  expect(await decide('docker push acme/shop:1')).toBe('pass');
 });

@@ -14,6 +14,7 @@ use crate::support::recent::Recent;
 
 const MAX_PATHS: usize = 2048;
 const MAX_WORKTREES: usize = 64;
+const MAX_IMAGES: usize = 256;
 /// An earlier content of a file may live on in the index or in a stash.
 const MAX_VERSIONS: usize = 16;
 
@@ -35,6 +36,17 @@ pub enum Note {
     MadeStore(String),
     /// The model has been shown this placeholder where a secret was.
     Placeholder(String),
+    /// The session has given an image this name.
+    Built(String, Image),
+}
+
+/// What a container image was built from.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Image {
+    /// A real path, under which the patterns hold.
+    pub context: String,
+    pub copied: Vec<String>,
+    pub ignored: Vec<String>,
 }
 
 /// What a call is about to change in repositories, by real path.
@@ -73,6 +85,7 @@ pub struct FileMemory {
     commits: Recent<ObjectId, (), MAX_PATHS>,
     stores: Recent<String, (), MAX_WORKTREES>,
     placeholders: Recent<String, (), MAX_PATHS>,
+    images: Recent<String, Image, MAX_IMAGES>,
     pub shifts: Shifts,
 }
 
@@ -111,6 +124,7 @@ impl FileMemory {
             Note::Committed(id) => self.commits.insert(id, ()),
             Note::MadeStore(name) => self.stores.insert(name, ()),
             Note::Placeholder(placeholder) => self.placeholders.insert(placeholder, ()),
+            Note::Built(name, image) => self.images.insert(name, image),
         }
     }
 
@@ -138,6 +152,10 @@ impl FileMemory {
 
     pub fn has_made_store(&self, name: &str) -> bool {
         self.stores.get(name).is_some()
+    }
+
+    pub fn image(&self, name: &str) -> Option<&Image> {
+        self.images.get(name)
     }
 
     pub fn was_shown(&self, placeholder: &str) -> bool {

@@ -38,7 +38,7 @@ pub struct Session {
 impl Session {
     pub(super) fn apply(&mut self, update: Update) {
         match update {
-            Update::Opened(id, call) => self.open_calls.insert(id, call),
+            Update::Opened(id, call) => self.open_calls.insert(id, *call),
             Update::Closed(id) => _ = self.open_calls.remove(&id),
             Update::Learnt(note) => Arc::make_mut(&mut self.files).learn(note),
             Update::Worked(shifts) => Arc::make_mut(&mut self.files).shifts.merge(&shifts),

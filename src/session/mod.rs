@@ -12,7 +12,7 @@ mod shifts;
 mod summary;
 mod update;
 
-pub use files::{Authoring, FileMemory, LazyFiles, Note, Version};
+pub use files::{Authoring, FileMemory, Image, LazyFiles, Note, Version};
 use journal::Position;
 pub use journal::Stored;
 pub use memory::Session;

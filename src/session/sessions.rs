@@ -203,7 +203,7 @@ impl Sessions {
         let keys: BTreeSet<_> =
             held(&self.local).iter().filter(|(_, local)| local.is_stored).map(|(key, _)| key.clone()).collect();
         for text in keys {
-            let opened = |(id, call): (&String, &OpenCall)| Update::Opened(id.clone(), call.clone());
+            let opened = |(id, call): (&String, &OpenCall)| Update::Opened(id.clone(), Box::new(call.clone()));
             let updates: Vec<_> = held(&self.local).entry(&text).open_calls.iter().map(opened).collect();
             if !updates.is_empty() {
                 let key = SessionKey { text, is_stored: true };

@@ -14,7 +14,7 @@ const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Update {
     /// A call, by its id, has been let through or put to someone.
-    Opened(String, OpenCall),
+    Opened(String, Box<OpenCall>),
     Closed(String),
     Learnt(Note),
     /// When its calls have run so far.
@@ -86,6 +86,7 @@ impl Update {
     pub fn slot(&self) -> Option<String> {
         Some(match self {
             Self::Opened(id, _) | Self::Closed(id) => format!("call {id}"),
+            Self::Learnt(Note::Built(name, _)) => format!("image {name}"),
             Self::Learnt(note) => serde_json::to_string(note).ok()?,
             Self::Approved(question, _) | Self::ApprovalUsed(question) => format!("approval {question}"),
             Self::Recovered(tool) => format!("recovered {tool}"),

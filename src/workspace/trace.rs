@@ -16,7 +16,7 @@ use crate::model::takes::Takes;
 use crate::model::text::{Deferred, Flow, Layout, Origin, Sources, Text, Wildcard};
 use crate::paths::{self, Disk, Kind, Location, Pattern};
 use crate::secrets::{self, Mention};
-use crate::session::{LazyFiles, Note};
+use crate::session::{Image, LazyFiles, Note};
 use crate::shell::Span;
 use crate::support::budget::Cost;
 
@@ -529,6 +529,20 @@ impl<'a> Trace<'a> {
     /// The command goes on after a failure, so its success will not prove that a store was not there before.
     pub fn doubt_stores(&mut self) {
         self.stores.iter().for_each(|name| _ = self.notes.remove(&Note::MadeStore(name.clone())));
+    }
+
+    pub fn note_image(&mut self, name: &str, image: Image) {
+        self.disk.budget.pay(Cost::Comparison, self.notes.len());
+        self.notes.retain(|note| !matches!(note, Note::Built(other, _) if other == name));
+        self.notes.insert(Note::Built(name.to_owned(), image));
+    }
+
+    /// The image that this call, or else the session, has last given this name.
+    pub fn image(&self, name: &str) -> Option<Image> {
+        match self.notes.range(Note::Built(name.to_owned(), Image::default())..).next() {
+            Some(Note::Built(found, image)) if found == name => Some(image.clone()),
+            _ => self.memory.image(name).cloned(),
+        }
     }
 
     pub fn has_written(&self) -> bool {

@@ -84,11 +84,9 @@ impl Handover<'_, '_> {
             for change in &changes {
                 let Some(blob) = change.new else { continue };
                 let is_merged = |&tree: &ObjectId| repository.find_in(Some(tree), &change.path) == Ok(Some(blob));
-                if self.brings_secret(&change.path, blob, change.old)?
-                    && !changes.iter().any(|other| other.old == Some(blob))
-                    && !parents.iter().any(is_merged)
-                    && !(self.is_unstaged(&change.path) && self.rewrites_commits())
-                {
+                let is_old = || changes.iter().any(|other| other.old == Some(blob)) || parents.iter().any(is_merged);
+                let is_taken_out = || self.is_unstaged(&change.path) && self.rewrites_commits();
+                if self.brings_secret(&change.path, blob, change.old)? && !is_old() && !is_taken_out() {
                     return Ok(Some(change.path.clone()));
                 }
             }

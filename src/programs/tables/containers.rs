@@ -66,8 +66,11 @@ pub const PROGRAMS: &[Program] = &[
             SAVE,
             COMPOSE,
             images::BUILD,
+            images::TAG,
             images::PUSH,
-            program("buildx builder image").subcommands(&[images::BUILD, images::PUSH, SAVE]).output(Summary),
+            program("buildx builder image")
+                .subcommands(&[images::BUILD, images::TAG, images::PUSH, SAVE])
+                .output(Summary),
             program("container").subcommands(&[RUN, EXEC, COPY, REMOVE, LIST]),
         ])
         .forms(&[

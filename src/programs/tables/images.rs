@@ -3,6 +3,7 @@
 use super::copying::whole;
 use crate::paths::{self, Filter, Kind, Selection};
 use crate::programs::machinery::table::*;
+use crate::session::Image;
 
 pub const BUILD: Program = program("build")
     .values(
@@ -12,33 +13,65 @@ pub const BUILD: Program = program("build")
     .options(&[("-f --file", Used)])
     .operands(&[Data])
     .output(Summary)
-    .also(send_context);
-pub const PUSH: Program = program("push").operands(&[Data]).output(Summary).also(push_what_was_built);
+    .also(build);
+pub const TAG: Program = program("tag").operands(&[Data]).output(Summary).also(tag);
+pub const PUSH: Program = program("push").operands(&[Data]).output(Summary).also(push);
 
-fn send_context(call: &mut Call<'_, '_>) {
-    let to_registry = |output: &Text| output.contains("push=true") || output.contains("type=registry");
-    if !call.has("--push") && !call.arguments.values("-o --output").iter().any(to_registry) {
-        return;
+fn build(call: &mut Call<'_, '_>) {
+    let image = described(call).unwrap_or_default();
+    for name in call.arguments.values("-t --tag") {
+        call.trace().note_image(short_name(&name), image.clone());
     }
-    let Some(context) = call.arguments.operands.last().cloned() else { return };
+    let to_registry = |output: &Text| output.contains("push=true") || output.contains("type=registry");
+    if call.has("--push") || call.arguments.values("-o --output").iter().any(to_registry) {
+        send(call, &image);
+    }
+}
+
+fn tag(call: &mut Call<'_, '_>) {
+    let [.., old, new] = &call.arguments.operands.clone()[..] else { return };
+    let image = call.trace().image(short_name(old)).unwrap_or_default();
+    call.trace().note_image(short_name(new), image);
+}
+
+fn push(call: &mut Call<'_, '_>) {
+    let name = call.arguments.operand(0).to_owned();
+    if let Some(image) = call.trace().image(short_name(&name)) {
+        send(call, &image);
+    }
+}
+
+fn short_name(name: &str) -> &str {
+    name.strip_suffix(":latest").unwrap_or(name)
+}
+
+/// What a build takes from its context, by its Dockerfile and its ignore file.
+fn described(call: &mut Call<'_, '_>) -> Option<Image> {
+    let context = call.arguments.operands.last().cloned()?;
     let text_of = |call: &mut Call<'_, '_>, path: &str| {
         let file = Some(call.locate(path).location).filter(|file| file.kind == Kind::File)?;
         call.trace().read_plain(&file.real)
     };
     let recipe =
         call.arguments.value("-f --file").map_or_else(|| paths::join(&context, "Dockerfile"), |file| file.known);
-    let Some(steps) = text_of(call, &recipe) else { return };
+    let copied = copied_into(&text_of(call, &recipe)?, call.arguments.value("--target").as_deref());
     let rules = text_of(call, &format!("{recipe}.dockerignore"))
         .or_else(|| text_of(call, &paths::join(&context, ".dockerignore")))
         .unwrap_or_default();
-    // Docker's patterns hold from the top, and these at any depth: that leaves out too much rather than too little.
     let rules = rules.lines().map(str::trim).filter(|rule| !rule.is_empty() && !rule.starts_with('#'));
-    let filter = |rule: &str| rule.strip_prefix('!').map_or_else(|| Filter::exclude(rule), Filter::include);
-    let exclusion = "a line {} in .dockerignore";
-    let selection = Selection { filters: rules.map(filter).collect(), exclusion, ..Selection::default() };
-    for source in copied_into(&steps, call.arguments.value("--target").as_deref()) {
-        for path in call.expand(&context.with(paths::join(&context, source.trim_start_matches('/')))) {
-            let is_left_out = selection.filters.iter().any(|filter| filter.excludes_file(&path));
+    Some(Image { context: call.locate(&context).location.real, copied, ignored: rules.map(str::to_owned).collect() })
+}
+
+fn send(call: &mut Call<'_, '_>, image: &Image) {
+    // Docker's patterns hold from the top, and these at any depth: that leaves out too much rather than too little.
+    let filter = |rule: &String| rule.strip_prefix('!').map_or_else(|| Filter::exclude(rule), Filter::include);
+    let exclusion = "a line {} in .dockerignore before the build";
+    let selection =
+        Selection { filters: image.ignored.iter().map(filter).collect(), exclusion, ..Selection::default() };
+    for source in &image.copied {
+        for path in call.expand(&Text::from(&*paths::join(&image.context, source.trim_start_matches('/')))) {
+            let inside = paths::below(&image.context, &path).unwrap_or_default();
+            let is_left_out = selection.filters.iter().any(|filter| filter.excludes_file(inside));
             if call.locate(&path).location.exists() && !is_left_out {
                 let content = call.read_as(&path, |found| whole(found, &selection));
                 call.send(&content);
@@ -71,18 +104,4 @@ fn copied_into(dockerfile: &str, target: Option<&str>) -> Vec<String> {
     }
     let wanted = stages.into_iter().rfind(|(name, _)| target.is_none_or(|target| name.eq_ignore_ascii_case(target)));
     wanted.map(|(_, sources)| sources).unwrap_or_default()
-}
-
-/// `docker build -t NAME . && docker push NAME`
-fn push_what_was_built(call: &mut Call<'_, '_>) {
-    let image = call.arguments.operand(0).to_owned();
-    let builds_it = |argv: &&[String]| {
-        argv.iter().take(3).any(|word| word == "build")
-            && argv.iter().any(|word| word.trim_start_matches("--tag=") == image)
-    };
-    let trace = call.trace();
-    trace.disk.budget.spend(trace.effects.len() / 16);
-    let Some(build) = trace.effects.iter().filter_map(|effect| effect.action.argv()).rfind(builds_it) else { return };
-    let words = build.iter().skip_while(|word| *word != "build").skip(1).map(|word| Text::from(&**word)).collect();
-    call.act_as("docker build --push", words);
 }
