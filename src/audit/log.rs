@@ -1,12 +1,13 @@
 //! A chain that is stored in a file.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::SystemTime;
 use std::{fmt, io};
 
 use super::file::SharedFile;
 use super::{Chain, Entry};
+use crate::support::lock::held;
 
 /// One writer of a log file, which other writers and processes may share.
 pub struct Log {
@@ -55,7 +56,7 @@ impl Log {
     }
 
     fn lock(&self) -> MutexGuard<'_, Writer> {
-        self.writer.lock().unwrap_or_else(PoisonError::into_inner)
+        held(&self.writer)
     }
 }
 

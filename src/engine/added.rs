@@ -1,10 +1,11 @@
 //! The secrets that the host has added. One tenant's are unknown to every other.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use crate::policy::Invalid;
 use crate::secrets::values::Secret;
+use crate::support::lock::held;
 
 /// A shorter value would be found all over ordinary text.
 const MIN_SECRET_BYTES: usize = 6;
@@ -28,13 +29,13 @@ impl AddedSecrets {
             )));
         }
         let push = |list: &SecretList| {
-            let mut list = list.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut list = held(list);
             if !list.iter().any(|known| known.value == secret.value) {
                 list.push(secret.clone());
             }
         };
-        let copy = || Arc::new(Mutex::new(self.shared.lock().unwrap_or_else(PoisonError::into_inner).clone()));
-        let mut by_tenant = self.by_tenant.lock().unwrap_or_else(PoisonError::into_inner);
+        let copy = || Arc::new(Mutex::new(held(&self.shared).clone()));
+        let mut by_tenant = held(&self.by_tenant);
         match tenant {
             Some(tenant) => push(by_tenant.entry(tenant.to_owned()).or_insert_with(copy)),
             None => by_tenant.values().chain([&self.shared]).for_each(push),
@@ -43,7 +44,7 @@ impl AddedSecrets {
     }
 
     pub fn known_to(&self, tenant: Option<&str>) -> SecretList {
-        let own = |tenant| self.by_tenant.lock().unwrap_or_else(PoisonError::into_inner).get(tenant).cloned();
+        let own = |tenant| held(&self.by_tenant).get(tenant).cloned();
         tenant.and_then(own).unwrap_or_else(|| Arc::clone(&self.shared))
     }
 }

@@ -1,6 +1,5 @@
 //! After a call: redact its output, learn from it, and stop what could not be redacted.
 
-use std::collections::BTreeMap;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,11 +9,11 @@ use serde_json::Value;
 use super::background::catching;
 use super::before::{open_id, tell_of_result};
 use super::quotas::Receipt;
+use super::redaction::placeholders_added;
 use super::reports::{CallOutcome, News};
 use super::{Failure, Mask, Scene, backoff, copies, placeholders_shown, stop};
 use crate::audit::Entry;
 use crate::model::approval::ApprovalRecord;
-use crate::redact;
 use crate::session::{Approval, Note, OpenCall, Update};
 use crate::support::json::{bytes_in, strings_in};
 
@@ -212,10 +211,6 @@ async fn record(
 
 /// The names in the placeholders that redaction has added.
 fn names_hidden(original: &Value, redacted: &Value) -> Vec<String> {
-    let mut added = BTreeMap::<_, isize>::new();
-    for (value, step) in [(redacted, 1), (original, -1)] {
-        strings_in(value).flat_map(redact::placeholders).for_each(|shown| *added.entry(shown).or_default() += step);
-    }
-    let names = added.into_iter().filter(|(_, count)| *count > 0).filter_map(|(shown, _)| shown.split_once(':'));
+    let names = placeholders_added(original, redacted).filter_map(|shown| shown.split_once(':'));
     names.map(|(_, name)| name.trim_end_matches(']').to_owned()).collect()
 }

@@ -1,7 +1,7 @@
 //! A policy applied to one user and one workspace.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use serde_json::Value;
 
@@ -18,6 +18,7 @@ use crate::policy::{self, Compiled, Invalid};
 use crate::redact::Vault;
 use crate::secrets::values::Secret;
 use crate::support::budget::Pace;
+use crate::support::lock::held;
 use crate::support::state::StateFolders;
 use crate::undo::{COPIES, Shelf, StoreLimits};
 use crate::workspace::{Environment, Surroundings, Workspace};
@@ -173,12 +174,12 @@ impl Guard {
     }
 
     pub fn note_agent(&self, agent: &Arc<Self>) {
-        *self.last_agent.lock().unwrap_or_else(PoisonError::into_inner) = Some(Arc::clone(agent));
+        *held(&self.last_agent) = Some(Arc::clone(agent));
     }
 
     /// Whose losses an undo is about. An agent may have a folder and a home that the policy does not name.
     pub fn for_undo(self: &Arc<Self>) -> Arc<Self> {
-        let agent = self.last_agent.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let agent = held(&self.last_agent).clone();
         agent.unwrap_or_else(|| Arc::clone(self))
     }
 
@@ -218,8 +219,4 @@ impl Guard {
         let is_unsettled = cwd.is_empty() && self.binding.surroundings.root.is_none() && self.site.get().is_none();
         if is_unsettled { self.provisional.get_or_init(make) } else { self.site.get_or_init(make) }
     }
-}
-
-fn held<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -37,6 +37,6 @@ pub use guard::{Assignee, Guard};
 pub use harness::{Abilities, BadInput, Harness, ProposedCall, Review};
 pub use prompts::{OUTPUT_RULE, Refusal, greeting, refuse_prompt, screen_prompt};
 pub use redaction::{Mask, placeholders_shown};
-pub use scene::{Occasion, Premises, Scene};
+pub use scene::{Occasion, Premises, QUICK_BYTES, Scene};
 pub use setup::{PolicySource, absolute};
 pub use stop::{StopAttempt, Stopping, may_stop, tell_of_stop};

@@ -3,11 +3,12 @@
 use std::io::Read;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::background;
 use crate::paths::Platform;
+use crate::support::lock::held;
 use crate::workspace::Workspace;
 
 /// This much of the end of a command's output is kept and redacted, so that a cut cannot split a secret that is shown.
@@ -48,7 +49,7 @@ pub async fn run(argv: &[String], workspace: &Workspace, timeout: Duration) -> R
     // A process that left the group may hold the pipe open for ever.
     let ended = Instant::now();
     while !reader.is_finished() && ended.elapsed() < 50 * POLL && background::sleep(POLL).await.is_ok() {}
-    let output = String::from_utf8_lossy(&output.lock().unwrap_or_else(PoisonError::into_inner)).into_owned();
+    let output = String::from_utf8_lossy(&held(&output)).into_owned();
     match status {
         Some(status) if status.success() => Ok(()),
         Some(status) => Err(RunError::Failed { status, output }),
@@ -79,7 +80,7 @@ fn start(
         while let Some(read) =
             pipe.read(&mut chunk).ok().and_then(|count| chunk.get(..count)).filter(|read| !read.is_empty())
         {
-            let mut output = output.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut output = held(&output);
             output.extend(read);
             if output.len() > 2 * KEPT_BYTES {
                 output.drain(..KEPT_BYTES);

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::redact::{self, Known, Redacted, Redactor};
+use crate::secrets::values::is_secret_name;
 use crate::session::{Note, Update};
 use crate::support::json::strings_in;
 
@@ -16,16 +17,21 @@ const WITHHELD: &str = "[hookwall withheld this output: it is past the limit of 
 /// Each is a row in the session's journal, and no project has more names for its secrets in one output.
 const MAX_NOTED_PLACEHOLDERS: usize = 256;
 
-/// What a session must remember of a redaction: the placeholders that stand where the original had a secret.
+/// What a session must remember of a redaction.
 pub fn placeholders_shown(original: &Value, redacted: &Value) -> Vec<Update> {
+    let shown = placeholders_added(original, redacted).take(MAX_NOTED_PLACEHOLDERS);
+    shown.map(|placeholder| Update::Learnt(Note::Placeholder(placeholder.to_owned()))).collect()
+}
+
+/// The placeholders that stand where the original had a secret.
+pub fn placeholders_added<'v>(original: &'v Value, redacted: &'v Value) -> impl Iterator<Item = &'v str> {
     let mut added = BTreeMap::<&str, isize>::new();
     for (value, change) in [(redacted, 1), (original, -1)] {
-        strings_in(value)
-            .flat_map(redact::placeholders)
-            .for_each(|placeholder| *added.entry(placeholder).or_default() += change);
+        for placeholder in strings_in(value).flat_map(redact::placeholders) {
+            *added.entry(placeholder).or_default() += change;
+        }
     }
-    let shown = added.into_iter().filter(|(_, count)| *count > 0).take(MAX_NOTED_PLACEHOLDERS);
-    shown.map(|(placeholder, _)| Update::Learnt(Note::Placeholder(placeholder.to_owned()))).collect()
+    added.into_iter().filter(|(_, count)| *count > 0).map(|(placeholder, _)| placeholder)
 }
 
 /// A policy's redactor, with the values that are secret in one workspace.
@@ -75,38 +81,18 @@ impl Mask<'_> {
 
     /// A copy of `value` in the same shape, with how much was hidden; `None` if nothing was.
     pub fn redact_value(self, value: &Value) -> Option<(Value, usize)> {
-        fn rebuild<'v>(
-            children: impl Iterator<Item = (&'v Value, Option<(Value, usize)>)>,
-        ) -> Option<(Vec<Value>, usize)> {
-            let children: Vec<_> = children.collect();
-            let count = children
-                .iter()
-                .filter_map(|(_, redacted)| Some(redacted.as_ref()?.1))
-                .reduce(|sum, count| sum + count)?;
-            Some((
-                children
-                    .into_iter()
-                    .map(|(old, redacted)| redacted.map_or_else(|| old.clone(), |(new, _)| new))
-                    .collect(),
-                count,
-            ))
-        }
         match value {
             Value::String(text) => self.redact(text).map(|redacted| (redacted.text.into(), redacted.count)),
-            Value::Array(items) => rebuild(items.iter().map(|item| (item, self.redact_value(item))))
-                .map(|(items, count)| (items.into(), count)),
+            Value::Array(items) => {
+                let (items, count) = rebuilt(items.iter(), items.iter().map(|item| self.redact_value(item)))?;
+                Some((items.into(), count))
+            }
             Value::Object(fields) => {
-                let is_media = |key: &str| {
-                    key == "base64"
-                        || (key == "data"
-                            && matches!(fields.get("type").and_then(Value::as_str), Some("image" | "audio" | "base64")))
+                let redact = |(key, value): (&String, &Value)| match is_media(key, fields) {
+                    true => None,
+                    false => self.redact_value(value).or_else(|| self.redact_field(key, value.as_str()?)),
                 };
-                let redact = |key: &str, value: &Value| {
-                    self.redact_value(value).or_else(|| self.redact_field(key, value.as_str()?))
-                };
-                let (values, count) = rebuild(
-                    fields.iter().map(|(key, value)| (value, (!is_media(key)).then(|| redact(key, value)).flatten())),
-                )?;
+                let (values, count) = rebuilt(fields.values(), fields.iter().map(redact))?;
                 Some((fields.keys().cloned().zip(values).collect(), count))
             }
             _ => None,
@@ -115,10 +101,30 @@ impl Mask<'_> {
 
     /// For a value that only its key shows to be secret.
     fn redact_field(self, key: &str, text: &str) -> Option<(Value, usize)> {
-        let assignment = crate::secrets::values::is_secret_name(key).then(|| format!("{key}=\"{text}\""))?;
+        let assignment = (!text.is_empty() && is_secret_name(key)).then(|| format!("{key}=\"{text}\""))?;
         let redacted = self.redact(&assignment)?;
         Some((redacted.text.strip_prefix(key)?.strip_prefix("=\"")?.strip_suffix('"')?.into(), redacted.count))
     }
+}
+
+/// Each of `members`, or its redacted form where it has one, with how much was hidden; `None` if nothing was.
+fn rebuilt<'v>(
+    members: impl Iterator<Item = &'v Value>,
+    redacted: impl Iterator<Item = Option<(Value, usize)>>,
+) -> Option<(Vec<Value>, usize)> {
+    let changed: Vec<_> = redacted.enumerate().filter_map(|(at, redacted)| Some((at, redacted?))).collect();
+    let count = changed.iter().map(|(_, (_, count))| *count).reduce(|sum, count| sum + count)?;
+    let mut changed = changed.into_iter().peekable();
+    let member = |(at, old): (usize, &Value)| match changed.next_if(|(changed_at, _)| *changed_at == at) {
+        Some((_, (new, _))) => new,
+        None => old.clone(),
+    };
+    Some((members.enumerate().map(member).collect(), count))
+}
+
+fn is_media(key: &str, fields: &Map<String, Value>) -> bool {
+    let kind = || fields.get("type").and_then(Value::as_str);
+    key == "base64" || (key == "data" && matches!(kind(), Some("image" | "audio" | "base64")))
 }
 
 /// What follows `field: ` or `"field"="` in a text. A short value is left out, since it would split real secrets.

@@ -1,6 +1,6 @@
 //! What is told of each event: to the audit log, and to the listener.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::SystemTime;
 
 use serde_json::Value;
@@ -13,6 +13,7 @@ use crate::model::patch::is_patch;
 use crate::policy::options::{AuditFailure, AuditOptions};
 use crate::policy::{Callback, Invalid};
 use crate::shell;
+use crate::support::lock::held;
 use crate::support::names::lists;
 
 pub const AUDIT_RULE: &str = "audit.failure";
@@ -116,7 +117,7 @@ impl Trail {
         chain: &Mutex<Chain>,
         seal: impl FnOnce(&mut Chain) -> Option<String>,
     ) -> Result<(), Failure> {
-        let chain = || chain.lock().unwrap_or_else(PoisonError::into_inner);
+        let chain = || held(chain);
         let Some(line) = seal(&mut chain()) else { return Ok(()) };
         let stored = self.functions.call(sink, &line, SINK_TIMEOUT_MS).await;
         stored.map(drop).inspect_err(|_| chain().lose(&line))

@@ -1,12 +1,13 @@
 //! Counts in a file, and decides who waits for it and for how long.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use super::bill::Bill;
 use super::database::Database;
 use super::{Charge, CountError, Exceeded};
+use crate::support::lock::held;
 use crate::support::sqlite::{self, DatabaseError};
 
 /// What a policy gives in place of a file.
@@ -68,7 +69,7 @@ impl Counters {
 
     /// Lets go of the file. A later charge opens it again.
     pub fn close(&self) {
-        self.open.lock().unwrap_or_else(PoisonError::into_inner).take_if(|_| !self.is_in_memory);
+        held(&self.open).take_if(|_| !self.is_in_memory);
     }
 
     fn attempt(&self, bill: &Bill, may_block: bool) -> Result<Option<Exceeded>, DatabaseError> {

@@ -12,6 +12,9 @@ use serde_json::{Value, json};
 
 use crate::engine::{self, Failure, Host, Reply};
 
+/// Made of many small values, so much takes a few milliseconds.
+const QUICK_DECODED_BYTES: usize = 64 << 10;
+
 /// It is weak, so that an idle guard does not keep the process alive. Its answer is a [`Returned`] as JSON.
 pub type Dispatch = ThreadsafeFunction<Value, Promise<String>, Value, Status, false, true>;
 
@@ -50,6 +53,14 @@ pub fn thrown(error: impl std::error::Error) -> Error {
 
 pub fn to_json(value: impl Serialize) -> Value {
     serde_json::to_value(value).unwrap_or_default()
+}
+
+/// Makes a value of `text`, on the pool if that could hold up the event loop.
+pub async fn decoding<T: Send + 'static>(
+    text: String,
+    decode: impl FnOnce(&str) -> std::result::Result<T, Failure> + Send + 'static,
+) -> std::result::Result<T, Failure> {
+    if text.len() <= QUICK_DECODED_BYTES { decode(&text) } else { engine::on_pool(move || decode(&text)).await? }
 }
 
 /// The result of `work` if it has one at once, else a promise of it. A promise costs ten times a quick decision.

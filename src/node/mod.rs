@@ -15,11 +15,11 @@ use napi::{Env, Error, JsString, Result};
 use napi_derive::napi;
 use serde_json::Value;
 
-use crate::engine::{Failure, Guard, Host, Occasion, PolicySource, Scene, on_pool};
+use crate::engine::{Failure, Guard, Host, Occasion, PolicySource, Scene};
 use crate::harness::claude::{self, Agent, EventFields, HookOutput};
 use crate::harness::{CONVENTIONS, neutral, senders, setup};
-use bridge::{Dispatch, JsHost, settle, thrown, to_json};
-use packing::{QUICK_SHAPE_BYTES, Unpacker};
+use bridge::{Dispatch, JsHost, decoding, settle, thrown, to_json};
+use packing::Unpacker;
 use text::text_of;
 
 /// A decision makes many small allocations, and an output a few large ones that the system's allocator maps afresh each time.
@@ -141,10 +141,7 @@ impl NativeGuard {
         let texts = texts.into_iter().flatten().map(text_of).collect::<Result<_>>()?;
         let (agent, shape) = (Arc::clone(&self.0), text_of(shape)?);
         settle(env, async move {
-            let (name, fields) = match shape.len() {
-                ..=QUICK_SHAPE_BYTES => unpack_event(&shape, texts)?,
-                _ => on_pool(move || unpack_event(&shape, texts)).await??,
-            };
+            let (name, fields) = decoding(shape, |shape| unpack_event(shape, texts)).await?;
             Ok(packing::answer(agent.handle(&name, fields).await.into_json()))
         })
     }
@@ -192,9 +189,11 @@ impl NativeGuard {
     ) -> Result<Unknown<'env>> {
         let (call, progress) =
             (serde_json::from_str(&call).map_err(thrown)?, serde_json::from_str(&progress).map_err(thrown)?);
-        let output = serde_json::from_str(&text_of(output)?).map_err(thrown)?;
-        let redacted = neutral::after(Arc::clone(&self.0.guard), call, output, progress);
-        settle(env, async move { Ok(redacted.await?.map(|output| output.to_string()).into()) })
+        let (guard, output) = (Arc::clone(&self.0.guard), text_of(output)?);
+        settle(env, async move {
+            let output = decoding(output, |json| Ok(serde_json::from_str(json)?)).await?;
+            Ok(neutral::after(guard, call, output, progress).await?.map(|output| output.to_string()).into())
+        })
     }
 
     /// The redacted text, or null if there is nothing to hide.

@@ -20,8 +20,6 @@ use serde_json::{Map, Value};
 
 use crate::engine::Failure;
 
-/// A longer shape is unpacked on the pool.
-pub const QUICK_SHAPE_BYTES: usize = 64 << 10;
 /// JavaScript unpacks this much in a millisecond or two.
 const STEP_BYTES: usize = 64 << 10;
 /// Node-API converts an answer of so many values in about as long.

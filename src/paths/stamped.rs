@@ -1,13 +1,14 @@
 //! Telling that a file has changed, and keeping what was worked out from it until it does.
 
 use std::fs::{self, Metadata};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::support::budget::Budget;
+use crate::support::lock::held;
 
 const MAX_REMEMBERED: usize = 4096;
 
@@ -77,7 +78,7 @@ impl<T: Clone> Stamped<T> {
         work_out: impl FnOnce() -> Option<T>,
     ) -> Option<T> {
         let stamp = budget.spend(1).then(|| Stamp::of(path)).flatten()?;
-        let remembered = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let remembered = || held(&self.0);
         let kept = remembered().get(path).filter(|(then, _)| Stamp::unchanged(Some(*then), Some(stamp))).cloned();
         if let Some((_, value)) = kept.filter(|(_, value)| holds(value)) {
             return Some(value);

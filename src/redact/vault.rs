@@ -1,11 +1,12 @@
 //! The values to hide in one workspace, kept up to date.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::Known;
 use crate::secrets::KnownValues;
 use crate::secrets::values::Secret;
 use crate::support::budget::{Budget, Pace};
+use crate::support::lock::held;
 use crate::workspace::Workspace;
 
 #[derive(Default)]
@@ -40,9 +41,9 @@ impl Vault {
         freshness: Freshness,
         pace: Pace,
     ) -> Option<Arc<Known>> {
-        let _alone = (pace == Pace::Patient).then(|| self.refreshing.lock().unwrap_or_else(PoisonError::into_inner));
-        let latest = || self.latest.lock().unwrap_or_else(PoisonError::into_inner);
-        let added = || added.lock().unwrap_or_else(PoisonError::into_inner);
+        let _alone = (pace == Pace::Patient).then(|| held(&self.refreshing));
+        let latest = || held(&self.latest);
+        let added = || held(added);
         let last = latest().clone();
         let is_current = |last: &&Arc<Snapshot>| {
             last.added == added().len()

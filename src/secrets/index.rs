@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, Once};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,7 @@ use super::saved::SavedIndex;
 use super::survey::Surveys;
 use crate::paths::{Disk, Follow, Ignores, Kind, Location, Selection, Stamp, file_name, join};
 use crate::support::budget::Pace;
+use crate::support::lock::held;
 use crate::support::names::lists;
 
 const MAX_FOLDERS: usize = 200_000;
@@ -161,7 +162,7 @@ impl Index {
     }
 
     fn listings(&self) -> MutexGuard<'_, Listings> {
-        self.listings.lock().unwrap_or_else(PoisonError::into_inner)
+        held(&self.listings)
     }
 
     fn listing(&self, folder: &Location, disk: &Disk, is_candidate: &dyn Fn(&str) -> bool) -> Arc<FolderListing> {

@@ -14,7 +14,7 @@ mod survey;
 pub mod values;
 
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
 pub use hidden::hidden_spans;
@@ -23,6 +23,7 @@ pub use names::{COMMON_NAMES, is_dotenv, is_key_file, is_template};
 pub use overview::{Filling, Overview, overviews, template_of};
 
 use crate::paths::{self, Disk, Follow, Ignores, Kind, Location, PathSet, Selection};
+use crate::support::lock::held;
 use crate::support::recent::Recent;
 use crate::support::state::StateFolders;
 use index::Index;
@@ -77,7 +78,7 @@ pub struct Secrets {
 impl Secrets {
     pub fn new(names: Arc<SecretNames>, root: Location, home: Location, state: Option<&StateFolders>) -> Self {
         let key = root.forms().chain([""]).chain(home.forms()).collect::<Vec<_>>().join("\0");
-        let mut indexes = names.indexes.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut indexes = held(&names.indexes);
         let shared = indexes.entry(&key);
         let index = shared.upgrade().unwrap_or_else(|| {
             let saved = state.map(|state| SavedIndex::new(state.clone(), &format!("{key}{:?}", names.globs)));
@@ -162,7 +163,7 @@ impl Secrets {
     pub fn note_written(&self, path: &str) {
         let is_candidate = self.secrecy(path) != Secrecy::None;
         if is_candidate {
-            self.written.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned(), ());
+            held(&self.written).insert(path.to_owned(), ());
         }
         if is_candidate || std::fs::metadata(path).is_ok_and(|found| found.is_dir()) {
             self.index.surveys.outdate();
@@ -213,7 +214,7 @@ impl Secrets {
     }
 
     fn links(&self, disk: &Disk) -> Arc<[Location]> {
-        let mut links = self.links.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut links = held(&self.links);
         if let Some((_, links)) = links.as_ref().filter(|(read, _)| read.elapsed() < LINKS_LIFETIME) {
             return Arc::clone(links);
         }

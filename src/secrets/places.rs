@@ -1,9 +1,8 @@
 //! Where secret files lie besides the depths of a root: in its top folder, above it, and in the home folder.
 
-use std::sync::PoisonError;
-
 use super::Secrets;
 use crate::paths::{self, Disk, Follow, Kind, Location};
+use crate::support::lock::held;
 
 /// Where projects keep their packages, whose names are the project's too.
 const SOURCE_FOLDERS: [&str; 4] = ["", "src", "apps", "packages"];
@@ -29,7 +28,7 @@ impl Places {
             files.extend(secrets.files_under(&folder, depth, disk).0);
         }
         files.extend(secrets.links(disk).iter().map(|link| link.written.clone()));
-        let written = secrets.written.lock().unwrap_or_else(PoisonError::into_inner);
+        let written = held(&secrets.written);
         files.extend(written.iter().map(|(path, ())| path.clone()));
         Self { stores: secrets.stores().filter(|store| disk.kind(store) != Kind::Missing).collect(), files }
     }

@@ -1,10 +1,11 @@
 //! The last search of a root for secret files, which all agents in that root share.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use crate::support::budget::{Budget, Pace};
+use crate::support::lock::held;
 use crate::support::recent::Recent;
 
 /// Looking at a folder again takes about 2 µs, so this keeps searching to a twentieth of the time.
@@ -61,7 +62,7 @@ impl Surveys {
         let is_quick = budget.pace == Pace::Quick;
         let turn = match is_quick {
             true => self.searching.try_lock().ok().filter(|_| cost < budget.left()),
-            false => Some(self.searching.lock().unwrap_or_else(PoisonError::into_inner)),
+            false => Some(held(&self.searching)),
         };
         if turn.is_none() {
             budget.spend(usize::MAX);
@@ -88,7 +89,7 @@ impl Surveys {
     }
 
     fn latest(&self) -> MutexGuard<'_, Latest> {
-        self.latest.lock().unwrap_or_else(PoisonError::into_inner)
+        held(&self.latest)
     }
 }
 

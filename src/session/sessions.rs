@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 use super::journal::{Journal, Position, Stored};
 use super::memory::MAX_OPEN_CALLS;
 use super::{OpenCall, Session, Summary, Update};
 use crate::support::budget::{Overrun, Pace};
+use crate::support::lock::held;
 use crate::support::recent::Recent;
 use crate::support::sqlite::{self, DatabaseError};
 use crate::support::state::StateFolders;
@@ -77,10 +78,6 @@ pub struct Sessions {
     journal: Mutex<Journal>,
     seen: Mutex<Seen>,
     local: Mutex<Recent<String, Box<Local>, MAX_SESSIONS>>,
-}
-
-fn held<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Sessions {

@@ -2,6 +2,7 @@
 
 pub mod budget;
 pub mod json;
+pub mod lock;
 pub mod names;
 pub mod private;
 pub mod recent;

@@ -1,17 +1,18 @@
 //! The host's end of the gate: a mod inside Claude Code sends each row of the conversation here before it is stored.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Agent, imports, rows};
 use crate::engine::reports::{Coverage, News};
-use crate::engine::{Failure, Mask, Occasion, Scene, attempt, placeholders_shown};
+use crate::engine::{Failure, Mask, Occasion, QUICK_BYTES, Scene, attempt, placeholders_shown};
 use crate::redact::Freshness;
 use crate::session::{Recency, Update};
 use crate::support::budget::{Overrun, Pace};
+use crate::support::lock::held;
 use crate::support::private;
 use crate::support::recent::Recent;
 use crate::support::state::StateFolders;
@@ -19,8 +20,6 @@ use crate::support::state::StateFolders;
 const MAX_SESSIONS: usize = 256;
 /// A socket's path may have 104 bytes on macOS, and a process's own folder and the socket's name take some.
 const MAX_FOLDER_BYTES: usize = 88;
-/// A longer request is read and scanned on the pool.
-const QUICK_BYTES: usize = 256 << 10;
 
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
@@ -92,7 +91,7 @@ impl Handshakes {
     }
 
     fn held(&self) -> MutexGuard<'_, Recent<String, Handshake, MAX_SESSIONS>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        held(&self.0)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use serde_json::Value;
@@ -15,6 +15,7 @@ use crate::engine::{Failure, Mask, Scene, absolute};
 use crate::redact::Freshness;
 use crate::session::{Recency, Update};
 use crate::support::budget::Pace;
+use crate::support::lock::held;
 use crate::support::private;
 
 /// A fork's transcript starts with its parent's rows, and each of the model's says whose request it answered.
@@ -31,11 +32,11 @@ pub struct Resumption(Mutex<Option<(String, bool)>>);
 impl Resumption {
     /// `is_clean` if its transcript has just been redacted.
     pub fn start(&self, session_id: String, is_clean: bool) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some((session_id, is_clean));
+        *held(&self.0) = Some((session_id, is_clean));
     }
 
     pub async fn finish(&self, scene: &Scene) -> Result<(), Failure> {
-        let resumed = self.0.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let resumed = held(&self.0).take();
         let Some((id, is_clean)) = resumed else { return Ok(()) };
         if id != scene.occasion.session_id {
             scene.memory.inherit(scene.key_of(&id)).await?;
