@@ -17,22 +17,12 @@ const BYTES_PER_UNIT: usize = 4;
 /// tree-sitter reports every 100 operations. This pays for recovery from errors, which the length does not foretell.
 const UNITS_PER_REPORT: usize = 40;
 
-/// Lowers `source` by the first of `grammars` that finds no error in it, or else by the one that finds the fewest.
-pub fn lower(file: &SourceFile, grammars: &[Language], budget: &Budget, top: fn(Branch<'_>) -> Expr) -> Lowering {
+pub fn lower(file: &SourceFile, grammar: &Language, budget: &Budget, top: fn(Branch<'_>) -> Expr) -> Lowering {
     let (source, new_rows) = (file.text.as_str(), file.earlier.as_deref().map(|earlier| new_rows(&file.text, earlier)));
     // To the grammar a hole is a letter. Text is taken from the source, where it is still a hole.
     let filled = source.replace(HOLE, "_");
-    let mut trees = Vec::new();
-    for tree in grammars.iter().map_while(|grammar| parse(&filled, grammar, budget)) {
-        let unread = unread_bytes(&tree);
-        trees.push((unread, tree));
-        if unread == 0 {
-            break;
-        }
-    }
-    let too_deep = Cell::new(false);
-    let tree = trees.iter().min_by_key(|(unread, _)| *unread).map(|(_, tree)| tree);
-    let term = tree.map(|tree| {
+    let (tree, too_deep) = (parse(&filled, grammar, budget), Cell::new(false));
+    let term = tree.as_ref().map(|tree| {
         top(Branch {
             node: Some(tree.root_node()),
             source,
@@ -59,15 +49,6 @@ fn parse(source: &str, grammar: &Language, budget: &Budget) -> Option<Tree> {
     };
     let mut read = |at: usize, _| source.as_bytes().get(at..).unwrap_or_default();
     parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut report)))
-}
-
-/// The length of the top-level statements that hold an error.
-fn unread_bytes(tree: &Tree) -> usize {
-    let root = tree.root_node();
-    if !root.has_error() {
-        return 0;
-    }
-    1 + root.children(&mut root.walk()).filter(Node::has_error).map(|node| node.byte_range().len()).sum::<usize>()
 }
 
 /// A node of tree-sitter's tree, or the lack of one, which has the empty kind and no children.

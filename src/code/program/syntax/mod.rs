@@ -21,12 +21,10 @@ pub struct Lowering {
 
 pub fn parse(language: Language, source: &SourceFile, budget: &Budget) -> Lowering {
     match language {
-        Language::Python => grammar::lower(source, &[tree_sitter_python::LANGUAGE.into()], budget, python::module),
-        // TypeScript's grammar takes all JavaScript but JSX.
+        Language::Python => grammar::lower(source, &tree_sitter_python::LANGUAGE.into(), budget, python::module),
+        // TypeScript's grammar takes all JavaScript but JSX, and recovers from that. Another would add 0.4 MB.
         Language::JavaScript => {
-            let grammars =
-                [tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), tree_sitter_javascript::LANGUAGE.into()];
-            grammar::lower(source, &grammars, budget, javascript::program)
+            grammar::lower(source, &tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), budget, javascript::program)
         }
         Language::Ruby | Language::Perl | Language::Php => shallow::parse(language, &source.text, budget),
     }
