@@ -82,10 +82,10 @@ pub async fn after_call(scene: &Arc<Scene>, call: EndedCall) -> Result<Aftermath
         };
         if leaks {
             // The original stays in the transcript, from where the next prompt would send it.
-            scene.memory.commit(vec![Update::Tainted(true)]).await?;
+            Box::pin(scene.memory.commit(vec![Update::Tainted(true)])).await?;
         }
         if let (Ok(Some((output, _))), Delivery::Replaceable) = (&redacted, call.delivery) {
-            scene.memory.commit(placeholders_shown(&call.output, output)).await?;
+            Box::pin(scene.memory.commit(placeholders_shown(&call.output, output))).await?;
         }
         redacted_output = match call.delivery {
             Delivery::Replaceable => redacted?,
@@ -98,12 +98,12 @@ pub async fn after_call(scene: &Arc<Scene>, call: EndedCall) -> Result<Aftermath
     copies::note_shift(scene, open.as_ref(), call.duration_ms).await?;
     if let Some(mut open) = open {
         approval = open.approval.take();
-        aftermath.shown = learn(scene, open, call.ending).await?;
+        aftermath.shown = Box::pin(learn(scene, open, call.ending)).await?;
     }
     if scene.guard.policy.backoff.is_some() {
         match call.ending {
-            Ending::Succeeded => backoff::note_success(scene, &call.tool).await?,
-            Ending::Failed => aftermath.advice = backoff::note_failure(scene, &call.tool).await?,
+            Ending::Succeeded => Box::pin(backoff::note_success(scene, &call.tool)).await?,
+            Ending::Failed => aftermath.advice = Box::pin(backoff::note_failure(scene, &call.tool)).await?,
             Ending::Interrupted => {}
         }
     }
@@ -151,7 +151,7 @@ fn hide(call: &EndedCall, spared_fields: &[String], mask: Mask<'_>) -> Option<(V
 /// Commits what the call has shown to be so, and returns the files that it showed.
 async fn learn(scene: &Arc<Scene>, open: OpenCall, ending: Ending) -> Result<Vec<String>, Failure> {
     let (guard, OpenCall { notes, asked, shown, authoring, kept, .. }) = (&scene.guard, open);
-    let made = Box::pin(copies::review(scene, kept, authoring)).await?;
+    let made = copies::review(scene, kept, authoring).await?;
     // A failed call may have changed files all the same, but it earns no freedom to delete.
     let holds = |note: &Note| match note {
         Note::Created(path) | Note::Worktree(path) => {

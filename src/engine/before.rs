@@ -60,10 +60,21 @@ pub async fn before_call(scene: &Arc<Scene>, call: ProposedCall) -> Result<Answe
             Box::pin(pay(scene, &call, &mut judgement)).await;
         }
     }
-    let Judgement { mut verdict, mut open, masked_input, .. } = judgement;
+    let Judgement { verdict, masked_input, .. } = &mut *judgement;
     if trail.is_watched() {
-        Box::pin(scene.publish(Some((&call.tool, &call.id)), masked_input, &mut verdict)).await;
+        Box::pin(scene.publish(Some((&call.tool, &call.id)), masked_input.take(), verdict)).await;
     }
+    let (answer, unused_copies) = conclude(scene, &call, *judgement);
+    if unused_copies.is_some() {
+        Box::pin(copies::forget(scene, unused_copies)).await?;
+    }
+    Ok(answer)
+}
+
+/// Counts the verdict and opens the call. Also returns the id of the copies that were kept for one that will not run.
+fn conclude(scene: &Scene, call: &ProposedCall, judgement: Judgement) -> (Answer, Option<String>) {
+    let (Judgement { verdict, mut open, .. }, policy, trail) =
+        (judgement, &scene.guard.policy, &scene.guard.engine.trail);
     if trail.has_listener() {
         // What an approver has answered was asked all the same.
         let was_asked =
@@ -82,16 +93,14 @@ pub async fn before_call(scene: &Arc<Scene>, call: ProposedCall) -> Result<Answe
     }
     open.approval = approval;
     open.asked.retain(|_| decision == Decision::Ask);
-    if !may_run && open.kept.is_some() {
-        Box::pin(copies::forget(scene, open.kept.take())).await?;
-    }
+    let unused_copies = open.kept.take_if(|_| !may_run);
     let is_notable = open.is_notable() || trail.is_watched();
     if (may_run && is_notable) || open.paid.is_some() {
         open.started = Some(SystemTime::now());
         scene.memory.open_call(open_id(scene, &call.id), open);
     }
     let reason = reason.filter(|_| decision != Decision::Pass);
-    Ok(Answer { decision, is_deferred, reason, updated_input: updated_input.filter(|_| may_run), context })
+    (Answer { decision, is_deferred, reason, updated_input: updated_input.filter(|_| may_run), context }, unused_copies)
 }
 
 /// Guards with other policies may see the same call, and each ends only what it opened.
@@ -118,7 +127,7 @@ async fn reconsider(scene: &Arc<Scene>, call: &Arc<ProposedCall>, judgement: &mu
         && let Some(parent) = call.harness.forked_from()
         && scene.memory.inherit(scene.key_of(&parent)).await?
     {
-        *judgement = judge(scene, call, true).await;
+        *judgement = *judge(scene, call, true).await;
     }
     copies::keep(scene, call, judgement).await?;
     if judgement.verdict.decision == Decision::Ask && scene.guard.policy.enforces {
@@ -128,12 +137,12 @@ async fn reconsider(scene: &Arc<Scene>, call: &Arc<ProposedCall>, judgement: &mu
     Ok(())
 }
 
-async fn judge(scene: &Arc<Scene>, call: &Arc<ProposedCall>, is_real: bool) -> Judgement {
+async fn judge(scene: &Arc<Scene>, call: &Arc<ProposedCall>, is_real: bool) -> Box<Judgement> {
     let reports = !is_real || scene.guard.engine.trail.is_watched();
     let hearing = Hearing { scene: Arc::clone(scene), call: Arc::clone(call), reports, is_real };
     let heard = catching(pin!(attempt(move |pace| hearing.judge(pace)))).await;
     let mut judgement = heard.and_then(|heard| Ok(heard?)).unwrap_or_else(|cause| {
-        let mut failed = Judgement::default();
+        let mut failed = Box::<Judgement>::default();
         failed.verdict.deny("failure", Failure::reason(cause));
         failed
     });

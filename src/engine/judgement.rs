@@ -42,6 +42,9 @@ pub struct Judgement {
     pub copies: Option<Box<(CopyPlan, String)>>,
 }
 
+/// The judgement is boxed, since it is handed up through several futures, each of which would copy it.
+type Heard = Result<Result<Box<Judgement>, BadInput>, Overrun>;
+
 /// What judging a call draws on.
 pub struct Hearing {
     pub scene: Arc<Scene>,
@@ -53,27 +56,21 @@ pub struct Hearing {
 }
 
 impl Hearing {
-    pub fn judge(&self, pace: Pace) -> Result<Result<Judgement, BadInput>, Overrun> {
+    pub fn judge(&self, pace: Pace) -> Heard {
         let needs_values = self.scene.guard.policy.redacts || self.reports;
         let known = if needs_values { self.scene.known(Freshness::LastSeen, pace)? } else { Arc::default() };
-        let first = self.judge_input(&self.call.input, &known, pace, true)?;
-        let Ok(Judgement { verdict: Verdict { updated_input: Some(rewritten), context, .. }, .. }) = first else {
-            return Ok(first);
-        };
+        let mut first = self.judge_input(&self.call.input, &known, pace, true)?;
+        let rewrite =
+            |first: &mut Box<Judgement>| Some((first.verdict.updated_input.take()?, first.verdict.context.take()));
+        let Some((rewritten, context)) = first.as_mut().ok().and_then(rewrite) else { return Ok(first) };
         let mut second = self.judge_input(&rewritten, &known, pace, false)?;
-        if let Ok(Judgement { verdict, .. }) = &mut second {
-            (verdict.updated_input, verdict.context) = (Some(rewritten), context);
+        if let Ok(second) = &mut second {
+            (second.verdict.updated_input, second.verdict.context) = (Some(rewritten), context);
         }
         Ok(second)
     }
 
-    fn judge_input(
-        &self,
-        input: &Value,
-        known: &Known,
-        pace: Pace,
-        may_rewrite: bool,
-    ) -> Result<Result<Judgement, BadInput>, Overrun> {
+    fn judge_input(&self, input: &Value, known: &Known, pace: Pace, may_rewrite: bool) -> Heard {
         let Scene { guard, occasion, memory } = &*self.scene;
         let (workspace, policy, harness) = (&self.scene.site().workspace, &*guard.policy, &self.call.harness);
         let call = match harness.decode(&self.call.tool, input, &occasion.cwd, &policy.tools) {
@@ -101,7 +98,7 @@ impl Hearing {
             copies: guard.copies(),
             known,
         };
-        let mut judgement = Judgement::default();
+        let mut judgement = Box::<Judgement>::default();
         let Review { findings, shown } = harness.review(&case);
         let mut findings = self.find(&case, findings, &mut judgement, may_rewrite);
         recalled.get()?;

@@ -283,7 +283,7 @@ impl Disk {
         // What is left to walk, which a link's target is put in front of.
         let (mut rest, mut at) = (Cow::Borrowed(rest), 0);
         let (mut kind, mut links) = (None, 0);
-        while let Some(name) = rest.get(at..).and_then(|left| left.split('/').next()) {
+        while let Some(name) = rest.get(at..).map(lexical::first_name) {
             at += name.len() + 1;
             platform.step(&mut real, name);
             kind = match (name, kind) {
@@ -315,9 +315,10 @@ impl Disk {
 
 /// These are links too, but would lead to this process's own files instead of the command's.
 fn is_per_process(path: &str) -> bool {
-    ["/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self", "/proc/thread-self"]
-        .iter()
-        .any(|special| lexical::contains(special, path))
+    const SPECIAL: [&str; 6] =
+        ["/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self", "/proc/thread-self"];
+    (lexical::contains("/dev", path) || lexical::contains("/proc", path))
+        && SPECIAL.iter().any(|special| lexical::contains(special, path))
 }
 
 #[cfg(test)]

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use super::Platform;
-use crate::support::text::run_back;
 
 /// The part of a path under the top of a Windows drive, as Windows or WSL names it.
 pub fn on_drive(path: &str) -> Option<&str> {
@@ -53,7 +52,14 @@ pub fn join(folder: &str, name: &str) -> String {
 }
 
 pub fn file_name(path: &str) -> &str {
-    run_back(path.trim_end_matches('/'), usize::MAX, |byte| byte != b'/')
+    let end = path.bytes().rposition(|byte| byte != b'/').map_or(0, |last| last + 1);
+    let start = path.bytes().take(end).rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1);
+    path.get(start..end).unwrap_or_default()
+}
+
+/// Up to the first slash. Names are too short for `split`, which starts a search for each.
+pub(super) fn first_name(path: &str) -> &str {
+    path.get(..path.bytes().position(|byte| byte == b'/').unwrap_or(path.len())).unwrap_or_default()
 }
 
 /// What follows the last dot of the file's name, unless that dot starts the name.

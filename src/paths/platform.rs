@@ -143,8 +143,10 @@ impl Platform {
     /// `path` made absolute from `base`, with `.` and `..` folded as text.
     pub fn fold(self, base: &str, path: &str) -> String {
         let (mut folded, rest) = self.start(base, path);
-        for name in rest.split('/') {
+        let mut at = 0;
+        while let Some(name) = rest.get(at..).map(lexical::first_name) {
             self.step(&mut folded, name);
+            at += name.len() + 1;
         }
         folded
     }

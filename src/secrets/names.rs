@@ -22,7 +22,7 @@ pub enum Secrecy {
 /// The names that a glob is tried against where the disk shows no match.
 pub const COMMON_NAMES: &[&str] = &[".env", ".env.local", ".env.development", ".env.production"];
 
-/// Credential stores, by their place in any home folder. Each starts with a dot.
+/// Credential stores, by their place in any home folder.
 pub const STORES: &[&str] = &[
     ".authinfo",
     ".aws/credentials",
@@ -120,8 +120,10 @@ const VAULTS: &[&str] = &[
     "/.gnupg/private-keys-v1.d/",
     "/.local/share/keyrings/",
     "/.password-store/",
+    "/etc/ssl/private/",
+    "/library/keychains/",
+    "/run/secrets/",
 ];
-const SYSTEM_VAULTS: &[&str] = &["/etc/ssl/private/", "/library/keychains/", "/run/secrets/"];
 
 fn words(name: &str) -> impl Iterator<Item = &str> {
     name.split(['.', '-', '_', ' ', '~'])
@@ -141,6 +143,11 @@ pub fn is_key_file(path: &str) -> bool {
 
 /// Whether a file of this name is written as `NAME=value` lines. A template is one too.
 pub fn is_dotenv(path: &str) -> bool {
+    // Each of the names has one of these, and few other paths do.
+    let is_mark = |part: &[u8; 3]| part.eq_ignore_ascii_case(b"env") || part.eq_ignore_ascii_case(b"var");
+    if !path.as_bytes().array_windows().any(is_mark) {
+        return false;
+    }
     let path = path.to_ascii_lowercase();
     let name = paths::file_name(&path);
     [".env", ".envrc", ".flaskenv", ".dev.vars"].iter().any(|stem| is_named_after(name, stem))
@@ -167,16 +174,12 @@ fn is_named_after(name: &str, stem: &str) -> bool {
 pub fn secrecy(path: &str) -> Secrecy {
     let path = path.to_ascii_lowercase();
     let name = paths::file_name(&path);
-    // Most paths have no hidden name in them, which spares the searches for those.
-    let has_hidden =
-        path.as_bytes().array_windows().any(|pair| matches!(pair, [b'/' | 0, b'.'])) || path.starts_with('.');
+    // Most paths have no such name in them, which spares the searches for each store.
+    let is_placed = path.as_bytes().split(|&byte| byte == b'/' || char::from(byte) == HOLE).any(may_lead_to_store);
     match by_name(name) {
         _ if name.ends_with(".pub") => Secrecy::None,
-        _ if is_store(&path, has_hidden) || is_app_data_store(&path) => Secrecy::Certain,
-        _ if has_hidden && path.contains("/.ssh/") && !path.contains("/.ssh/config") && !is_ssh_setting(name) => {
-            Secrecy::Certain
-        }
-        Secrecy::None if has_hidden && is_in_dotenv_folder(&path) && !is_template(name) => Secrecy::Likely,
+        _ if is_placed && (is_store(&path) || is_app_data_store(&path) || is_ssh_key(&path)) => Secrecy::Certain,
+        Secrecy::None if is_placed && is_in_dotenv_folder(&path) && !is_template(name) => Secrecy::Likely,
         Secrecy::None => Secrecy::None,
         // A key for example.com is no template.
         Secrecy::Key => Secrecy::Key,
@@ -185,19 +188,24 @@ pub fn secrecy(path: &str) -> Secrecy {
     }
 }
 
-fn is_store(path: &str, has_hidden: bool) -> bool {
+/// Whether the path of some store or vault starts with this name.
+fn may_lead_to_store(name: &[u8]) -> bool {
+    matches!(name, [b'.', ..] | b"appdata" | b"etc" | b"library" | b"run" | b"serviceaccount" | b"windows")
+}
+
+fn is_store(path: &str) -> bool {
     let ends_with =
         |tail: &&str| path.strip_suffix(tail).is_some_and(|start| start.is_empty() || start.ends_with(['/', HOLE]));
-    let is_in = |vault: &&str| path.contains(vault);
-    SYSTEM_STORES.iter().any(ends_with)
-        || SYSTEM_VAULTS.iter().any(is_in)
-        || (has_hidden && (STORES.iter().any(ends_with) || VAULTS.iter().any(is_in)))
+    STORES.iter().chain(SYSTEM_STORES).any(ends_with) || VAULTS.iter().any(|vault| path.contains(vault))
+}
+
+fn is_ssh_key(path: &str) -> bool {
+    path.contains("/.ssh/") && !path.contains("/.ssh/config") && !is_ssh_setting(paths::file_name(path))
 }
 
 fn is_app_data_store(path: &str) -> bool {
-    let has_folder = path.contains("/appdata/") || path.contains("/library/");
-    let mut insides =
-        APP_DATA_FOLDERS.iter().take_while(|_| has_folder).filter_map(|folder| Some(path.split_once(folder)?.1));
+    let folders = APP_DATA_FOLDERS.iter().filter(|folder| path.contains(*folder));
+    let mut insides = folders.filter_map(|folder| Some(path.split_once(folder)?.1));
     insides.any(|inside| {
         let is_browsers =
             matches!(paths::file_name(inside), "cookies" | "cookies.sqlite") && !inside.starts_with("temp/");
@@ -359,6 +367,15 @@ mod tests {
         for name in [".env.example copy", ".envrc.sample", ".envs/py3/bin/python", ".envs/README.md", ".envs/.gitkeep"]
         {
             assert_eq!(secrecy(&format!("/h/{name}")), Secrecy::None, "{name}");
+        }
+    }
+
+    #[test]
+    fn every_store_and_vault_is_secret() {
+        let stores = STORES.iter().chain(SYSTEM_STORES).map(|store| format!("/h/{store}"));
+        let in_app_data = APP_DATA_FOLDERS.map(|folder| format!("/h{folder}{}", APP_DATA_STORES[0]));
+        for path in stores.chain(in_app_data).chain(VAULTS.iter().map(|vault| format!("{vault}a"))) {
+            assert_eq!(secrecy(&path), Secrecy::Certain, "{path}");
         }
     }
 

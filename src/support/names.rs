@@ -8,14 +8,15 @@ pub fn lists(names: &str, name: &str) -> bool {
 
 /// `name` as it stands in the list.
 pub fn find_in<'n>(names: &'n str, name: &str) -> Option<&'n str> {
-    let (list, &first) = (names.as_bytes(), name.as_bytes().first()?);
-    let last_start = list.len().checked_sub(name.len())?;
+    let (list, (&last, head)) = (names.as_bytes(), name.as_bytes().split_last()?);
+    let endings = list.get(head.len()..)?;
     // Most names are in no list, and a long one is searched with vector instructions, unlike its words.
-    if last_start > SHORT_LIST_BYTES && !names.contains(name) {
+    if endings.len() > SHORT_LIST_BYTES && !names.contains(name) {
         return None;
     }
     let is_blank = |at: usize| list.get(at).is_none_or(u8::is_ascii_whitespace);
-    let starts = list.iter().take(last_start + 1).enumerate().filter(|(_, byte)| **byte == first).map(|(at, _)| at);
+    // By the last byte, since all options have the same first one.
+    let starts = endings.iter().enumerate().filter(|(_, byte)| **byte == last).map(|(at, _)| at);
     let whole = starts.filter(|&at| is_blank(at + name.len()) && is_blank(at.wrapping_sub(1)));
     let found = whole.filter_map(|at| names.get(at..at + name.len())).find(|word| *word == name)?;
     (!found.bytes().any(|byte| byte.is_ascii_whitespace())).then_some(found)

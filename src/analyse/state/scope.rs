@@ -219,6 +219,7 @@ impl Scope {
     /// The changes after which the scope is as after one or the other. `None` is a path that is never taken.
     pub fn either(&self, one: Option<Changes>, other: Option<Changes>) -> Option<Changes> {
         let (mut one, mut other) = match (one, other) {
+            (Some(one), Some(other)) if one.is_empty() && other.is_empty() => return Some(one),
             (Some(one), Some(other)) => (one, other),
             (one, other) => return one.or(other),
         };

@@ -90,8 +90,8 @@ impl Agent {
             "PreToolUse" | "PreSkillShellCommand" => {
                 calls::before(self, scene, Event::read(&mut fields)?, transcript).await
             }
-            "PostToolUse" => calls::after_success(self, scene, Event::read(&mut fields)?).await,
-            // Boxed, so that the future of the two events of every call stays small.
+            // Boxed, so that the future of a decision stays small.
+            "PostToolUse" => Box::pin(calls::after_success(self, scene, Event::read(&mut fields)?)).await,
             _ => Box::pin(self.dispatch_rarer(scene, fields, transcript)).await,
         }
     }

@@ -82,7 +82,7 @@ impl Request<'_> {
     }
 
     fn after_scheme(&self) -> impl Iterator<Item = &str> {
-        let rest = self.url.split_once("://").map_or(self.url, |(_, rest)| rest);
+        let rest = self.url.split_once(':').and_then(|(_, rest)| rest.strip_prefix("//")).unwrap_or(self.url);
         rest.split(['?', '#']).next().unwrap_or_default().split('/')
     }
 
@@ -116,11 +116,13 @@ impl Request<'_> {
     }
 
     fn publishes_repository(&self) -> bool {
+        let is_change = verbs::fits_any("patch|put", self.method);
+        if !is_change || !self.path().any(|name| lists("repos projects repositories", name)) {
+            return false;
+        }
         let body: String = self.body.chars().filter(|next| !" \"'\\".contains(*next)).collect();
         let body = body.replace(":=", "=").replace(':', "=");
-        let changes = verbs::fits_any("patch|put", self.method)
-            && self.path().any(|name| lists("repos projects repositories", name));
-        changes && (body.contains("private=false") || body.contains("visibility=public"))
+        body.contains("private=false") || body.contains("visibility=public")
     }
 
     fn rule_for_store(&self) -> Option<Rule> {

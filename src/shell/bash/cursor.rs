@@ -48,6 +48,7 @@ pub struct Parser<'a> {
     pub is_zsh: bool,
 }
 
+#[inline]
 pub fn ends_word(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\n' | b';' | b'&' | b'|' | b'(' | b')' | b'<' | b'>')
 }
@@ -171,7 +172,14 @@ impl<'a> Parser<'a> {
         Some(next)
     }
 
+    #[inline]
     fn end_of(&self, token: &str) -> Option<usize> {
+        // Most tokens that are tried do not even start here.
+        let next = self.text.as_bytes().get(self.at);
+        if next == token.as_bytes().first() || next == Some(&b'\\') { self.follow(token) } else { None }
+    }
+
+    fn follow(&self, token: &str) -> Option<usize> {
         let mut ahead = self.ahead();
         token
             .bytes()

@@ -25,6 +25,7 @@ pub fn push_text(parts: &mut Vec<Part>, text: &str, quoted: bool) {
 }
 
 /// Bytes that mean nothing to any rule, and so can be copied in runs.
+#[inline]
 fn is_plain(byte: u8) -> bool {
     !ends_word(byte) && !matches!(byte, b'\\' | b'\'' | b'"' | b'`' | b'$' | b'[' | b']' | b'}' | b'=' | b'/')
 }
@@ -107,6 +108,7 @@ pub fn bare_text(parser: &mut Parser<'_>, parts: &mut Vec<Part>) -> Parsed<()> {
     parser.grow(parts.len() - before)
 }
 
+#[inline]
 pub fn is_bare(byte: u8) -> bool {
     is_plain(byte) || byte == b'/'
 }

@@ -22,7 +22,8 @@ use fields::{ExpandedWord, ExpandedWords, Splitting};
 
 /// The arguments that a word gives.
 pub fn arguments(walker: &mut Walker<'_>, word: &Word) -> Vec<Text> {
-    if let Some(plain) = word.bare().filter(|bare| !bare.contains(['*', '?', '[', '(', '{', '~', HOLE])) {
+    let is_special = |byte| matches!(char::from(byte), '*' | '?' | '[' | '(' | '{' | '~' | HOLE);
+    if let Some(plain) = word.bare().filter(|bare| !bare.bytes().any(is_special)) {
         return vec![Text { span: word.span, ..plain.into() }];
     }
     let separators = walker.assigned("IFS").filter(Text::is_known).map(|separators| separators.known);
