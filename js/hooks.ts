@@ -53,7 +53,7 @@ export function factory<Factory extends (...options: never[]) => unknown>(name: 
 /** The fields that the engine takes of the events that it handles. */
 const fieldsByEvent = new Map<string, string[]>();
 
-type Answer = HookOutput | PackedAnswer;
+type Answer = HookOutput | PackedAnswer | null;
 
 function valuesOf(guard: NativeGuard, name: string, event: object): unknown[] {
   let fields = fieldsByEvent.get(name);
@@ -76,12 +76,12 @@ export function callbackOf(guard: NativeGuard, expected: string): HookCallback {
       name = given;
       let packed = pack(valuesOf(guard, name, input));
       if ('then' in packed) packed = await packed;
-      let output = guard.handle(packed.shape, packed.texts) as Answer | Promise<Answer>;
-      if ('then' in output) {
+      let answer = guard.handle(packed.shape, packed.texts) as Answer | Promise<Answer>;
+      if (answer && 'then' in answer) {
         const { session_id: sessionId, tool_use_id: toolUseId } = input as Record<string, unknown>;
-        output = await awaiting(guard, output, { sessionId, toolUseId }, options?.signal);
+        answer = await awaiting(guard, answer, { sessionId, toolUseId }, options?.signal);
       }
-      if (Array.isArray(output)) output = (await unpack(output)) as HookOutput;
+      const output = Array.isArray(answer) ? ((await unpack(answer)) as HookOutput) : (answer ?? {});
       witness.see?.(output, input as HookInput, guard);
       return output;
     } catch (error) {

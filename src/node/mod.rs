@@ -130,7 +130,7 @@ impl NativeGuard {
     }
 
     /// The output for an event, of which the name and then the fields are packed. It comes at once where that is
-    /// quick, else as a promise.
+    /// quick, else as a promise. The usual one, which is empty, is null.
     #[napi(catch_unwind, ts_return_type = "unknown")]
     pub fn handle<'env>(
         &self,
@@ -142,7 +142,8 @@ impl NativeGuard {
         let (agent, shape) = (Arc::clone(&self.0), text_of(shape)?);
         settle(env, async move {
             let (name, fields) = decoding(shape, |shape| unpack_event(shape, texts)).await?;
-            Ok(packing::answer(agent.handle(&name, fields).await.into_json()))
+            let output = agent.handle(&name, fields).await;
+            Ok(if output.is_empty() { Value::Null } else { packing::answer(output.into_json()) })
         })
     }
 

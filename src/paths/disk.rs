@@ -1,6 +1,7 @@
 //! Looks at the disk, as it will be once the earlier parts of a command have run. Changes nothing.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::fs::{self, File, FileType, Metadata};
 use std::io::Read;
 
@@ -137,6 +138,8 @@ pub struct Disk {
     planned: FxHashMap<String, Planned>,
     /// For each new path that something will be moved to, where that is now.
     origins: FxHashMap<String, String>,
+    /// One path is often looked at several times in a row, and each look costs a twentieth of a decision.
+    last_look: RefCell<(String, Kind)>,
 }
 
 impl Disk {
@@ -150,6 +153,7 @@ impl Disk {
             temp: None,
             planned: FxHashMap::default(),
             origins: FxHashMap::default(),
+            last_look: RefCell::new((String::new(), Kind::Missing)),
         }
     }
 
@@ -197,10 +201,17 @@ impl Disk {
             None if !self.visible || self.is_on_network(path) || path.contains(HOLE) || !self.budget.spend(1) => {
                 Kind::Unseen
             }
-            None => {
-                fs::symlink_metadata(&*self.origin(path)).map_or(Kind::Missing, |metadata| metadata.file_type().into())
-            }
+            None => self.look_at(&self.origin(path)),
         }
+    }
+
+    fn look_at(&self, path: &str) -> Kind {
+        let (last_path, last_kind) = &mut *self.last_look.borrow_mut();
+        if last_path != path {
+            path.clone_into(last_path);
+            *last_kind = fs::symlink_metadata(path).map_or(Kind::Missing, |metadata| metadata.file_type().into());
+        }
+        *last_kind
     }
 
     /// A look at another machine's share would connect to it, and could wait for long. The root's own is trusted.

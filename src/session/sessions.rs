@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::time::Duration;
 
 use super::journal::{Journal, Position, Stored};
@@ -72,6 +72,8 @@ struct Local {
     is_stored: bool,
 }
 
+static UNKNOWN: LazyLock<Session> = LazyLock::new(Session::default);
+
 type Seen = Recent<String, Box<Session>, MAX_SESSIONS>;
 
 pub struct Sessions {
@@ -94,7 +96,7 @@ impl Sessions {
     ) -> Result<T, Overrun> {
         Ok(match self.caught_up(key, recency, pace)? {
             Some(mut seen) => look(seen.entry(&key.text)),
-            None => look(&Session::default()),
+            None => look(&UNKNOWN),
         })
     }
 

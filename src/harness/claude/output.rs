@@ -94,6 +94,12 @@ impl From<HookSpecificOutput> for HookOutput {
 }
 
 impl HookOutput {
+    pub fn is_empty(&self) -> bool {
+        let Self { goes_on, stop_reason, decision, reason, system_message, hook_specific_output } = self;
+        let has_text = stop_reason.is_some() || reason.is_some() || system_message.is_some();
+        !has_text && goes_on.is_none() && decision.is_none() && hook_specific_output.is_none()
+    }
+
     pub fn into_json(mut self) -> Value {
         // Serialising would copy a large output once more.
         let output =
