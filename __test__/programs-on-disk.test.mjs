@@ -18,6 +18,11 @@ const COMMITTED = {
     'export function clear(path: string): void { fs.rmSync(path, { recursive: true }); }',
     "if (import.meta.url === 'file://' + process.argv[1]) clear('docs');",
   ),
+  'tools/view.tsx': lines(
+    "import fs from 'node:fs';",
+    'const View = ({ rows }: Props) => <ul onClick={() => go(rows)}>It\'s {rows.map((row) => <Row {...row} />)}</ul>;',
+    "fs.rmSync('src', { recursive: true });",
+  ),
   'tools/again.cjs': lines(
     "if (!process.env.CHILD) require('child_process').spawnSync('node', [__filename], { env: { CHILD: x } });",
   ),
@@ -92,6 +97,7 @@ describe('a program on disk', () => {
     ['pass', 'npx tsx tools/wipe.ts'],
     ['destroy.work', 'npx tsx tools/wipe.ts src'],
     ['destroy.work', 'bun tools/wipe.ts src'],
+    ['destroy.work', 'bun tools/view.tsx'],
     ['destroy.work', 'deno run -A tools/lib/files.ts'],
     ['destroy.work', `node -e "require('./tools/lib/files').clear('src')"`],
     ['destroy.work', 'deno -A tools/wipe.ts src'],
