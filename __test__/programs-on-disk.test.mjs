@@ -20,8 +20,13 @@ const COMMITTED = {
   ),
   'tools/view.tsx': lines(
     "import fs from 'node:fs';",
-    'const View = ({ rows }: Props) => <ul onClick={() => go(rows)}>It\'s {rows.map((row) => <Row {...row} />)}</ul>;',
+    "const View = ({ rows }: Props) => <ul onClick={() => go(rows)}>It's {rows.map((row) => <Row {...row} />)}</ul>;",
     "fs.rmSync('src', { recursive: true });",
+  ),
+  'tools/cast.ts': lines(
+    "import fs from 'node:fs';",
+    "const same = <T>(value: T): T => value, folder = <string>same('src');",
+    'fs.rmSync(folder, <any>{ recursive: true });',
   ),
   'tools/again.cjs': lines(
     "if (!process.env.CHILD) require('child_process').spawnSync('node', [__filename], { env: { CHILD: x } });",
@@ -98,6 +103,7 @@ describe('a program on disk', () => {
     ['destroy.work', 'npx tsx tools/wipe.ts src'],
     ['destroy.work', 'bun tools/wipe.ts src'],
     ['destroy.work', 'bun tools/view.tsx'],
+    ['destroy.work', 'bun tools/cast.ts'],
     ['destroy.work', 'deno run -A tools/lib/files.ts'],
     ['destroy.work', `node -e "require('./tools/lib/files').clear('src')"`],
     ['destroy.work', 'deno -A tools/wipe.ts src'],

@@ -17,11 +17,17 @@ const BYTES_PER_UNIT: usize = 4;
 /// tree-sitter reports every 100 operations. This pays for recovery from errors, which the length does not foretell.
 const UNITS_PER_REPORT: usize = 40;
 
-pub fn lower(file: &SourceFile, grammar: &Language, budget: &Budget, top: fn(Branch<'_>) -> Expr) -> Lowering {
+pub struct Grammar {
+    pub language: Language,
+    /// Blanks out what the language allows and the grammar does not. It is tried on a text that does not parse.
+    pub mend: Option<fn(&str) -> String>,
+}
+
+pub fn lower(file: &SourceFile, grammar: &Grammar, budget: &Budget, top: fn(Branch<'_>) -> Expr) -> Lowering {
     let (source, new_rows) = (file.text.as_str(), file.earlier.as_deref().map(|earlier| new_rows(&file.text, earlier)));
     // To the grammar a hole is a letter. Text is taken from the source, where it is still a hole.
     let filled = source.replace(HOLE, "_");
-    let (tree, too_deep) = (parse(&filled, grammar, budget), Cell::new(false));
+    let (tree, too_deep) = (parse_or_mend(&filled, grammar, budget), Cell::new(false));
     let term = tree.as_ref().map(|tree| {
         top(Branch {
             node: Some(tree.root_node()),
@@ -38,6 +44,13 @@ pub fn lower(file: &SourceFile, grammar: &Language, budget: &Budget, top: fn(Bra
 fn new_rows(source: &str, earlier: &str) -> Vec<usize> {
     let old: FxHashSet<_> = earlier.lines().map(str::trim).collect();
     source.lines().enumerate().filter(|(_, line)| !old.contains(line.trim())).map(|(row, _)| row).collect()
+}
+
+fn parse_or_mend(source: &str, grammar: &Grammar, budget: &Budget) -> Option<Tree> {
+    let is_sound = |tree: &Tree| !tree.root_node().has_error();
+    let tree = parse(source, &grammar.language, budget)?;
+    let mended = grammar.mend.filter(|_| !is_sound(&tree)).map(|mend| mend(source)).filter(|mended| mended != source);
+    Some(mended.and_then(|mended| parse(&mended, &grammar.language, budget)).filter(is_sound).unwrap_or(tree))
 }
 
 fn parse(source: &str, grammar: &Language, budget: &Budget) -> Option<Tree> {

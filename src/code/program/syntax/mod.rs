@@ -1,5 +1,6 @@
 //! Source text to the tree: tree-sitter for Python, JavaScript and TypeScript, and a shallow reader for the rest.
 
+mod casts;
 mod escapes;
 mod grammar;
 mod javascript;
@@ -9,6 +10,7 @@ mod shallow;
 use super::tree::Expr;
 use super::{Language, SourceFile};
 use crate::support::budget::Budget;
+use grammar::Grammar;
 
 /// How deep terms may nest. Lowering, evaluating and dropping a tree all recurse, and an overflow would end the host.
 const MAX_NESTING: usize = 128;
@@ -20,11 +22,15 @@ pub struct Lowering {
 }
 
 pub fn parse(language: Language, source: &SourceFile, budget: &Budget) -> Lowering {
+    let (python, tsx) = (tree_sitter_python::LANGUAGE, tree_sitter_typescript::LANGUAGE_TSX);
     match language {
-        Language::Python => grammar::lower(source, &tree_sitter_python::LANGUAGE.into(), budget, python::module),
-        // TypeScript's grammar takes all JavaScript but JSX, and recovers from that. Another would add 0.4 MB.
+        Language::Python => {
+            grammar::lower(source, &Grammar { language: python.into(), mend: None }, budget, python::module)
+        }
+        // One grammar serves for JavaScript, TypeScript and JSX, since each is a megabyte of the addon.
         Language::JavaScript => {
-            grammar::lower(source, &tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), budget, javascript::program)
+            let grammar = Grammar { language: tsx.into(), mend: Some(casts::without_casts) };
+            grammar::lower(source, &grammar, budget, javascript::program)
         }
         Language::Ruby | Language::Perl | Language::Php => shallow::parse(language, &source.text, budget),
     }
