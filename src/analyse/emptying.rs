@@ -5,7 +5,7 @@ use crate::model::effect::{Action, Effect, EffectId, Exposure, Extent, Site, Tar
 use crate::model::rule::Rule;
 use crate::model::text::{Deferred, Text};
 use crate::paths::Kind;
-use crate::programs::{self, Call};
+use crate::programs;
 use crate::support::budget::Cost;
 use crate::workspace::Trace;
 
@@ -36,8 +36,8 @@ impl Stages {
             let (Some(file), span) = (effect.action.target().cloned(), effect.span) else { continue };
             let content = walker.trace.written(&file.location.real).and_then(Text::stands_for);
             if let Some(Deferred::Committed(named)) = content {
-                let (named, cwd) = (named.clone(), walker.cwd());
-                programs::note_written_from_git(&mut Call::new(walker, "git".into(), cwd, span), &named, &file);
+                let named = named.clone();
+                programs::note_written_from_git(&mut walker.call("git", span), &named, &file);
             } else if self.also_read(&walker.trace, id, &file) {
                 walker.trace.record(Action::Operation(Rule::DestroyOverwrite, Site::File(file.location)), span);
             }

@@ -16,7 +16,10 @@ use crate::shell::Span;
 use crate::support::budget::Cost;
 use crate::workspace::Trace;
 
+/// Far more than a model writes in one call, and still parsed within the budget.
 const MAX_COMMAND_BYTES: usize = 4 << 20;
+/// SQL is read once for each.
+const SQL_FLAVOURS: usize = 4;
 
 /// Adds the call's effects to `trace`.
 pub fn analyse<'a>(call: &ToolCall<'_>, mut trace: Trace<'a>) -> Trace<'a> {
@@ -156,8 +159,7 @@ impl Tool<'_> {
     }
 
     fn sql(&mut self, text: &str) {
-        // It is read once for each flavour of SQL.
-        if self.walker.trace.disk.budget.spend_on_bytes(4 * text.len()) {
+        if self.walker.trace.disk.budget.spend_on_bytes(SQL_FLAVOURS * text.len()) {
             for loss in code::losses(Dialect::Sql, text) {
                 self.record(Action::Operation(programs::rule_for(loss), Site::Remote));
             }

@@ -6,6 +6,7 @@
 mod bash;
 mod cmd;
 mod emptying;
+mod files;
 mod intents;
 mod powershell;
 mod processes;

@@ -4,12 +4,11 @@ use super::bash::builtins;
 use super::state::{Binding, Exit, Key, ShellOption, Stream};
 use super::walker::Walker;
 use super::{scripts, variables};
-use crate::model::effect::Action;
 use crate::model::hosts;
 use crate::model::rule::Rule;
 use crate::model::text::{Origin, Text};
 use crate::paths::{self, Follow, HOLE};
-use crate::programs::{self, Call, Child, Launch, Shell};
+use crate::programs::{self, Child, Launch, Shell};
 use crate::shell::{ShellKind, Span};
 use crate::support::budget::Cost;
 
@@ -27,13 +26,12 @@ pub fn execute(walker: &mut Walker<'_>, mut argv: Vec<Text>, span: Span) -> Exit
         return Exit::EITHER;
     }
     walker.churn.note(&argv);
-    let run = walker.trace.record(Action::Run(argv.iter().map(|word| word.known.clone()).collect()), span);
-    let outer = walker.trace.running.replace(run);
-    let command = argv.remove(0);
     walker.levels.words += words;
-    let exit = dispatch(walker, command, argv, span);
+    let exit = walker.running(argv.iter().map(|word| word.known.clone()).collect(), span, |walker| {
+        let command = argv.remove(0);
+        dispatch(walker, command, argv, span)
+    });
     walker.levels.words -= words;
-    walker.trace.running = outer;
     exit
 }
 
@@ -45,10 +43,10 @@ fn dispatch(walker: &mut Walker<'_>, command: Text, argv: Vec<Text>, span: Span)
     } else if let Some(exit) = builtins::run(walker, &command, &argv, span) {
         return exit;
     }
-    let (name, cwd) = (programs::name_of(&command), walker.cwd());
+    let name = programs::name_of(&command);
     // These fail too seldom for what follows a failure to be worth an alarm.
     let exit = if matches!(&*name, "mkdir" | "mktemp") { Exit::SUCCESS } else { Exit::EITHER };
-    let mut call = Call::new(walker, name, cwd, span);
+    let mut call = walker.call(name, span);
     programs::run(&mut call, &command, argv);
     match call.fails_only_without {
         Some(file) => Exit { failure: Some([(Key::Missing(file), [Binding::Holds].into())].into()), ..exit },
@@ -134,8 +132,7 @@ fn reset_options(walker: &mut Walker<'_>) {
 fn source_start_up_file(walker: &mut Walker<'_>, span: Span) {
     let Some(path) = walker.assigned("BASH_ENV").filter(|path| !path.is_empty()) else { return };
     variables::assign(walker, "BASH_ENV", Vec::new());
-    let cwd = walker.cwd();
-    let file = walker.locate(&cwd, &path, Follow::All);
+    let file = walker.find(&path, Follow::All);
     let exit = scripts::source(walker, file, span);
     walker.settle(exit);
 }

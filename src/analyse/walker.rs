@@ -7,11 +7,11 @@ use super::state::{
     Binding, CallStack, Changes, Choices, Churn, Exit, Jump, Key, Landings, Levels, Mark, Pipe, Recursion, Scope,
     Stream, Streams,
 };
-use crate::model::effect::{Action, EffectId, Exposure, Site};
+use crate::model::effect::{Action, EffectId, Exposure, Site, Target};
 use crate::model::rule::Rule;
 use crate::model::text::{Flow, Text};
-use crate::paths::Location;
-use crate::programs::Place;
+use crate::paths::{Follow, Location};
+use crate::programs::{Call, Place, Shell};
 use crate::shell::{Connector, MAX_NESTING, ShellKind, Span};
 use crate::support::budget::Cost;
 use crate::workspace::Trace;
@@ -65,6 +65,12 @@ impl<'a> Walker<'a> {
 
     pub fn pay(&self, cost: Cost, count: usize) -> bool {
         self.trace.disk.budget.pay(cost, count)
+    }
+
+    /// Pays for one step of an evaluation that copies this many bytes. Even an empty one costs about as much as a word.
+    pub fn pay_for_step(&self, bytes: usize) -> bool {
+        const STEP_BYTES: usize = 32;
+        self.pay(Cost::CopiedByte, STEP_BYTES + bytes)
     }
 
     pub fn is_spent(&self) -> bool {
@@ -179,6 +185,18 @@ impl<'a> Walker<'a> {
         }
     }
 
+    /// How two tests end that must both hold, where neither has an effect.
+    pub fn both(&self, first: Exit, second: Exit) -> Exit {
+        let after_first = |then: Option<Changes>| Some(first.success.clone()?.into_iter().chain(then?).collect());
+        let (success, failure) = (after_first(second.success), after_first(second.failure));
+        Exit { success, failure: self.scope.either(first.failure, failure) }
+    }
+
+    /// The same where one is enough.
+    pub fn any(&self, first: Exit, second: Exit) -> Exit {
+        self.both(first.negated(), second.negated()).negated()
+    }
+
     /// Walks what follows `&&` or `||`, after a command that ended in `exit`.
     pub fn connected(&mut self, exit: Exit, connector: Connector, walk: impl FnOnce(&mut Self) -> Exit) -> Exit {
         let (mut entry, skipped) = match connector {
@@ -232,6 +250,27 @@ impl<'a> Walker<'a> {
             Binding::Folder(cwd) => cwd,
             _ => Location::unknown(),
         }
+    }
+
+    /// Where a path leads from the current folder.
+    pub fn find(&mut self, path: &str, follow: Follow) -> Target {
+        let cwd = self.cwd();
+        self.locate(&cwd, path, follow)
+    }
+
+    /// A program's view of this shell, in the current folder.
+    pub fn call(&mut self, program: impl Into<String>, span: Span) -> Call<'_, 'a> {
+        let cwd = self.cwd();
+        Call::new(self, program.into(), cwd, span)
+    }
+
+    /// Records that a program is run, as the cause of the effects that `walk` has.
+    pub fn running<T>(&mut self, argv: Vec<String>, span: Span, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let run = self.trace.record(Action::Run(argv), span);
+        let outer = self.trace.running.replace(run);
+        let result = walk(self);
+        self.trace.running = outer;
+        result
     }
 
     /// Counts one more level of nesting around `walk`; past the limit it is not walked.

@@ -2,12 +2,14 @@
 
 use super::state::{Exit, Stream};
 use super::walker::Walker;
-use super::{bash, processes, variables};
+use super::{files, processes, variables};
 use crate::model::effect::Machine;
+use crate::model::hosts;
 use crate::model::text::Text;
 use crate::paths::{self, Follow, HOLE, Kind};
-use crate::programs::{self, Call, Shell};
-use crate::shell::{OpenMode, Span};
+use crate::programs::{self, Shell};
+use crate::shell::{OpenMode, Span, cmd};
+use crate::support::names::lists;
 
 /// The variables that every Windows has, for where the environment does not give them. `~` is the home folder.
 const USUAL_VARIABLES: [(&str, &str); 13] = [
@@ -87,10 +89,7 @@ fn is_path(walker: &mut Walker<'_>, word: &str) -> bool {
         [drive, b':', ..] => drive.is_ascii_alphabetic(),
         _ if first.starts_with(HOLE) => true,
         _ if first.contains(|next: char| !(next.is_alphanumeric() || "._-/".contains(next))) => false,
-        _ => {
-            let cwd = walker.cwd();
-            walker.locate(&cwd, first, Follow::All).location.kind == Kind::Folder
-        }
+        _ => walker.find(first, Follow::All).location.kind == Kind::Folder,
     }
 }
 
@@ -123,15 +122,27 @@ pub fn piped(walker: &mut Walker<'_>, input: Option<Text>, walk: impl FnOnce(&mu
 
 /// Has the effects of a program in the tables, and returns its output. `command` is its name and options.
 pub fn act_as(walker: &mut Walker<'_>, command: &str, operands: Vec<Text>, input: Option<Text>, span: Span) -> Text {
-    piped(walker, Some(input.unwrap_or_default()), |walker| {
-        let cwd = walker.cwd();
-        Call::new(walker, String::new(), cwd, span).act_as(command, operands);
-    })
+    piped(walker, Some(input.unwrap_or_default()), |walker| _ = walker.call("", span).act_as(command, operands))
 }
 
 /// Sends what is written to a descriptor to a file.
 pub fn redirect(walker: &mut Walker<'_>, descriptor: u32, file: &Text, mode: OpenMode) {
     let path = if file.is_empty() { "/dev/null".into() } else { path(walker, file) };
-    let stream = bash::redirects::open(walker, &path, mode);
+    let stream = files::open(walker, &path, mode);
     walker.streams.open(descriptor, stream);
+}
+
+/// A command line as the program that is given it reads it.
+pub fn words_of(line: &Text) -> Vec<Text> {
+    cmd::words(line).iter().map(|word| line.with(cmd::unquoted(word))).collect()
+}
+
+/// Starts a program, or opens a document or an address, and returns what is printed.
+pub fn start(walker: &mut Walker<'_>, file: Text, arguments: Vec<Text>, span: Span) -> Text {
+    let is_program =
+        paths::extension(&file).is_none_or(|extension| lists("exe com bat cmd msi", &extension.to_lowercase()));
+    let opener = (!is_program || hosts::scheme_of(&file).is_some()).then(|| "xdg-open".into());
+    let words = opener.into_iter().chain([file]).chain(arguments);
+    let argv = words.map(|word| argument(walker, Text { span, ..word })).collect();
+    piped(walker, None, |walker| _ = walker.deeper(span, |walker| run_program(walker, argv, span)))
 }

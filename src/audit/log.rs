@@ -1,9 +1,9 @@
 //! A chain that is stored in a file.
 
+use std::io;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard};
 use std::time::SystemTime;
-use std::{fmt, io};
 
 use super::file::SharedFile;
 use super::{Chain, Entry};
@@ -61,19 +61,12 @@ impl Log {
 }
 
 /// A record could not be written.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write the audit log {}: {cause}", path.display())]
 pub struct LogError {
     path: PathBuf,
     cause: io::Error,
 }
-
-impl fmt::Display for LogError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "cannot write the audit log {}: {}", self.path.display(), self.cause)
-    }
-}
-
-impl std::error::Error for LogError {}
 
 #[cfg(test)]
 mod tests {

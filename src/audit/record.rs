@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_with::skip_serializing_none;
 
 use crate::model::approval::ApprovalRecord;
 use crate::model::rule::Decision;
@@ -16,6 +17,7 @@ pub(super) const OPENING: &[u8] = br#"{"v":"#;
 pub(super) const CLOSE: &str = "close";
 
 /// One line of an audit log: an entry and its place in a chain.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "AuditRecord"))]
 #[serde(rename_all = "camelCase")]
@@ -33,7 +35,6 @@ pub struct Record<E = Entry> {
     /// The position in the chain, from 1.
     pub seq: u64,
     /// The hash of the chain's previous record.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub prev: Option<String>,
     /// Whether `hash` is an HMAC.
     #[serde(default, skip_serializing_if = "is_false")]
@@ -53,6 +54,7 @@ pub struct Record<E = Entry> {
 }
 
 /// Something that happened in a session. It is stored as given, so it must already be free of secrets.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "AuditEntry"))]
 #[serde(rename_all = "camelCase")]
@@ -63,34 +65,25 @@ pub struct Entry {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub session: String,
     /// The id that a call's records share.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub tool_use_id: Option<String>,
     /// Whom the agent was working for.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub user: Option<LoggedUser>,
     /// The subagent that made the call.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub subagent: Option<Subagent>,
     /// The name of the tool.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub tool: Option<String>,
     /// The folder that the call started in.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub cwd: Option<String>,
     /// The tool's input, masked.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<Value>,
     /// What the call would do. An effect on a file has a `path`, and may have `resolved` and `recursive`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub effects: Vec<Value>,
     /// What the policy decided.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Decision>,
     /// The id of the rule that decided.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub rule: Option<String>,
     /// The reason given for the verdict.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     /// False in observe mode, where a call goes ahead whatever its verdict.
     #[serde(default)]
@@ -102,16 +95,12 @@ pub struct Entry {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub observed: Vec<String>,
     /// How `onAsk` answered.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub approval: Option<ApprovalRecord>,
     /// How the call ended, such as `success` or `failure`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub outcome: Option<String>,
     /// How long the call took, in milliseconds.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub duration_ms: Option<u64>,
     /// How many values were redacted from the output.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub redactions: Option<u64>,
 }
 
@@ -123,16 +112,15 @@ impl Entry {
 }
 
 /// The person or account that an agent works for.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "AuditUser"))]
 pub struct LoggedUser {
     /// The host's id for the user.
     pub id: String,
     /// The role whose policy applied.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub role: Option<String>,
     /// The tenant that the user belongs to.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub tenant: Option<String>,
 }
 

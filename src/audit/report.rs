@@ -1,8 +1,10 @@
 //! What verifying a log finds.
 
 use serde::Serialize;
+use serde_with::skip_serializing_none;
 
 /// The state of an audit log. It is intact if there is no `fault`.
+#[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "AuditReport"))]
 pub struct Report {
@@ -19,21 +21,19 @@ pub struct Report {
     /// How many absent records their writers declared that they could not store.
     pub lost: u64,
     /// The first thing that is wrong.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub fault: Option<Fault>,
 }
 
 /// A place where an audit log is not as it was written, or cannot be shown to be.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "AuditFault"))]
 pub struct Fault {
     /// The line, from 1. For a missing record, the line of the next one in its chain.
     pub line: u64,
     /// The record's chain, if the line can be read.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub writer: Option<String>,
     /// The record's position in its chain, if the line can be read.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub seq: Option<u64>,
     /// What is wrong.
     pub problem: Problem,

@@ -5,6 +5,11 @@ use std::ops::RangeInclusive;
 use super::{VEIL, lines, unlines};
 use crate::shell;
 
+/// Each character is compared with each range.
+const MAX_RANGES: usize = 32;
+/// A longer set of `tr` repeats itself, and each of its ranges is spelled out.
+const MAX_SET_BYTES: usize = 256;
+
 #[derive(Clone, Copy, Debug)]
 pub enum Unit {
     Byte,
@@ -30,8 +35,8 @@ impl Cut {
             let (first, last) = item.split_once('-').unwrap_or((item, item));
             Some(bound(first, 1)?..=bound(last, usize::MAX)?)
         };
-        // Each character is compared with each range.
-        let ranges = list.split(',').map(range).collect::<Option<Vec<_>>>().filter(|ranges| ranges.len() <= 32)?;
+        let ranges =
+            list.split(',').map(range).collect::<Option<Vec<_>>>().filter(|ranges| ranges.len() <= MAX_RANGES)?;
         Some(Self { unit, ranges, complement })
     }
 
@@ -73,7 +78,7 @@ fn members(set: &str) -> Option<Vec<u8>> {
         "[:blank:]" => return class(|byte| b" \t".contains(byte)),
         "[:upper:]" => return class(u8::is_ascii_uppercase),
         "[:lower:]" => return class(u8::is_ascii_lowercase),
-        _ if set.contains('[') || !set.is_ascii() || set.len() > 256 => return None,
+        _ if set.contains('[') || !set.is_ascii() || set.len() > MAX_SET_BYTES => return None,
         _ => {}
     }
     let (set, mut members) = (shell::unescape(set), Vec::new());

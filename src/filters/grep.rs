@@ -1,7 +1,7 @@
 //! The lines, or the parts of lines, that a search prints.
 
 use super::matcher::LineRegex;
-use super::{VEIL, lines, unlines};
+use super::{VEIL, lines, pay_for_step, unlines};
 use crate::paths::{Printing, Search};
 use crate::support::budget::Budget;
 
@@ -61,7 +61,7 @@ impl Grep {
                 for part in if only_matches { self.matches(line)? } else { vec![*line] } {
                     let replace = |replacement: &String| self.matcher.replace(part, replacement, 1..usize::MAX, budget);
                     let part = self.printing.replacement.as_ref().map_or(Some((part.to_owned(), 0)), replace)?.0;
-                    budget.spend(1 + start.len() / 32).then_some(())?;
+                    pay_for_step(budget, start.len())?;
                     printed.push(format!("{start}{part}"));
                 }
             }

@@ -2,8 +2,12 @@
 
 use serde_json::Value;
 
+use crate::support::names::lists;
+
 /// Each level of brackets is read again, so their number is bounded by the length.
 const MAX_FILTER_BYTES: usize = 512;
+/// Each term of a stage copies each of its inputs, so `.,.|.,.|…` would double them without end.
+const MAX_COPIES: usize = 256;
 
 /// Filters that give names, counts or types, whatever they are given.
 const SHAPES: &str = "keys keys_unsorted keys[] keys_unsorted[] keys? keys[]? length type paths paths(scalars) leaf_paths \
@@ -70,7 +74,7 @@ fn hides_values(filter: &str) -> bool {
         }
         has_entries |= stage.starts_with("to_entries");
         let mut choices = stage.split("//").flat_map(|choice| split(choice, ','));
-        let only_moves = |term: &str| steps(term).is_some() || ARRANGEMENTS.split(' ').any(|name| name == term);
+        let only_moves = |term: &str| steps(term).is_some() || lists(ARRANGEMENTS, term);
         if !choices.all(only_moves) && inside(stage, "select(").is_none() {
             return false;
         }
@@ -86,7 +90,7 @@ fn is_shape(term: &str, has_entries: bool) -> bool {
         if value.is_empty() { is_label(name, has_entries) } else { !name.contains('(') && hides_values(value) }
     };
     let new_value = inside(term, "with_entries(.value").and_then(|rest| rest.trim_start_matches('|').strip_prefix('='));
-    SHAPES.split_whitespace().any(|shape| shape == term)
+    lists(SHAPES, term)
         || is_constant(term)
         || inside(term, "has(").is_some_and(is_constant)
         || steps(term).is_some_and(|steps| steps.contains(&Some("metadata")) && steps.last() == Some(&Some("name")))
@@ -125,8 +129,9 @@ fn pick(filter: &str, document: Value) -> Option<Vec<Value>> {
     let mut values = vec![document];
     for stage in split(filter, '|') {
         let terms = split(stage, ',');
-        // Each term copies its input.
-        (terms.len() * values.len() <= 256).then_some(())?;
+        if terms.len() * values.len() > MAX_COPIES {
+            return None;
+        }
         let each = values.iter().flat_map(|value| terms.iter().map(move |term| pick_term(term, value)));
         values = each.collect::<Option<Vec<_>>>()?.concat();
     }

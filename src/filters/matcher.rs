@@ -6,7 +6,7 @@ use regex::bytes::{Captures, Regex, RegexBuilder};
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{Capture, Class, ClassBytes, ClassBytesRange, Hir, HirKind, Look, Repetition};
 
-use super::VEIL;
+use super::{SHORTEST_WORD, VEIL, pay_for_step};
 use crate::paths::{HOLE, Search, Syntax};
 use crate::support::budget::Budget;
 
@@ -14,6 +14,10 @@ use crate::support::budget::Budget;
 const MAX_COMPILED_BYTES: usize = 64 << 10;
 /// What parsing and compiling even the shortest pattern costs.
 const COMPILE_COST: usize = 100;
+/// What each byte of a pattern adds to that: it is parsed twice, and may become a class.
+const COST_PER_BYTE: usize = 8;
+/// Widening recurses through a pattern's groups.
+const MAX_GROUP_DEPTH: u32 = 32;
 
 #[derive(Debug)]
 pub struct LineRegex(Regex);
@@ -26,10 +30,11 @@ impl LineRegex {
 
     /// `source` is in the syntax of the regex crate.
     pub fn new(source: &str, ignores_case: bool, budget: &Budget) -> Option<Self> {
-        if source.contains(HOLE) || !budget.spend(COMPILE_COST + source.len() * 8) {
+        if source.contains(HOLE) || !budget.spend(COMPILE_COST + source.len() * COST_PER_BYTE) {
             return None;
         }
-        let tree = ParserBuilder::new().unicode(false).utf8(false).nest_limit(32).build().parse(source).ok()?;
+        let tree =
+            ParserBuilder::new().unicode(false).utf8(false).nest_limit(MAX_GROUP_DEPTH).build().parse(source).ok()?;
         let mut builder = RegexBuilder::new(&widen(&tree).to_string());
         builder.unicode(false).case_insensitive(ignores_case).size_limit(MAX_COMPILED_BYTES).build().ok().map(Self)
     }
@@ -75,7 +80,7 @@ impl LineRegex {
                 }
                 budget.spend_on_bytes(replaced.len() - before).then_some(())?;
             }
-            budget.spend(1 + replacement.len() / 32).then_some(())?;
+            pay_for_step(budget, replacement.len())?;
             (copied, count) = (whole.end, count + 1);
         }
         Some((replaced + text.get(copied..)?, count))
@@ -155,7 +160,7 @@ fn is_guess(run: &[u8], starts_value: bool) -> bool {
     let mixes_case = has(u8::is_ascii_lowercase) && has(u8::is_ascii_uppercase);
     let mixes_digits = has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic);
     if starts_value {
-        return run.len() < 4 || mixes_case || mixes_digits;
+        return run.len() < SHORTEST_WORD || mixes_case || mixes_digits;
     }
     run.len() < 2
         || changes(u8::is_ascii_digit) > 2

@@ -21,8 +21,12 @@ pub use jq::Jq;
 pub use perl::{as_sed, sed_replacement};
 pub use sed::Sed;
 
+use crate::support::budget::Budget;
+
 /// Stands for one character of a secret. A pattern that guesses at a value matches it, whatever the guess.
 pub const VEIL: char = '\u{1}';
+/// To compare a value with fewer characters than this is to guess at them.
+const SHORTEST_WORD: usize = 4;
 
 /// The lines as these programs see them: a carriage return is part of its line.
 pub fn lines(text: &str) -> std::str::SplitTerminator<'_, char> {
@@ -31,4 +35,19 @@ pub fn lines(text: &str) -> std::str::SplitTerminator<'_, char> {
 
 pub fn unlines<T: AsRef<str>>(lines: impl IntoIterator<Item = T>) -> String {
     lines.into_iter().fold(String::new(), |text, line| text + line.as_ref() + "\n")
+}
+
+/// Pays for one step of a script that goes over this many bytes. `None` once the budget is spent.
+fn pay_for_step(budget: &Budget, bytes: usize) -> Option<()> {
+    (budget.spend(1) && budget.spend_on_bytes(bytes)).then_some(())
+}
+
+/// The text before and after the first `delimiter` that no backslash escapes.
+fn split_unescaped(text: &str, delimiter: char) -> Option<(&str, &str)> {
+    let mut escaped = false;
+    text.split_once(|next| {
+        let closes = next == delimiter && !escaped;
+        escaped = next == '\\' && !escaped;
+        closes
+    })
 }

@@ -1,5 +1,7 @@
 //! The Perl one-liners that are sed scripts in another spelling.
 
+use super::split_unescaped;
+
 /// What separates the parts of a script that is made here. No pattern holds it.
 const DELIMITER: char = '\u{2}';
 
@@ -19,8 +21,8 @@ pub fn as_sed(code: &str) -> Option<String> {
     while !rest.is_empty() {
         let mut chars = rest.strip_prefix('s')?.chars();
         let delimiter = chars.next().filter(|delimiter| "/|#!,~".contains(*delimiter))?;
-        let (pattern, after) = delimited(chars.as_str(), delimiter)?;
-        let (replacement, after) = delimited(after, delimiter)?;
+        let (pattern, after) = split_unescaped(chars.as_str(), delimiter)?;
+        let (replacement, after) = split_unescaped(after, delimiter)?;
         let (flags, after) = after.split_once(';').unwrap_or((after, ""));
         flags.trim().chars().all(|flag| "gi".contains(flag)).then_some(())?;
         let (pattern, replacement) = (plain_pattern(pattern)?, sed_replacement(replacement)?);
@@ -43,9 +45,8 @@ fn picking(printed: &str, pattern: &str) -> Option<String> {
 }
 
 fn lone_pattern(code: &str) -> Option<&str> {
-    delimited(code.trim().strip_prefix('/')?, '/')
-        .filter(|(_, after)| after.is_empty())
-        .and_then(|(it, _)| plain_pattern(it))
+    let (pattern, after) = split_unescaped(code.trim().strip_prefix('/')?, '/')?;
+    plain_pattern(pattern).filter(|_| after.is_empty())
 }
 
 /// A pattern that holds no variable and no code.
@@ -56,15 +57,6 @@ fn plain_pattern(pattern: &str) -> Option<&str> {
         .any(|after| after.starts_with(|next: char| next.is_alphanumeric() || "{_$".contains(next)));
     (!interpolates && !pattern.contains("?{") && !pattern.contains("*{") && !pattern.contains(DELIMITER))
         .then_some(pattern)
-}
-
-fn delimited(text: &str, delimiter: char) -> Option<(&str, &str)> {
-    let mut escaped = false;
-    text.split_once(|next| {
-        let closes = next == delimiter && !escaped;
-        escaped = next == '\\' && !escaped;
-        closes
-    })
 }
 
 /// A replacement in which `$1` is a group, as sed spells it. `None` if it holds another variable.

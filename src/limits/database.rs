@@ -58,8 +58,10 @@ impl Database {
         for (index, item) in bill.items.iter().enumerate() {
             let used_by = |name: &str| transaction.prepare_cached(USED)?.query_row([name], |row| row.get(0)).optional();
             let counter = format!("{owner}{}", item.counter);
-            let used: i64 =
-                used_by(&counter)?.map_or_else(|| used_by(&item.counter), |own| Ok(Some(own)))?.unwrap_or(0);
+            let used: i64 = match used_by(&counter)? {
+                Some(own) => own,
+                None => used_by(&item.counter)?.unwrap_or(0),
+            };
             if used > item.max - item.amount {
                 return Ok(bill.exceeded(index, used.unsigned_abs()));
             }

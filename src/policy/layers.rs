@@ -2,11 +2,12 @@
 
 use serde_json::{Map, Value};
 
+use super::decisions::rules_named;
 use super::options::{Override, Policy};
-use super::{At, Compiled, Invalid, names_rule, read};
+use super::{At, Compiled, Invalid, read};
 use crate::model::conventions::Conventions;
 use crate::model::hosts;
-use crate::model::rule::{Decision, Rule};
+use crate::model::rule::Decision;
 
 /// What all roles of a guard share.
 const SHARED_KEYS: [&str; 9] = ["roles", "audit", "counters", "onEvent", "root", "home", "env", "disk", "platform"];
@@ -62,9 +63,8 @@ pub fn with_own(
     }
     let mut tightened = Compiled::from_json("policy", merged.into(), conventions)?;
     for (name, wanted) in options.overrides.into_iter().flatten() {
-        super::check_rule_name(&name, &[]).at("policy.overrides")?;
         let is_family = !name.contains('.');
-        for &rule in Rule::ALL.iter().filter(|rule| names_rule(&name, rule.id())) {
+        for rule in rules_named(&name).at("policy.overrides")? {
             // Decisions are ordered by strictness. A family may hold rules that are stricter already.
             match (Decision::from(wanted), tightened.decision(rule, true)) {
                 (decision, _)
@@ -73,7 +73,8 @@ pub fn with_own(
                     return Err(loosens(&format!("policy.overrides.{name}")));
                 }
                 (decision, for_tenant) if decision > tightened.decision(rule, false) => {
-                    tightened.set_decision(rule, decision, decision >= for_tenant);
+                    tightened.decisions.set(rule, decision, decision >= for_tenant);
+                    tightened.needs_effects = true;
                 }
                 _ => {}
             }

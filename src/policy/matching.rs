@@ -13,6 +13,8 @@ use crate::paths::Pattern;
 const MAX_DFA_BYTES: usize = 32 << 10;
 /// Regexes are joined into alternations of this many, which stay small enough for the lazy DFA.
 const REGEXES_PER_GROUP: usize = 256;
+/// An automaton gets through about this many bytes in one unit of the budget.
+const BYTES_PER_UNIT: usize = 256;
 
 /// Names in which `*` stands for any text.
 #[derive(Clone, Debug, Default)]
@@ -153,6 +155,6 @@ impl Patterns {
 
     /// The work of searching this many bytes.
     pub fn cost(&self, bytes: usize) -> usize {
-        (1 + self.regexes.len()) * (1 + bytes / 256)
+        (1 + self.regexes.len()) * (1 + bytes / BYTES_PER_UNIT)
     }
 }

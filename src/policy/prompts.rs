@@ -61,22 +61,26 @@ impl PromptScreen {
 
 /// In lower case, without accents, invisible characters, styled letters or lookalikes.
 fn undisguised(text: &str) -> impl Iterator<Item = char> {
-    let is_invisible = |next: char| matches!(next, '\u{ad}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}');
-    let latin = |next: char| match u32::from(next) {
-        0..0x80 => next,
+    let visible = text.nfkd().filter(|&next| !is_combining_mark(next) && !is_invisible(next));
+    visible.flat_map(char::to_lowercase).map(as_latin)
+}
+
+fn is_invisible(character: char) -> bool {
+    let is_directional = matches!(character, '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}');
+    is_directional
+        || matches!(character, '\u{ad}' | '\u{180e}' | '\u{200b}'..='\u{200d}' | '\u{2060}'..='\u{206f}' | '\u{feff}')
+}
+
+fn as_latin(character: char) -> char {
+    match u32::from(character) {
+        0..0x80 => character,
         // Tag characters are ASCII that nothing displays.
-        tag @ 0xe0020..0xe007f => char::from_u32(tag - 0xe0000).unwrap_or(next),
-        _ => LOOKALIKES
-            .0
-            .chars()
-            .zip(LOOKALIKES.1.chars())
-            .find(|(foreign, _)| *foreign == next)
-            .map_or(next, |(_, latin)| latin),
-    };
-    text.nfkd()
-        .filter(move |&next| !is_combining_mark(next) && !is_invisible(next))
-        .flat_map(char::to_lowercase)
-        .map(latin)
+        tag @ 0xe0020..0xe007f => char::from_u32(tag - 0xe0000).unwrap_or(character),
+        _ => {
+            let mut pairs = LOOKALIKES.0.chars().zip(LOOKALIKES.1.chars());
+            pairs.find(|(foreign, _)| *foreign == character).map_or(character, |(_, latin)| latin)
+        }
+    }
 }
 
 /// The words with one blank between and around them, so that a search for such text matches only whole words.

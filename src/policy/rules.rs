@@ -93,29 +93,29 @@ fn compile<T>(
 impl UserRule {
     /// The cues of which a call must hold one, if a condition names them outright.
     fn cues(&self, conventions: &Conventions) -> Option<Vec<Cue>> {
-        fn all<'n>(names: impl Iterator<Item = &'n str>, cue: impl Fn(&str) -> Cue) -> Option<Vec<Cue>> {
-            names.map(|name| (!name.strip_suffix("__*").unwrap_or(name).contains('*')).then(|| cue(name))).collect()
+        self.command_cues().or_else(|| self.host_cues()).or_else(|| self.tool_cues(conventions))
+    }
+
+    fn command_cues(&self) -> Option<Vec<Cue>> {
+        let mut cues = Vec::new();
+        for command in self.options.command.as_ref()?.as_slice() {
+            cues.extend(Cue::of_pattern(command)?);
         }
-        let programs = self.options.command.as_ref().and_then(|commands| {
-            Some(
-                commands
-                    .as_slice()
-                    .iter()
-                    .map(|command| Cue::of_pattern(command))
-                    .collect::<Option<Vec<_>>>()?
-                    .concat(),
-            )
-        });
-        let hosts = || {
-            all(self.host.as_ref()?.patterns().iter().map(|host| host.trim_start_matches("*.")), |host| {
-                Cue::Host(host.into())
-            })
-        };
-        let tools = || {
-            let names = self.options.tool.as_ref()?.as_slice().iter().map(|name| conventions.standard_name(name));
-            all(names, |name| Cue::Tool(name.into())).filter(|_| self.path.is_none())
-        };
-        programs.or_else(hosts).or_else(tools)
+        Some(cues)
+    }
+
+    fn host_cues(&self) -> Option<Vec<Cue>> {
+        let patterns = self.host.as_ref()?.patterns();
+        let hosts = patterns.iter().map(|host| host.trim_start_matches("*."));
+        hosts.map(|host| (!host.contains('*')).then(|| Cue::Host(host.into()))).collect()
+    }
+
+    /// A rule with a path is found by that, since many such rules name the same few tools.
+    fn tool_cues(&self, conventions: &Conventions) -> Option<Vec<Cue>> {
+        let names = self.options.tool.as_ref().filter(|_| self.path.is_none())?.as_slice();
+        let is_outright = |name: &str| !name.strip_suffix("__*").unwrap_or(name).contains('*');
+        let standard = names.iter().map(|name| conventions.standard_name(name));
+        standard.map(|name| is_outright(name).then(|| Cue::Tool(name.into()))).collect()
     }
 
     pub fn is_enforced(&self) -> bool {

@@ -103,6 +103,8 @@ struct Forms<T, Long> {
     boolean: Option<fn(bool) -> T>,
     text: Option<fn(String) -> T>,
     long: fn(Long) -> T,
+    /// Whether the long form is a list, and not an object.
+    is_list: bool,
 }
 
 impl<'de, T, Long: Deserialize<'de>> Visitor<'de> for Forms<T, Long> {
@@ -121,7 +123,7 @@ impl<'de, T, Long: Deserialize<'de>> Visitor<'de> for Forms<T, Long> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
-        if self.expecting.contains("list") {
+        if self.is_list {
             return Err(de::Error::invalid_type(de::Unexpected::Other("an object or a regex"), &self));
         }
         Long::deserialize(MapAccessDeserializer::new(map)).map(self.long)
@@ -129,7 +131,7 @@ impl<'de, T, Long: Deserialize<'de>> Visitor<'de> for Forms<T, Long> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<T, A::Error> {
         // serde would fill a struct's fields from a list, in order.
-        if !self.expecting.contains("list") {
+        if !self.is_list {
             return Err(de::Error::invalid_type(de::Unexpected::Seq, &self));
         }
         Long::deserialize(SeqAccessDeserializer::new(list)).map(self.long)
@@ -143,6 +145,7 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Section<T> {
             boolean: Some(Self::Switch),
             text: None,
             long: Self::Options,
+            is_list: false,
         })
     }
 }
@@ -154,6 +157,7 @@ impl<'de> Deserialize<'de> for OneOrMany {
             boolean: None,
             text: Some(Self::One),
             long: Self::Many,
+            is_list: true,
         })
     }
 }
@@ -165,9 +169,13 @@ impl<'de> Deserialize<'de> for Matcher {
             boolean: None,
             text: Some(Self::Literal),
             long: Self::Regex,
+            is_list: false,
         })
     }
 }
+
+/// Below this Jaro-Winkler score, two names share little but common letters.
+const MIN_LIKENESS: f64 = 0.75;
 
 const NEVER_ALLOW: &str =
     ". A guard never grants permission: to set a rule aside, use `exempt`, or `off` in `overrides`";
@@ -179,27 +187,26 @@ pub fn read<T: DeserializeOwned>(at: &str, value: &Value) -> Result<T, Invalid> 
     }
     serde_path_to_error::deserialize(value).map_err(|error| {
         let message = error.inner().to_string();
-        let mut quoted = message.split('`').skip(1).step_by(2);
-        let hint = quoted
-            .next()
-            .filter(|_| message.starts_with("unknown"))
-            .map(|wrong| {
-                if wrong == "allow" && message.contains("`deny`") && message.contains("variant") {
-                    NEVER_ALLOW.into()
-                } else {
-                    suggestion(wrong, quoted)
-                }
-            })
-            .unwrap_or_default();
+        let hint = hint_for(&message);
         let message = if hint.is_empty() { &message } else { message.split(", expected").next().unwrap_or_default() };
         Invalid::of(format!("{at}.{}", error.path()), format!("{message}{hint}"))
     })
+}
+
+/// What to write in place of an unknown key or choice. serde quotes that first, and then those that it knows.
+fn hint_for(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    match quoted.next().filter(|_| message.starts_with("unknown")) {
+        Some("allow") if message.contains("`deny`") && message.contains("variant") => NEVER_ALLOW.into(),
+        Some(wrong) => suggestion(wrong, quoted),
+        None => String::new(),
+    }
 }
 
 /// A sentence that offers the nearest of `known`, if one is near.
 pub fn suggestion<'k>(wrong: &str, known: impl IntoIterator<Item = &'k str>) -> String {
     let scored =
         known.into_iter().map(|name| (strsim::jaro_winkler(&wrong.to_lowercase(), &name.to_lowercase()), name));
-    let nearest = scored.max_by(|one, other| one.0.total_cmp(&other.0)).filter(|(score, _)| *score > 0.75);
+    let nearest = scored.max_by(|one, other| one.0.total_cmp(&other.0)).filter(|(score, _)| *score > MIN_LIKENESS);
     nearest.map(|(_, name)| format!(". Did you mean `{name}`?")).unwrap_or_default()
 }

@@ -1,12 +1,11 @@
-//! `test`, `[` and `[[`. Comparisons of known text are decided. A test of a file is left open, and its branch learns
-//! what it found.
+//! `test`, `[` and `[[`. Comparisons of known text are decided.
 
 use super::unset;
-use crate::analyse::state::{Binding, Changes, Exit, Key};
+use crate::analyse::files;
+use crate::analyse::state::Exit;
 use crate::analyse::walker::Walker;
 use crate::model::text::Text;
-use crate::paths::{Follow, Kind, Pattern};
-use crate::programs::Shell;
+use crate::paths::{Kind, Pattern};
 use crate::support::names::lists;
 
 /// Patterns are tried on values up to this long.
@@ -24,9 +23,9 @@ pub fn test(walker: &mut Walker<'_>, words: &[Text]) -> Exit {
             let mut all = Exit::SUCCESS;
             for part in alternative.split(|word| lists("&& -a", word)) {
                 let next = single(walker, part);
-                all = both(walker, all, next);
+                all = walker.both(all, next);
             }
-            any = both(walker, any.negated(), all.negated()).negated();
+            any = walker.any(any, all);
         }
         any
     };
@@ -34,28 +33,12 @@ pub fn test(walker: &mut Walker<'_>, words: &[Text]) -> Exit {
     exit
 }
 
-pub fn both(walker: &Walker<'_>, first: Exit, second: Exit) -> Exit {
-    let after_first = |then: Option<Changes>| Some(first.success.clone()?.into_iter().chain(then?).collect());
-    let (success, failure) = (after_first(second.success), after_first(second.failure));
-    Exit { success, failure: walker.scope.either(first.failure, failure) }
-}
-
 fn single(walker: &mut Walker<'_>, words: &[Text]) -> Exit {
     let negations = words.iter().take_while(|word| word.known == "!").count();
     let exit = match words.get(negations..).unwrap_or_default() {
-        [operator, path] if lists("-e -f -d -s -r", operator) => {
-            let cwd = walker.cwd();
-            let target = walker.locate(&cwd, path, Follow::All);
-            let learn = |fact: fn(String) -> Key| {
-                Some(Changes::from([(fact(target.location.real.clone()), [Binding::Holds].into())]))
-            };
-            // What is there fails a test for another kind of thing.
-            let fails_anyway = matches!((&**operator, target.location.kind), ("-d", Kind::File) | ("-f", Kind::Folder));
-            let failure = if fails_anyway { Some(Changes::new()) } else { learn(Key::Missing) };
-            let exit = Exit { success: learn(Key::Present), failure };
-            walker.trace.list(target, path.span);
-            exit
-        }
+        [operator, path] if lists("-e -s -r", operator) => files::exists(walker, path),
+        [operator, path] if &**operator == "-f" => files::exists_unless(walker, path, Some(Kind::Folder)),
+        [operator, path] if &**operator == "-d" => files::exists_unless(walker, path, Some(Kind::File)),
         words if words.iter().all(Text::is_known) => {
             Exit::of(decide(&words.iter().map(|word| &**word).collect::<Vec<_>>()))
         }

@@ -2,11 +2,11 @@
 
 mod arithmetic;
 pub mod builtins;
-pub mod conditions;
+mod conditions;
 mod expansion;
 mod flow;
 mod loops;
-pub mod redirects;
+mod redirects;
 mod simple;
 mod unset;
 

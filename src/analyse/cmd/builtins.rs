@@ -5,9 +5,10 @@ use crate::analyse::state::Exit;
 use crate::analyse::walker::Walker;
 use crate::analyse::{bash, windows};
 use crate::model::effect::Action;
+use crate::model::hosts;
 use crate::model::text::Text;
 use crate::paths::{Follow, Kind};
-use crate::programs::{self, Call, Shell};
+use crate::programs::{self, Shell};
 use crate::shell::Span;
 use crate::support::names::lists;
 
@@ -43,14 +44,12 @@ pub fn run(walker: &mut Walker<'_>, line: &str, values: &Substitution, span: Spa
             run_words(walker, std::iter::once(name.into()).chain(words).collect(), span)
         }
         _ => {
-            let words = values.words(walker, line, span);
+            let mut words = values.words(walker, line, span);
             // `start` takes a first word in quotes for the title of a window.
-            let titled = name == "start" && rest.trim_start().starts_with('"');
-            run_words(
-                walker,
-                words.into_iter().enumerate().filter(|(at, _)| !(titled && *at == 1)).map(|(_, word)| word).collect(),
-                span,
-            )
+            if name == "start" && rest.trim_start().starts_with('"') && words.len() > 1 {
+                words.remove(1);
+            }
+            run_words(walker, words, span)
         }
     }
 }
@@ -66,17 +65,14 @@ fn run_words(walker: &mut Walker<'_>, mut words: Vec<Text>, span: Span) -> Exit 
     if lists(WITHOUT_EFFECT, &name) || name.starts_with(':') || (name.len() == 2 && name.ends_with(':')) {
         return Exit::SUCCESS;
     }
-    if crate::model::hosts::is_web_address(&name) {
+    if hosts::is_web_address(&name) {
         words.insert(0, "xdg-open".into());
     } else if programs::is_cmd_builtin(&name) {
         return run_file_command(walker, &name, words.split_off(1), span);
     } else if let Some(command) = words.first_mut() {
         *command = batch_file(walker, command).unwrap_or_else(|| command.clone());
     }
-    let mut argv = Vec::new();
-    for word in words {
-        argv.push(windows::argument(walker, word));
-    }
+    let argv = words.into_iter().map(|word| windows::argument(walker, word)).collect();
     windows::run_program(walker, argv, span)
 }
 
@@ -91,11 +87,10 @@ fn batch_file(walker: &mut Walker<'_>, name: &Text) -> Option<Text> {
 /// Runs `del`, `copy` or another of the builtins that work on files.
 pub fn run_file_command(walker: &mut Walker<'_>, name: &str, words: Vec<Text>, span: Span) -> Exit {
     let argv = std::iter::once(name.to_owned()).chain(words.iter().map(|word| word.known.clone()));
-    let run = walker.trace.record(Action::Run(argv.collect()), span);
-    let outer = walker.trace.running.replace(run);
-    let (words, cwd) = (words.into_iter().map(|word| windows::argument(walker, word)).collect(), walker.cwd());
-    programs::run_cmd_builtin(&mut Call::new(walker, name.to_owned(), cwd, span), words);
-    walker.trace.running = outer;
+    walker.running(argv.collect(), span, |walker| {
+        let words = words.into_iter().map(|word| windows::argument(walker, word)).collect();
+        programs::run_cmd_builtin(&mut walker.call(name, span), words);
+    });
     Exit::EITHER
 }
 

@@ -10,7 +10,7 @@ pub use builtins::run_file_command;
 use super::emptying::Stages;
 use super::state::Exit;
 use super::walker::Walker;
-use super::{scripts, windows};
+use super::{files, scripts, windows};
 use crate::model::text::Text;
 use crate::shell::cmd::{self, CmdCommand, CmdKind, CmdLine, CmdLink};
 use crate::shell::{OpenMode, Span};
@@ -91,7 +91,7 @@ fn perform(walker: &mut Walker<'_>, kind: &CmdKind, values: &Substitution, span:
             let tested = match words.as_slice() {
                 [test, path] if test.eq_ignore_ascii_case("exist") => {
                     let path = windows::path(walker, path);
-                    crate::analyse::bash::conditions::test(walker, &["-e".into(), path])
+                    files::exists(walker, &path)
                 }
                 [one, test, other] if &**test == "equ" && one.is_known() && other.is_known() => {
                     Exit::of((!one.eq_ignore_ascii_case(other)).then_some(false))

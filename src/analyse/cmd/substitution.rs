@@ -12,6 +12,11 @@ use crate::programs::Shell;
 use crate::shell::{Span, cmd};
 use crate::support::budget::Cost;
 
+/// The letters of `%~dpnx0`, each of which may be given once.
+const MODIFIERS: &str = "fdpnxsatz";
+/// `for /f "tokens=1,2"` gives the letters after its own too. Scripts seldom take more than this many.
+const MAX_TOKENS: u32 = 4;
+
 #[derive(Clone)]
 pub struct Substitution {
     /// As they are before the line runs: in `set a=b && echo %a%` the old value is printed.
@@ -66,7 +71,7 @@ impl Substitution {
             text.known.push_str(before);
             let (sign, after) = from_sign.split_at_checked(1).unwrap_or_default();
             let (value, left) = self.reference(walker, sign, after, span).unwrap_or_else(|| (sign.into(), after));
-            if !walker.pay(Cost::CopiedByte, 32 + value.len()) {
+            if !walker.pay_for_step(value.len()) {
                 return Text::default();
             }
             text.wildcard = value.wildcard;
@@ -94,9 +99,9 @@ impl Substitution {
             return Some((if name == reference { value } else { value.scrambled() }, left));
         }
         let after = after.strip_prefix('%').unwrap_or(after);
-        let letters = after
-            .strip_prefix('~')
-            .map_or(0, |letters| 1 + letters.chars().take_while(|next| "fdpnxsatz".contains(*next)).take(9).count());
+        let is_modifier = |next: &char| MODIFIERS.contains(*next);
+        let with_tilde = |letters: &str| 1 + letters.chars().take_while(is_modifier).take(MODIFIERS.len()).count();
+        let letters = after.strip_prefix('~').map_or(0, with_tilde);
         // The last letter that could be a modifier may be the variable itself.
         (0..=letters).rev().filter(|_| sign == "%").find_map(|length| {
             let (modifiers, rest) = after.split_at_checked(length)?;
@@ -109,8 +114,8 @@ impl Substitution {
     fn parameter(&self, walker: &mut Walker<'_>, letter: char) -> Option<Text> {
         let script = walker.assigned("0").filter(|path| path.contains('/'));
         let of_loop = || self.loops.iter().rfind(|(variable, _)| *variable == letter);
-        // `tokens=1,2` gives the next letters too.
-        let follows = |variable: char| u32::from(letter).checked_sub(variable.into()).is_some_and(|after| after < 4);
+        let follows =
+            |variable: char| u32::from(letter).checked_sub(variable.into()).is_some_and(|after| after < MAX_TOKENS);
         match (letter, letter.to_digit(10)) {
             _ if let Some((_, item)) = of_loop() => Some(item.clone()),
             ('*', _) => script.map(|_| Text::join(&variables::positional(walker), " ")),

@@ -1,6 +1,6 @@
 //! Arguments to parameters, for cmdlets and functions alike.
 
-use super::value::PsValue;
+use crate::analyse::state::PsValue;
 use crate::model::text::Text;
 use crate::shell::Span;
 

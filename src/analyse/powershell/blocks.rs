@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use super::binding::{self, Bound, Given};
 use super::statements::{self, Yield};
-use super::value::{PsClass, PsClosure, PsValue};
-use super::{expressions, variables};
-use crate::analyse::state::{Changes, Exit, Jump};
+use super::{expressions, sequences, variables};
+use crate::analyse::state::{Changes, Exit, Jump, PsClass, PsClosure, PsValue};
 use crate::analyse::walker::Walker;
 use crate::analyse::{scripts, windows};
 use crate::model::text::Text;
@@ -16,6 +15,8 @@ use crate::support::budget::Cost;
 
 /// A block may be followed into itself this often.
 const MAX_RECURSION: usize = 2;
+/// Binding looks at a parameter for its exact name, its start, its position and its value.
+const COMPARISONS_PER_NAME: usize = 4;
 
 pub fn close_over(walker: &Walker<'_>, block: &Rc<PsBlock>) -> PsValue {
     let trace = &walker.trace;
@@ -49,7 +50,7 @@ pub fn run(
     let piped_into = block.parameters.iter().find(|parameter| parameter.takes_pipeline);
     match input {
         Some(items) if piped_into.is_some() || !block.process.is_empty() => {
-            statements::for_each(walker, items, |walker, item| {
+            sequences::for_each(walker, items, |walker, item| {
                 piped_into.iter().for_each(|parameter| variables::store(walker, &parameter.name, item.clone()));
                 variables::with(walker, "_", item, |walker| part(walker, &block.process));
             });
@@ -61,7 +62,7 @@ pub fn run(
 }
 
 fn bind(walker: &mut Walker<'_>, block: &PsBlock, arguments: Vec<Given>, span: Span) {
-    if !walker.pay(Cost::Comparison, 4 * block.parameters.len() * (1 + arguments.len())) {
+    if !walker.pay(Cost::Comparison, COMPARISONS_PER_NAME * block.parameters.len() * (1 + arguments.len())) {
         return;
     }
     let declared: Vec<_> = block.parameters.iter().map(|parameter| (&*parameter.name, parameter.is_switch)).collect();

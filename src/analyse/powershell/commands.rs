@@ -2,21 +2,19 @@
 
 use super::binding::Given;
 use super::statements::Yield;
-use super::value::PsValue;
-use super::{blocks, cmdlets, expressions, variables};
+use super::{HOST_STREAM, blocks, cmdlets, expressions, variables};
 use crate::analyse::emptying::Stages;
-use crate::analyse::state::Exit;
+use crate::analyse::state::{Exit, PsValue};
 use crate::analyse::walker::Walker;
 use crate::analyse::{processes, windows};
 use crate::model::text::Text;
 use crate::paths::{self, Follow, Kind};
-use crate::programs::{self, Shell};
+use crate::programs;
 use crate::shell::powershell::*;
 use crate::shell::{self, OpenMode, Span};
-use crate::support::budget::Cost;
 
 /// What `*>` redirects besides the output: errors, and what `Write-Host` writes.
-const OTHER_STREAMS: [u32; 2] = [2, cmdlets::HOST_STREAM];
+const OTHER_STREAMS: [u32; 2] = [2, HOST_STREAM];
 
 /// A command with its arguments evaluated.
 pub struct PsCommand {
@@ -33,7 +31,7 @@ pub fn pipeline(walker: &mut Walker<'_>, stages: &[PsStage], out: &mut Yield) ->
         starts.begin_next(&walker.trace);
         walker.settle(exit);
         let input = output.as_ref().map(PsValue::items);
-        if !walker.pay(Cost::CopiedByte, 32 + output.as_ref().map_or(0, PsValue::weight)) {
+        if !walker.pay_for_step(output.as_ref().map_or(0, PsValue::weight)) {
             return Exit::EITHER;
         }
         let (value, ended) = stage(walker, next, input);
@@ -159,8 +157,8 @@ fn invoke(
 /// The full path of the script that a command names, unless that only stands for a program, as npm's shims do.
 fn script_file(walker: &mut Walker<'_>, name: &Text) -> Option<Text> {
     paths::extension(name).filter(|extension| extension.eq_ignore_ascii_case("ps1"))?;
-    let (path, cwd) = (windows::path(walker, name), walker.cwd());
-    let file = walker.locate(&cwd, &path, Follow::All).location;
+    let path = windows::path(walker, name);
+    let file = walker.find(&path, Follow::All).location;
     let is_there = file.kind == Kind::File || walker.trace.written(&file.real).is_some();
     (is_there && !file.real.contains("/node_modules/")).then(|| name.with(file.written))
 }

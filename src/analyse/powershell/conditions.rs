@@ -1,7 +1,7 @@
 //! The condition of a `Where-Object`, applied to what stands for many objects: a listing, lines or the environment.
 
-use super::value::{PsClass, PsValue};
 use super::{expressions, variables};
+use crate::analyse::state::{PsClass, PsValue};
 use crate::analyse::walker::Walker;
 use crate::analyse::windows;
 use crate::model::text::{Layout, Text};

@@ -2,20 +2,18 @@
 
 use std::rc::Rc;
 
-use super::value::{PsClass, PsValue};
 use super::{blocks, dotnet, members, operators, statements, variables};
-use crate::analyse::state::Exit;
+use crate::analyse::state::{Exit, PsClass, PsValue};
 use crate::analyse::walker::Walker;
 use crate::model::text::Text;
 use crate::paths::HOLE;
 use crate::shell::Span;
 use crate::shell::powershell::PsExpr;
-use crate::support::budget::Cost;
 
 pub fn evaluate(walker: &mut Walker<'_>, expression: &PsExpr, span: Span) -> PsValue {
     match expression {
         PsExpr::Literal(text) | PsExpr::Bare(text) => {
-            walker.pay(Cost::CopiedByte, 16 + text.len());
+            walker.pay_for_step(text.len());
             let flow = if text.contains(HOLE) { walker.holes.clone() } else { Default::default() };
             Text { flow, span, ..text.as_str().into() }.into()
         }

@@ -1,9 +1,9 @@
 //! Members, indexes and methods of objects, and assigning to them.
 
-use super::cmdlets::{self, objects};
+use super::binding::Given;
 use super::conditions::PsComparison;
-use super::value::{PsClass, PsValue};
-use super::{blocks, dotnet, expressions, operators, variables};
+use super::{blocks, dotnet, expressions, items, operators, sequences, strings, variables};
+use crate::analyse::state::{PsClass, PsValue};
 use crate::analyse::walker::Walker;
 use crate::model::effect::{Exposure, Extent, Target};
 use crate::model::text::{Deferred, Text};
@@ -24,7 +24,7 @@ const KEEPING: [&str; 9] = ["add", "append", "insert", "push", "enqueue", "set",
 pub fn follow(walker: &mut Walker<'_>, base: &PsExpr, steps: &[PsStep], span: Span) -> PsValue {
     let mut value = expressions::evaluate(walker, base, span);
     for step in steps {
-        if !walker.pay(Cost::CopiedByte, 32 + value.weight()) {
+        if !walker.pay_for_step(value.weight()) {
             return PsValue::null();
         }
         let (PsStep::Member(key) | PsStep::Call(key, _) | PsStep::Index(key)) = step;
@@ -155,7 +155,7 @@ fn file_member(path: &Text, name: &str) -> PsValue {
 }
 
 /// A listing whose paths are printed without their folder.
-pub fn by_name(target: &Target) -> Target {
+fn by_name(target: &Target) -> Target {
     let Extent::Selected { selection, trees } = &target.extent else { return target.clone() };
     let selection = Selection { typed: String::new(), ..(**selection).clone() }.into();
     Target { extent: Extent::Selected { selection, trees: *trees }, ..target.clone() }
@@ -165,14 +165,14 @@ pub fn method(walker: &mut Walker<'_>, value: &PsValue, name: &str, arguments: &
     let first = arguments.first().cloned().unwrap_or_else(PsValue::null);
     match (value, name) {
         (PsValue::Object(PsClass::Type, type_name), _) => dotnet::call(walker, type_name, name, arguments, span),
-        (_, "foreach") => objects::each(walker, value.items(), &first, span),
-        (_, "where") => objects::filter(walker, value.items(), &first, span),
+        (_, "foreach") => sequences::each(walker, value.items(), &first, span),
+        (_, "where") => sequences::filter(walker, value.items(), &first, span),
         _ if lists(MEASURES, name) => PsValue::unknown(),
         _ if lists(TESTS, name) => PsValue::truth(None),
         (_, "toarray" | "clone" | "getnewclosure" | "getnetworkcredential") => value.clone(),
         (_, "close" | "dispose" | "flush" | "clear" | "waitforexit") => PsValue::null(),
         (_, "split") => {
-            operators::split(walker, value, Some(&first.string()).filter(|text| text.len() == 1).map(|text| &**text))
+            strings::split(walker, value, Some(&first.string()).filter(|text| text.len() == 1).map(|text| &**text))
         }
         (PsValue::List(items), _) if items.is_empty() => {
             single_method(walker, &PsValue::unknown(), name, arguments, span)
@@ -183,12 +183,12 @@ pub fn method(walker: &mut Walker<'_>, value: &PsValue, name: &str, arguments: &
 
 fn single_method(walker: &mut Walker<'_>, value: &PsValue, name: &str, arguments: &[PsValue], span: Span) -> PsValue {
     let given = PsValue::List(arguments.into());
-    if !walker.pay(Cost::CopiedByte, 32 + given.weight()) {
+    if !walker.pay_for_step(given.weight()) {
         return PsValue::null();
     }
     match value {
         _ if value.is_code() && name.starts_with("invoke") => {
-            let arguments = arguments.iter().cloned().map(super::binding::Given::of).collect();
+            let arguments = arguments.iter().cloned().map(Given::of).collect();
             return blocks::call(walker, value, arguments, None, span).unwrap_or_else(PsValue::null);
         }
         PsValue::Table(entries) if name == "getenumerator" => {
@@ -202,7 +202,7 @@ fn single_method(walker: &mut Walker<'_>, value: &PsValue, name: &str, arguments
         }
         PsValue::Object(PsClass::Variables, _) if name == "getenumerator" => return value.clone(),
         PsValue::Object(PsClass::Writer, path) => {
-            cmdlets::save(walker, &Text { span, ..path.clone() }, given.printed(), true);
+            items::save(walker, &Text { span, ..path.clone() }, given.printed(), true);
             return PsValue::null();
         }
         PsValue::Object(PsClass::Socket, _) => {
@@ -214,44 +214,10 @@ fn single_method(walker: &mut Walker<'_>, value: &PsValue, name: &str, arguments
         _ => {}
     }
     let followed = dotnet::method(walker, value, name, arguments, span);
-    followed.or_else(|| string_method(value, name, arguments)).unwrap_or_else(|| {
+    followed.or_else(|| strings::method(value, name, arguments)).unwrap_or_else(|| {
         let outputs = blocks::run_any_in(walker, &given, span);
         PsValue::List([value.clone(), given, outputs].into()).scrambled()
     })
-}
-
-fn string_method(value: &PsValue, name: &str, arguments: &[PsValue]) -> Option<PsValue> {
-    let (PsValue::Text(text) | PsValue::Object(PsClass::File | PsClass::Lines, text)) = value else { return None };
-    let strings: Vec<_> = arguments.iter().map(PsValue::string).collect();
-    let is_trimmed = |next: char| {
-        if strings.is_empty() {
-            next.is_whitespace()
-        } else {
-            strings.iter().any(|set| set.contains(next) && set.is_known())
-        }
-    };
-    let known = match (name, strings.as_slice()) {
-        ("tostring", []) => text.known.clone(),
-        ("trim", _) => text.trim_matches(is_trimmed).to_owned(),
-        ("trimend", _) => text.trim_end_matches(is_trimmed).to_owned(),
-        ("trimstart", _) => text.trim_start_matches(is_trimmed).to_owned(),
-        _ if !text.is_known() => return None,
-        ("tolower" | "tolowerinvariant", []) => text.to_lowercase(),
-        ("toupper" | "toupperinvariant", []) => text.to_uppercase(),
-        ("replace", [from, to])
-            if from.is_known() && !from.is_empty() && to.flow.sources.is_empty() && text.len() * to.len() < 1 << 16 =>
-        {
-            text.replace(&**from, to)
-        }
-        ("substring", [from, rest @ ..]) => {
-            let length = rest.first().map_or(Some(usize::MAX), |length| length.parse().ok())?;
-            text.chars().skip(from.parse().ok()?).take(length).collect()
-        }
-        // A format, as in `[guid]::NewGuid().ToString('N')`, keeps a made-up name distinct.
-        ("tostring", _) => text.known.clone(),
-        _ => return None,
-    };
-    Some(text.with(known).into())
 }
 
 pub fn assign(walker: &mut Walker<'_>, target: &PsExpr, value: PsValue, span: Span) {

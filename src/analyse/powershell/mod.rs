@@ -10,20 +10,23 @@ mod commands;
 mod conditions;
 mod dotnet;
 mod expressions;
+mod items;
 mod members;
 mod operators;
+mod sequences;
 mod statements;
-mod value;
+mod strings;
 mod variables;
 
-pub use value::PsValue;
-
 use super::scripts;
-use super::state::Exit;
+use super::state::{Exit, PsValue};
 use super::variables::positional;
 use super::walker::Walker;
 use crate::shell::{self, Span};
 use crate::support::budget::Cost;
+
+/// The number of the stream that `Write-Host` writes to.
+const HOST_STREAM: u32 = 6;
 
 /// Runs a script with the walker's positional parameters, and prints what it yields.
 pub fn run(walker: &mut Walker<'_>, text: &str) -> Exit {

@@ -1,15 +1,12 @@
 //! Statements: lists, branches and loops.
 
-use super::cmdlets::listing;
 use super::conditions::Condition;
-use super::value::{PsClass, PsValue};
-use super::{blocks, commands, expressions, members, operators, variables};
-use crate::analyse::state::{Changes, Exit, Jump};
+use super::{blocks, commands, expressions, items, members, operators, sequences, variables};
+use crate::analyse::state::{Changes, Exit, Jump, PsClass, PsValue};
 use crate::analyse::walker::Walker;
 use crate::analyse::windows;
 use crate::shell::powershell::*;
 use crate::shell::{Connector, Span};
-use crate::support::budget::Cost;
 
 /// What statements have yielded so far.
 #[derive(Default)]
@@ -59,7 +56,7 @@ pub fn body(walker: &mut Walker<'_>, statements: &[PsStatement], out: &mut Yield
     let (mut exit, mut reached) = (Exit::SUCCESS, true);
     for next in statements {
         reached &= walker.settle(exit);
-        if walker.trace.disk.budget.is_spent() || (!reached && walker.is_established()) {
+        if walker.is_spent() || (!reached && walker.is_established()) {
             return Exit::NEVER;
         }
         exit = statement(walker, next, out);
@@ -106,7 +103,7 @@ fn perform(walker: &mut Walker<'_>, statement: &PsStatement, out: &mut Yield) ->
         PsStatementKind::ForEach { name, items, body } => {
             let items = value_of(walker, std::slice::from_ref(items)).items();
             return walker.landing(Jump::Break, |walker| {
-                for_each(walker, items, |walker, item| {
+                sequences::for_each(walker, items, |walker, item| {
                     variables::set(walker, name, item, span);
                     iteration(walker, body, out);
                 });
@@ -189,7 +186,7 @@ fn listed_and_passing(walker: &mut Walker<'_>, condition: &PsStatement) -> Optio
     let PsValue::Object(PsClass::File, listing) = variables::assigned(walker, "_")? else { return None };
     listing.stands_for()?;
     let test = Condition::of_statements(walker, std::slice::from_ref(condition)).test();
-    Some(PsValue::Object(PsClass::File, listing::narrow(walker, &listing, test)?))
+    Some(PsValue::Object(PsClass::File, items::narrow(walker, &listing, test)?))
 }
 
 fn iteration(walker: &mut Walker<'_>, statements: &PsBody, out: &mut Yield) {
@@ -201,33 +198,8 @@ fn iteration(walker: &mut Walker<'_>, statements: &PsBody, out: &mut Yield) {
 fn repeat(walker: &mut Walker<'_>, mut pass: impl FnMut(&mut Walker<'_>)) {
     let mark = walker.scope.mark();
     pass(walker);
-    if walker.scope.differs_since(mark) && !walker.trace.disk.budget.is_spent() {
+    if walker.scope.differs_since(mark) && !walker.is_spent() {
         pass(walker);
-    }
-}
-
-/// Walks `pass` for each item. One that stands for many, such as a file's lines, is walked once for them all.
-pub fn for_each(walker: &mut Walker<'_>, items: Vec<PsValue>, mut pass: impl FnMut(&mut Walker<'_>, PsValue)) {
-    if items.is_empty() {
-        // What seems never to run is judged all the same.
-        walker.branch(None, |walker| {
-            pass(walker, PsValue::null());
-            Exit::EITHER
-        });
-    }
-    for item in items {
-        if !walker.pay(Cost::Command, 1) {
-            return;
-        }
-        match item {
-            PsValue::Object(PsClass::Lines, _) => {
-                let lines = item.line();
-                for line in lines.lines().take_while(|_| !walker.trace.disk.budget.is_spent()).collect::<Vec<_>>() {
-                    pass(walker, lines.with(line).into());
-                }
-            }
-            item => pass(walker, item),
-        }
     }
 }
 

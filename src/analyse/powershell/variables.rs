@@ -1,8 +1,7 @@
 //! Variables, functions and aliases, which the walker's scope holds by name.
 
-use super::cmdlets;
-use super::value::{PsClass, PsValue};
-use crate::analyse::state::{Binding, Key};
+use super::items;
+use crate::analyse::state::{Binding, Key, PsClass, PsValue};
 use crate::analyse::walker::Walker;
 use crate::analyse::windows;
 use crate::model::text::Text;
@@ -86,7 +85,7 @@ fn automatic(walker: &mut Walker<'_>, name: &str, span: Span) -> PsValue {
 pub fn set(walker: &mut Walker<'_>, name: &str, value: PsValue, span: Span) {
     match split(name) {
         ("env", name) => windows::set_variable(walker, name, value.string()),
-        (drive, _) if drive.len() == 1 => cmdlets::save(walker, &Text { span, ..name.into() }, value.printed(), false),
+        (drive, _) if drive.len() == 1 => items::save(walker, &Text { span, ..name.into() }, value.printed(), false),
         ("function" | "alias", _) => store(walker, name, value),
         (_, name) if lists(READ_ONLY, name) => {}
         ("script" | "global", name) => {

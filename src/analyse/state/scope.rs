@@ -5,8 +5,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::objects::PsValue;
 use super::options::ShellOption;
-use crate::analyse::powershell::PsValue;
 use crate::model::effect::EffectId;
 use crate::model::text::Text;
 use crate::paths::Location;

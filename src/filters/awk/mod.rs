@@ -6,13 +6,14 @@ mod value;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::lines;
 use super::matcher::LineRegex;
+use super::{lines, pay_for_step};
 use crate::paths::Syntax;
 use crate::support::budget::Budget;
 use syntax::{Sections, Statement, Term};
 use value::AwkValue;
 
+/// `$1000000 = 1` would make that many fields.
 const MAX_FIELDS: usize = 1024;
 
 #[derive(Debug)]
@@ -178,8 +179,10 @@ impl AwkState<'_> {
             Term::Binary(operator, terms) => self.binary(operator, terms)?,
             Term::Assign(operator, terms) => {
                 let [target, source] = &**terms;
-                let value = operator.map_or(Some(None), |operator| self.binary(operator, terms).map(Some))?;
-                let value = value.or_else(|| self.evaluate(source))?;
+                let value = match operator {
+                    Some(operator) => self.binary(operator, terms)?,
+                    None => self.evaluate(source)?,
+                };
                 self.assign(target, value.clone()).map(|()| value)?
             }
             Term::Increment(target) => {
@@ -188,7 +191,7 @@ impl AwkState<'_> {
             }
         };
         let size = if let AwkValue::String(text) | AwkValue::Input(text) = &value { text.len() } else { 0 };
-        self.budget.spend(1 + size / 32).then_some(value)
+        pay_for_step(self.budget, size).map(|()| value)
     }
 
     fn binary(&mut self, operator: &str, [left, right]: &[Term; 2]) -> Option<AwkValue> {

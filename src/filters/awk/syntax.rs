@@ -1,9 +1,11 @@
 //! awk programs as trees. Functions, `getline` and redirections are left out, and so are `while` and `do`.
 
 use crate::filters::matcher::LineRegex;
+use crate::filters::split_unescaped;
 use crate::paths::Syntax;
 use crate::shell;
 use crate::support::budget::Budget;
+use crate::support::names::lists;
 
 /// Bounds the depth of the tree, and so of the stack.
 const MAX_DEPTH: usize = 96;
@@ -14,6 +16,9 @@ const LEVELS: [&[&str]; 7] =
 
 const FUNCTIONS: [&str; 10] =
     ["length", "substr", "index", "split", "sub", "gsub", "match", "sprintf", "tolower", "toupper"];
+
+/// A program that has one of these words is not followed.
+const UNFOLLOWED: &str = "getline ENVIRON ARGV RS FPAT FIELDWIDTHS IGNORECASE function delete while do";
 
 #[derive(Debug)]
 pub enum Term {
@@ -113,21 +118,7 @@ impl<'a> AwkParser<'a> {
 
     fn name(&mut self) -> Option<String> {
         let word = self.peek_word();
-        let is_unfollowed = [
-            "getline",
-            "ENVIRON",
-            "ARGV",
-            "RS",
-            "FPAT",
-            "FIELDWIDTHS",
-            "IGNORECASE",
-            "function",
-            "delete",
-            "while",
-            "do",
-        ]
-        .contains(&word);
-        (shell::is_name(word) && !is_unfollowed && self.eat(word)).then(|| word.to_owned())
+        (shell::is_name(word) && !lists(UNFOLLOWED, word) && self.eat(word)).then(|| word.to_owned())
     }
 
     fn has_statement(&mut self) -> bool {
@@ -304,14 +295,8 @@ impl<'a> AwkParser<'a> {
     }
 
     fn quoted(&mut self, quote: char) -> Option<&'a str> {
-        let mut escaped = false;
-        let end = self.rest.find(|next| {
-            let closes = next == quote && !escaped;
-            escaped = next == '\\' && !escaped;
-            closes
-        })?;
-        let raw = self.rest.get(..end)?;
-        self.rest = self.rest.get(end + 1..)?;
+        let (raw, rest) = split_unescaped(self.rest, quote)?;
+        self.rest = rest;
         Some(raw)
     }
 }

@@ -1,13 +1,9 @@
 //! awk's values, and what is done with them that needs no state.
 
-use std::cmp::Ordering;
-
-use crate::filters::VEIL;
+use crate::filters::{SHORTEST_WORD, VEIL};
 
 /// The widest that `printf` pads.
 const MAX_WIDTH: usize = 256;
-/// A comparison with fewer characters than this is a guess at them.
-const SHORTEST_WORD: usize = 4;
 
 #[derive(Clone, Debug)]
 pub enum AwkValue {
@@ -74,8 +70,8 @@ impl AwkValue {
             "==" => order.is_eq().into(),
             "!=" => order.is_ne().into(),
             _ if is_veiled => return None,
-            "<" => (order == Ordering::Less).into(),
-            ">" => (order == Ordering::Greater).into(),
+            "<" => order.is_lt().into(),
+            ">" => order.is_gt().into(),
             "<=" => order.is_le().into(),
             ">=" => order.is_ge().into(),
             "+" => Self::Number(self.number() + other.number()),

@@ -42,8 +42,7 @@ pub fn modified(walker: &mut Walker<'_>, path: Text, letters: &str) -> Text {
             'l' => path.to_lowercase(),
             'u' => path.to_uppercase(),
             'a' | 'A' | 'P' => {
-                let cwd = walker.cwd();
-                let location = walker.locate(&cwd, &path, Follow::All).location;
+                let location = walker.find(&path, Follow::All).location;
                 if letter == 'a' { location.written } else { location.real }
             }
             'c' | 'q' | 'Q' => return path,

@@ -2,14 +2,12 @@
 
 use super::listing::{self, Items, item_values};
 use super::{Cmdlet, Invocation, cmdlet};
-use crate::analyse::powershell::value::{PsClass, PsValue};
-use crate::analyse::powershell::{blocks, variables};
-use crate::analyse::walker::Walker;
+use crate::analyse::powershell::{blocks, items, variables};
+use crate::analyse::state::{PsClass, PsValue};
 use crate::analyse::windows;
 use crate::model::effect::Change;
 use crate::model::text::{Text, Wildcard};
 use crate::paths::{self, Kind, Selection, Test};
-use crate::programs::Call;
 
 const CONTENT_SWITCHES: &str = "force passthru nonewline asbytestream";
 const OUT_VALUES: &str = "path|filepath literalpath|pspath|lp encoding width inputobject variable delimiter depth";
@@ -92,12 +90,6 @@ pub const CMDLETS: &[Cmdlet] = &[
 
 const ARCHIVE_VALUES: &str = "path literalpath|pspath destinationpath compressionlevel";
 
-/// Writes a file whose path is as the script spells it.
-pub fn save(walker: &mut Walker<'_>, path: &Text, content: Text, appends: bool) {
-    let (path, cwd) = (windows::path(walker, path), walker.cwd());
-    Call::new(walker, String::new(), cwd, path.span).save(&path, content, appends);
-}
-
 fn get_content(invocation: &mut Invocation<'_, '_>) -> PsValue {
     let items = Items::of(invocation, true);
     let mut operands = items.matches(invocation);
@@ -134,6 +126,7 @@ fn select_string(invocation: &mut Invocation<'_, '_>) -> PsValue {
     command.extend((!invocation.is_on("casesensitive")).then_some(" -i"));
     command.extend(invocation.has("notmatch").then_some(" -v"));
     command.extend(invocation.is_on("quiet").then_some(" -q"));
+    // However many lines are asked for, some of the neighbours are shown.
     command.extend(invocation.get("context").map(|_| " -C 9"));
     let mut words: Vec<_> =
         invocation.texts("pattern").into_iter().flat_map(|pattern| ["-e".into(), pattern]).collect();
@@ -156,7 +149,7 @@ fn set_content(invocation: &mut Invocation<'_, '_>) -> PsValue {
     let items = Items::of(invocation, has_value);
     let value = PsValue::list(invocation.objects("value"));
     for path in items.matches(invocation) {
-        save(invocation.walker, &path, value.printed(), invocation.name == "Add-Content");
+        items::save(invocation.walker, &path, value.printed(), invocation.name == "Add-Content");
     }
     items.elsewhere.into_iter().for_each(|item| item.write(invocation, Some(value.clone())));
     if invocation.has("passthru") { value } else { PsValue::null() }
@@ -173,7 +166,7 @@ fn clear_content(invocation: &mut Invocation<'_, '_>) -> PsValue {
 fn out_file(invocation: &mut Invocation<'_, '_>) -> PsValue {
     let value = PsValue::list(invocation.objects("inputobject"));
     for (path, _) in Items::of(invocation, false).paths {
-        save(invocation.walker, &path, value.printed(), invocation.is_on("append"));
+        items::save(invocation.walker, &path, value.printed(), invocation.is_on("append"));
     }
     if let Some(name) = invocation.text("variable") {
         variables::set(invocation.walker, &name.to_lowercase(), value.clone(), invocation.span);
@@ -191,7 +184,7 @@ fn filtered_trees(invocation: &mut Invocation<'_, '_>, items: &Items, also: Opti
         let tops = folder
             .map_or_else(|| windows::matches(invocation.walker, path), |folder| vec![path.with(format!("{folder}."))]);
         let selection = Selection { min_depth: usize::from(folder.is_some()), ..selection.clone() };
-        trees.extend(tops.iter().map(|top| listing::select(invocation.walker, top, &selection)));
+        trees.extend(tops.iter().map(|top| items::select(invocation.walker, top, &selection)));
     }
     trees
 }
@@ -294,17 +287,17 @@ fn new_item(invocation: &mut Invocation<'_, '_>) -> PsValue {
             _ if !invocation.has("force") && value.items().is_empty() => {
                 _ = invocation.act_as("touch --", vec![path.clone()], None)
             }
-            _ => save(invocation.walker, path, value.printed(), false),
+            _ => items::save(invocation.walker, path, value.printed(), false),
         }
     }
-    PsValue::list(paths.iter().map(|path| listing::file(invocation.walker, path)).collect())
+    PsValue::list(paths.iter().map(|path| items::file(invocation.walker, path)).collect())
 }
 
 fn set_property(invocation: &mut Invocation<'_, '_>) -> PsValue {
     let has_path = invocation.get("path").is_some() || invocation.get("literalpath").is_some();
     let items = Items::of(invocation, !has_path);
-    let (paths, cwd) = (items.matches(invocation), invocation.walker.cwd());
-    let mut call = Call::new(invocation.walker, String::new(), cwd, invocation.span);
+    let paths = items.matches(invocation);
+    let mut call = invocation.walker.call("", invocation.span);
     paths.iter().for_each(|path| call.write(path, Change::Permissions, Kind::File));
     items.elsewhere.into_iter().for_each(|item| item.write(invocation, Some(PsValue::null())));
     PsValue::null()

@@ -2,14 +2,13 @@
 
 use super::providers::DriveItem;
 use super::{Cmdlet, Invocation, cmdlet};
-use crate::analyse::powershell::value::{PsClass, PsValue};
-use crate::analyse::powershell::{members, operators, variables};
+use crate::analyse::powershell::{items, members, variables};
+use crate::analyse::state::PsValue;
 use crate::analyse::walker::Walker;
-use crate::analyse::{bash, windows};
-use crate::model::text::{Deferred, Text};
-use crate::paths::{self, Filter, Follow, Kind, Pattern, Selection, Test};
+use crate::analyse::{bash, files, windows};
+use crate::model::text::Text;
+use crate::paths::{self, Filter, Follow, Kind, Selection, Test};
 use crate::programs::Shell;
-use crate::shell::Span;
 
 /// The parameters of each cmdlet that takes items by their path.
 macro_rules! item_values {
@@ -98,7 +97,7 @@ impl Items {
         if test.is_empty() {
             found
         } else {
-            found.iter().filter_map(|path| narrow(invocation.walker, path, Test::All(test.clone()))).collect()
+            found.iter().filter_map(|path| items::narrow(invocation.walker, path, Test::All(test.clone()))).collect()
         }
     }
 }
@@ -112,60 +111,13 @@ pub fn is_stray(walker: &mut Walker<'_>, path: &Text) -> bool {
         && walker.locate(&cwd, path, Follow::NotLast).location.kind == Kind::Missing
 }
 
-/// A test for names that fit one of the wildcards, if there are any.
-pub fn named(wildcards: &[Text]) -> Option<Test> {
-    let test = |wildcard: &Text| Test::Name(Pattern::ignoring_case(if &**wildcard == "*.*" { "*" } else { wildcard }));
-    (!wildcards.is_empty()).then(|| Test::Any(wildcards.iter().map(test).collect()))
-}
-
 pub fn name_tests(invocation: &Invocation<'_, '_>) -> Vec<Test> {
     let known: Vec<_> = invocation.texts("exclude").into_iter().filter(Text::is_known).collect();
-    let excluded = named(&known).map(|test| Test::Not(Box::new(test)));
-    [named(&invocation.texts("filter")), named(&invocation.texts("include")), excluded].into_iter().flatten().collect()
-}
-
-/// What is left of a path or a listing after a test; `None` if nothing is.
-pub fn narrow(walker: &mut Walker<'_>, path: &Text, test: Test) -> Option<Text> {
-    let test = Test::taking([test]);
-    if let Some(Deferred::Paths(listed)) = path.stands_for() {
-        let narrowed = listed.iter().map(|target| target.narrowed(test.clone())).collect();
-        return Some(Text { span: path.span, ..Text::deferred(Deferred::Paths(narrowed)) });
-    }
-    let cwd = walker.cwd();
-    let (location, trace) = (walker.locate(&cwd, path, Follow::All).location, &walker.trace);
-    let selection = Selection { typed: location.written.clone(), tests: vec![test], ..Selection::default() };
-    // What is not there to be looked at may be of either kind.
-    let kinds = if location.exists() { [location.kind; 2] } else { [Kind::File, Kind::Folder] };
-    let takes = |kind| selection.takes(&location, "", kind, trace.workspace.ignores(&trace.disk));
-    (!path.is_known() || kinds.into_iter().any(takes)).then(|| path.clone())
-}
-
-/// A listing of what `selection` takes under a folder.
-pub fn select(walker: &mut Walker<'_>, folder: &Text, selection: &Selection) -> Text {
-    let (cwd, mut listed) = (walker.cwd(), Vec::new());
-    let folders = operators::spelled_out(walker, &folder.clone().into())
-        .map_or_else(|| vec![folder.clone()], |each| each.texts());
-    for target in folders.iter().flat_map(|folder| walker.targets(&cwd, folder, Follow::All)).collect::<Vec<_>>() {
-        let typed = target.location.written.clone();
-        // Of a long listing's folders, no more is followed than that what they hold is somewhere below them.
-        let target = if target.is_recursive() {
-            target.with_trees()
-        } else {
-            target.selecting(Selection { typed, ..selection.clone() })
-        };
-        walker.trace.list(target.clone(), folder.span);
-        listed.push(target);
-    }
-    Text { span: folder.span, ..Text::deferred(Deferred::Paths(listed)) }
-}
-
-/// The object for a path, which keeps its meaning when the folder changes.
-pub fn file(walker: &mut Walker<'_>, path: &Text) -> PsValue {
-    if path.stands_for().is_some() {
-        return PsValue::Object(PsClass::File, path.clone());
-    }
-    let (path, cwd) = (windows::path(walker, path), walker.cwd());
-    PsValue::Object(PsClass::File, path.with(walker.trace.disk.platform.fold(&cwd.written, &path)))
+    let excluded = items::named(&known).map(|test| Test::Not(Box::new(test)));
+    [items::named(&invocation.texts("filter")), items::named(&invocation.texts("include")), excluded]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn get_child_item(invocation: &mut Invocation<'_, '_>) -> PsValue {
@@ -192,7 +144,7 @@ fn get_child_item(invocation: &mut Invocation<'_, '_>) -> PsValue {
     for (path, is_pattern) in &items.paths {
         found.extend(children(invocation.walker, path, *is_pattern, &selection, &tests));
     }
-    let mut output: Vec<_> = found.iter().map(|path| file(invocation.walker, path)).collect();
+    let mut output: Vec<_> = found.iter().map(|path| items::file(invocation.walker, path)).collect();
     output.extend(items.elsewhere.into_iter().map(|item| item.read(invocation)));
     let output = PsValue::list(output);
     if invocation.is_on("name") { members::member(invocation.walker, &output, "name") } else { output }
@@ -205,26 +157,26 @@ fn children(
     selection: &Selection,
     tests: &[Test],
 ) -> Vec<Text> {
-    let cwd = walker.cwd();
     let name = paths::file_name(path);
-    let kind = walker.locate(&cwd, path, Follow::All).location.kind;
+    let kind = walker.find(path, Follow::All).location.kind;
     let is_wildcard = is_pattern && name.contains(['*', '?']);
     let under = |walker: &mut Walker<'_>, folder: &Text, more: Option<Test>| {
         let selection = Selection { tests: vec![Test::taking(tests.iter().cloned().chain(more))], ..selection.clone() };
         let folders = if is_pattern { windows::matches(walker, folder) } else { vec![folder.clone()] };
-        folders.iter().map(|folder| select(walker, folder, &selection)).collect()
+        folders.iter().map(|folder| items::select(walker, folder, &selection)).collect()
     };
     // With -Recurse, a last name that is no folder is looked for at every depth.
     if is_wildcard || (selection.max_depth > 1 && kind == Kind::File) {
         let folder = path.strip_suffix(name).filter(|folder| !folder.is_empty()).unwrap_or(".");
         if selection.max_depth > 1 {
-            return under(walker, &path.with(folder), named(&[path.with(name)]));
+            return under(walker, &path.with(folder), items::named(&[path.with(name)]));
         }
     } else if kind != Kind::File {
         return under(walker, path, None);
     }
     let matches = windows::matches(walker, path);
-    let kept: Vec<_> = matches.iter().filter_map(|path| narrow(walker, path, Test::All(tests.to_vec()))).collect();
+    let kept: Vec<_> =
+        matches.iter().filter_map(|path| items::narrow(walker, path, Test::All(tests.to_vec()))).collect();
     list(walker, &kept);
     kept
 }
@@ -242,25 +194,15 @@ fn get_item(invocation: &mut Invocation<'_, '_>) -> PsValue {
     let items = Items::of(invocation, true);
     let paths = items.matches(invocation);
     list(invocation.walker, &paths);
-    let files: Vec<_> = paths.iter().map(|path| file(invocation.walker, path)).collect();
+    let files: Vec<_> = paths.iter().map(|path| items::file(invocation.walker, path)).collect();
     PsValue::list(files.into_iter().chain(items.elsewhere.into_iter().map(|item| item.read(invocation))).collect())
 }
 
 fn test_path(invocation: &mut Invocation<'_, '_>) -> PsValue {
     match Items::of(invocation, true).paths.as_slice() {
-        [(path, _)] => PsValue::Truth(
-            crate::analyse::bash::conditions::test(invocation.walker, &["-e".into(), path.clone()]).into(),
-        ),
+        [(path, _)] => PsValue::Truth(files::exists(invocation.walker, path).into()),
         _ => PsValue::truth(None),
     }
-}
-
-pub fn join(walker: &mut Walker<'_>, folder: &PsValue, name: &PsValue) -> PsValue {
-    let name = name.combined(&"".into(), |name, _| name.with(format!("/{}", name.trim_start_matches(['/', '\\']))));
-    folder.map(&mut |folder| {
-        let folder = folder.string();
-        operators::concatenate(walker, &folder.with(folder.trim_end_matches(['/', '\\'])).into(), &name)
-    })
 }
 
 fn join_path(invocation: &mut Invocation<'_, '_>) -> PsValue {
@@ -269,13 +211,7 @@ fn join_path(invocation: &mut Invocation<'_, '_>) -> PsValue {
     let names: Vec<_> =
         invocation.get("childpath").into_iter().chain(more).chain(invocation.bound.rest.clone()).collect();
     let folder = invocation.get("path").unwrap_or(folder);
-    names.iter().fold(folder, |folder, name| join(invocation.walker, &folder, name))
-}
-
-/// What `dirname` or `basename` makes of a path.
-pub fn part(walker: &mut Walker<'_>, program: &str, path: &PsValue, span: Span) -> PsValue {
-    let path = windows::path(walker, &path.string());
-    PsValue::lines(windows::act_as(walker, program, vec![path], None, span)).string().into()
+    names.iter().fold(folder, |folder, name| items::join(invocation.walker, &folder, name))
 }
 
 fn split_path(invocation: &mut Invocation<'_, '_>) -> PsValue {
@@ -287,7 +223,7 @@ fn split_path(invocation: &mut Invocation<'_, '_>) -> PsValue {
         return paths.scrambled();
     }
     let program = if invocation.has("leaf") { "basename" } else { "dirname" };
-    paths.map(&mut |path| part(invocation.walker, program, path, invocation.span))
+    paths.map(&mut |path| items::part(invocation.walker, program, path, invocation.span))
 }
 
 fn change_folder(invocation: &mut Invocation<'_, '_>) -> PsValue {

@@ -4,9 +4,9 @@
 //! Parameters are as `Get-Command` lists them in PowerShell 7.6, with those that only Windows has.
 
 mod files;
-pub mod listing;
-pub mod objects;
-pub mod processes;
+mod listing;
+mod objects;
+mod processes;
 mod providers;
 mod session;
 mod web;
@@ -15,22 +15,16 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-pub use files::save;
-
 use super::binding::{self, Bound, Given};
 use super::commands::{self, PsCommand};
-use super::value::PsValue;
 use super::variables;
-use crate::analyse::state::Exit;
+use crate::analyse::state::{Exit, PsValue};
 use crate::analyse::walker::Walker;
 use crate::analyse::{cmd, windows};
-use crate::model::effect::Action;
 use crate::model::text::Text;
+use crate::programs;
 use crate::shell::Span;
 use crate::support::names::lists;
-
-/// The number of the stream that `Write-Host` writes to.
-pub const HOST_STREAM: u32 = 6;
 
 /// Aliases on Windows that are programs elsewhere, where they take other options.
 const PROGRAMS_ELSEWHERE: &str = "cat cp curl diff kill ls mkdir mv ps rm rmdir sort tee wget";
@@ -99,8 +93,7 @@ impl Cmdlet {
         let (span, alias) = (command.span, command.name.to_lowercase());
         let words: Vec<_> = command.arguments.iter().flat_map(Given::words).collect();
         // `rmdir /s /q` fails here, but what its author meant is judged.
-        if words.iter().any(|word| word.len() == 2 && word.starts_with('/')) && crate::programs::is_cmd_builtin(&alias)
-        {
+        if words.iter().any(|word| word.len() == 2 && word.starts_with('/')) && programs::is_cmd_builtin(&alias) {
             let printed = windows::piped(walker, None, |walker| _ = cmd::run_file_command(walker, &alias, words, span));
             return (PsValue::lines(printed), Exit::EITHER);
         }
@@ -111,19 +104,19 @@ impl Cmdlet {
             return commands::program(walker, command);
         }
         let name = self.names.split(' ').next().unwrap_or_default();
-        let outer = walker.trace.running;
-        if !self.is_language {
-            let argv = std::iter::once(name.to_owned()).chain(words.into_iter().map(|word| word.known));
-            walker.trace.running = Some(walker.trace.record(Action::Run(argv.collect()), span));
+        let act = |walker: &mut Walker<'_>| {
+            let mut invocation = Invocation { walker, name, bound, input: command.input, span, exit: Exit::EITHER };
+            let output = if invocation.is_on("whatif") { PsValue::null() } else { (self.function)(&mut invocation) };
+            if let Some(variable) = invocation.text("outvariable") {
+                variables::set(invocation.walker, &variable.to_lowercase(), output.clone(), span);
+            }
+            (output, invocation.exit)
+        };
+        if self.is_language {
+            return act(walker);
         }
-        let mut invocation = Invocation { walker, name, bound, input: command.input, span, exit: Exit::EITHER };
-        let output = if invocation.is_on("whatif") { PsValue::null() } else { (self.function)(&mut invocation) };
-        if let Some(variable) = invocation.text("outvariable") {
-            variables::set(invocation.walker, &variable.to_lowercase(), output.clone(), span);
-        }
-        let exit = invocation.exit;
-        walker.trace.running = outer;
-        (output, exit)
+        let argv = std::iter::once(name.to_owned()).chain(words.into_iter().map(|word| word.known));
+        walker.running(argv.collect(), span, act)
     }
 }
 

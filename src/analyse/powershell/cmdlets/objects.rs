@@ -1,12 +1,12 @@
 //! The cmdlets that pass objects on, pick from them and print them.
 
-use super::{Cmdlet, HOST_STREAM, Invocation, cmdlet, listing};
+use super::{Cmdlet, Invocation, cmdlet};
 use crate::analyse::powershell::conditions::Condition;
-use crate::analyse::powershell::statements::{self, Yield};
-use crate::analyse::powershell::value::{PsClass, PsValue};
-use crate::analyse::powershell::{blocks, members};
+use crate::analyse::powershell::statements::Yield;
+use crate::analyse::powershell::{HOST_STREAM, blocks, members, sequences, variables};
+use crate::analyse::state::{PsClass, PsValue};
 use crate::analyse::walker::Walker;
-use crate::model::text::{Deferred, Text};
+use crate::model::text::Text;
 use crate::shell::Span;
 
 /// The operators that `Where-Object` takes as switches.
@@ -110,13 +110,14 @@ fn derive(invocation: &mut Invocation<'_, '_>) -> PsValue {
 /// Runs the blocks among `arguments`, such as calculated properties, on the items.
 fn with_item(walker: &mut Walker<'_>, items: &[PsValue], arguments: &PsValue, span: Span) -> PsValue {
     let item = PsValue::either(items.to_vec());
-    super::super::variables::with(walker, "_", item, |walker| blocks::run_any_in(walker, arguments, span))
+    variables::with(walker, "_", item, |walker| blocks::run_any_in(walker, arguments, span))
 }
 
 fn group_object(invocation: &mut Invocation<'_, '_>) -> PsValue {
     let items = invocation.objects("inputobject");
     let keys = invocation.get("property").map(|keys| keys.items()).unwrap_or_default();
-    let names: Vec<_> = keys.iter().map(|key| each(invocation.walker, items.clone(), key, invocation.span)).collect();
+    let names: Vec<_> =
+        keys.iter().map(|key| sequences::each(invocation.walker, items.clone(), key, invocation.span)).collect();
     let name = PsValue::list(if keys.is_empty() { items.clone() } else { names }).scrambled();
     let group = (!invocation.is_on("noelement")).then(|| ("group".into(), PsValue::list(items)));
     PsValue::Table(std::iter::once(("name".into(), name)).chain(group).collect())
@@ -133,20 +134,6 @@ fn sort_object(invocation: &mut Invocation<'_, '_>) -> PsValue {
         with_item(invocation.walker, &items, &keys, invocation.span);
     }
     PsValue::list(items)
-}
-
-/// What a block yields for each item; given a name instead, that member of each.
-pub fn each(walker: &mut Walker<'_>, items: Vec<PsValue>, code: &PsValue, span: Span) -> PsValue {
-    if !code.alternatives().iter().any(PsValue::is_code) {
-        return members::member(walker, &PsValue::list(items), &code.string().to_lowercase());
-    }
-    let has_many = items.iter().any(|item| matches!(item, PsValue::Object(PsClass::Lines | PsClass::Match, _)));
-    let mut out = Yield::default();
-    statements::for_each(walker, items, |walker, item| out.write(blocks::call_on(walker, code, item, span)));
-    out.finish().map(&mut |output| match output {
-        PsValue::Text(text) if has_many && !text.is_known() => PsValue::Object(PsClass::Lines, text.clone()),
-        other => other.clone(),
-    })
 }
 
 fn for_each_object(invocation: &mut Invocation<'_, '_>) -> PsValue {
@@ -169,61 +156,21 @@ fn for_each_object(invocation: &mut Invocation<'_, '_>) -> PsValue {
     let after = invocation.get("end").or_else(|| (blocks.len() > 1).then(|| blocks.pop()).flatten());
     let mut out = Yield::default();
     before.iter().for_each(|code| out.write(blocks::call_on(invocation.walker, code, PsValue::null(), span)));
-    blocks.iter().for_each(|code| out.write(each(invocation.walker, items.clone(), code, span)));
+    blocks.iter().for_each(|code| out.write(sequences::each(invocation.walker, items.clone(), code, span)));
     after.iter().for_each(|code| out.write(blocks::call_on(invocation.walker, code, PsValue::null(), span)));
     out.finish()
-}
-
-/// The items that may pass a block's condition.
-pub fn filter(walker: &mut Walker<'_>, items: Vec<PsValue>, code: &PsValue, span: Span) -> PsValue {
-    statements::for_each(walker, items.clone(), |walker, item| _ = blocks::call_on(walker, code, item, span));
-    let condition = Condition::of_block(walker, code);
-    keep_passing(walker, items, &condition)
-}
-
-fn keep_passing(walker: &mut Walker<'_>, items: Vec<PsValue>, condition: &Condition) -> PsValue {
-    let mut kept = Vec::new();
-    for item in items {
-        kept.extend(match item {
-            PsValue::Object(class, paths)
-                if class == PsClass::File || matches!(paths.stands_for(), Some(Deferred::Paths(_))) =>
-            {
-                listing::narrow(walker, &paths, condition.test()).map(|left| PsValue::Object(class, left))
-            }
-            PsValue::Object(PsClass::Variables, all) if let Some(wanted) = condition.on(&["name", "key"]) => {
-                Some(PsValue::Object(PsClass::Variables, wanted.passing_variables(walker, all)))
-            }
-            PsValue::Object(PsClass::Lines, lines) => Some(condition.passing_lines(walker, lines)),
-            PsValue::Object(PsClass::Process, all) => Some(processes_passing(all, condition)),
-            other => Some(other),
-        });
-    }
-    PsValue::list(kept)
-}
-
-/// A condition on anything but the name picks a few processes, which are then as good as named by their ids.
-fn processes_passing(all: Text, condition: &Condition) -> PsValue {
-    let named = |name: &Text| PsValue::Object(PsClass::Process, name.clone());
-    match (condition, condition.on(&["name", "processname"])) {
-        (_, Some(wanted)) => PsValue::list(wanted.values.iter().map(named).collect()),
-        (Condition::Any(conditions), _) => {
-            PsValue::list(conditions.iter().map(|condition| processes_passing(all.clone(), condition)).collect())
-        }
-        (Condition::Not(excluded), _) if excluded.on(&["name", "processname"]).is_some() => named(&all),
-        _ => PsValue::unknown(),
-    }
 }
 
 fn where_object(invocation: &mut Invocation<'_, '_>) -> PsValue {
     let items = invocation.objects("inputobject");
     let subject = invocation.get("property").unwrap_or_else(PsValue::null);
     if subject.alternatives().iter().any(PsValue::is_code) {
-        return filter(invocation.walker, items, &subject, invocation.span);
+        return sequences::filter(invocation.walker, items, &subject, invocation.span);
     }
     let operators = OPERATORS.split_ascii_whitespace().filter_map(|names| names.split('|').next());
     let operator = operators.into_iter().find(|operator| invocation.has(operator)).unwrap_or_default();
     let condition = Condition::compare(subject.string().to_lowercase(), operator, invocation.texts("value"));
-    keep_passing(invocation.walker, items, &condition)
+    sequences::keep_passing(invocation.walker, items, &condition)
 }
 
 fn select_object(invocation: &mut Invocation<'_, '_>) -> PsValue {

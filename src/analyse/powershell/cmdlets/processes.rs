@@ -2,19 +2,16 @@
 
 use super::{Cmdlet, Invocation, cmdlet};
 use crate::analyse::powershell::binding::Given;
-use crate::analyse::powershell::value::{PsClass, PsValue};
-use crate::analyse::powershell::{blocks, commands, variables};
-use crate::analyse::state::Exit;
+use crate::analyse::powershell::{HOST_STREAM, blocks, commands, items, variables};
+use crate::analyse::state::{Exit, PsClass, PsValue};
 use crate::analyse::walker::Walker;
 use crate::analyse::{bash, windows};
 use crate::model::effect::{Action, Machine, Site};
-use crate::model::hosts;
 use crate::model::rule::Rule;
 use crate::model::text::Text;
-use crate::paths::{self, UNKNOWN};
-use crate::programs::{self, Call, Launch};
-use crate::shell::{self, ShellKind, Span};
-use crate::support::names::lists;
+use crate::paths::UNKNOWN;
+use crate::programs::{self, Launch};
+use crate::shell::ShellKind;
 
 const JOB_VALUES: &str = "scriptblock|command|expression filepath|pspath argumentlist|args inputobject name \
                           computername|cn|hostname|vmname|session|containerid credential port workingdirectory \
@@ -62,21 +59,6 @@ pub const CMDLETS: &[Cmdlet] = &[
         .switches("force passthru"),
 ];
 
-/// A command line as the program that is given it reads it.
-pub fn words_of(line: &Text) -> Vec<Text> {
-    shell::cmd::words(line).iter().map(|word| line.with(shell::cmd::unquoted(word))).collect()
-}
-
-/// Starts a program, or opens a document or an address, and returns what is printed.
-pub fn start(walker: &mut Walker<'_>, file: Text, arguments: Vec<Text>, span: Span) -> Text {
-    let is_program =
-        paths::extension(&file).is_none_or(|extension| lists("exe com bat cmd msi", &extension.to_lowercase()));
-    let opener = (!is_program || hosts::scheme_of(&file).is_some()).then(|| "xdg-open".into());
-    let words = opener.into_iter().chain([file]).chain(arguments);
-    let argv = words.map(|word| windows::argument(walker, Text { span, ..word })).collect();
-    windows::piped(walker, None, |walker| _ = walker.deeper(span, |walker| windows::run_program(walker, argv, span)))
-}
-
 fn start_process(invocation: &mut Invocation<'_, '_>) -> PsValue {
     let span = invocation.span;
     if invocation.text("verb").is_some_and(|verb| verb.to_lowercase().starts_with("runas"))
@@ -84,7 +66,7 @@ fn start_process(invocation: &mut Invocation<'_, '_>) -> PsValue {
     {
         invocation.walker.trace.record(Action::Operation(Rule::SystemSudo, Site::Local), span);
     }
-    let arguments: Vec<_> = invocation.texts("argumentlist").iter().flat_map(words_of).collect();
+    let arguments: Vec<_> = invocation.texts("argumentlist").iter().flat_map(windows::words_of).collect();
     let (files, folder) = (invocation.texts("filepath"), invocation.text("workingdirectory"));
     let input = invocation.text("redirectstandardinput").map(|file| {
         let file = windows::path(invocation.walker, &file);
@@ -97,18 +79,18 @@ fn start_process(invocation: &mut Invocation<'_, '_>) -> PsValue {
             let entered = folder.and_then(|folder| bash::builtins::run(walker, "cd", &[folder], span));
             walker.settle(Exit { failure: None, ..entered.unwrap_or(Exit::SUCCESS) });
             for file in files {
-                let printed = start(walker, file, arguments.clone(), span);
+                let printed = windows::start(walker, file, arguments.clone(), span);
                 walker.write_to(1, printed);
             }
             Exit::EITHER
         });
     });
     if let Some(file) = invocation.text("redirectstandarderror") {
-        super::save(invocation.walker, &file, Text::unknown(), false);
+        items::save(invocation.walker, &file, Text::unknown(), false);
     }
     match invocation.text("redirectstandardoutput") {
-        Some(file) => super::save(invocation.walker, &file, printed, false),
-        None => invocation.walker.write_to(super::HOST_STREAM, printed),
+        Some(file) => items::save(invocation.walker, &file, printed, false),
+        None => invocation.walker.write_to(HOST_STREAM, printed),
     }
     PsValue::unknown()
 }
@@ -140,8 +122,7 @@ fn invoke_command(invocation: &mut Invocation<'_, '_>) -> PsValue {
     let argv = std::iter::once(Text::from(UNKNOWN)).chain(invocation.texts("argumentlist")).collect();
     let launch = Launch::In(ShellKind::PowerShell, Box::new(Launch::Script(Text { span, ..code.string() }, argv)));
     PsValue::lines(windows::piped(invocation.walker, None, |walker| {
-        let cwd = walker.cwd();
-        let mut call = Call::new(walker, String::new(), cwd, span);
+        let mut call = walker.call("", span);
         machines.iter().for_each(|machine| _ = call.connect(machine));
         call.move_to(Machine::Remote, programs::REMOTE_HOME);
         call.launch(launch, None);

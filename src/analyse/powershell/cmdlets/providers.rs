@@ -2,8 +2,8 @@
 
 use super::Invocation;
 use crate::analyse::powershell::conditions::PsComparison;
-use crate::analyse::powershell::value::{PsClass, PsValue};
 use crate::analyse::powershell::variables;
+use crate::analyse::state::{PsClass, PsValue};
 use crate::analyse::windows;
 use crate::model::effect::Action;
 use crate::model::text::Text;

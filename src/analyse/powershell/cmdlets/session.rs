@@ -1,8 +1,8 @@
 //! The cmdlets that change the session or bring code into it.
 
 use super::{Cmdlet, Invocation, cmdlet};
-use crate::analyse::powershell::value::PsValue;
 use crate::analyse::powershell::{blocks, commands, dotnet, variables};
+use crate::analyse::state::PsValue;
 use crate::analyse::windows;
 use crate::model::text::Text;
 use crate::paths;

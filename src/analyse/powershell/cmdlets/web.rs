@@ -1,7 +1,7 @@
 //! The cmdlets that reach the network.
 
 use super::{Cmdlet, Invocation, cmdlet};
-use crate::analyse::powershell::value::{PsClass, PsValue};
+use crate::analyse::state::{PsClass, PsValue};
 use crate::analyse::windows;
 use crate::model::text::Text;
 

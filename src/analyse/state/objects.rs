@@ -1,8 +1,8 @@
-//! What an expression is known to yield.
+//! What an expression of PowerShell is known to yield.
 
 use std::rc::Rc;
 
-use crate::analyse::state::Exit;
+use super::exit::Exit;
 use crate::model::text::{Flow, Layout, Text};
 use crate::shell::Span;
 use crate::shell::powershell::PsBlock;
@@ -11,6 +11,8 @@ use crate::shell::powershell::PsBlock;
 const MAX_VARIANTS: usize = 32;
 /// A loop can wrap a value in itself for ever, and dropping it must not overflow the stack.
 const MAX_DEPTH: usize = 8;
+/// A longer output stays one object, so that a pipeline is not walked for each of its lines.
+const MAX_LISTED_BYTES: usize = 1024;
 
 #[derive(Clone, Debug)]
 pub enum PsValue {
@@ -105,9 +107,10 @@ impl PsValue {
     /// A program's output, which PowerShell cuts into lines.
     pub fn lines(mut text: Text) -> Self {
         text.known.truncate(text.trim_end_matches('\n').len());
-        match text.is_known() {
-            true if text.len() < 1024 => Self::list(text.lines().map(|line| text.with(line).into()).collect()),
-            _ => Self::Object(PsClass::Lines, text),
+        if text.is_known() && text.len() < MAX_LISTED_BYTES {
+            Self::list(text.lines().map(|line| text.with(line).into()).collect())
+        } else {
+            Self::Object(PsClass::Lines, text)
         }
     }
 

@@ -1,14 +1,14 @@
 //! The .NET types through which scripts reach files, the network, the environment and processes.
 
-use super::cmdlets::{self, listing, processes};
-use super::value::{PsClass, PsValue};
-use super::{blocks, operators, variables};
+mod io;
+
+use super::{HOST_STREAM, blocks, items, operators, strings, variables};
+use crate::analyse::state::{PsClass, PsValue};
 use crate::analyse::walker::Walker;
 use crate::analyse::windows;
 use crate::model::effect::Action;
 use crate::model::hosts;
 use crate::model::text::{Origin, Text};
-use crate::paths::{self, Selection};
 use crate::shell::Span;
 use crate::support::names::lists;
 
@@ -38,7 +38,7 @@ pub fn cast(walker: &mut Walker<'_>, name: &str, value: PsValue) -> PsValue {
             let letter = operators::number(code).and_then(|code| char::from_u32(code.try_into().ok()?));
             letter.map_or_else(|| code.clone(), |letter| letter.to_string().into())
         }),
-        "io.fileinfo" | "io.directoryinfo" => value.map(&mut |path| listing::file(walker, &path.string())),
+        "io.fileinfo" | "io.directoryinfo" => value.map(&mut |path| items::file(walker, &path.string())),
         _ => value,
     }
 }
@@ -66,16 +66,20 @@ pub fn call(walker: &mut Walker<'_>, type_name: &str, name: &str, arguments: &[P
     if lists(PURE_TYPES, type_name) {
         return compute(walker, type_name, name, arguments, span);
     }
-    let texts = strings(arguments, span);
-    let argv = std::iter::once(format!("[{type_name}]::{name}")).chain(texts.iter().map(|text| text.known.clone()));
-    let run = walker.trace.record(Action::Run(argv.collect()), span);
-    let outer = walker.trace.running.replace(run);
+    let argv = std::iter::once(format!("[{type_name}]::{name}")).chain(arguments.iter().map(|one| one.string().known));
+    let value = walker.running(argv.collect(), span, |walker| act(walker, type_name, name, arguments, span));
+    value.unwrap_or_else(|| unfollowed(walker, arguments, span))
+}
+
+/// `None` for a method that is not followed.
+fn act(walker: &mut Walker<'_>, type_name: &str, name: &str, arguments: &[PsValue], span: Span) -> Option<PsValue> {
+    let texts = texts_of(arguments, span);
     let first = arguments.first().cloned().unwrap_or_else(PsValue::null);
     let rest = arguments.get(1..).unwrap_or_default();
-    let value = match (type_name, name) {
+    match (type_name, name) {
         (_, "new") => Some(construct(walker, type_name, arguments, span)),
         ("io.file" | "io.directory" | "microsoft.visualbasic.fileio.filesystem", _) => {
-            Some(first.map(&mut |path| file_call(walker, &Text { span, ..path.string() }, name, rest)))
+            Some(first.map(&mut |path| io::call(walker, &Text { span, ..path.string() }, name, rest)))
         }
         ("io.compression.zipfile", "createfromdirectory") => {
             let paths = texts.iter().take(2).rev().map(|path| windows::path(walker, path)).collect();
@@ -87,7 +91,7 @@ pub fn call(walker: &mut Walker<'_>, type_name: &str, name: &str, arguments: &[P
         }
         ("environment", _) => environment(walker, name, &texts, span),
         ("diagnostics.process", "start") => Some(
-            processes::start(walker, first.string(), texts.get(1).map(processes::words_of).unwrap_or_default(), span)
+            windows::start(walker, first.string(), texts.get(1).map(windows::words_of).unwrap_or_default(), span)
                 .into(),
         ),
         ("diagnostics.process", "getprocessesbyname") => Some(PsValue::Object(PsClass::Process, first.string())),
@@ -99,16 +103,14 @@ pub fn call(walker: &mut Walker<'_>, type_name: &str, name: &str, arguments: &[P
             Some(secret.clone().into())
         }
         ("console", "write" | "writeline") => {
-            walker.write_to(cmdlets::HOST_STREAM, PsValue::List(arguments.into()).printed());
+            walker.write_to(HOST_STREAM, PsValue::List(arguments.into()).printed());
             Some(PsValue::null())
         }
         _ => None,
-    };
-    walker.trace.running = outer;
-    value.unwrap_or_else(|| unfollowed(walker, arguments, span))
+    }
 }
 
-fn strings(arguments: &[PsValue], span: Span) -> Vec<Text> {
+fn texts_of(arguments: &[PsValue], span: Span) -> Vec<Text> {
     arguments.iter().map(|argument| Text { span, ..argument.string() }).collect()
 }
 
@@ -122,17 +124,17 @@ fn compute(walker: &mut Walker<'_>, type_name: &str, name: &str, arguments: &[Ps
     let first = arguments.first().cloned().unwrap_or_else(PsValue::null);
     let rest = arguments.get(1..).unwrap_or_default();
     match (type_name, name) {
-        ("io.path", "combine" | "join") => rest.iter().fold(first, |path, name| listing::join(walker, &path, name)),
+        ("io.path", "combine" | "join") => rest.iter().fold(first, |path, name| items::join(walker, &path, name)),
         ("io.path", "gettemppath") => format!("{}/", &*windows::variable(walker, "TEMP", span)).into(),
         ("io.path", "gettempfilename") => PsValue::lines(windows::act_as(walker, "mktemp", Vec::new(), None, span)),
         ("io.path", "getrandomfilename") | ("guid", "newguid") => made_up_name(walker).into(),
-        ("io.path", "getfullpath") => first.map(&mut |path| listing::file(walker, &path.string())),
-        ("io.path", "getdirectoryname") => first.map(&mut |path| listing::part(walker, "dirname", path, span)),
-        ("io.path", "getfilename") => first.map(&mut |path| listing::part(walker, "basename", path, span)),
+        ("io.path", "getfullpath") => first.map(&mut |path| items::file(walker, &path.string())),
+        ("io.path", "getdirectoryname") => first.map(&mut |path| items::part(walker, "dirname", path, span)),
+        ("io.path", "getfilename") => first.map(&mut |path| items::part(walker, "basename", path, span)),
         ("string", "isnullorempty" | "isnullorwhitespace") | (_, "ismatch") => PsValue::truth(None),
-        ("string", "format") => operators::format(&first.string(), &PsValue::list(rest.to_vec()).items()),
+        ("string", "format") => strings::format(&first.string(), &PsValue::list(rest.to_vec()).items()),
         ("string", "join") => operators::binary(walker, "join", &PsValue::list(rest.to_vec()), &first),
-        ("string", "concat") => Text::join(&strings(arguments, span), "").into(),
+        ("string", "concat") => Text::join(&texts_of(arguments, span), "").into(),
         ("convert", "frombase64string") => {
             windows::act_as(walker, "base64 -d", Vec::new(), Some(first.string()), span).into()
         }
@@ -174,10 +176,10 @@ pub fn construct(walker: &mut Walker<'_>, type_name: &str, arguments: &[PsValue]
         "io.streamreader" | "io.streamwriter" if wraps_stream => {
             arguments.first().cloned().unwrap_or_else(PsValue::null)
         }
-        "io.streamreader" => file_call(walker, &first, "openread", &[]),
-        "io.streamwriter" => file_call(walker, &first, "createtext", &[]),
-        "io.filestream" => file_call(walker, &first, "open", arguments.get(1..).unwrap_or_default()),
-        "io.fileinfo" | "io.directoryinfo" => listing::file(walker, &first),
+        "io.streamreader" => io::call(walker, &first, "openread", &[]),
+        "io.streamwriter" => io::call(walker, &first, "createtext", &[]),
+        "io.filestream" => io::call(walker, &first, "open", arguments.get(1..).unwrap_or_default()),
+        "io.fileinfo" | "io.directoryinfo" => items::file(walker, &first),
         "net.sockets.tcpclient" => {
             if !first.is_empty() {
                 walker.trace.record(Action::Connect(hosts::host_of(&first)), span);
@@ -201,52 +203,6 @@ pub fn construct(walker: &mut Walker<'_>, type_name: &str, arguments: &[PsValue]
     }
 }
 
-/// The methods of `File` and `Directory`, which `FileInfo` and `DirectoryInfo` have too.
-fn file_call(walker: &mut Walker<'_>, written: &Text, name: &str, rest: &[PsValue]) -> PsValue {
-    let (path, span) = (windows::path(walker, written), written.span);
-    let second = rest.first().cloned().unwrap_or_else(PsValue::null);
-    let act = |walker: &mut Walker<'_>, command, more: Option<Text>| {
-        let more = more.map(|path| windows::path(walker, &Text { span, ..path }));
-        windows::act_as(walker, command, std::iter::once(path.clone()).chain(more).collect(), None, span)
-    };
-    match name {
-        "readalllines" | "readlines" => return PsValue::lines(act(walker, "cat --", None)),
-        "readalltext" | "readallbytes" | "openread" | "opentext" | "open" => return act(walker, "cat --", None).into(),
-        "exists" => return PsValue::Truth(crate::analyse::bash::conditions::test(walker, &["-e".into(), path]).into()),
-        "createtext" | "create" | "openwrite" | "appendtext" => {
-            cmdlets::save(walker, &path, Text::default(), name == "appendtext");
-            return PsValue::Object(PsClass::Writer, path);
-        }
-        _ if name.starts_with("writeall") || name.starts_with("appendall") => {
-            cmdlets::save(walker, &path, second.printed(), name.starts_with("append"));
-        }
-        "delete" | "deletefile" if second.outcome().success.is_none() => _ = act(walker, "rm --", None),
-        "delete" | "deletefile" | "deletedirectory" => _ = act(walker, "rm -r --", None),
-        "copy" | "copyto" | "copyfile" | "copydirectory" => _ = act(walker, "cp -r --", Some(second.string())),
-        "move" | "moveto" | "movefile" | "movedirectory" | "replace" => _ = act(walker, "mv --", Some(second.string())),
-        "createdirectory" => {
-            act(walker, "mkdir -p --", None);
-            return listing::file(walker, &path);
-        }
-        _ if ["files", "directories", "entries"].iter().any(|kind| name.ends_with(kind)) => {
-            let is_deep = rest.get(1).is_some_and(|option| !option.string().to_lowercase().starts_with("top"));
-            let kind = [("files", paths::Kind::File), ("directories", paths::Kind::Folder)]
-                .into_iter()
-                .find(|(end, _)| name.ends_with(end));
-            let tests = listing::named(&second.texts()).into_iter().chain(kind.map(|(_, kind)| paths::Test::Is(kind)));
-            let selection = Selection {
-                min_depth: 1,
-                max_depth: if is_deep { usize::MAX } else { 1 },
-                tests: vec![paths::Test::taking(tests)],
-                ..Selection::default()
-            };
-            return PsValue::Object(PsClass::File, listing::select(walker, &path, &selection));
-        }
-        _ => return PsValue::unknown(),
-    }
-    PsValue::null()
-}
-
 /// A method of an object; `None` if it has no effect of its own.
 pub fn method(
     walker: &mut Walker<'_>,
@@ -255,7 +211,7 @@ pub fn method(
     arguments: &[PsValue],
     span: Span,
 ) -> Option<PsValue> {
-    let (texts, platform) = (strings(arguments, span), walker.trace.disk.platform);
+    let (texts, platform) = (texts_of(arguments, span), walker.trace.disk.platform);
     let mut act =
         |command: &str, operands: Vec<Text>| Some(windows::act_as(walker, command, operands, None, span).into());
     match (object, name, texts.as_slice()) {
@@ -265,7 +221,7 @@ pub fn method(
                 && !name.starts_with("to")
                 && name != "substring" =>
         {
-            Some(file_call(walker, &Text { span, ..path.clone() }, name, arguments))
+            Some(io::call(walker, &Text { span, ..path.clone() }, name, arguments))
         }
         (PsValue::Object(PsClass::Process, process), "kill" | "terminate", _) => {
             act("taskkill /im", vec![process.clone()])
@@ -293,7 +249,7 @@ pub fn method(
         (_, "newscriptblock", [code]) => Some(PsValue::Object(PsClass::Code, code.clone())),
         // Windows Script Host.
         (_, "run" | "exec", [line, ..]) => act("cmd /c", vec![line.clone()]),
-        (_, "deletefolder" | "deletefile", [path, ..]) => Some(file_call(walker, path, "deletedirectory", &[])),
+        (_, "deletefolder" | "deletefile", [path, ..]) => Some(io::call(walker, path, "deletedirectory", &[])),
         (_, "getstring", _) => variables::assigned(walker, RECEIVED).map(|received| received.scrambled()),
         (_, "computehash", _) => Some(PsValue::unknown()),
         _ => None,

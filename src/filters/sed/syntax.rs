@@ -1,35 +1,28 @@
-//! sed, without its hold space, its labels and the commands that reach outside.
+//! sed scripts as lists of instructions.
 
 use std::ops::Range;
 
-use super::lines;
-use super::matcher::LineRegex;
+use crate::filters::matcher::LineRegex;
 use crate::paths::{self, Syntax};
 use crate::support::budget::Budget;
 
 #[derive(Debug)]
-pub struct Sed {
-    commands: Vec<Instruction>,
-    quiet: bool,
-}
-
-#[derive(Debug)]
-struct Instruction {
-    from: Option<Address>,
+pub struct Instruction {
+    pub from: Option<Address>,
     to: Option<Address>,
     negated: bool,
-    verb: SedVerb,
+    pub verb: SedVerb,
 }
 
 #[derive(Debug)]
-enum Address {
+pub enum Address {
     Line(usize),
     Last,
     Matching(LineRegex),
 }
 
 #[derive(Debug)]
-enum SedVerb {
+pub enum SedVerb {
     /// `{`, with the index of the first command after its `}`.
     Block(usize),
     Substitute {
@@ -49,77 +42,9 @@ enum SedVerb {
     SkipIfReplaced,
 }
 
-impl Sed {
-    pub fn new(script: &str, syntax: Syntax, quiet: bool, budget: &Budget) -> Option<Self> {
-        let mut parser = ScriptParser { rest: script, last_pattern: None, syntax, budget };
-        let (mut commands, mut open) = (Vec::<Instruction>::new(), Vec::new());
-        loop {
-            parser.rest = parser.rest.trim_start_matches([' ', '\t', '\n', ';']);
-            if parser.rest.is_empty() {
-                return open.is_empty().then_some(Self { commands, quiet });
-            } else if parser.eat('}') {
-                let end = commands.len();
-                commands.get_mut::<usize>(open.pop()?)?.verb = SedVerb::Block(end);
-            } else {
-                let command = parser.instruction()?;
-                open.extend(matches!(command.verb, SedVerb::Block(_)).then_some(commands.len()));
-                commands.push(command);
-            }
-        }
-    }
-
-    pub fn run(&self, text: &str, budget: &Budget) -> Option<String> {
-        // `0,/re/` is a range that has begun before the first line.
-        let mut in_range: Vec<_> =
-            self.commands.iter().map(|command| matches!(command.from, Some(Address::Line(0)))).collect();
-        let mut output = String::new();
-        let count = lines(text).count();
-        for (number, line) in (1..).zip(lines(text)) {
-            let (mut line, mut appended) = (line.to_owned(), String::new());
-            let (mut at, mut prints, mut replaced, mut quits) = (0, !self.quiet, false, false);
-            while let Some(command) = self.commands.get(at) {
-                budget.spend(1 + line.len() / 32).then_some(())?;
-                let applies = command.applies(&line, number, number == count, in_range.get_mut(at)?);
-                at += 1;
-                match &command.verb {
-                    SedVerb::Block(end) if !applies => at = *end,
-                    SedVerb::Block(_) => {}
-                    _ if !applies => {}
-                    SedVerb::Substitute { matcher, replacement, wanted, prints } => {
-                        let (changed, count) = matcher.replace(&line, replacement, wanted.clone(), budget)?;
-                        (line, replaced) = (changed, replaced || count > 0);
-                        output.extend((*prints && count > 0).then(|| format!("{line}\n")));
-                    }
-                    SedVerb::Append(text) => appended.push_str(text),
-                    SedVerb::Insert(text) => output.push_str(text),
-                    SedVerb::Print => output.extend([&line, "\n"]),
-                    SedVerb::Number => output.push_str(&format!("{number}\n")),
-                    SedVerb::SkipIfReplaced if !replaced => {}
-                    last => {
-                        if let SedVerb::Change(text) = last {
-                            output.push_str(text);
-                        }
-                        prints &= !matches!(last, SedVerb::Delete | SedVerb::Change(_));
-                        quits = matches!(last, SedVerb::Quit);
-                        break;
-                    }
-                }
-            }
-            if prints {
-                let lacks_end = number == count && !text.ends_with('\n') && appended.is_empty();
-                output.extend([line.as_str(), if lacks_end { "" } else { "\n" }]);
-            }
-            output.push_str(&appended);
-            if quits || !budget.spend_on_bytes(appended.len()) {
-                break;
-            }
-        }
-        Some(output)
-    }
-}
-
 impl Instruction {
-    fn applies(&self, line: &str, number: usize, is_last: bool, in_range: &mut bool) -> bool {
+    /// `in_range` is kept from one line to the next.
+    pub fn applies(&self, line: &str, number: usize, is_last: bool, in_range: &mut bool) -> bool {
         let holds = |address: &Address| match address {
             Address::Line(wanted) => *wanted == number,
             Address::Last => is_last,
@@ -133,6 +58,24 @@ impl Instruction {
                 to => !(*in_range && holds(to)),
             });
         selected != self.negated
+    }
+}
+
+pub fn parse(script: &str, syntax: Syntax, budget: &Budget) -> Option<Vec<Instruction>> {
+    let mut parser = ScriptParser { rest: script, last_pattern: None, syntax, budget };
+    let (mut commands, mut open) = (Vec::<Instruction>::new(), Vec::new());
+    loop {
+        parser.rest = parser.rest.trim_start_matches([' ', '\t', '\n', ';']);
+        if parser.rest.is_empty() {
+            return open.is_empty().then_some(commands);
+        } else if parser.eat('}') {
+            let end = commands.len();
+            commands.get_mut::<usize>(open.pop()?)?.verb = SedVerb::Block(end);
+        } else {
+            let command = parser.instruction()?;
+            open.extend(matches!(command.verb, SedVerb::Block(_)).then_some(commands.len()));
+            commands.push(command);
+        }
     }
 }
 

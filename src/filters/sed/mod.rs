@@ -1,0 +1,69 @@
+//! sed, without its hold space, its labels and the commands that reach outside.
+
+mod syntax;
+
+use super::{lines, pay_for_step};
+use crate::paths::Syntax;
+use crate::support::budget::Budget;
+use syntax::{Address, Instruction, SedVerb};
+
+#[derive(Debug)]
+pub struct Sed {
+    commands: Vec<Instruction>,
+    quiet: bool,
+}
+
+impl Sed {
+    pub fn new(script: &str, syntax: Syntax, quiet: bool, budget: &Budget) -> Option<Self> {
+        Some(Self { commands: syntax::parse(script, syntax, budget)?, quiet })
+    }
+
+    pub fn run(&self, text: &str, budget: &Budget) -> Option<String> {
+        // `0,/re/` is a range that has begun before the first line.
+        let mut in_range: Vec<_> =
+            self.commands.iter().map(|command| matches!(command.from, Some(Address::Line(0)))).collect();
+        let mut output = String::new();
+        let count = lines(text).count();
+        for (number, line) in (1..).zip(lines(text)) {
+            let (mut line, mut appended) = (line.to_owned(), String::new());
+            let (mut at, mut prints, mut replaced, mut quits) = (0, !self.quiet, false, false);
+            while let Some(command) = self.commands.get(at) {
+                pay_for_step(budget, line.len())?;
+                let applies = command.applies(&line, number, number == count, in_range.get_mut(at)?);
+                at += 1;
+                match &command.verb {
+                    SedVerb::Block(end) if !applies => at = *end,
+                    SedVerb::Block(_) => {}
+                    _ if !applies => {}
+                    SedVerb::Substitute { matcher, replacement, wanted, prints } => {
+                        let (changed, count) = matcher.replace(&line, replacement, wanted.clone(), budget)?;
+                        (line, replaced) = (changed, replaced || count > 0);
+                        output.extend((*prints && count > 0).then(|| format!("{line}\n")));
+                    }
+                    SedVerb::Append(text) => appended.push_str(text),
+                    SedVerb::Insert(text) => output.push_str(text),
+                    SedVerb::Print => output.extend([&line, "\n"]),
+                    SedVerb::Number => output.push_str(&format!("{number}\n")),
+                    SedVerb::SkipIfReplaced if !replaced => {}
+                    last => {
+                        if let SedVerb::Change(text) = last {
+                            output.push_str(text);
+                        }
+                        prints &= !matches!(last, SedVerb::Delete | SedVerb::Change(_));
+                        quits = matches!(last, SedVerb::Quit);
+                        break;
+                    }
+                }
+            }
+            if prints {
+                let lacks_end = number == count && !text.ends_with('\n') && appended.is_empty();
+                output.extend([line.as_str(), if lacks_end { "" } else { "\n" }]);
+            }
+            output.push_str(&appended);
+            if quits || !budget.spend_on_bytes(appended.len()) {
+                break;
+            }
+        }
+        Some(output)
+    }
+}
