@@ -1,5 +1,6 @@
 //! A walk through shell text of any language: how branches, subshells, jumps and pipes change its state.
 
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use super::scripts;
@@ -39,6 +40,8 @@ pub struct Walker<'a> {
     /// The git steps and the moves so far.
     pub steps: Vec<EffectId>,
     pub churn: Churn,
+    /// Whether any text so far has had `$_`. Most commands are spared setting it.
+    pub needs_last_argument: bool,
     choices: Choices,
 }
 
@@ -59,6 +62,7 @@ impl<'a> Walker<'a> {
             traps: Vec::new(),
             steps: Vec::new(),
             churn: Churn::default(),
+            needs_last_argument: false,
             choices: Choices::default(),
         }
     }
@@ -238,11 +242,19 @@ impl<'a> Walker<'a> {
     }
 
     pub fn jump(&mut self, jump: Jump) -> Exit {
-        self.churn.ways_out += usize::from(jump != Jump::Continue);
-        let Some(landing) = self.landings.nearest(jump) else { return Exit::EITHER };
-        self.trace.disk.budget.pay(Cost::Change, self.scope.count_since(landing.mark));
-        landing.arrivals.push(self.scope.changes_since(landing.mark));
-        Exit::NEVER
+        self.jump_out_of(jump, 1..=1)
+    }
+
+    /// `break 2` leaves two loops. If it is not known how many, the jump may leave any of `counts`.
+    pub fn jump_out_of(&mut self, jump: Jump, counts: RangeInclusive<usize>) -> Exit {
+        self.churn.ways_out += usize::from(jump != Jump::Continue || *counts.end() > 1);
+        let mut exit = Exit::EITHER;
+        for landing in self.landings.targets(jump, counts) {
+            self.trace.disk.budget.pay(Cost::Change, self.scope.count_since(landing.mark));
+            landing.arrivals.push(self.scope.changes_since(landing.mark));
+            exit = Exit::NEVER;
+        }
+        exit
     }
 
     pub fn cwd(&mut self) -> Location {

@@ -4,6 +4,15 @@ use std::iter::Peekable;
 use std::str::Chars;
 
 pub fn unescape(text: &str) -> String {
+    unescape_with(text, escape)
+}
+
+/// `echo -e` and `printf %b` put a zero before the three digits of an octal number.
+pub fn unescape_as_echo(text: &str) -> String {
+    unescape_with(text, |chars| if chars.peek() == Some(&'0') { number(chars, 8, 4) } else { escape(chars) })
+}
+
+fn unescape_with(text: &str, escape: impl Fn(&mut Peekable<Chars<'_>>) -> Option<char>) -> String {
     let mut plain = String::with_capacity(text.len());
     let mut chars = text.chars().peekable();
     while let Some(next) = chars.next() {

@@ -13,7 +13,7 @@ mod syntax;
 #[cfg(fuzzing)]
 pub use bash::parse;
 pub use bash::{heredoc_bodies, parse_in_parts};
-pub use escapes::unescape;
+pub use escapes::{unescape, unescape_as_echo};
 pub use syntax::*;
 
 /// How deep commands, substitutions and expansions may nest.

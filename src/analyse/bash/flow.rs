@@ -9,7 +9,7 @@ use crate::analyse::variables;
 use crate::analyse::walker::Walker;
 use crate::model::text::Text;
 use crate::paths::Pattern;
-use crate::shell::{AndOr, CaseArm, Command, CommandKind, List, Pipeline, Span, Word};
+use crate::shell::{AndOr, CaseArm, Command, CommandKind, List, Pipeline, ShellKind, Span, Word};
 
 /// How far a walk through commands, one after the other, has got.
 pub struct Sequence {
@@ -82,7 +82,9 @@ fn pipeline(walker: &mut Walker<'_>, pipeline: &Pipeline) -> Exit {
                 stages.begin_next(&walker.trace);
                 walker.trace.doubt_stores();
             }
-            let exit = walker.fork(|walker| command(walker, last));
+            // zsh runs the last command itself, so `… | read name` sets the variable.
+            let is_own = walker.shell == ShellKind::Zsh && matches!(program_of(last), None | Some("read"));
+            let exit = if is_own { command(walker, last) } else { walker.fork(|walker| command(walker, last)) };
             walker.streams.close_after(count);
             let ends_as_last = !walker.scope.may_hold(&Key::Option(ShellOption::PipeFail));
             if ends_as_last && seldom_fails(last) { Exit::SUCCESS } else { exit }
@@ -94,8 +96,13 @@ fn pipeline(walker: &mut Walker<'_>, pipeline: &Pipeline) -> Exit {
 
 /// Whether a filter fails too seldom for what follows a failure to be worth an alarm.
 fn seldom_fails(filter: &Command) -> bool {
-    let CommandKind::Simple { words, .. } = &filter.kind else { return false };
-    matches!(words.first().and_then(Word::bare), Some("tail" | "head" | "cat" | "wc" | "sort"))
+    matches!(program_of(filter), Some("tail" | "head" | "cat" | "wc" | "sort"))
+}
+
+/// The name of a simple command, if it is written out.
+fn program_of(command: &Command) -> Option<&str> {
+    let CommandKind::Simple { words, .. } = &command.kind else { return None };
+    words.first()?.bare()
 }
 
 fn command(walker: &mut Walker<'_>, command: &Command) -> Exit {

@@ -1,6 +1,7 @@
 //! bash and zsh to effects.
 
 mod arithmetic;
+mod assignments;
 pub mod builtins;
 mod conditions;
 mod expansion;
@@ -18,6 +19,7 @@ use crate::support::budget::Cost;
 use flow::Sequence;
 
 pub fn run(walker: &mut Walker<'_>, text: &str) -> Exit {
+    walker.needs_last_argument |= text.contains("$_") || text.contains("${_");
     let mut sequence = Sequence::new(walker);
     // What follows the `exit` of a self-extracting archive is not text at all.
     sequence.skips_unreached |= text.contains(char::REPLACEMENT_CHARACTER);

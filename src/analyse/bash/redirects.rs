@@ -37,12 +37,12 @@ fn stream_of(walker: &mut Walker<'_>, kind: &RedirectKind) -> Stream {
         RedirectKind::Path(mode, word) => open_matches(walker, word, *mode),
         RedirectKind::Heredoc(body) => {
             let parts = body.get().map(Vec::as_slice).unwrap_or_default();
-            Stream::reading(expansion::joined(walker, parts, Span::default()))
+            Stream::written_out(expansion::joined(walker, parts, Span::default()))
         }
         RedirectKind::HereString(word) => {
             let mut text = expansion::joined(walker, &word.parts, word.span);
             text.known.push('\n');
-            Stream::reading(text)
+            Stream::written_out(text)
         }
     }
 }

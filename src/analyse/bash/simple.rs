@@ -1,6 +1,6 @@
 //! Simple commands: assignments, words and redirections.
 
-use super::{builtins, expansion, flow, redirects, unset};
+use super::{assignments, builtins, expansion, flow, redirects, unset};
 use crate::analyse::state::{Binding, Exit, Key, ShellOption};
 use crate::analyse::walker::Walker;
 use crate::analyse::{processes, renaming, variables};
@@ -22,6 +22,7 @@ pub fn run(walker: &mut Walker<'_>, command: &Command, assignments: &[Word], wor
         return Exit::SUCCESS;
     }
     let expanded = first_effect..walker.trace.effects.len();
+    let last_argument = argv.last().filter(|_| walker.needs_last_argument).cloned();
     let exit = if argv.is_empty() {
         run_without_name(walker, command, assignments)
     } else if assignments.is_empty() {
@@ -39,6 +40,9 @@ pub fn run(walker: &mut Walker<'_>, command: &Command, assignments: &[Word], wor
     };
     walker.streams.close_after(count);
     walker.trace.attribute(expanded);
+    if let Some(argument) = last_argument {
+        variables::set(walker, "_", argument);
+    }
     exit
 }
 
@@ -51,10 +55,10 @@ fn arguments(walker: &mut Walker<'_>, words: &[Word]) -> Vec<Text> {
             && let Some(assignment) = word.assignment()
         {
             let values = values_of(walker, &assignment, word.span);
-            if matches!(declarer, Some("local" | "declare" | "typeset")) {
+            if matches!(declarer, Some("local" | "declare" | "typeset")) && !has_option(words, 'g') {
                 walker.scope.make_local(assignment.name);
             }
-            if walker.scope.has_renamings() && words.iter().any(|word| word.bare() == Some("-n")) {
+            if walker.scope.has_renamings() && has_option(words, 'n') {
                 walker.scope.set(Key::Reference(assignment.name.to_owned()), Binding::Untouched);
             }
             variables::assign(walker, assignment.name, values);
@@ -73,6 +77,11 @@ fn arguments(walker: &mut Walker<'_>, words: &[Word]) -> Vec<Text> {
     argv
 }
 
+fn has_option(words: &[Word], letter: char) -> bool {
+    let mut options = words.iter().skip(1).map_while(|word| word.bare()?.strip_prefix('-'));
+    options.any(|letters| letters.contains(letter))
+}
+
 fn run_without_name(walker: &mut Walker<'_>, command: &Command, assignments: &[Word]) -> Exit {
     // zsh prints the file of `<file`.
     let has_input = command.redirects.iter().any(|redirect| redirect.descriptor == Descriptor::Number(0));
@@ -80,7 +89,8 @@ fn run_without_name(walker: &mut Walker<'_>, command: &Command, assignments: &[W
         walker.write_to(1, walker.streams.input());
     }
     for (assignment, span) in each_assignment(assignments) {
-        let values = values_of(walker, &assignment, span);
+        let mut values = values_of(walker, &assignment, span);
+        values.extend(assignments::untouched_elements(walker, &assignment));
         variables::assign(walker, assignment.name, values);
     }
     // An assignment ends as the last command that is substituted in it does.
@@ -96,37 +106,10 @@ fn each_assignment(words: &[Word]) -> impl Iterator<Item = (Assignment<'_>, Span
     words.iter().filter_map(|word| Some((word.assignment()?, word.span)))
 }
 
-/// The values that an assignment leaves its variable with.
 fn values_of(walker: &mut Walker<'_>, assignment: &Assignment<'_>, span: Span) -> Vec<Text> {
-    if assignment.element {
-        expansion::joined(walker, assignment.target, span);
-    }
-    let mut values = Vec::new();
-    if assignment.append || assignment.element {
-        let old = variables::lookup(walker, assignment.name, span);
-        if old.is_set.is_some() {
-            values = old.values;
-        }
-    }
-    if let [Part::Array(words)] = assignment.value {
-        values.extend(words.iter().flat_map(|word| expansion::arguments(walker, word)).map(without_key));
-    } else {
-        let value = expansion::joined(walker, assignment.value, span);
-        match values.first_mut() {
-            Some(first) if !assignment.element => first.append(&value),
-            _ => values.push(value),
-        }
-    }
+    let values = assignments::values(walker, assignment, span);
     show_if_tracing(walker, &values);
     values
-}
-
-/// The value of an array's element that may be written `[key]=value`.
-fn without_key(element: Text) -> Text {
-    match element.strip_prefix('[').and_then(|keyed| keyed.split_once("]=")) {
-        Some((_, value)) => element.with(value),
-        None => element,
-    }
 }
 
 /// Under `set -x` the shell prints what it has expanded.

@@ -137,9 +137,11 @@ fn perform(walker: &mut Walker<'_>, statement: &PsStatement, out: &mut Yield) ->
 }
 
 fn leave(walker: &mut Walker<'_>, how: PsLeave, value: Option<PsValue>, out: &mut Yield) -> Exit {
+    // A label may be that of any loop around.
+    let loops = |is_labelled: bool| 1..=if is_labelled { usize::MAX } else { 1 };
     match how {
-        PsLeave::Break => walker.jump(Jump::Break),
-        PsLeave::Continue => walker.jump(Jump::Continue),
+        PsLeave::Break { is_labelled } => walker.jump_out_of(Jump::Break, loops(is_labelled)),
+        PsLeave::Continue { is_labelled } => walker.jump_out_of(Jump::Continue, loops(is_labelled)),
         PsLeave::Return => {
             out.returned.extend(value);
             walker.jump(Jump::Return)

@@ -1,5 +1,7 @@
 //! The ways in which a command can end.
 
+use std::ops::RangeInclusive;
+
 use super::scope::{Binding, Changes, Key, Mark};
 
 /// How a command can end, each way with what it then changes in the scope. `None` is a way that it cannot.
@@ -65,8 +67,13 @@ impl Landings {
         self.0.pop().map(|landing| landing.arrivals).unwrap_or_default()
     }
 
-    pub fn nearest(&mut self, jump: Jump) -> Option<&mut Landing> {
-        self.0.iter_mut().rfind(|landing| landing.jump == jump)
+    /// Where a jump may land that leaves one of `counts` loops. More than there are is all, but none past a function.
+    pub fn targets(&mut self, jump: Jump, counts: RangeInclusive<usize>) -> impl Iterator<Item = &mut Landing> {
+        let function = self.0.iter().rposition(|landing| landing.jump == Jump::Return).unwrap_or(0);
+        let open = self.0.iter().skip(function).filter(|landing| landing.jump == jump).count();
+        let (fewest, most) = ((*counts.start()).min(open), (*counts.end()).min(open));
+        let outward = self.0.iter_mut().rev().filter(move |landing| landing.jump == jump);
+        outward.take(most.max(1)).skip(fewest.saturating_sub(1))
     }
 
     pub fn is_in_loop(&self) -> bool {

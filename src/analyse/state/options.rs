@@ -24,4 +24,18 @@ impl ShellOption {
         (Self::Verbose, "verbose", Some('v')),
         (Self::XTrace, "xtrace", Some('x')),
     ];
+
+    /// The option of this name, and whether the name means it or its opposite. zsh ignores case and underscores in a
+    /// name, and turns it round with `no`.
+    pub fn named(name: &str) -> Option<(Self, bool)> {
+        let name = name.replace('_', "").to_ascii_lowercase();
+        let find = |name: &str| match name {
+            "globdots" => Some(Self::DotGlob),
+            _ => Self::ALL.into_iter().find(|(_, known, _)| *known == name).map(|(option, ..)| option),
+        };
+        match find(&name) {
+            Some(option) => Some((option, true)),
+            None => Some((name.strip_prefix("no").map_or_else(|| find(&format!("no{name}")), find)?, false)),
+        }
+    }
 }

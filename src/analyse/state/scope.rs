@@ -22,6 +22,8 @@ pub enum Key {
     Function(String),
     Cwd,
     Exported(String),
+    /// An array whose elements are not kept by their numbers, so that a subscript may pick any of them.
+    Sparse(String),
     Option(ShellOption),
     /// A test has shown that nothing is at this real path.
     Missing(String),

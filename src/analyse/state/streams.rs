@@ -33,6 +33,8 @@ pub struct Input {
     text: Text,
     /// How far `read` has got.
     consumed: Cell<usize>,
+    /// Whether a line end in it may stand for a NUL, as one that is printed does.
+    may_have_nuls: bool,
 }
 
 /// The open descriptors as a stack, on which the latest for a number counts.
@@ -41,7 +43,12 @@ pub struct Streams(Vec<(u32, Stream)>);
 
 impl Stream {
     pub fn reading(text: Text) -> Self {
-        Self::Input(Rc::new(Input { text, consumed: Cell::new(0) }))
+        Self::Input(Rc::new(Input { text, consumed: Cell::new(0), may_have_nuls: true }))
+    }
+
+    /// The text of a heredoc or a here-string.
+    pub fn written_out(text: Text) -> Self {
+        Self::Input(Rc::new(Input { text, consumed: Cell::new(0), may_have_nuls: false }))
     }
 
     /// All the text of a stream that is open for reading.
@@ -119,12 +126,19 @@ impl Streams {
 
     /// The next line; past the end, or where there is no input, an unknown one.
     pub fn read_line(&self, descriptor: u32) -> Text {
+        self.read_until(descriptor, Some('\n'))
+    }
+
+    /// The same for items that end with `end`, or with a NUL if there is none.
+    pub fn read_until(&self, descriptor: u32, end: Option<char>) -> Text {
         let Stream::Input(input) = self.get(descriptor) else { return self.input().scrambled() };
-        let Some(line) = input.text.get(input.consumed.get()..).and_then(|rest| rest.split_inclusive('\n').next())
-        else {
+        let end = end.or(input.may_have_nuls.then_some('\n'));
+        let ends_item = |next: char| Some(next) == end;
+        let rest = input.text.get(input.consumed.get()..).unwrap_or_default();
+        let Some(item) = rest.split_inclusive(ends_item).next() else {
             return input.text.with(paths::UNKNOWN).with_layout(Layout::Shuffled);
         };
-        input.consumed.set(input.consumed.get() + line.len());
-        input.text.with(line.trim_end_matches('\n')).with_layout(Layout::Shuffled)
+        input.consumed.set(input.consumed.get() + item.len());
+        input.text.with(item.trim_end_matches(ends_item)).with_layout(Layout::Shuffled)
     }
 }

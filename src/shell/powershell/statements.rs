@@ -30,8 +30,8 @@ const KEYWORDS: [(&str, Clause); 18] = [
     ("class", class),
     ("enum", enumeration),
     ("using", using),
-    ("break", |cursor| leave(cursor, PsLeave::Break)),
-    ("continue", |cursor| leave(cursor, PsLeave::Continue)),
+    ("break", |cursor| leave_loop(cursor, |is_labelled| PsLeave::Break { is_labelled })),
+    ("continue", |cursor| leave_loop(cursor, |is_labelled| PsLeave::Continue { is_labelled })),
     ("return", |cursor| leave(cursor, PsLeave::Return)),
     ("exit", |cursor| leave(cursor, PsLeave::Exit)),
     ("throw", |cursor| leave(cursor, PsLeave::Throw)),
@@ -327,12 +327,13 @@ fn using(cursor: &mut Scanner<'_>) -> Parsed<PsStatementKind> {
     Ok(PsStatementKind::Whenever(Vec::new()))
 }
 
+fn leave_loop(cursor: &mut Scanner<'_>, how: fn(bool) -> PsLeave) -> Parsed<PsStatementKind> {
+    let is_labelled = !at_statement_end(cursor);
+    cursor.take_while(is_name_char);
+    leave(cursor, how(is_labelled))
+}
+
 fn leave(cursor: &mut Scanner<'_>, how: PsLeave) -> Parsed<PsStatementKind> {
-    if matches!(how, PsLeave::Break | PsLeave::Continue) {
-        skip_blanks(cursor);
-        // The label of a loop.
-        cursor.take_while(is_name_char);
-    }
     let value = (!at_statement_end(cursor)).then(|| cursor.nested(statement)).transpose()?;
     Ok(PsStatementKind::Leave(how, value.map(Box::new)))
 }

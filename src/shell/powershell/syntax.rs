@@ -94,8 +94,8 @@ pub enum PsStatementKind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PsLeave {
-    Break,
-    Continue,
+    Break { is_labelled: bool },
+    Continue { is_labelled: bool },
     Return,
     Exit,
     Throw,

@@ -18,11 +18,14 @@ pub fn set(builtin: &mut Builtin<'_, '_>) -> Exit {
             builtin.assign("@", words.cloned().collect());
             return Exit::SUCCESS;
         }
-        let named = if letters.ends_with('o') { words.next() } else { None };
-        for (option, name, letter) in ShellOption::ALL {
-            if letter.is_some_and(|letter| letters.contains(letter)) || named.is_some_and(|named| &**named == name) {
-                builtin.walker.scope.set_option(option, letters.starts_with('-'));
+        let is_on = letters.starts_with('-');
+        for (option, _, letter) in ShellOption::ALL {
+            if letter.is_some_and(|letter| letters.contains(letter)) {
+                builtin.walker.scope.set_option(option, is_on);
             }
+        }
+        if let Some(name) = words.next_if(|_| letters.ends_with('o')) {
+            switch(builtin, name, is_on);
         }
     }
     if words.peek().is_some() {
@@ -31,17 +34,23 @@ pub fn set(builtin: &mut Builtin<'_, '_>) -> Exit {
     Exit::SUCCESS
 }
 
-/// `shopt`, and zsh's `setopt`.
+/// `shopt`, and zsh's `setopt` and `unsetopt`.
 pub fn set_by_name(builtin: &mut Builtin<'_, '_>) -> Exit {
     let mut is_on = true;
     for word in builtin.words {
         if word.starts_with(['-', '+']) {
             is_on = word.starts_with('-') && !(builtin.name == "shopt" && word.contains('u'));
-        } else if let Some((option, ..)) = ShellOption::ALL.into_iter().find(|(_, name, _)| *name == &**word) {
-            builtin.walker.scope.set_option(option, is_on);
+        } else {
+            switch(builtin, word, is_on != (builtin.name == "unsetopt"));
         }
     }
     Exit::SUCCESS
+}
+
+fn switch(builtin: &mut Builtin<'_, '_>, name: &str, is_on: bool) {
+    if let Some((option, is_meant)) = ShellOption::named(name) {
+        builtin.walker.scope.set_option(option, is_on == is_meant);
+    }
 }
 
 pub fn shift(builtin: &mut Builtin<'_, '_>) -> Exit {

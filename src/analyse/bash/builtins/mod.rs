@@ -62,7 +62,7 @@ pub fn run(walker: &mut Walker<'_>, name: &str, words: &[Text], span: Span) -> O
         "read" => input::read(builtin),
         "mapfile" | "readarray" => input::mapfile(builtin),
         "set" => arguments::set(builtin),
-        "shopt" | "setopt" => arguments::set_by_name(builtin),
+        "shopt" | "setopt" | "unsetopt" => arguments::set_by_name(builtin),
         "shift" => arguments::shift(builtin),
         "getopts" => arguments::next_option(builtin).unwrap_or_else(|| assign_unknown(builtin)),
         "let" => assign_unknown(builtin),
@@ -80,8 +80,8 @@ pub fn run(walker: &mut Walker<'_>, name: &str, words: &[Text], span: Span) -> O
             Exit::NEVER
         }
         "return" => walker.jump(Jump::Return),
-        "break" => walker.jump(Jump::Break),
-        "continue" => walker.jump(Jump::Continue),
+        "break" => leave_loops(builtin, Jump::Break),
+        "continue" => leave_loops(builtin, Jump::Continue),
         ":" | "true" => Exit::SUCCESS,
         "false" => Exit::FAILURE,
         "type" | "wait" | "jobs" | "disown" | "umask" | "ulimit" | "history" | "compgen" => Exit::EITHER,
@@ -96,6 +96,14 @@ fn assign_unknown(builtin: &mut Builtin<'_, '_>) -> Exit {
         builtin.set(name, Text::unknown());
     }
     Exit::EITHER
+}
+
+fn leave_loops(builtin: &mut Builtin<'_, '_>, jump: Jump) -> Exit {
+    let counts = match builtin.words.first().map_or(Ok(1), |count| count.parse()) {
+        Ok(count) => count..=count,
+        Err(_) => 1..=usize::MAX,
+    };
+    builtin.walker.jump_out_of(jump, counts)
 }
 
 fn trap(builtin: &mut Builtin<'_, '_>) -> Exit {

@@ -1,5 +1,7 @@
 //! What `${name#pattern}`, `${name/from/to}` and their kin make of known text.
 
+use std::ops::Range;
+
 use crate::paths::Pattern;
 use crate::shell::{Occurrence, Operator};
 
@@ -52,15 +54,18 @@ fn replace(value: &str, pattern: &Pattern, replacement: &str, all: bool) -> Opti
     Some(replaced + rest)
 }
 
-/// `bounds` is `offset` or `offset:length`. A negative one counts from the end.
 fn slice(value: &str, bounds: &str) -> Option<String> {
-    let count = value.chars().count();
+    let Range { start, end } = range(value.chars().count(), bounds)?;
+    Some(value.chars().take(end).skip(start).collect())
+}
+
+/// Which of `count` items `offset` or `offset:length` takes. A negative number counts from the end.
+pub fn range(count: usize, bounds: &str) -> Option<Range<usize>> {
     let position = |number: &str, from: usize| {
         let number: isize = number.trim_matches([' ', '(', ')']).parse().ok()?;
         Some(if number < 0 { count } else { from }.saturating_add_signed(number))
     };
     let (offset, length) = bounds.split_once(':').map_or((bounds, None), |(offset, length)| (offset, Some(length)));
     let start = if offset.is_empty() { 0 } else { position(offset, 0)? };
-    let end = length.map_or(Some(count), |length| position(length, start))?;
-    Some(value.chars().take(end).skip(start).collect())
+    Some(start..length.map_or(Some(count), |length| position(length, start))?)
 }

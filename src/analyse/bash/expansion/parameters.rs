@@ -2,13 +2,14 @@
 
 use super::fields::Splitting;
 use super::{Expander, operators, zsh};
-use crate::analyse::bash::unset;
+use crate::analyse::bash::{assignments, unset};
 use crate::analyse::state::Exit;
 use crate::analyse::variables::{self, Found};
 use crate::analyse::walker::Walker;
 use crate::model::effect::Action;
 use crate::model::text::Text;
 use crate::paths::UNKNOWN;
+use crate::programs::Shell;
 use crate::shell::{self, IfUnset, Operator, Parameter, Part, ShellKind, Span};
 use crate::support::budget::Cost;
 use crate::workspace::rehearsal;
@@ -16,10 +17,20 @@ use crate::workspace::rehearsal;
 /// Patterns are applied to values up to this long; the result for a longer one is unknown.
 const MAX_MATCHED_BYTES: usize = 512;
 
+/// How much of an array a parameter stands for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Elements {
+    One,
+    /// `@`: each is a word of its own.
+    Each,
+    /// `*`: in quotes they are one word.
+    Joined,
+}
+
 pub fn push(expander: &mut Expander<'_, '_>, parameter: &Parameter, mode: Splitting) {
     let span = expander.fields.span;
     let walker = &mut *expander.walker;
-    let (found, takes_all) = select(walker, parameter, span);
+    let (found, elements) = select(walker, parameter, span);
     let values = match &parameter.operator {
         _ if parameter.length => vec![Text::unknown()],
         Some(Operator::Unset { then, or_empty, word }) => {
@@ -37,35 +48,59 @@ pub fn push(expander: &mut Expander<'_, '_>, parameter: &Parameter, mode: Splitt
         Some(Operator::Modifiers(letters)) => {
             found.values.into_iter().map(|path| zsh::modified(walker, path, letters)).collect()
         }
-        Some(operator) => transform(walker, operator, found.values, takes_all, span),
+        Some(Operator::Slice(bounds)) if elements != Elements::One => {
+            let bounds = super::joined(walker, bounds, span);
+            slice(walker, &parameter.name, found.values, &bounds)
+        }
+        Some(operator) => transform(walker, operator, found.values, span),
         None => found.values,
     };
-    if values.is_empty() && !takes_all {
+    if values.is_empty() && elements == Elements::One {
         expander.fields.push(&Text::default(), mode);
     }
-    let joins = parameter.name == "*" && mode == Splitting::Quoted;
+    let joins = elements == Elements::Joined && mode != Splitting::Split && values.len() > 1;
+    let joiner = joins.then(|| joiner(walker));
     for (index, value) in values.into_iter().enumerate() {
-        match index {
-            0 => {}
-            _ if joins => expander.fields.push(&" ".into(), mode),
-            _ => expander.fields.end_field(),
+        match &joiner {
+            _ if index == 0 => {}
+            Some(joiner) => expander.fields.push(joiner, mode),
+            None => expander.fields.end_field(),
         }
         expander.fields.push(&zsh::with_flags(value, &parameter.flags), mode);
     }
 }
 
-/// The values that a parameter's name and subscript pick, and whether they stand for a whole array.
-fn select(walker: &mut Walker<'_>, parameter: &Parameter, span: Span) -> (Found, bool) {
+/// The first character of `IFS`.
+fn joiner(walker: &mut Walker<'_>) -> Text {
+    walker.assigned("IFS").map_or_else(|| " ".into(), |all| all.with(all.chars().take(1).collect::<String>()))
+}
+
+/// `${array[@]:offset:length}`. Where it cannot be told which elements are meant, all are judged.
+fn slice(walker: &Walker<'_>, name: &str, values: Vec<Text>, bounds: &str) -> Vec<Text> {
+    // The arguments are numbered from `$0`, which is not among them. An unknown one may stand for several.
+    let first = usize::from(matches!(name, "@" | "*"));
+    let is_counted = values.iter().all(Text::is_known) && !assignments::is_sparse(walker, name);
+    match operators::range(first + values.len(), bounds).filter(|_| is_counted) {
+        Some(range) => (first..).zip(values).filter(|(at, _)| range.contains(at)).map(|(_, value)| value).collect(),
+        None => values,
+    }
+}
+
+/// The values that a parameter's name and subscript pick.
+fn select(walker: &mut Walker<'_>, parameter: &Parameter, span: Span) -> (Found, Elements) {
     let subscript = parameter.subscript.as_ref().map(|parts| super::joined(walker, parts, span));
     let mut found = match parameter.nested.as_slice() {
         [] => named(walker, &parameter.name, span),
         nested => Found::one(super::joined(walker, nested, span)),
     };
-    // In zsh an array's name stands for all of it, and its first element is number 1.
-    let is_zsh = walker.shell == ShellKind::Zsh;
-    let takes_all = matches!(&*parameter.name, "@" | "*")
-        || matches!(subscript.as_deref(), Some("@" | "*"))
-        || (is_zsh && found.values.len() > 1 && subscript.as_ref().is_none_or(|range| range.contains(',')));
+    // In zsh an array's name stands for all of it.
+    let is_zsh_array = walker.shell == ShellKind::Zsh && found.values.len() > 1;
+    let elements = match (&*parameter.name, subscript.as_deref()) {
+        ("*", _) | (_, Some("*")) => Elements::Joined,
+        ("@", _) | (_, Some("@")) => Elements::Each,
+        (_, range) if is_zsh_array && range.is_none_or(|range| range.contains(',')) => Elements::Each,
+        _ => Elements::One,
+    };
     if parameter.indirect {
         found = match found.values.as_slice() {
             [name] if shell::is_name(name) && subscript.is_none() => variables::lookup(walker, name, span),
@@ -73,13 +108,16 @@ fn select(walker: &mut Walker<'_>, parameter: &Parameter, span: Span) -> (Found,
             _ => Found::one(walker.trace.source(Action::Variable(UNKNOWN.into()), span)),
         };
     }
-    if !takes_all {
-        let index = subscript.map_or(Some(0), |subscript| subscript.parse::<usize>().ok()?.checked_sub(is_zsh.into()));
+    if elements == Elements::One {
+        let index = match subscript {
+            Some(subscript) => assignments::index_of(walker, &parameter.name, &subscript),
+            None => (found.values.len() < 2 || !assignments::is_sparse(walker, &parameter.name)).then_some(0),
+        };
         let index = index.unwrap_or_else(|| walker.choose(found.values.len()));
         found.values = found.values.into_iter().nth(index).into_iter().collect();
         found.is_set = found.is_set.map(|is_set| is_set && !found.values.is_empty());
     }
-    (found, takes_all)
+    (found, elements)
 }
 
 fn named(walker: &mut Walker<'_>, name: &str, span: Span) -> Found {
@@ -130,13 +168,7 @@ fn may_match(walker: &Walker<'_>, bytes: usize) -> bool {
     bytes <= MAX_MATCHED_BYTES && walker.pay(Cost::Comparison, bytes * bytes / 2)
 }
 
-fn transform(
-    walker: &mut Walker<'_>,
-    operator: &Operator,
-    mut values: Vec<Text>,
-    takes_all: bool,
-    span: Span,
-) -> Vec<Text> {
+fn transform(walker: &mut Walker<'_>, operator: &Operator, mut values: Vec<Text>, span: Span) -> Vec<Text> {
     let (operand, replacement) = match operator {
         Operator::Trim { pattern, .. } | Operator::Case { pattern, .. } => {
             (super::pattern(walker, pattern, span), Text::default())
@@ -147,10 +179,6 @@ fn transform(
         Operator::Slice(bounds) => (super::joined(walker, bounds, span), Text::default()),
         _ => Default::default(),
     };
-    if takes_all && matches!(operator, Operator::Slice(_)) {
-        // Which elements are meant is not worked out: all are judged.
-        return values;
-    }
     let apply = |text: &str| operators::apply(operator, text, &operand, &replacement);
     for value in &mut values {
         let is_decidable = may_match(walker, value.len() + operand.len()) && operand.is_known();

@@ -9,6 +9,7 @@ use crate::paths::{Kind, Selection, Test};
 
 /// `rest` are the arguments after the path.
 pub fn call(walker: &mut Walker<'_>, written: &Text, name: &str, rest: &[PsValue]) -> PsValue {
+    let name = if name == "open" { opening(rest) } else { name };
     let (path, span) = (windows::path(walker, written), written.span);
     let second = rest.first().cloned().unwrap_or_else(PsValue::null);
     let act = |walker: &mut Walker<'_>, command, more: Option<Text>| {
@@ -17,7 +18,7 @@ pub fn call(walker: &mut Walker<'_>, written: &Text, name: &str, rest: &[PsValue
     };
     match name {
         "readalllines" | "readlines" => return PsValue::lines(act(walker, "cat --", None)),
-        "readalltext" | "readallbytes" | "openread" | "opentext" | "open" => return act(walker, "cat --", None).into(),
+        "readalltext" | "readallbytes" | "openread" | "opentext" => return act(walker, "cat --", None).into(),
         "exists" => return PsValue::Truth(files::exists(walker, &path).into()),
         "createtext" | "create" | "openwrite" | "appendtext" => {
             items::save(walker, &path, Text::default(), name == "appendtext");
@@ -40,6 +41,16 @@ pub fn call(walker: &mut Walker<'_>, written: &Text, name: &str, rest: &[PsValue
         _ => return PsValue::unknown(),
     }
     PsValue::null()
+}
+
+/// The method that `Open` comes to, given its `FileMode` and its `FileAccess`. Each may be a name or a number.
+fn opening(arguments: &[PsValue]) -> &'static str {
+    let word = |at: usize| arguments.get(at).map(|value| value.string().to_lowercase()).unwrap_or_default();
+    match (&*word(0), &*word(1)) {
+        ("append" | "6", _) => "appendtext",
+        ("createnew" | "1" | "create" | "2" | "truncate" | "5", _) | (_, "write" | "2") => "create",
+        _ => "openread",
+    }
 }
 
 /// `GetFiles` and its kin, which may be given a wildcard and a `SearchOption`.

@@ -51,7 +51,9 @@ pub fn property(type_name: &str, name: &str) -> PsValue {
         ("string", "empty") => "".into(),
         ("microsoft.win32.registry", "localmachine") => PsValue::Object(PsClass::Key, "HKLM".into()),
         ("microsoft.win32.registry", _) => PsValue::Object(PsClass::Key, "HKCU".into()),
-        _ if ["folder", "target", "option"].iter().any(|kind| type_name.ends_with(kind)) => name.into(),
+        _ if ["folder", "target", "option", "filemode", "fileaccess"].iter().any(|kind| type_name.ends_with(kind)) => {
+            name.into()
+        }
         _ => PsValue::unknown(),
     }
 }
@@ -177,7 +179,10 @@ pub fn construct(walker: &mut Walker<'_>, type_name: &str, arguments: &[PsValue]
             arguments.first().cloned().unwrap_or_else(PsValue::null)
         }
         "io.streamreader" => io::call(walker, &first, "openread", &[]),
-        "io.streamwriter" => io::call(walker, &first, "createtext", &[]),
+        "io.streamwriter" => {
+            let appends = matches!(arguments.get(1), Some(PsValue::Truth(flag)) if flag.failure.is_none());
+            io::call(walker, &first, if appends { "appendtext" } else { "createtext" }, &[])
+        }
         "io.filestream" => io::call(walker, &first, "open", arguments.get(1..).unwrap_or_default()),
         "io.fileinfo" | "io.directoryinfo" => items::file(walker, &first),
         "net.sockets.tcpclient" => {
