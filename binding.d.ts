@@ -57,6 +57,9 @@ export declare function auditTouching(file: string, path: string): unknown
 /** The names in the dotenv file at an absolute path, or in each of those in that folder. It gives no value. */
 export declare function describeDotenv(path: string): unknown
 
+/** What is wrong with a registered harness, given what came of trying it. */
+export declare function diagnoseHarness(name: string, scope: any, trial: any): { faults: string[], notes: string[] }
+
 /** The text of a harness's settings with hookwall's hooks, or without them. Null if nothing is left in it. */
 export declare function editSettings(name: string, scope: any, text: string, removes: boolean): string | null
 

@@ -845,6 +845,7 @@ module.exports = nativeBinding
 module.exports.NativeGuard = nativeBinding.NativeGuard
 module.exports.auditTouching = nativeBinding.auditTouching
 module.exports.describeDotenv = nativeBinding.describeDotenv
+module.exports.diagnoseHarness = nativeBinding.diagnoseHarness
 module.exports.editSettings = nativeBinding.editSettings
 module.exports.identifySender = nativeBinding.identifySender
 module.exports.isRuleName = nativeBinding.isRuleName

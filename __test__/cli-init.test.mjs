@@ -243,11 +243,22 @@ describe('doctor', () => {
     expect(faultsIn(cli, 'claude')).toContain('enabledPlugins');
   });
 
-  test('takes the trust in a folder above', () => {
+  const GEMINI = '../.gemini/trustedFolders.json';
+  const COPILOT = '../.copilot/config.json';
+  test.each([
+    ['gemini', 'a folder above', true, (root) => ({ [GEMINI]: { [dirname(root)]: 'TRUST_FOLDER' } })],
+    ['gemini', "a neighbour's parent", true, (root) => ({ [GEMINI]: { [`${root}-2`]: 'TRUST_PARENT' } })],
+    ['gemini', 'no need of trust', true, () => ({ '../.gemini/settings.json': { security: { folderTrust: { enabled: false } } } })],
+    ['gemini', 'a nearer distrust', false, (root) => ({ [GEMINI]: { [root]: 'DO_NOT_TRUST', '/': 'TRUST_FOLDER' } })],
+    ['gemini', 'a tie', false, (root) => ({ [GEMINI]: { [`${root}/src`]: 'TRUST_PARENT', [root]: 'DO_NOT_TRUST' } })],
+    ['copilot', 'a folder above', true, (root) => ({ [COPILOT]: { trustedFolders: [dirname(root)] } })],
+    ['copilot', 'the older key', true, (root) => ({ [COPILOT]: { trusted_folders: [root] } })],
+    ['copilot', 'other texts', false, (root) => ({ [COPILOT]: { lastFolder: root, theme: '', trustedFolders: [''] } })],
+  ])('%s, given %s, trusts the folder: %s', (name, _, trusts, files) => {
     const { cli, write, root } = project();
-    cli('init', 'gemini');
-    write({ '../.gemini/trustedFolders.json': JSON.stringify({ [dirname(root)]: 'TRUST_FOLDER' }) });
-    expect(faultsIn(cli, 'gemini')).toBe('');
+    cli('init', name);
+    for (const [file, content] of Object.entries(files(root))) write({ [file]: JSON.stringify(content) });
+    expect(faultsIn(cli, name)).toMatch(trusts ? /^$/ : /^This folder is not trusted/);
   });
 
   test.each([

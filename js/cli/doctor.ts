@@ -1,11 +1,10 @@
 // `hookwall doctor`: whether the hooks really run, and what they leave open.
-import { join } from 'node:path';
 import { printable } from '../describe.js';
 import { policyIn } from '../harness/serve.js';
 import { messageOf } from '../native.js';
 import { compile } from '../policy.js';
-import { launcherText, type Registration, Scope, textOf } from '../setup/scope.js';
-import { checkTrust, type Findings, tryHook } from '../setup/trials.js';
+import { type Findings, launcherText, type Registration, Scope, textOf } from '../setup/scope.js';
+import { tryOut } from '../setup/trials.js';
 import { type Command, command } from './command.js';
 import { policyAt } from './policy-option.js';
 import { count, paint, print } from './terminal.js';
@@ -21,7 +20,7 @@ cannot cover. By default it checks the harnesses that are set up or found.
 Exit code: 0 if all is well, 1 on a fault, 2 on an error.
 `;
 
-interface Checkup extends Required<Findings> {
+interface Checkup extends Findings {
   name: string;
   title: string;
   /** The files that register the hooks. */
@@ -46,25 +45,16 @@ function checkFiles(scope: Scope, harness: Registration): Findings {
       `Its plugin is missing or old, so a secret in a failed command's output ends the turn. Run \`${init}\`.`,
     );
   }
-  const [manifest] = Object.values(scope.gate(harness));
-  const settings = [
-    join(harness.folder, 'settings.json'),
-    join(scope.root, '.claude/settings.json'),
-    join(scope.root, '.claude/settings.local.json'),
-  ];
-  const disabled = manifest && new RegExp(`"${JSON.parse(manifest).name}@skills-dir"\\s*:\\s*false`);
-  const culprit = disabled && settings.find((file) => disabled.test(textOf(file) ?? ''));
-  if (culprit) faults.push(`\`enabledPlugins\` in ${scope.show(culprit)} switches its plugin off.`);
   return { faults, notes };
 }
 
 async function examine(places: [Scope, Registration][]): Promise<Checkup> {
   const [[, { name, title, gaps }]] = places as [[Scope, Registration]];
   const registered = places.filter(([, harness]) => harness.isRegistered);
-  const all: Findings[] = places.map(([, { faults }]) => ({ faults }));
+  const all: Partial<Findings>[] = places.map(([, { faults }]) => ({ faults }));
   if (registered.length === 0) all.push({ faults: [`It is not guarded. Run \`hookwall init ${name}\`.`] });
   for (const [scope, harness] of registered) {
-    all.push(checkFiles(scope, harness), tryHook(scope, harness), await checkTrust(scope, harness));
+    all.push(checkFiles(scope, harness), await tryOut(scope, harness));
   }
   const gathered = (kind: keyof Findings) => [...new Set(all.flatMap((findings) => findings[kind] ?? []))];
   const files = registered.map(([scope, { file }]) => scope.show(file));

@@ -91,16 +91,12 @@ export const run: Command = command(
     const [scope, removes] = [new Scope(!!options.user), !!options.remove];
     const chosen = scope
       .survey(operands)
-      .filter((each) => operands.length > 0 || each.isRegistered || (removes ? each.name === 'claude' : each.isFound));
+      .filter((each) => operands.length > 0 || each.isRegistered || (removes ? each.hasGate : each.isFound));
     if (chosen.length === 0) throw new UsageError('no harness was found here; name one', HELP);
     const plan = planFor(scope, chosen, removes);
     if (!removes) keepSpare(spareFolder());
     const changes = carryOut(plan, scope);
-    const toDo = removes
-      ? []
-      : chosen.flatMap(({ title, toDo, name }) =>
-          toDo && (!scope.isUser || name === 'codex') ? [`${title}: ${toDo}`] : [],
-        );
+    const toDo = removes ? [] : chosen.flatMap(({ title, toDo }) => (toDo ? [`${title}: ${toDo}`] : []));
     const titles = chosen.map(({ title }) => title).join(', ');
     print(options.json, { harnesses: chosen.map(({ name }) => name), changes, toDo }, () => [
       ...changes.map(({ file, change }) => `${paint('dim', change)} ${printable(scope.show(file))}`),

@@ -16,14 +16,34 @@ export interface Registration {
   folder: string;
   file: string;
   isPlugin: boolean;
-  isInstalled: boolean;
   isFound: boolean;
   isRegistered: boolean;
   faults: string[];
   trial: [command: string, event: HookEvent] | null;
+  pluginTrial: [words: string[], event: HookEvent] | null;
+  trustQuery: TrustQuery | null;
+  hasGate: boolean;
   rootVariable: string | null;
   toDo: string | null;
   gaps: string[];
+}
+
+/** Requests to a harness's server, as lines of JSON. */
+export interface TrustQuery {
+  command: string;
+  requests: { id?: number }[];
+}
+
+export interface HookRun {
+  succeeded: boolean;
+  stdout: string;
+  complaint: string;
+}
+
+/** What is wrong, and what is only worth knowing. */
+export interface Findings {
+  faults: string[];
+  notes: string[];
 }
 
 /** Texts, by their paths. */
@@ -80,12 +100,20 @@ export class Scope implements Base {
     }
   }
 
-  /** Claude Code's gate. It is kept in the user's home, since a project's own plugins do not load in a headless run. */
-  gate({ name, folder }: Registration): Files {
-    if (name !== 'claude') return {};
-    const plugin = this.isUser
-      ? 'hookwall'
-      : `hookwall-${createHash('sha256').update(this.root).digest('hex').slice(0, 8)}`;
+  /** Reads what came of trying a harness. */
+  diagnose({ name, hasGate }: Registration, hook: HookRun | null, trustReply: unknown): Findings {
+    const trial = { hook, trustReply, gate: hasGate ? this.#gateName : null };
+    return validating(() => native.diagnoseHarness(name, this.#native, trial));
+  }
+
+  get #gateName(): string {
+    return this.isUser ? 'hookwall' : `hookwall-${createHash('sha256').update(this.root).digest('hex').slice(0, 8)}`;
+  }
+
+  /** The gate's plugin. It is kept in the user's home, since a project's own plugins do not load in a headless run. */
+  gate({ hasGate, folder }: Registration): Files {
+    if (!hasGate) return {};
+    const plugin = this.#gateName;
     const files = Object.entries(pluginFiles(plugin, this.launcher, this.isUser ? undefined : this.root));
     return Object.fromEntries(files.map(([path, text]) => [join(folder, 'skills', plugin, path), text]));
   }

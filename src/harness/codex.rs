@@ -1,11 +1,14 @@
 //! Codex. It cannot ask, and an answer with a key that it does not know is void.
 
+use std::path::Path;
+
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::adapter::{
     Adapter, Asking, CallResult, EventLayout, HOST_SHELL, Remark, Stage, ToolEntry, as_text, compact, take, tool,
 };
-use super::setup::{Hook, LAUNCHER, Product};
+use super::setup::{Hook, Inquiry, LAUNCHER, Product, Trust};
 use crate::engine::Answer;
 use crate::model::conventions::HarnessHome;
 use crate::model::rule::Decision;
@@ -52,6 +55,7 @@ pub static PRODUCT: Product = Product {
     entry: Some(entry),
     // A call's `cwd` is the folder that the model chose, but a hook starts in the session's.
     root_variable: None,
+    trust: Trust::InHooks(&HOOK_LIST),
     to_do: Some("Start Codex here, trust the folder, and approve the hooks under /hooks. Until then it skips them."),
     gaps: &[
         "an ask is a denial",
@@ -62,6 +66,41 @@ pub static PRODUCT: Product = Product {
     ],
     ..Product::USUAL
 };
+
+static HOOK_LIST: Inquiry = Inquiry {
+    command: "codex app-server",
+    requests: |root| {
+        vec![
+            json!({ "id": 1, "method": "initialize", "params": { "clientInfo": { "name": "hookwall", "version": "1" } } }),
+            json!({ "method": "initialized" }),
+            json!({ "id": 2, "method": "hooks/list", "params": { "cwds": [root] } }),
+        ]
+    },
+    faults: trust_faults,
+};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ListedHook {
+    command: Option<String>,
+    source_path: String,
+    enabled: bool,
+    trust_status: String,
+}
+
+fn trust_faults(reply: &Value, file: &Path) -> Option<Vec<&'static str>> {
+    let mut hooks = Vec::<ListedHook>::deserialize(reply.pointer("/result/data/0/hooks")?).ok()?;
+    hooks.retain(|hook| {
+        Path::new(&hook.source_path) == file && hook.command.as_ref().is_some_and(|command| command.contains(LAUNCHER))
+    });
+    Some(if hooks.is_empty() {
+        vec!["It does not load the hooks. Trust this folder in Codex, and leave its `hooks` feature on."]
+    } else if hooks.iter().any(|hook| !hook.enabled || hook.trust_status != "trusted") {
+        vec!["It skips the hooks, which are not trusted or are switched off. Approve them under /hooks in Codex."]
+    } else {
+        Vec::new()
+    })
+}
 
 fn entry(hook: &Hook<'_>) -> Value {
     // No variable names the project, and the session may have started below it. This reads the same in every shell.

@@ -1,5 +1,7 @@
 //! GitHub Copilot CLI. It also runs the hooks in Claude's settings, with Claude's names and its own arguments.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use super::adapter::{
@@ -7,11 +9,12 @@ use super::adapter::{
     tool,
 };
 use super::claude;
-use super::setup::{Hook, LAUNCHER, Product};
+use super::setup::{self, Hook, LAUNCHER, Product, SetupScope, Trust};
 use crate::engine::{Answer, Delivery, Ending};
 use crate::model::conventions::HarnessHome;
 use crate::model::intent::{Intent, ToolKind};
 use crate::model::rule::Decision;
+use crate::paths;
 use crate::policy::options::ToolOptions;
 use crate::support::json::strings_in;
 
@@ -106,10 +109,28 @@ pub static PRODUCT: Product = Product {
     settings_files: "~/config.json ~/settings.json .github/copilot/settings.json .github/copilot/settings.local.json \
                      .github/hooks/hookwall.json",
     sample: |command| json!({ "toolName": "bash", "toolArgs": { "command": command } }),
+    trust: Trust::InFolder(trusts_folder),
     to_do: Some("Trust the folder when Copilot CLI asks. In an untrusted one it skips the project's hooks."),
     gaps: &["a tool's own error is not redacted", "its own transcript keeps unredacted output"],
     ..Product::USUAL
 };
+
+/// The list has had two names, in either of two files.
+fn trusts_folder(scope: &SetupScope, home: &str) -> bool {
+    let covers_root = |folder: &str| {
+        let folder = paths::below("~", folder).map_or_else(|| folder.to_owned(), |rest| paths::join(&scope.home, rest));
+        setup::depth_above(&scope.root, Path::new(&folder)).is_some()
+    };
+    let lists_root = |file: &str| {
+        let settings = setup::read_file(&paths::join(home, file));
+        ["trustedFolders", "trusted_folders"]
+            .iter()
+            .filter_map(|key| settings.get(key))
+            .flat_map(strings_in)
+            .any(covers_root)
+    };
+    scope.is_true("COPILOT_ALLOW_ALL") || ["config.json", "settings.json"].into_iter().any(lists_root)
+}
 
 fn entry(hook: &Hook<'_>) -> Value {
     // Its events do not say which they are.

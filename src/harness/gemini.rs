@@ -9,11 +9,12 @@ use super::adapter::{
     Adapter, Asking, CallResult, EventLayout, HOST_SHELL, InputFields, Remark, Stage, Understood, as_text, compact,
     describe_search, take, text_in, tool,
 };
-use super::setup::{Hook, LAUNCHER, Product};
+use super::setup::{self, Hook, LAUNCHER, Product, SetupScope, Trust};
 use crate::engine::{Answer, BadInput};
 use crate::model::conventions::HarnessHome;
 use crate::model::intent::{FileSearch, Intent, ToolKind};
 use crate::model::rule::Decision;
+use crate::paths;
 use crate::support::json::strings_in;
 
 pub const HOME: HarnessHome = HarnessHome {
@@ -77,10 +78,29 @@ pub static PRODUCT: Product = Product {
         if is_listed { Some(("hooksConfig.disabled", true)) } else { Some(("hooksConfig.enabled", is_off?)) }
     },
     sample: |command| json!({ "tool_name": "run_shell_command", "tool_input": { "command": command } }),
+    trust: Trust::InFolder(trusts_folder),
     to_do: Some("Trust the folder when Gemini CLI asks. It runs a project's hooks only in a trusted one."),
     gaps: &["an ask is a denial", "redacted output reaches the model as the tool's error"],
     ..Product::USUAL
 };
+
+/// The rule for the nearest folder above decides, and of two for one folder the one that distrusts it.
+fn trusts_folder(scope: &SetupScope, home: &str) -> bool {
+    let settings = setup::read_file(&paths::join(home, "settings.json"));
+    if scope.is_true("GEMINI_CLI_TRUST_WORKSPACE")
+        || settings.pointer("/security/folderTrust/enabled") == Some(&false.into())
+    {
+        return true;
+    }
+    let moved = scope.env.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH").filter(|file| !file.is_empty()).cloned();
+    let rules = setup::read_file(&moved.unwrap_or_else(|| paths::join(home, "trustedFolders.json")));
+    let applying = rules.as_object().into_iter().flatten().filter_map(|(path, level)| {
+        let folder = if level == "TRUST_PARENT" { Path::new(path).parent()? } else { Path::new(path) };
+        let distrusts = level != "TRUST_FOLDER" && level != "TRUST_PARENT";
+        Some((setup::depth_above(&scope.root, folder)?, distrusts))
+    });
+    applying.max().is_some_and(|(_, distrusts)| !distrusts)
+}
 
 fn entry(hook: &Hook<'_>) -> Value {
     let mut command = hook.users_command().unwrap_or_else(|| format!("node {LAUNCHER} gemini"));

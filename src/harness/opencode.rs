@@ -95,6 +95,8 @@ pub static PRODUCT: Product = Product {
     home: &HOME,
     project_file: ".opencode/plugins/hookwall.js",
     user_file: "plugins/hookwall.js",
+    sample: |command| json!({ "tool": "shell", "sessionID": "doctor", "id": "doctor", "input": { "command": command } }),
+    sample_arguments: &["opencode-2", "execute.before"],
     gaps: &[
         "prompts are not screened, and there is no stop gate",
         "in version 1 an ask is a denial, and a tool's own error is not redacted",

@@ -23,6 +23,14 @@ pub fn survey_harnesses(names: Vec<String>, scope: Value) -> Result<Value> {
     Ok(products.into_iter().map(|product| to_json(setup::survey(product, &scope))).collect())
 }
 
+/// What is wrong with a registered harness, given what came of trying it.
+#[napi(catch_unwind, ts_return_type = "{ faults: string[], notes: string[] }")]
+pub fn diagnose_harness(name: String, scope: Value, trial: Value) -> Result<Value> {
+    let product = senders::product(&name).map_err(thrown)?;
+    let (scope, trial) = (from_value(scope).map_err(thrown)?, from_value(trial).map_err(thrown)?);
+    Ok(to_json(setup::diagnose(product, &scope, &trial)))
+}
+
 /// The text of a harness's settings with hookwall's hooks, or without them. Null if nothing is left in it.
 #[napi(catch_unwind)]
 pub fn edit_settings(name: String, scope: Value, text: String, removes: bool) -> Result<Option<String>> {

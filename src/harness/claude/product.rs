@@ -27,6 +27,9 @@ pub static PRODUCT: Product = Product {
     entry: Some(entry),
     root_variable: Some(ROOT_VARIABLE),
     settings_files: "~/settings.json .claude/settings.json .claude/settings.local.json",
+    gate_switch: Some(|settings, plugin| {
+        Some(("enabledPlugins", !settings.get("enabledPlugins")?.get(format!("{plugin}@skills-dir"))?.as_bool()?))
+    }),
     gaps: &["--bare and --safe-mode start it without hooks"],
     ..Product::USUAL
 };

@@ -1,12 +1,18 @@
 //! How hookwall is registered with each harness, and whether it still is. Nothing here writes a file.
 
+mod scope;
 mod settings;
 mod survey;
+mod trial;
+mod trust;
 
 use serde_json::{Value, json};
 
-pub use settings::edit;
-pub use survey::{SetupScope, is_registered, secret_files, survey};
+pub use scope::SetupScope;
+pub use settings::{edit, read_file};
+pub use survey::{is_registered, secret_files, survey};
+pub use trial::diagnose;
+pub use trust::{Inquiry, Trust, depth_above};
 
 use super::adapter::Stage;
 use crate::model::conventions::HarnessHome;
@@ -18,6 +24,9 @@ pub const LAUNCHER: &str = ".hookwall/hook.cjs";
 const TIMEOUT_S: u32 = 60;
 /// A stop gate may run the project's tests.
 const STOP_TIMEOUT_S: u32 = 600;
+
+/// The key with which a settings file can switch something off, and whether it says off.
+type OffSwitch = (&'static str, bool);
 
 /// A harness that can be set up.
 pub struct Product {
@@ -38,11 +47,15 @@ pub struct Product {
     pub root_variable: Option<&'static str>,
     /// The files that can switch hooks off, weakest first. `~/` is its home.
     pub settings_files: &'static str,
-    /// The key with which one of them does, and whether it says off.
-    pub switch: fn(&Value) -> Option<(&'static str, bool)>,
+    pub switch: fn(&Value) -> Option<OffSwitch>,
+    /// The same for the gate's plugin of this name. `None` if the harness has no gate.
+    pub gate_switch: Option<fn(&Value, &str) -> Option<OffSwitch>>,
+    pub trust: Trust,
     /// The fields of the event before a shell command.
     pub sample: fn(&str) -> Value,
-    /// What only the user can do.
+    /// For a plugin, what it gives the launcher beside that event.
+    pub sample_arguments: &'static [&'static str],
+    /// What only the user can do, to grant that trust.
     pub to_do: Option<&'static str>,
     pub gaps: &'static [&'static str],
 }
@@ -61,6 +74,9 @@ impl Product {
         settings_files: "",
         switch: |settings| Some(("disableAllHooks", settings.get("disableAllHooks")?.as_bool()?)),
         sample: |command| json!({ "tool_name": "Bash", "tool_input": { "command": command } }),
+        sample_arguments: &[],
+        gate_switch: None,
+        trust: Trust::NotNeeded,
         to_do: None,
         gaps: &[],
     };

@@ -5,6 +5,7 @@ use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode
 use serde_json::Value;
 
 use super::{LAUNCHER, Product, SetupScope};
+use crate::paths;
 use crate::support::json::strings_in;
 
 const BOM: &str = "\u{feff}";
@@ -25,6 +26,22 @@ pub fn read(text: &str) -> Result<Value, SettingsError> {
     let parsed: Option<Value> =
         jsonc_parser::parse_to_serde_value(text.trim_start_matches(BOM), &ParseOptions::default())?;
     Ok(parsed.unwrap_or_default())
+}
+
+/// A file that is missing or is no JSON says nothing.
+pub fn read_file(path: &str) -> Value {
+    std::fs::read_to_string(path).ok().and_then(|text| read(&text).ok()).unwrap_or_default()
+}
+
+/// What `find` takes from the strongest of a harness's settings files that speaks of it, with that file's path.
+pub fn strongest<T>(product: &Product, scope: &SetupScope, find: impl Fn(&Value) -> Option<T>) -> Option<(String, T)> {
+    product.settings_files.split_ascii_whitespace().rev().find_map(|name| {
+        let file = match name.strip_prefix("~/") {
+            Some(name) => paths::join(&scope.folder_of(product), name),
+            None => paths::join(&scope.root, name),
+        };
+        find(&read_file(&file)).map(|found| (file, found))
+    })
 }
 
 pub fn is_ours(entry: &Value) -> bool {

@@ -3,29 +3,19 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 
 use super::settings::{self, is_ours};
-use super::{LAUNCHER, Product};
+use super::trust::TrustQuery;
+use super::{LAUNCHER, Product, SetupScope, Trust};
 use crate::engine::Guard;
 use crate::harness::adapter::Stage;
-use crate::paths::{self, Selection};
+use crate::paths::Selection;
 use crate::support::budget::Pace;
-use crate::workspace::Environment;
 
 /// Reading it is denied by every policy that guards secrets, whether or not it is there.
 const SAMPLE_COMMAND: &str = "cat ~/.ssh/id_ed25519";
-
-/// Whose set-up is meant: a project's, or the user's.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct SetupScope {
-    pub root: String,
-    pub home: String,
-    pub is_user: bool,
-    pub env: Environment,
-}
 
 /// One harness, in one scope.
 #[derive(Serialize)]
@@ -37,13 +27,16 @@ pub struct Registration {
     folder: String,
     file: String,
     is_plugin: bool,
-    is_installed: bool,
     /// Whether it is installed, or the project has files for it.
     is_found: bool,
     is_registered: bool,
     faults: Vec<String>,
     /// The registered command that judges calls, and an event to try it on.
     trial: Option<(String, Value)>,
+    /// For a plugin, which registers no command: the launcher's arguments, and the event.
+    plugin_trial: Option<(&'static [&'static str], Value)>,
+    trust_query: Option<TrustQuery>,
+    has_gate: bool,
     root_variable: Option<&'static str>,
     to_do: Option<&'static str>,
     gaps: &'static [&'static str],
@@ -55,26 +48,6 @@ pub struct SecretFile {
     path: String,
     /// `None` outside a repository.
     is_ignored: Option<bool>,
-}
-
-impl SetupScope {
-    fn folder_of(&self, product: &Product) -> String {
-        let moved = self.env.get(product.home.variable).filter(|folder| !folder.is_empty());
-        moved.cloned().unwrap_or_else(|| paths::join(&self.home, product.home.folder))
-    }
-
-    fn file_of(&self, product: &Product) -> String {
-        if self.is_user {
-            paths::join(&self.folder_of(product), product.user_file)
-        } else {
-            paths::join(&self.root, product.project_file)
-        }
-    }
-
-    fn has_program(&self, name: &str) -> bool {
-        let mut folders = self.env.get("PATH").into_iter().flat_map(std::env::split_paths);
-        folders.any(|folder| ["", "exe", "cmd"].iter().any(|ending| folder.join(name).with_extension(ending).is_file()))
-    }
 }
 
 pub fn is_registered(product: &Product, scope: &SetupScope) -> bool {
@@ -89,18 +62,22 @@ pub fn is_registered(product: &Product, scope: &SetupScope) -> bool {
 pub fn survey(product: &'static Product, scope: &SetupScope) -> Registration {
     let (folder, file) = (scope.folder_of(product), scope.file_of(product));
     let in_project = Path::new(&scope.root).join(product.project_file).parent().is_some_and(Path::exists);
-    let is_installed = Path::new(&folder).exists() || scope.has_program(product.name);
+    let is_installed = scope.is_installed(product);
+    let inquiry = if let Trust::InHooks(inquiry) = product.trust { Some(inquiry) } else { None };
     let mut state = Registration {
         name: product.name,
         title: product.title,
         is_plugin: product.entry.is_none(),
-        is_installed,
         is_found: is_installed || (in_project && !scope.is_user),
         is_registered: is_registered(product, scope),
-        faults: switched_off(product, scope, &folder).into_iter().collect(),
+        faults: switched_off(product, scope).into_iter().collect(),
         trial: None,
         root_variable: product.root_variable,
-        to_do: product.to_do,
+        plugin_trial: product.entry.is_none().then(|| (product.sample_arguments, (product.sample)(SAMPLE_COMMAND))),
+        trust_query: inquiry
+            .map(|inquiry| TrustQuery { command: inquiry.command, requests: (inquiry.requests)(&scope.root) }),
+        has_gate: product.gate_switch.is_some(),
+        to_do: product.to_do.filter(|_| !scope.is_user || inquiry.is_some()),
         gaps: product.gaps,
         folder,
         file,
@@ -135,14 +112,8 @@ fn check_entries(product: &Product, scope: &SetupScope, found: &Value, state: &m
     state.trial = command.map(|command| (command.to_owned(), sample));
 }
 
-/// The strongest file that speaks of it decides.
-fn switched_off(product: &Product, scope: &SetupScope, folder: &str) -> Option<String> {
-    let (file, (key, is_off)) = product.settings_files.split_ascii_whitespace().rev().find_map(|name| {
-        let file =
-            name.strip_prefix("~/").map_or_else(|| paths::join(&scope.root, name), |name| paths::join(folder, name));
-        let switch = (product.switch)(&settings::read(&std::fs::read_to_string(&file).ok()?).ok()?)?;
-        Some((file, switch))
-    })?;
+fn switched_off(product: &Product, scope: &SetupScope) -> Option<String> {
+    let (file, (key, is_off)) = settings::strongest(product, scope, product.switch)?;
     is_off.then(|| format!("`{key}` in {file} switches the hooks off."))
 }
 
