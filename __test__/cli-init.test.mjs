@@ -248,7 +248,12 @@ describe('doctor', () => {
   test.each([
     ['gemini', 'a folder above', true, (root) => ({ [GEMINI]: { [dirname(root)]: 'TRUST_FOLDER' } })],
     ['gemini', "a neighbour's parent", true, (root) => ({ [GEMINI]: { [`${root}-2`]: 'TRUST_PARENT' } })],
-    ['gemini', 'no need of trust', true, () => ({ '../.gemini/settings.json': { security: { folderTrust: { enabled: false } } } })],
+    [
+      'gemini',
+      'no need of trust',
+      true,
+      () => ({ '../.gemini/settings.json': { security: { folderTrust: { enabled: false } } } }),
+    ],
     ['gemini', 'a nearer distrust', false, (root) => ({ [GEMINI]: { [root]: 'DO_NOT_TRUST', '/': 'TRUST_FOLDER' } })],
     ['gemini', 'a tie', false, (root) => ({ [GEMINI]: { [`${root}/src`]: 'TRUST_PARENT', [root]: 'DO_NOT_TRUST' } })],
     ['copilot', 'a folder above', true, (root) => ({ [COPILOT]: { trustedFolders: [dirname(root)] } })],

@@ -24,6 +24,14 @@ export function loadPolicy(file: string): Policy {
   });
 }
 
+/** The policy that `--policy` names, or else the default one. */
+export function policyAt(file: string | undefined): Policy {
+  const policy: unknown = file === undefined ? {} : loadPolicy(file);
+  // Commands spread the policy, which would turn a list or a number into the default one.
+  if (typeof policy !== 'object' || Array.isArray(policy)) throw new Error(`${file}: a policy must be an object`);
+  return policy as Policy;
+}
+
 export function definedOnly(env: Record<string, string | undefined>): Record<string, string> {
   return Object.fromEntries(Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined));
 }

@@ -3,8 +3,8 @@ import { resolve } from 'node:path';
 import type { AuditRecord, AuditReport } from '../../index.js';
 import { printable } from '../describe.js';
 import { native } from '../native.js';
+import { policyAt } from '../policy.js';
 import { type Command, command, UsageError } from './command.js';
-import { policyAt } from './policy-option.js';
 import { count, describeCall, paint, print } from './terminal.js';
 
 const HELP = `Usage: hookwall audit verify FILE [--key-env NAME]

@@ -1,6 +1,6 @@
 // What all commands share: their options, their help and their way to fail.
 import { parseArgs } from 'node:util';
-import { write } from './stdio.js';
+import { write } from '../stdio.js';
 
 /** Takes the words after its name, and returns the exit code. */
 export type Command = (words: string[]) => Promise<number>;

@@ -2,11 +2,10 @@
 import { printable } from '../describe.js';
 import { policyIn } from '../harness/serve.js';
 import { messageOf } from '../native.js';
-import { compile } from '../policy.js';
+import { compile, policyAt } from '../policy.js';
 import { type Findings, launcherText, type Registration, Scope, textOf } from '../setup/scope.js';
 import { tryOut } from '../setup/trials.js';
 import { type Command, command } from './command.js';
-import { policyAt } from './policy-option.js';
 import { count, paint, print } from './terminal.js';
 
 const HELP = `Usage: hookwall doctor [NAME...]

@@ -3,10 +3,10 @@ import { resolve } from 'node:path';
 import type { Finding, Policy, Verdict } from '../../index.js';
 import { describeEffect, describeFinding, printable, section } from '../describe.js';
 import { createGuard } from '../guard.js';
+import { policyAt } from '../policy.js';
+import { readStdin } from '../stdio.js';
 import { type Allowance, allowanceFor } from './allowance.js';
 import { type Command, command, UsageError } from './command.js';
-import { policyAt, rootOf } from './policy-option.js';
-import { readStdin } from './stdio.js';
 import { describeCall, paint, print } from './terminal.js';
 
 const HELP = `Usage: hookwall explain 'COMMAND'
@@ -87,7 +87,7 @@ function notesOn({ decision, findings }: Verdict, policy: Policy, file: string |
 export const run: Command = command(HELP, ['root'], async ({ operands, options }) => {
   const [tool, input] = callOf(operands);
   const given = policyAt(options.policy);
-  const policy = { ...given, root: resolve(options.root ?? rootOf(given) ?? '.') };
+  const policy = { ...given, root: resolve(options.root ?? given.root ?? (process.env.CLAUDE_PROJECT_DIR || '.')) };
   const cwd = `${process.cwd()}/`.startsWith(`${policy.root}/`) ? process.cwd() : policy.root;
   const judge = async (under: Policy): Promise<Verdict> => createGuard(under).check(tool, input, { cwd });
   const verdict = await judge(policy);

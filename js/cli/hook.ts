@@ -1,8 +1,8 @@
 // `hookwall hook`: one event in, one answer out. The engine is loaded late, so that its absence blocks as well.
 import { parseArgs } from 'node:util';
 import { exchange } from '../harness/exchange.js';
+import { write } from '../stdio.js';
 import type { Command } from './command.js';
-import { write } from './stdio.js';
 
 const HELP = `Usage: hookwall hook [HARNESS [EVENT]] [--policy FILE]
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
+import { write } from '../stdio.js';
 // Each command is loaded only when it is run, because `hook` starts once for every tool call.
 import { type Command, EXIT_ERROR, UsageError } from './command.js';
-import { write } from './stdio.js';
 
 const HELP = `Usage: hookwall COMMAND [options]
 

@@ -1,5 +1,5 @@
 // One line on stderr that is redrawn as the work goes on, and only on a terminal.
-import { write } from './stdio.js';
+import { write } from '../stdio.js';
 import { isTerminal } from './terminal.js';
 
 const REDRAW_MS = 100;

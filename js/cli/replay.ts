@@ -3,9 +3,9 @@ import { statSync } from 'node:fs';
 import type { Decision, Policy, Verdict } from '../../index.js';
 import { printable, section } from '../describe.js';
 import { createGuard, type Guard } from '../guard.js';
+import { policyAt } from '../policy.js';
 import { type Command, command, UsageError } from './command.js';
 import { callsIn, filesAt, linesOf, type PastCall } from './history.js';
-import { policyAt } from './policy-option.js';
 import { Progress } from './progress.js';
 import { count, describeCall, paint, print } from './terminal.js';
 

@@ -2,7 +2,7 @@
 import { isatty } from 'node:tty';
 import type { Decision } from '../../index.js';
 import { printable } from '../describe.js';
-import { write } from './stdio.js';
+import { write } from '../stdio.js';
 
 const STYLES = { deny: 31, pass: 32, ask: 33, bold: 1, dim: 2 };
 

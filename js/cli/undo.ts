@@ -3,8 +3,8 @@ import { isAbsolute, relative, resolve } from 'node:path';
 import type { KeptCall, UndoResult } from '../../index.js';
 import { printable } from '../describe.js';
 import { createGuard } from '../guard.js';
+import { policyAt } from '../policy.js';
 import { type Command, command, UsageError } from './command.js';
-import { policyAt } from './policy-option.js';
 import { paint, print } from './terminal.js';
 
 const HELP = `Usage: hookwall undo [PATH...] [--call ID]

@@ -1,5 +1,5 @@
 // One event on stdin, one answer on stdout. It needs no addon, so that the lack of one blocks as well.
-import { readStdin, write } from '../cli/stdio.js';
+import { readStdin, write } from '../stdio.js';
 import { blocking, type Exit, type HookEvent } from './launcher.js';
 
 /** Shorter than the time-out that `init` registers, after which Gemini and Copilot would let the call run. */

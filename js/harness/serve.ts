@@ -3,9 +3,8 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Policy } from '../../index.js';
-import { policyAt } from '../cli/policy-option.js';
 import { native } from '../native.js';
-import { compile, definedOnly, keptAt } from '../policy.js';
+import { compile, definedOnly, keptAt, policyAt } from '../policy.js';
 import { exchange } from './exchange.js';
 import type { Base, HookEvent } from './launcher.js';
 

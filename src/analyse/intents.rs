@@ -11,7 +11,7 @@ use crate::model::intent::{FileSearch, Intent, Replacement, ShellKind, ToolCall}
 use crate::model::rule::Rule;
 use crate::model::text::Text;
 use crate::paths::{self, Kind, Location, Printing, Search};
-use crate::programs::{self, Call, Child, Launch};
+use crate::programs::{self, Child, Launch};
 use crate::shell::Span;
 use crate::support::budget::Cost;
 use crate::workspace::Trace;
@@ -82,17 +82,11 @@ impl Tool<'_> {
             Intent::Delete(path)
                 if self.walker.trace.setting.guessed && self.target(path).location.kind == Kind::Missing => {}
             Intent::Delete(path) => self.walker.trace.delete(self.target(path).with_trees(), span),
-            Intent::Patch(patch) => {
-                let mut call = Call::new(&mut self.walker, String::new(), self.cwd.clone(), span);
-                programs::apply_patch(&mut call, patch.into(), None);
-            }
+            Intent::Patch(patch) => programs::apply_patch(&mut self.walker.call("", span), patch.into(), None),
             Intent::Fetch(url) if hosts::file_path_of(url).is_some() => self.show(self.target(url)),
             Intent::Fetch(url) => self.record(Action::Connect(hosts::host_of(url))),
             Intent::Sql(text) => self.sql(text),
-            Intent::DropWorktree => {
-                let cwd = self.cwd.clone();
-                programs::note_worktree_dropped(&mut Call::new(&mut self.walker, "git".into(), cwd, Span::default()));
-            }
+            Intent::DropWorktree => programs::note_worktree_dropped(&mut self.walker.call("git", span)),
             Intent::Operation(rule) => self.record(Action::Operation(rule, Site::Local)),
             Intent::Guess(ref intent) => {
                 self.walker.trace.setting.guessed = true;
@@ -138,7 +132,7 @@ impl Tool<'_> {
 
     fn edit(&mut self, path: &str, replacements: &[Replacement<'_>]) {
         let target = self.target(path);
-        let mut call = Call::new(&mut self.walker, String::new(), self.cwd.clone(), Span::default());
+        let mut call = self.walker.call("", Span::default());
         let replace = |text: String, &Replacement { old, new, everywhere }| match old {
             "" if text.is_empty() => Some(new.to_owned()),
             // An edit that quotes a secret finds nothing in a take.
@@ -181,7 +175,7 @@ impl Tool<'_> {
         (selection.hidden, selection.search, selection.exclusion) = (true, Some(search.clone()), "the glob !{}");
         let target = self.target(wanted.path).selecting(selection);
         let content = self.walker.trace.read(target, Span::default());
-        let mut call = Call::new(&mut self.walker, String::new(), self.cwd.clone(), Span::default());
+        let mut call = self.walker.call("", Span::default());
         let printed = programs::searched(&mut call, content, &search, wanted.shows_lines);
         self.walker.trace.expose(&printed, Exposure::Shown);
     }

@@ -122,7 +122,7 @@ pub fn piped(walker: &mut Walker<'_>, input: Option<Text>, walk: impl FnOnce(&mu
 
 /// Has the effects of a program in the tables, and returns its output. `command` is its name and options.
 pub fn act_as(walker: &mut Walker<'_>, command: &str, operands: Vec<Text>, input: Option<Text>, span: Span) -> Text {
-    piped(walker, Some(input.unwrap_or_default()), |walker| _ = walker.call("", span).act_as(command, operands))
+    piped(walker, Some(input.unwrap_or_default()), |walker| walker.call("", span).act_as(command, operands))
 }
 
 /// Sends what is written to a descriptor to a file.

@@ -9,8 +9,8 @@ use super::adapter::{
     tool,
 };
 use super::claude;
-use super::setup::{self, Hook, LAUNCHER, Product, SetupScope, Trust};
-use crate::engine::{Answer, Delivery, Ending};
+use super::setup::{self, Hook, Product, SetupScope, Trust, UNFINISHED};
+use crate::engine::Answer;
 use crate::model::conventions::HarnessHome;
 use crate::model::intent::{Intent, ToolKind};
 use crate::model::rule::Decision;
@@ -134,15 +134,10 @@ fn trusts_folder(scope: &SetupScope, home: &str) -> bool {
 
 fn entry(hook: &Hook<'_>) -> Value {
     // Its events do not say which they are.
-    let command = hook.users_command().unwrap_or_else(|| format!("node {LAUNCHER} copilot")) + " " + hook.event;
+    let command = hook.command() + " " + hook.event;
     let bash = match hook.stage {
         // After a call, a hook that crashes would let the output through.
-        Stage::AfterCall => {
-            format!(
-                "{command} || echo '{}'",
-                write(Remark::Output("The guard did not finish [hookwall failure].".into()))
-            )
-        }
+        Stage::AfterCall => format!("{command} || echo '{}'", write(Remark::Output(UNFINISHED.into()))),
         _ => command.clone(),
     };
     json!({ "type": "command", "bash": bash, "powershell": command, "cwd": ".", "timeoutSec": hook.timeout_s() })
@@ -172,7 +167,7 @@ fn outcome(event: &mut Value) -> Option<CallResult> {
     let Some(text) =
         take(event, "/toolResult/textResultForLlm").or_else(|| take(event, "/tool_result/text_result_for_llm"))
     else {
-        return Some(CallResult { output: take(event, "/error")?, ending: Ending::Failed, delivery: Delivery::AsItIs });
+        return Some(CallResult::fixed(take(event, "/error")?, true));
     };
     let exit_code = text.as_str().and_then(|text| text.strip_suffix('>')?.rsplit_once(" completed with exit code "));
     let has_failed = exit_code.is_some_and(|(_, code)| code != "0");

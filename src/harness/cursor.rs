@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use super::adapter::{
     Adapter, Asking, CallResult, EventLayout, HOST_SHELL, Remark, Stage, compact, describe_search, take, text_in, tool,
 };
-use super::setup::{Hook, LAUNCHER, Product};
-use crate::engine::{Answer, Delivery, Ending};
+use super::setup::{Hook, Product};
+use crate::engine::Answer;
 use crate::model::conventions::HarnessHome;
 use crate::model::intent::{Intent, ToolKind};
 use crate::model::rule::Decision;
@@ -75,20 +75,16 @@ pub static PRODUCT: Product = Product {
 };
 
 fn entry(hook: &Hook<'_>) -> Value {
-    let command = hook.users_command().unwrap_or_else(|| format!("node {LAUNCHER} cursor"));
+    let command = hook.command();
     json!({ "command": command, "timeout": hook.timeout_s(), "failClosed": hook.guards() })
 }
 
 fn outcome(event: &mut Value) -> Option<CallResult> {
     let Some(output) = take(event, "/tool_output") else {
-        return Some(CallResult {
-            output: take(event, "/error_message")?,
-            ending: Ending::Failed,
-            delivery: Delivery::AsItIs,
-        });
+        return Some(CallResult::fixed(take(event, "/error_message")?, true));
     };
     if !event.get("tool_name")?.as_str()?.starts_with("MCP:") {
-        return Some(CallResult { output, ending: Ending::Succeeded, delivery: Delivery::AsItIs });
+        return Some(CallResult::fixed(output, false));
     }
     // It comes as JSON text, and goes back as an object.
     let parsed = output.as_str().and_then(|text| serde_json::from_str(text).ok());

@@ -9,7 +9,7 @@ use super::adapter::{
     Adapter, Asking, CallResult, EventLayout, HOST_SHELL, InputFields, Remark, Stage, Understood, as_text, compact,
     describe_search, take, text_in, tool,
 };
-use super::setup::{self, Hook, LAUNCHER, Product, SetupScope, Trust};
+use super::setup::{self, Hook, Product, SetupScope, Trust, UNFINISHED};
 use crate::engine::{Answer, BadInput};
 use crate::model::conventions::HarnessHome;
 use crate::model::intent::{FileSearch, Intent, ToolKind};
@@ -103,10 +103,10 @@ fn trusts_folder(scope: &SetupScope, home: &str) -> bool {
 }
 
 fn entry(hook: &Hook<'_>) -> Value {
-    let mut command = hook.users_command().unwrap_or_else(|| format!("node {LAUNCHER} gemini"));
+    let mut command = hook.command();
     // Only this exit code blocks, and only with a reason. A blocked stop would send the agent back for ever.
     if !cfg!(windows) && hook.guards() {
-        command += " || { echo 'The guard did not finish [hookwall failure].' >&2; exit 2; }";
+        command += &format!(" || {{ echo '{UNFINISHED}' >&2; exit 2; }}");
     }
     json!({ "hooks": [{ "type": "command", "name": "hookwall", "command": command, "timeout": hook.timeout_s() * 1000 }] })
 }

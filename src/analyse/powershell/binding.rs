@@ -94,8 +94,8 @@ pub fn bind<'p>(
     let mut unnamed = unnamed.into_iter();
     for position in positions {
         // Where a path is given literally, the next word is for the next position.
-        let is_it = |name: &str| name == position || (name == "literalpath" && position.ends_with("path"));
-        if !bound.named.iter().any(|(name, _)| is_it(name) && position != "destinationpath" || *name == position) {
+        let takes_source = position.ends_with("path") && position != "destinationpath";
+        if !bound.named.iter().any(|&(name, _)| name == position || (name == "literalpath" && takes_source)) {
             bound.named.extend(unnamed.next().map(|value| (position, value)));
         }
     }

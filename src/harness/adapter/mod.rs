@@ -74,8 +74,12 @@ pub struct CallResult {
 
 impl CallResult {
     pub fn replaceable(output: Value, has_failed: bool) -> Self {
-        let ending = if has_failed { Ending::Failed } else { Ending::Succeeded };
-        Self { output, ending, delivery: Delivery::Replaceable }
+        Self { delivery: Delivery::Replaceable, ..Self::fixed(output, has_failed) }
+    }
+
+    /// One that reaches the model whatever the hook answers.
+    pub fn fixed(output: Value, has_failed: bool) -> Self {
+        Self { output, ending: if has_failed { Ending::Failed } else { Ending::Succeeded }, delivery: Delivery::AsItIs }
     }
 }
 

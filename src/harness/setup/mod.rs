@@ -20,6 +20,9 @@ use crate::model::conventions::HarnessHome;
 /// The script that every hook runs, from a project's top or from the home folder. It also marks an entry as ours.
 pub const LAUNCHER: &str = ".hookwall/hook.cjs";
 
+/// What a hook's command line says in place of a hook that has crashed.
+pub const UNFINISHED: &str = "The guard did not finish [hookwall failure].";
+
 /// Longer than the guard's own deadline, since some harnesses let a call run once its hook has timed out.
 const TIMEOUT_S: u32 = 60;
 /// A stop gate may run the project's tests.
@@ -105,6 +108,11 @@ impl Hook<'_> {
 
     pub fn timeout_s(&self) -> u32 {
         if self.stage == Stage::Stop { STOP_TIMEOUT_S } else { TIMEOUT_S }
+    }
+
+    /// The command, for a harness that starts a project's hooks at its top.
+    pub fn command(&self) -> String {
+        self.users_command().unwrap_or_else(|| format!("node {LAUNCHER} {}", self.harness))
     }
 
     /// The command, if the hook is the user's own and so can name the launcher in full.
