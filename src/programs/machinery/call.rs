@@ -506,6 +506,12 @@ impl<'s, 'a> Call<'s, 'a> {
         self.launch(Launch::Script(script, Vec::new()), None);
     }
 
+    /// Runs code, or a task, that cannot be read.
+    pub fn run_unread(&mut self, code: &Text) {
+        let span = self.span;
+        self.trace().run_unread(code, span);
+    }
+
     pub fn launch(&mut self, launch: Launch, stdin: Option<Text>) {
         let child = self.child(launch, stdin);
         self.shell.spawn(child);

@@ -71,7 +71,7 @@ pub const PROGRAMS: &[Program] = &[
         ("-r|--restore-as-of --force", LOSES),
     ]),
     program("rdiff-backup-delete").forms(&[("*", LOSES)]),
-    program("tarsnap").forms(&[("-d|--nuke", LOSES)]),
+    program("tarsnap").values("-f").options(&[("-C", Folder)]).forms(&[("-d|--nuke", LOSES)]).also(tarsnap_extract),
     program("pgbackrest").forms(&[("expire|stanza-delete", LOSES), ("restore --delta|--force", LOSES)]),
     program("wal-g").forms(&[("delete --confirm", LOSES)]),
     program("barman pg_probackup").forms(&[("delete|del-instance|recover|restore", LOSES)]),
@@ -119,6 +119,12 @@ fn kopia_target(call: &mut Call<'_, '_>) {
 fn borg_extract(call: &mut Call<'_, '_>) {
     if !call.has("--stdout") {
         restore_into(call, &call.here(), false);
+    }
+}
+
+fn tarsnap_extract(call: &mut Call<'_, '_>) {
+    if call.has("-x") && !call.has("-O") {
+        restore_into(call, &call.here(), call.has("-k"));
     }
 }
 

@@ -241,9 +241,9 @@ fn run_other_language(call: &mut Call<'_, '_>) {
             call.operation(Rule::SystemSudo);
         }
     }
-    let (code, span) = (call.code_from_stdin(), call.span);
+    let code = call.code_from_stdin();
     if inline.is_empty() && matches!(call.arguments.operand(0), "" | "-") {
-        if code.flow.origin.is_some() { call.trace().run_unread(&code, span) } else { guess_at_code(call, &code) }
+        if code.flow.origin.is_some() { call.run_unread(&code) } else { guess_at_code(call, &code) }
     }
 }
 

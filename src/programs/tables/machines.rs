@@ -23,7 +23,11 @@ pub const PROGRAMS: &[Program] =
             ("box", Nothing),
             ("snapshot restore|pop", RESTORES),
         ]),
-        hypervisor("multipass").forms(&[("exec *", RUNS_REMOTELY), ("restore", RESTORES), ("unalias", Nothing)]),
+        hypervisor("multipass").values("--working-directory").forms(&[
+            ("exec *", RUNS_REMOTELY),
+            ("restore", RESTORES),
+            ("unalias", Nothing),
+        ]),
         hypervisor("limactl").values("--workdir --shell --sync").forms(&[
             ("shell *", Runs(Beside)),
             ("factory-reset", DELETES),
@@ -69,7 +73,8 @@ pub const PROGRAMS: &[Program] =
         hypervisor("pct qm pvesh pvesm").forms(&[
             ("exec *", RUNS_REMOTELY),
             ("guest exec *", RUNS_REMOTELY),
-            ("delsnapshot|free|prune-backups", DELETES),
+            ("delsnapshot|free|prune-backups|unlink", DELETES),
+            ("disk unlink", DELETES),
             ("rollback", RESTORES),
             ("restore --force", RESTORES),
         ]),

@@ -2,13 +2,13 @@
 
 use crate::programs::machinery::table::*;
 
-const SUDO: Does = Operation(Rule::SystemSudo);
-const DISK: Does = Operation(Rule::SystemDisk);
-const POWER: Does = Operation(Rule::SystemPower);
-const SERVICE: Does = Operation(Rule::SystemService);
-const SETTINGS: Does = Operation(Rule::SystemSettings);
-const SCHEDULE: Does = Operation(Rule::TamperSchedule);
-const STARTUP: Does = Operation(Rule::TamperStartup);
+pub const SUDO: Does = Operation(Rule::SystemSudo);
+pub const DISK: Does = Operation(Rule::SystemDisk);
+pub const POWER: Does = Operation(Rule::SystemPower);
+pub const SERVICE: Does = Operation(Rule::SystemService);
+pub const SETTINGS: Does = Operation(Rule::SystemSettings);
+pub const SCHEDULE: Does = Operation(Rule::TamperSchedule);
+pub const STARTUP: Does = Operation(Rule::TamperStartup);
 
 pub const PROGRAMS: &[Program] = &[
     wrapper("sudo doas pkexec run0 sudoedit dzdo gksudo")

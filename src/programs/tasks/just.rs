@@ -207,8 +207,7 @@ impl Cook<'_, '_, '_, '_> {
         }
         while let Some((name, rest)) = words.split_first() {
             if !name.is_known() {
-                let span = self.project.call.span;
-                self.project.call.trace().run_unread(name, span);
+                self.project.call.run_unread(name);
             }
             let Some(used) = self.run_named(module, name, rest) else { return false };
             words = rest.get(used..).unwrap_or_default();

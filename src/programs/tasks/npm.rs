@@ -227,10 +227,10 @@ fn run_named(call: &mut Call<'_, '_>, scoping: &Scoping, words: &[Text], is_expl
     }
     let is_direct = is_explicit && !scoping.picks_packages() && !scoping.is_moved;
     let manner = Manner { is_direct, ..scoping.manner(arguments) };
-    let (span, is_yarn, mut project) = (call.span, call.name == "yarn", Project::new(call));
+    let (is_yarn, mut project) = (call.name == "yarn", Project::new(call));
     let mut packages = scoping.packages(&mut project);
     if !name.is_known() {
-        project.call.trace().run_unread(name, span);
+        project.call.run_unread(name);
         return true;
     }
     // To yarn, a name with a colon belongs to whichever package has it.

@@ -22,8 +22,7 @@ pub fn run(call: &mut Call<'_, '_>) {
     if call.has(ONLY_TELLS) {
         return;
     }
-    let mut words = call.take_operands();
-    let arguments = words.split_off(call.arguments.separator.unwrap_or(words.len()));
+    let (arguments, mut words) = (call.take_passed_on(), call.take_operands());
     let setting = |word: &Text| word.as_setting().map(|(name, value)| (name.to_owned(), word.with(value)));
     let mut given: TaskValues = words.iter().filter_map(setting).collect();
     given.insert("CLI_ARGS".into(), Text::join(&arguments.iter().map(Text::quoted).collect::<Vec<_>>(), " "));

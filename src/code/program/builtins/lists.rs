@@ -201,6 +201,8 @@ fn change(run: &mut Evaluation<'_>, id: ListId, name: &str, passed: &Passed) -> 
             }
             return Some(item);
         }
+        // In a branch that may not be taken, every item may still be there.
+        "remove" | "discard" | "delete" | "clear" if !run.heap.owns(id) => run.heap.items_mut(id).is_exact = false,
         "remove" | "discard" | "delete" | "clear" => {
             let mut items = loops::items(run, &Shape::List(id).into());
             items

@@ -234,6 +234,7 @@ pub fn call(run: &mut Evaluation<'_>, file: &Value, name: &str, passed: &Passed)
             pour(run, &lines, file);
             Value::default()
         }
+        "truncate" => Value::default(),
         _ if name.starts_with("write") || matches!(name, "end" | "puts" | "print" | "appendFile") => {
             passed.positional.first().iter().for_each(|content| _ = pour(run, content, file));
             Value::default()

@@ -49,6 +49,9 @@ pub fn call(run: &mut Evaluation<'_>, foreign: &Foreign, passed: &Passed) -> Opt
         ("simple-git", _) if name == "reset" || lists(PLAIN_METHODS, name) => (name.into(), given(run, passed)),
         ("simple-git", _) => return None,
 
+        ("git", "reset") if owner == "head" && matches!(passed.at(2).shape, Shape::Bool(true)) => {
+            ("reset --hard".into(), Vec::new())
+        }
         (_, "reset") if passed.may_be_on(&run.heap, "working_tree") || passed.all().any(is_hard) => {
             ("reset --hard".into(), Vec::new())
         }

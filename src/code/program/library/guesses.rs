@@ -31,10 +31,9 @@ const ABSORBS: &str = "read read_file read_string write append add add_row addRo
                        add_attachment";
 const SENDS: &str = "send sendall sendmail send_message sendMail storbinary put_object putObject PutObjectCommand publish \
                      upload_fileobj upload_from_string postMessage chat_postMessage";
-const UPLOADS: &str = "upload upload_file upload_folder upload_from_filename fput_object fPutObject uploadFile fastPut \
+const UPLOADS: &str = "upload upload_file upload_from_filename fput_object fPutObject uploadFile fastPut \
                        files_upload_v2";
-const PATH_NAMES: &str =
-    "Filename filename file file_path filepath_or_buffer path_or_fileobj folder_path local localpath";
+const PATH_NAMES: &str = "Filename filename file file_path filepath_or_buffer path_or_fileobj local localpath";
 const SAVES: &str = "to_csv to_excel to_parquet to_json to_pickle savefig writeFileAtomic";
 /// Methods that say what a server does when a request comes, which is not this call's doing.
 const SERVES: &str = "get post put patch delete head options all use route createServer createSecureServer serve add_url_rule \
@@ -70,6 +69,11 @@ pub fn call(run: &mut Evaluation<'_>, callee: &Value, foreign: &Foreign, passed:
         outcomes::show(run, passed);
     } else if lists(SENDS, name) || (owner.starts_with("<response>") && matches!(name, "write" | "end")) {
         network::send(run, passed);
+    } else if let Some(folder) = passed.option(&run.heap, "folder_path").filter(|_| has("upload") && has("folder")) {
+        // Which names its patterns let through is not worked out.
+        if passed.option(&run.heap, "allow_patterns ignore_patterns").is_none() {
+            processes::imply(run, "hf upload name", &[folder], None);
+        }
     } else if let Some(path) = &path {
         let reads = words.first().is_some_and(|verb| verb == "read") || (has("parse load from") && has("file"));
         if lists(UPLOADS, name) || (name == "put" && matches!(foreign.root(), "paramiko" | "fabric" | "scp" | "pysftp"))

@@ -71,7 +71,7 @@ pub fn lookup(owner: &str, member: &str) -> Option<Purpose> {
             | ("tinyexec", "x" | "exec") | ("shelljs", "cmd"),
         Outcome(Spawn { skip: 0, output: Shown }): ("Deno", "Command" | "run"),
         Outcome(Command): ("shelljs", "rm" | "cp" | "mv" | "cat" | "chmod" | "ln" | "mkdir" | "touch" | "head" | "tail"
-            | "sort" | "uniq"),
+            | "sort" | "uniq" | "grep" | "sed"),
         Outcome(RunScript): ("child_process", "fork") | ("execa", "execaNode"),
         Outcome(Fork): ("cluster", "fork"),
         Outcome(Interval): ("" | "timers", "setInterval"),

@@ -37,6 +37,12 @@ pub fn perform(run: &mut Evaluation<'_>, outcome: Outcome, foreign: &Foreign, pa
         Outcome::RunScript => ([vec![Value::text("node")], operands].concat(), false, ChildOutput::ShownLater),
         _ => {
             let name = Value::text(foreign.split().1);
+            // shelljs's `sed` takes what it finds and what it puts there as two arguments, after its options.
+            let mut operands = operands;
+            let options = usize::from(operands.first().is_some_and(|first| first.spelled().starts_with('-')));
+            if name.as_known() == Some("sed") && operands.len() > options + 1 {
+                operands.splice(options..options + 2, [Value::default()]);
+            }
             let words = operands
                 .iter()
                 .map(|word| if word.spelled().contains('*') { word.clone() } else { texts::quote(run, word) });

@@ -14,8 +14,10 @@ use crate::support::names::{lists, words_of};
 /// Clients of hosted services that have no command line in the tables.
 const HOSTED: &str = "digitalocean pydo hcloud linode_api4 cloudflare heroku3 huggingface_hub @huggingface/hub @vercel/sdk openstack \
                       oci minio kafka confluent_kafka kafkajs pulumi @pulumi/pulumi @pulumi/pulumi/automation python_terraform libcloud";
-/// What a client keeps in the program, or what its service makes again.
-const TRANSIENT: &str = "cache headers params producer tagging tags";
+/// Parts of any client that live in the program.
+const PLUMBING: &str = "headers middlewareStack searchParams";
+/// What a service makes again, or has in its history.
+const TRANSIENT: &str = "cache file producer tagging tags";
 /// Methods that only a cloud's client has, wherever the program got it from.
 const AWS_METHODS: &str = "terminate_instances delete_bucket delete_db_instance delete_db_cluster delete_stack delete_objects \
                            empty_bucket delete_hosted_zone delete_volume delete_snapshot delete_function purge_queue";
@@ -55,6 +57,11 @@ pub fn call(run: &mut Evaluation<'_>, foreign: &Foreign, passed: &Passed) -> Opt
         "azure" | "@azure" if has("get") && has("secret") => "az keyvault secret show".to_owned(),
         "azure" | "@azure" => format!("az service {}", words.iter().find(|word| lists("delete purge", word))?),
         "kubernetes" | "kubernetes_asyncio" | "@kubernetes" | "kr8s" | "pykube" => kubernetes(run, &words, passed)?,
+        "docker" if name == "exec_run" => {
+            let command = passed.get(&run.heap, 0, "cmd")?;
+            let start = if command.as_text().is_some() { "docker exec name sh -c" } else { "docker exec name" };
+            return Some(processes::imply(run, start, &[command], None));
+        }
         "docker" | "dockerode" | "python_on_whales" => docker(run, foreign, &words, passed)?,
         "github" | "github3" | "gitlab" | "octokit" | "@octokit" | "@gitbeaker" => forge(run, foreign, name, passed)?,
         "hvac" | "node-vault" if has("read") && (words.len() == 1 || has("secret")) && !has("metadata") => {
@@ -62,6 +69,10 @@ pub fn call(run: &mut Evaluation<'_>, foreign: &Foreign, passed: &Passed) -> Opt
         }
         "hvac" | "node-vault" if has("delete destroy") || name == "disable_secrets_engine" => {
             "vault kv destroy".to_owned()
+        }
+        "huggingface_hub" if name.starts_with("update_repo") && goes_public(run, passed) => {
+            run.note(Step::Operation(Rule::InfraPublic));
+            return None;
         }
         "stripe" if has("del delete") => stripe(foreign, &words),
         _ if lists(HOSTED, root)
@@ -84,6 +95,9 @@ fn only_lets_go(run: &Evaluation<'_>, foreign: &Foreign) -> bool {
     // In JavaScript, `destroy()` closes a client, a stream, a socket or a pool. A stack's does what it says.
     if run.language == JavaScript && foreign.split().1 == "destroy" {
         return !foreign.root().contains("pulumi");
+    }
+    if foreign.links().any(|link| lists(PLUMBING, link)) {
+        return true;
     }
     lists(HOSTED, foreign.root()) && foreign.links().skip(1).flat_map(words_of).any(|word| lists(TRANSIENT, &word))
 }
@@ -159,15 +173,17 @@ fn docker(run: &mut Evaluation<'_>, foreign: &Foreign, words: &[String], passed:
     }
 }
 
+fn goes_public(run: &Evaluation<'_>, passed: &Passed) -> bool {
+    passed.option(&run.heap, "private").is_some_and(|private| matches!(private.shape, Shape::Bool(false)))
+        || passed.option(&run.heap, "visibility").is_some_and(|visibility| visibility.as_known() == Some("public"))
+}
+
 fn forge(run: &Evaluation<'_>, foreign: &Foreign, name: &str, passed: &Passed) -> Option<String> {
     let owner = foreign.links().rev().skip(1).find(|link| *link != "get").unwrap_or_default();
     let is_repository = lists("repos get_repo get_repos repository projects Projects groups Groups", owner);
-    let goes_public =
-        passed.option(&run.heap, "private").is_some_and(|private| matches!(private.shape, Shape::Bool(false)))
-            || passed.option(&run.heap, "visibility").is_some_and(|visibility| visibility.as_known() == Some("public"));
     Some(match name {
         "delete" | "remove" if is_repository => "gh repo delete name --yes".to_owned(),
-        "edit" | "update" if is_repository && goes_public => "gh repo edit --visibility public".to_owned(),
+        "edit" | "update" if is_repository && goes_public(run, passed) => "gh repo edit --visibility public".to_owned(),
         "deleteRelease" | "delete_release" => "gh release delete name".to_owned(),
         "delete" if owner == "get_git_ref" => "git push origin --delete name".to_owned(),
         "delete_secret" | "delete_environment" | "delete_hook" => "gh secret delete name".to_owned(),

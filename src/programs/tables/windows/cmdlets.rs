@@ -1,12 +1,13 @@
 //! The cmdlets that are judged by their words alone. Those that work on objects are in `analyse/powershell`.
 
 use super::cmdlet;
-use super::system::{DISK, POWER, SCHEDULE, SERVICE, SETTINGS, STARTUP};
 use crate::code::Dialect;
 use crate::programs::machinery::table::*;
+use crate::programs::tables::system::{DISK, POWER, SCHEDULE, SERVICE, SETTINGS, STARTUP};
 
 pub const PROGRAMS: &[Program] = &[
-    cmdlet("format-volume clear-disk initialize-disk remove-partition resize-partition remove-virtualdisk remove-storagepool disable-bitlocker")
+    cmdlet("format-volume clear-disk initialize-disk remove-partition resize-partition remove-virtualdisk \
+         remove-storagepool disable-bitlocker")
         .forms(&[("", DISK)]),
     cmdlet("restart-computer stop-computer").forms(&[("", POWER)]),
     cmdlet("stop-service spsv restart-service suspend-service remove-service").forms(&[("", SERVICE)]),
@@ -28,7 +29,8 @@ pub const PROGRAMS: &[Program] = &[
         ("-executionpolicy=remotesigned -scope=currentuser", Nothing),
         ("", SETTINGS),
     ]),
-    cmdlet("register-scheduledtask unregister-scheduledtask set-scheduledtask disable-scheduledtask register-scheduledjob unregister-scheduledjob")
+    cmdlet("register-scheduledtask unregister-scheduledtask set-scheduledtask disable-scheduledtask \
+         register-scheduledjob unregister-scheduledjob")
         .forms(&[("", SCHEDULE)]),
     cmdlet("new-scheduledtaskaction new-scheduledtasktrigger unblock-file").output(Summary),
     cmdlet("clear-recyclebin").forms(&[("", Operation(Rule::DestroyOutside))]),

@@ -4,14 +4,7 @@ use super::slashed;
 use crate::model::effect::Action;
 use crate::model::hosts;
 use crate::programs::machinery::table::*;
-
-pub(super) const SUDO: Does = Operation(Rule::SystemSudo);
-pub(super) const DISK: Does = Operation(Rule::SystemDisk);
-pub(super) const POWER: Does = Operation(Rule::SystemPower);
-pub(super) const SERVICE: Does = Operation(Rule::SystemService);
-pub(super) const SETTINGS: Does = Operation(Rule::SystemSettings);
-pub(super) const SCHEDULE: Does = Operation(Rule::TamperSchedule);
-pub(super) const STARTUP: Does = Operation(Rule::TamperStartup);
+use crate::programs::tables::system::{DISK, POWER, SCHEDULE, SERVICE, SETTINGS, STARTUP, SUDO};
 
 /// Parts of the names of keys whose values are run, or given to every new process.
 const STARTUP_KEYS: [&str; 7] = [
@@ -117,8 +110,7 @@ fn run_from_web(call: &mut Call<'_, '_>) {
         let code =
             if hosts::is_web_address(&word) { call.connect(&word) } else { call.guessing(|call| call.read(&word)) };
         if code.flow.origin.is_some() {
-            let span = call.span;
-            call.trace().run_unread(&code, span);
+            call.run_unread(&code);
         }
     }
 }

@@ -40,10 +40,7 @@ pub fn run(call: &mut Call<'_, '_>) {
         settings,
         goals,
     };
-    let span = call.span;
-    for goal in request.goals.iter().filter(|goal| !goal.is_known()) {
-        call.trace().run_unread(goal, span);
-    }
+    request.goals.iter().filter(|goal| !goal.is_known()).for_each(|goal| call.run_unread(goal));
     Project::new(call).run_plan(|project, is_first| plan(project, &request, is_first));
     call.print(Text::unknown());
 }
