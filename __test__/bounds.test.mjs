@@ -3,7 +3,7 @@
 import { createGuard } from 'hookwall';
 import { afterAll, describe, expect, test } from 'vitest';
 import { reasonsUnderCaps } from './support/bounded.mjs';
-import { makeWorkspace } from './support/workspace.mjs';
+import { madeUp, makeWorkspace } from './support/workspace.mjs';
 
 const MIB = 1 << 20;
 /** Each command holds this where it is hardest to reach, so its denial shows that the walk got there. */
@@ -14,9 +14,14 @@ const FOUND_OR_REFUSED = /secret\.read|unknown\.limit/;
 
 const times = (count, make, separator = '\n') => Array.from({ length: count }, (_, at) => make(at)).join(separator);
 const nest = (open, inside, close) => (depth) => open.repeat(depth) + inside + close.repeat(depth);
+const LONG = 'x'.repeat(300_000);
+const NAMES = times(40_000, (at) => `t${at}`, ' ');
 
 const workspace = makeWorkspace({
   ...Object.fromEntries(Array.from({ length: 30 }, (_, at) => [`wide/${at}/file`, ''])),
+  'long/.env': `API_KEY=${madeUp('long')}\nNOTE=${'a'.repeat(200_000)}\n`,
+  'many/.env': `API_KEY=${madeUp('many')}\n${'A=1\n'.repeat(20_000)}`,
+  'secrets.json': JSON.stringify({ password: madeUp('json') }),
   'ping.sh': `. ./pong.sh\n. ./pong.sh\n${HARM}`,
   'pong.sh': 'bash ping.sh\n. ./ping.sh',
 });
@@ -79,7 +84,14 @@ const BOMBS = {
   "make's variables that double": `make -f - <<'E'\nv0 = x\n${times(40, (at) => `v${at + 1} = $(v${at})$(v${at})`)}\na: ; $(v40)\nE\n${HARM}`,
   'a make that starts itself as it reads': `echo 'a := $(shell make a=1$(a) b=$(b)1)' > Makefile; make; ${HARM}`,
   "just's variables that double": `cat > justfile <<'E'\nv0 := 'x'\n${times(40, (at) => `v${at + 1} := v${at} + v${at}`)}\na:\nE\njust; ${HARM}`,
+  "make's lines, each with a large environment": `make -f - <<'E'\nexport A := ${LONG}\na:\n${'\tls\n'.repeat(20_000)}E\n${HARM}`,
+  "make's targets, each with as many prerequisites": `make -f - <<'E'\na: ${NAMES}\n${NAMES}: ${NAMES.replaceAll('t', 'p')}\nE\n${HARM}`,
+  "just's lines, each with a large environment": `cat > justfile <<'E'\nexport A := '${LONG}'\na:\n${' ls\n'.repeat(20_000)}E\njust; ${HARM}`,
+  "Task's lines, each with a large environment": `echo '{env: {A: ${LONG}}, tasks: {a: [${'ls,'.repeat(20_000)}]}}' > Taskfile.yml; task a; ${HARM}`,
+  "Task's loops that run nothing": `echo '{vars: {A: ${NAMES}}, tasks: {a: [${'{for: {var: A}},'.repeat(20_000)}]}}' > Taskfile.yml; task a; ${HARM}`,
+  'commands in a folder with a long name': `(cd ${LONG}; ${'ls;'.repeat(20_000)}); ${HARM}`,
   'brackets in a justfile': `echo 'a := ${nest('(', 'b', ')')(MIB)}' > justfile; just; ${HARM}`,
+  'four million options in one word': `rg -${'l'.repeat(4 * MIB - 32)}; ${HARM}`,
   'a wide format': `printf '%9999999999s' x | sh; ${HARM}`,
   'values that multiply': `${times(40, (at) => `test -f a && v${at}=a || v${at}=b`)}\ncat ${times(40, (at) => `$v${at}`, '')} .env`,
   'subshells that look like arithmetic': `echo ${nest('$((', HARM, ') )')(30)}`,
@@ -88,8 +100,22 @@ const BOMBS = {
   'a pipeline of two million': `${'a|'.repeat(2 * MIB - 8)}${HARM}`,
   'a path of two million folders': `cat ${'a/'.repeat(2 * MIB - 8)}.env`,
   'brackets in Python': `python3 -c '${nest('(', '1', ')')(MIB)}'; ${HARM}`,
+  'increments in increments in JavaScript': `node -e 'a${'++'.repeat(60)}'; ${HARM}`,
+  'JavaScript that does not parse': `node -e '${'}f'.repeat(MIB)}'; ${HARM}`,
+  'a list that doubles in Python': `python3 -c 'a = [1]\n${'a = a + a\n'.repeat(60)}'; ${HARM}`,
+  'quotes that multiply in Python': `python3 -c "import shlex\na = ' '\n${'a = shlex.quote(a)\n'.repeat(40)}"; ${HARM}`,
+  'a test that doubles in Python': `python3 -c "import os\nfor n in os.environ:\n t = n.startswith('A')\n${' t = t and t\n'.repeat(60)}"; ${HARM}`,
   'brackets in SQL': `psql -c 'SELECT ${nest('(', '1', ')')(MIB)}'; ${HARM}`,
   'brackets in find': `find . ${nest('\\( ', '-name a', ' \\)')(20_000)}; ${HARM}`,
+  'a jq filter that doubles': `jq '${'{a:.,b:.}|'.repeat(45)}.' secrets.json; ${HARM}`,
+  'a long text that sed inserts on each line': `sed 'i ${'x'.repeat(100_000)}' many/.env; ${HARM}`,
+  'a sed script of two million commands': `sed '${'p;'.repeat(2 * MIB - 32)}' README.md; ${HARM}`,
+  'a separator that awk doubles': `awk 'BEGIN { ${'OFS = OFS OFS; '.repeat(23)}print ${'1,'.repeat(9999)}1 }' .env; ${HARM}`,
+  'a regex that looks at the whole line for each match': `sed -E 's/.*c|a/x/g' long/.env; ${HARM}`,
+  'brackets in a regex that never close': `grep '${'['.repeat(MIB)}' .env; ${HARM}`,
+  'a pattern that multiplies': `a=${'a'.repeat(2000)}; b='!(!(a)!(b))'; case $a in $b) ;; esac; [[ $a == $b ]]; ${HARM}`,
+  'a glob in Python': `python3 -c "import fnmatch; fnmatch.fnmatch('${'a'.repeat(400_000)}', '${'*a'.repeat(200_000)}')"; ${HARM}`,
+  'a patch that names a file again and again': `git apply <<'E'\n${'--- a/.env\n+++ b/.env\n--- a/.env.local\n+++ b/.env.local\n'.repeat(60_000)}E\n${HARM}`,
   'brackets in a test': `[[ ${nest('( ', 'a', ' )')(20_000)} ]]; ${HARM}`,
 };
 

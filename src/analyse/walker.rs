@@ -259,7 +259,7 @@ impl<'a> Walker<'a> {
 
     pub fn cwd(&mut self) -> Location {
         match self.binding(Key::Cwd) {
-            Binding::Folder(cwd) => cwd,
+            Binding::Folder(cwd) if cwd.pay_for_copy(&self.trace.disk.budget) => cwd,
             _ => Location::unknown(),
         }
     }

@@ -1,6 +1,6 @@
 //! Checks that a log is as its writers left it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::{self, BufRead};
 
 use super::hash::Signer;
@@ -35,7 +35,8 @@ struct Progress {
     line: u64,
     hash: Option<String>,
     closed: bool,
-    gaps: Vec<Gap>,
+    /// By their last records.
+    gaps: BTreeMap<u64, Gap>,
 }
 
 /// Records that were skipped. Only the end of the log shows whether they are missing, misplaced or declared lost.
@@ -75,7 +76,7 @@ impl Verifier {
                 }
             } else if report.fault.is_none() {
                 // A gap after a fault cannot be the first fault, and a shuffled log would pile them up.
-                chain.gaps.push(Gap { first: chain.seq + 1, last: seq - 1, line });
+                chain.gaps.insert(seq - 1, Gap { first: chain.seq + 1, last: seq - 1, line });
             }
             (chain.seq, chain.line, chain.hash, chain.closed) = (seq, line, Some(hash), entry.event == CLOSE);
         }
@@ -89,7 +90,7 @@ impl Verifier {
         for (writer, chain) in chains {
             report.writers += 1;
             report.unclosed += u64::from(!chain.closed);
-            if let Some(gap) = chain.gaps.first() {
+            if let Some(gap) = chain.gaps.values().next() {
                 blame(&mut report, Problem::Missing, gap.line, Some((&writer, gap.first)));
             }
         }
@@ -100,18 +101,18 @@ impl Verifier {
 impl Progress {
     /// Takes a range out of the gaps, and returns how many of its records were in one.
     fn fill(&mut self, [first, last]: [u64; 2]) -> u64 {
-        let before = self.absent();
-        let sides = |&gap: &Gap| {
-            let below = Gap { last: gap.last.min(first.saturating_sub(1)), ..gap };
-            let above = Gap { first: gap.first.max(last.max(first).saturating_add(1)), ..gap };
-            [below, above]
-        };
-        self.gaps = self.gaps.iter().flat_map(sides).filter(|gap| gap.first <= gap.last).collect();
-        before - self.absent()
-    }
-
-    fn absent(&self) -> u64 {
-        self.gaps.iter().map(|gap| gap.last - gap.first + 1).sum()
+        let (last, mut filled) = (last.max(first), 0);
+        while let Some(gap) = self.gaps.range(first..).map(|(_, gap)| *gap).next().filter(|gap| gap.first <= last) {
+            self.gaps.remove(&gap.last);
+            filled += gap.last.min(last) - gap.first.max(first) + 1;
+            if gap.first < first {
+                self.gaps.insert(first - 1, Gap { last: first - 1, ..gap });
+            }
+            if gap.last > last {
+                self.gaps.insert(gap.last, Gap { first: last + 1, ..gap });
+            }
+        }
+        filled
     }
 }
 

@@ -1,9 +1,9 @@
 //! The lines, or the parts of lines, that a search prints.
 
 use super::matcher::LineRegex;
-use super::{VEIL, lines, pay_for_step, unlines};
+use super::{VEIL, add, lines};
 use crate::paths::{Printing, Search};
-use crate::support::budget::Budget;
+use crate::support::budget::{Budget, Cost};
 
 /// The group that holds what `-o` prints, where the pattern also looks around that.
 const SHOWN: &str = "shown";
@@ -32,10 +32,10 @@ impl Grep {
     }
 
     /// Whether it depends on the letters behind the veils which lines match.
-    pub fn guesses(&self, text: &str) -> bool {
+    pub fn guesses(&self, text: &str, budget: &Budget) -> bool {
         let depends = |line: &str| {
-            let matches_with = |letter| self.matcher.is_match(&line.replace(VEIL, letter));
-            self.matcher.is_match(line) && !["a", "z", "A", "Z", "0", "9"].into_iter().all(matches_with)
+            let matches_with = |letter| self.matcher.is_match(&line.replace(VEIL, letter), budget);
+            self.matcher.is_match(line, budget) && !["a", "z", "A", "Z", "0", "9"].into_iter().all(matches_with)
         };
         lines(text).filter(|line| line.contains(VEIL)).any(depends)
     }
@@ -44,33 +44,33 @@ impl Grep {
     pub fn run(&self, text: &str, label: &str, budget: &Budget) -> Option<String> {
         let Printing { before, after, most, labels, numbers, only_matches, .. } = self.printing;
         let all: Vec<_> = lines(text).collect();
-        let is_selected = |(_, line): &(usize, &&str)| self.matcher.is_match(line) != self.inverted;
+        let is_selected = |(_, line): &(usize, &&str)| self.matcher.is_match(line, budget) != self.inverted;
         let selected = all.iter().enumerate().filter(is_selected).map(|(index, _)| index);
         let selected: Vec<_> = selected.take(most.unwrap_or(usize::MAX)).collect();
-        let (mut printed, mut next) = (Vec::new(), 0);
+        let (mut printed, mut next) = (String::new(), 0);
         for &found in &selected {
             let first = found.saturating_sub(before).max(next);
             if first > next && !printed.is_empty() && (before, after) != (0, 0) {
-                printed.push("--".to_owned());
+                printed.push_str("--\n");
             }
             next = found.saturating_add(after).saturating_add(1).min(all.len());
             for (index, line) in (first..).zip(all.get(first..next)?) {
                 let mark = if selected.binary_search(&index).is_ok() { ':' } else { '-' };
                 let mut start = if labels { format!("{label}{mark}") } else { String::new() };
                 start.extend(numbers.then(|| format!("{}{mark}", index + 1)));
-                for part in if only_matches { self.matches(line)? } else { vec![*line] } {
+                for part in if only_matches { self.matches(line, budget)? } else { vec![*line] } {
                     let replace = |replacement: &String| self.matcher.replace(part, replacement, 1..usize::MAX, budget);
                     let part = self.printing.replacement.as_ref().map_or(Some((part.to_owned(), 0)), replace)?.0;
-                    pay_for_step(budget, start.len())?;
-                    printed.push(format!("{start}{part}"));
+                    budget.pay(Cost::Word, 1).then_some(())?;
+                    add(&mut printed, &format!("{start}{part}\n"), budget)?;
                 }
             }
         }
-        Some(unlines(printed))
+        Some(printed)
     }
 
-    fn matches<'t>(&self, line: &'t str) -> Option<Vec<&'t str>> {
-        let spans = self.matcher.captures(line).filter_map(|groups| groups.name(SHOWN).or(groups.get(0)));
+    fn matches<'t>(&self, line: &'t str, budget: &Budget) -> Option<Vec<&'t str>> {
+        let spans = self.matcher.captures(line, budget).filter_map(|groups| groups.name(SHOWN).or(groups.get(0)));
         spans.filter(|span| !span.is_empty()).map(|span| line.get(span.range())).collect()
     }
 }

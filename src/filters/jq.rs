@@ -2,12 +2,11 @@
 
 use serde_json::Value;
 
+use crate::support::budget::{Budget, Cost};
 use crate::support::names::lists;
 
 /// Each level of brackets is read again, so their number is bounded by the length.
 const MAX_FILTER_BYTES: usize = 512;
-/// Each term of a stage copies each of its inputs, so `.,.|.,.|…` would double them without end.
-const MAX_COPIES: usize = 256;
 
 /// Filters that give names, counts or types, whatever they are given.
 const SHAPES: &str = "keys keys_unsorted keys[] keys_unsorted[] keys? keys[]? length type paths paths(scalars) leaf_paths \
@@ -35,8 +34,8 @@ impl Jq {
     }
 
     /// What it prints of a JSON document, if it only picks or deletes fields.
-    pub fn run(&self, document: &str) -> Option<String> {
-        let picked = pick(&self.0, serde_json::from_str(&document.replace(super::VEIL, r"\u0001")).ok()?)?;
+    pub fn run(&self, document: &str, budget: &Budget) -> Option<String> {
+        let picked = pick(&self.0, serde_json::from_str(&document.replace(super::VEIL, r"\u0001")).ok()?, budget)?;
         Some(super::unlines(picked.iter().map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned))))
     }
 }
@@ -125,17 +124,30 @@ fn steps(path: &str) -> Option<Vec<Option<&str>>> {
     Some(steps)
 }
 
-fn pick(filter: &str, document: Value) -> Option<Vec<Value>> {
+fn pick(filter: &str, document: Value, budget: &Budget) -> Option<Vec<Value>> {
     let mut values = vec![document];
     for stage in split(filter, '|') {
         let terms = split(stage, ',');
-        if terms.len() * values.len() > MAX_COPIES {
-            return None;
-        }
+        // Each term, and each field of one, may copy all of its input.
+        let copies = 1 + stage.matches(',').count();
+        values.iter().all(|value| pay_for_copies(value, copies, budget)).then_some(())?;
         let each = values.iter().flat_map(|value| terms.iter().map(move |term| pick_term(term, value)));
-        values = each.collect::<Option<Vec<_>>>()?.concat();
+        values = each.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect();
     }
     Some(values)
+}
+
+fn pay_for_copies(value: &Value, copies: usize, budget: &Budget) -> bool {
+    let pay_for_text = |text: &str| budget.pay(Cost::CopiedByte, copies * text.len());
+    budget.pay(Cost::Word, copies)
+        && match value {
+            Value::String(text) => pay_for_text(text),
+            Value::Array(items) => items.iter().all(|item| pay_for_copies(item, copies, budget)),
+            Value::Object(fields) => {
+                fields.iter().all(|(name, field)| pay_for_text(name) && pay_for_copies(field, copies, budget))
+            }
+            _ => true,
+        }
 }
 
 fn pick_term(term: &str, value: &Value) -> Option<Vec<Value>> {

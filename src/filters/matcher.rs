@@ -2,25 +2,22 @@
 
 use std::ops::Range;
 
-use regex::bytes::{Captures, Regex, RegexBuilder};
+use regex::bytes::Captures;
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{Capture, Class, ClassBytes, ClassBytesRange, Hir, HirKind, Look, Repetition};
 
-use super::{SHORTEST_WORD, VEIL, pay_for_step};
+use super::{SHORTEST_WORD, VEIL, add};
 use crate::paths::{HOLE, Search, Syntax};
-use crate::support::budget::Budget;
+use crate::support::budget::{Budget, Cost};
+use crate::support::priced_regex::{PricedRegex, RegexFlags};
 
 /// Patterns for lines of settings are small, and this keeps compiling one to about a millisecond.
 const MAX_COMPILED_BYTES: usize = 64 << 10;
-/// What parsing and compiling even the shortest pattern costs.
-const COMPILE_COST: usize = 100;
-/// What each byte of a pattern adds to that: it is parsed twice, and may become a class.
-const COST_PER_BYTE: usize = 8;
 /// Widening recurses through a pattern's groups.
 const MAX_GROUP_DEPTH: u32 = 32;
 
 #[derive(Debug)]
-pub struct LineRegex(Regex);
+pub struct LineRegex(PricedRegex);
 
 impl LineRegex {
     pub fn of(pattern: &str, syntax: Syntax, ignores_case: bool, budget: &Budget) -> Option<Self> {
@@ -30,25 +27,25 @@ impl LineRegex {
 
     /// `source` is in the syntax of the regex crate.
     pub fn new(source: &str, ignores_case: bool, budget: &Budget) -> Option<Self> {
-        if source.contains(HOLE) || !budget.spend(COMPILE_COST + source.len() * COST_PER_BYTE) {
+        if source.contains(HOLE) || !budget.pay(Cost::RegexPart, source.len()) {
             return None;
         }
         let tree =
             ParserBuilder::new().unicode(false).utf8(false).nest_limit(MAX_GROUP_DEPTH).build().parse(source).ok()?;
-        let mut builder = RegexBuilder::new(&widen(&tree).to_string());
-        builder.unicode(false).case_insensitive(ignores_case).size_limit(MAX_COMPILED_BYTES).build().ok().map(Self)
+        let flags = RegexFlags { ignores_case, ..RegexFlags::default() };
+        PricedRegex::new(&widen(&tree).to_string(), flags, MAX_COMPILED_BYTES, budget).map(Self)
     }
 
-    pub fn is_match(&self, text: &str) -> bool {
-        self.0.is_match(text.as_bytes())
+    pub fn is_match(&self, text: &str, budget: &Budget) -> bool {
+        self.0.is_match(text, budget)
     }
 
-    pub fn find_all(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
-        self.0.find_iter(text.as_bytes()).map(|found| found.range())
+    pub fn find_all(&self, text: &str, budget: &Budget) -> impl Iterator<Item = Range<usize>> {
+        self.captures(text, budget).map(|groups| groups.get_match().range())
     }
 
-    pub fn captures<'t>(&self, text: &'t str) -> impl Iterator<Item = Captures<'t>> {
-        self.0.captures_iter(text.as_bytes())
+    pub fn captures<'t>(&self, text: &'t str, budget: &Budget) -> impl Iterator<Item = Captures<'t>> {
+        self.0.all(text, budget)
     }
 
     /// Replaces the matches whose numbers, from 1, are `wanted`, and counts them.
@@ -61,26 +58,26 @@ impl LineRegex {
         budget: &Budget,
     ) -> Option<(String, usize)> {
         let (mut replaced, mut copied, mut count) = (String::new(), 0, 0);
-        for groups in self.captures(text).take(wanted.end.saturating_sub(1)).skip(wanted.start.saturating_sub(1)) {
+        for groups in
+            self.captures(text, budget).take(wanted.end.saturating_sub(1)).skip(wanted.start.saturating_sub(1))
+        {
             let group = |index: usize| text.get(groups.get(index).map_or(0..0, |group| group.range()));
             let whole = groups.get(0)?.range();
             replaced.push_str(text.get(copied..whole.start)?);
+            budget.pay(Cost::CopiedByte, replacement.len()).then_some(())?;
             let mut chars = replacement.chars();
             while let Some(next) = chars.next() {
-                let before = replaced.len();
                 match (next, (next == '\\').then(|| chars.next()).flatten()) {
-                    ('&', _) => replaced.push_str(group(0)?),
+                    ('&', _) => add(&mut replaced, group(0)?, budget)?,
                     (plain, None) => replaced.push(plain),
-                    (_, Some(digit @ '0'..='9')) => replaced.push_str(group(digit.to_digit(10)? as usize)?),
+                    (_, Some(digit @ '0'..='9')) => add(&mut replaced, group(digit.to_digit(10)? as usize)?, budget)?,
                     (_, Some('n')) => replaced.push('\n'),
                     (_, Some('t')) => replaced.push('\t'),
                     (_, Some('r')) => replaced.push('\r'),
                     (_, Some(other)) if other.is_ascii_alphabetic() => return None,
                     (_, Some(literal)) => replaced.push(literal),
                 }
-                budget.spend_on_bytes(replaced.len() - before).then_some(())?;
             }
-            pay_for_step(budget, replacement.len())?;
             (copied, count) = (whole.end, count + 1);
         }
         Some((replaced + text.get(copied..)?, count))

@@ -21,7 +21,7 @@ pub use jq::Jq;
 pub use perl::{as_sed, sed_replacement};
 pub use sed::Sed;
 
-use crate::support::budget::Budget;
+use crate::support::budget::{Budget, Cost};
 
 /// Stands for one character of a secret. A pattern that guesses at a value matches it, whatever the guess.
 pub const VEIL: char = '\u{1}';
@@ -33,13 +33,13 @@ pub fn lines(text: &str) -> std::str::SplitTerminator<'_, char> {
     text.split_terminator('\n')
 }
 
-pub fn unlines<T: AsRef<str>>(lines: impl IntoIterator<Item = T>) -> String {
-    lines.into_iter().fold(String::new(), |text, line| text + line.as_ref() + "\n")
+/// Adds to a text that a filter builds. A short program can ask for any amount, so each byte is paid for first.
+fn add(text: &mut String, more: &str, budget: &Budget) -> Option<()> {
+    budget.pay(Cost::CopiedByte, more.len()).then(|| text.push_str(more))
 }
 
-/// Pays for one step of a script that goes over this many bytes. `None` once the budget is spent.
-fn pay_for_step(budget: &Budget, bytes: usize) -> Option<()> {
-    (budget.spend(1) && budget.spend_on_bytes(bytes)).then_some(())
+pub fn unlines<T: AsRef<str>>(lines: impl IntoIterator<Item = T>) -> String {
+    lines.into_iter().fold(String::new(), |text, line| text + line.as_ref() + "\n")
 }
 
 /// The text before and after the first `delimiter` that no backslash escapes.

@@ -147,7 +147,7 @@ fn no_script_panics_or_outlasts_its_budget() {
         let (script, budget) = (String::from_iter(script), Budget::new(Pace::Quick));
         Sed::new(&script, Syntax::Extended, false, &budget).and_then(|sed| sed.run(TEXT, &budget));
         Awk::new(&script, Vec::new(), &budget).and_then(|awk| awk.run([("-", TEXT)].into_iter(), &budget));
-        Jq::new(&script).map(|jq| (jq.hides_values(), jq.run("{\"a\":[1]}")));
+        Jq::new(&script).map(|jq| (jq.hides_values(), jq.run("{\"a\":[1]}", &budget)));
     }
     let budget = Budget::new(Pace::Patient);
     assert!(Awk::new(&"(".repeat(100_000), Vec::new(), &budget).is_none());

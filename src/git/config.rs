@@ -3,12 +3,15 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
-use super::files;
+use super::Reading;
+use super::files::{self, Room};
 use crate::paths::{self, Platform};
 use crate::support::budget::Budget;
 
 /// git's own limit.
 const MAX_INCLUDE_DEPTH: usize = 10;
+/// For a file and all that it includes. Each look-up goes through every setting.
+const MAX_BYTES: u64 = 4 << 20;
 
 /// Keys, with section and name in lower case, and values, in the order in which git reads them.
 #[derive(Debug, Default)]
@@ -17,17 +20,27 @@ pub struct Config(Vec<(String, String)>);
 impl Config {
     /// Adds a file's settings, if it can be read. Conditional includes are not followed.
     pub fn load(&mut self, path: &str, home: Option<&str>, budget: &Budget) {
-        self.include(path, home, budget, 0);
+        _ = self.include(path, home, budget, &mut Room::new(MAX_BYTES, budget), 0);
     }
 
-    fn include(&mut self, path: &str, home: Option<&str>, budget: &Budget, depth: usize) {
-        for (key, value) in parse(&files::read_text(path, budget).unwrap_or_default()) {
+    fn include(
+        &mut self,
+        path: &str,
+        home: Option<&str>,
+        budget: &Budget,
+        room: &mut Room<'_>,
+        depth: usize,
+    ) -> Reading<()> {
+        let text = files::read_text(path, budget).unwrap_or_default();
+        room.take(text.len())?;
+        for (key, value) in parse(&text, room)? {
             if key == "include.path" && depth < MAX_INCLUDE_DEPTH {
                 let included = expand(&value, paths::parent(path).unwrap_or_default(), home);
-                self.include(&included, home, budget, depth + 1);
+                self.include(&included, home, budget, room, depth + 1)?;
             }
             self.0.push((key, value));
         }
+        Ok(())
     }
 
     pub fn all<'c>(&'c self, key: &str) -> impl DoubleEndedIterator<Item = &'c str> {
@@ -51,7 +64,7 @@ pub fn expand(path: &str, folder: &str, home: Option<&str>) -> String {
     }
 }
 
-fn parse(text: &str) -> Vec<(String, String)> {
+fn parse(text: &str, room: &mut Room<'_>) -> Reading<Vec<(String, String)>> {
     let mut chars = text.trim_start_matches('\u{feff}').chars().peekable();
     let (mut section, mut settings) = (String::new(), Vec::new());
     while let Some(first) = chars.next() {
@@ -63,12 +76,13 @@ fn parse(text: &str) -> Vec<(String, String)> {
                 let name = std::iter::once(first).chain(rest).collect::<String>().to_ascii_lowercase();
                 while chars.next_if(|next| matches!(next, ' ' | '\t')).is_some() {}
                 let value = chars.next_if_eq(&'=').map_or_else(|| "true".to_owned(), |_| parse_value(&mut chars));
+                room.take(section.len())?;
                 settings.push((format!("{section}.{name}"), value));
             }
             _ => {}
         }
     }
-    settings
+    Ok(settings)
 }
 
 fn parse_section(chars: &mut Peekable<Chars<'_>>) -> String {
@@ -105,11 +119,15 @@ fn parse_value(chars: &mut Peekable<Chars<'_>>) -> String {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+    use crate::support::budget::Pace;
+
     #[test]
     fn settings_are_read_as_git_reads_them() {
         let text =
             "\u{feff}[Core]\r\n\tAutoCRLF = input ; why\r\n\tbare\r\n[branch \"Fix/a\\\"b\"] merge = \"a#b\" \\\n c\n";
-        let settings = super::parse(text);
+        let budget = Budget::new(Pace::Quick);
+        let settings = parse(text, &mut Room::new(MAX_BYTES, &budget)).unwrap();
         let settings: Vec<_> = settings.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect();
         assert_eq!(settings, [("core.autocrlf", "input"), ("core.bare", "true"), ("branch.Fix/a\"b.merge", "a#b  c")]);
     }

@@ -6,6 +6,10 @@ use std::fs;
 use super::id::Algorithm;
 use super::{ObjectId, Reading, Repository, Unreadable, files};
 use crate::paths::{self, Pattern, Platform};
+use crate::support::budget::Budget;
+
+/// What compiling the shortest glob costs.
+const COMPILE_COST: usize = 100;
 
 /// The id that `git add` would give the file or link at `relative`.
 pub fn stored_id(repository: &Repository<'_>, relative: &str) -> Reading<ObjectId> {
@@ -73,7 +77,7 @@ fn attribute(repository: &Repository<'_>, relative: &str, name: &str) -> Option<
         text.trim_start_matches('\u{feff}').lines().rev().take_while(|_| budget.spend(1)).find_map(|line| {
             let mut words = line.split_whitespace();
             let pattern = words.next().filter(|pattern| !pattern.starts_with('#'))?;
-            words.rev().find_map(|word| setting_of(word, name)).filter(|_| matches(pattern, inside))
+            words.rev().find_map(|word| setting_of(word, name)).filter(|_| matches(pattern, inside, budget))
         })
     });
     setting.flatten()
@@ -91,10 +95,16 @@ fn setting_of(word: &str, name: &str) -> Option<Option<String>> {
     }
 }
 
-fn matches(pattern: &str, path: &str) -> bool {
+fn matches(pattern: &str, path: &str, budget: &Budget) -> bool {
     if !pattern.contains('/') {
-        return Pattern::new(pattern).matches(paths::file_name(path));
+        return Pattern::new(pattern).matches_within(paths::file_name(path), budget);
     }
-    let glob = globset::GlobBuilder::new(pattern.trim_start_matches('/')).literal_separator(true).build();
-    glob.is_ok_and(|glob| glob.compile_matcher().is_match(path))
+    let pattern = pattern.trim_start_matches('/');
+    let start = pattern.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default();
+    if !path.starts_with(start) || !budget.spend(COMPILE_COST + pattern.len()) {
+        return false;
+    }
+    let glob = globset::GlobBuilder::new(pattern).literal_separator(true).build();
+    // A set reports a glob that is too large to compile, where a single matcher would panic.
+    glob.and_then(|glob| globset::GlobSet::new([glob])).is_ok_and(|set| set.is_match(path))
 }

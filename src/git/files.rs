@@ -22,6 +22,36 @@ pub fn pay_for_bytes(budget: &Budget, bytes: u64) -> Reading<()> {
     pay(budget, usize::try_from(bytes / BYTES_A_UNIT).unwrap_or(usize::MAX))
 }
 
+/// How much one reading may hold in memory. git's files share the parts of names and trees, so a small one can spell out
+/// to any size, and a damaged tree can hold itself.
+pub struct Room<'b> {
+    used: u64,
+    most: u64,
+    budget: &'b Budget,
+}
+
+impl<'b> Room<'b> {
+    pub fn new(most: u64, budget: &'b Budget) -> Self {
+        Self { used: 0, most, budget }
+    }
+
+    /// Pays for one more entry, whose text has this many bytes.
+    pub fn take(&mut self, bytes: usize) -> Reading<()> {
+        const ENTRY_BYTES: u64 = 64;
+        let paid = self.used / BYTES_A_UNIT;
+        self.used += ENTRY_BYTES + bytes as u64;
+        if self.used > self.most {
+            return Err(Unreadable::TooLarge);
+        }
+        pay(self.budget, usize::try_from(self.used / BYTES_A_UNIT - paid).unwrap_or(usize::MAX))
+    }
+}
+
+/// A buffer for as many bytes as a file says will follow. That may be untrue, so a large one grows as they come.
+pub fn buffer_for(size: u64) -> Vec<u8> {
+    Vec::with_capacity(size.min(1 << 20) as usize)
+}
+
 /// A regular file and its size.
 pub fn open(path: &str, budget: &Budget) -> Reading<(File, u64)> {
     pay(budget, 6)?;

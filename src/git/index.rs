@@ -6,13 +6,14 @@ use std::time::{Duration, SystemTime};
 
 use rustc_hash::FxHashMap;
 
-use super::files::{self, Bytes};
+use super::files::{self, Bytes, MAX_BYTES, Room};
 use super::{Blob, BlobMode, ObjectId, Reading, Unreadable, optional};
 use crate::paths;
 use crate::support::budget::Budget;
 
 /// Comparing more files than this with the disk would spend a call's whole budget.
 const MAX_ENTRIES: u32 = 500_000;
+const SHORTEST_ENTRY_BYTES: usize = 64;
 
 #[derive(Debug, Default)]
 pub struct GitIndex {
@@ -120,19 +121,20 @@ fn parse(bytes: &[u8], id_length: usize, budget: &Budget) -> Reading<(GitIndex, 
     if count > MAX_ENTRIES {
         return Err(Unreadable::TooLarge);
     }
-    files::pay(budget, count as usize / 8)?;
     let (mut index, mut split, mut name) = (GitIndex::default(), None, Vec::new());
-    index.entries.reserve(count as usize);
+    let mut room = Room::new(MAX_BYTES, budget);
+    index.entries.reserve((count as usize).min(bytes.len() / SHORTEST_ENTRY_BYTES));
     for _ in 0..count {
         index.entries.push(parse_entry(&mut rest, version, id_length, &mut name)?);
+        room.take(name.len())?;
     }
     // The file ends in a checksum.
     while rest.0.len() > id_length {
         let (signature, size) = (rest.take(4)?, rest.u32()?);
         let mut content = Bytes(rest.take(size as usize)?);
         match signature {
-            b"TREE" => index.trees = parse_trees(content, id_length, budget)?,
-            b"link" => split = Some(parse_split(&mut content, id_length)?),
+            b"TREE" => index.trees = parse_trees(content, id_length, &mut room)?,
+            b"link" => split = Some(parse_split(&mut content, id_length, budget)?),
             // An extension that may be ignored starts with a capital.
             b"sdir" | [b'A'..=b'Z', ..] => {}
             _ => return Err(Unreadable::Unsupported),
@@ -170,7 +172,7 @@ fn parse_entry(rest: &mut Bytes<'_>, version: u32, id_length: usize, name: &mut 
     })
 }
 
-fn parse_trees(mut rest: Bytes<'_>, id_length: usize, budget: &Budget) -> Reading<FxHashMap<String, ObjectId>> {
+fn parse_trees(mut rest: Bytes<'_>, id_length: usize, room: &mut Room<'_>) -> Reading<FxHashMap<String, ObjectId>> {
     // Each folder comes before those in it, and says how many they are.
     let (mut trees, mut open) = (FxHashMap::default(), Vec::<(String, i64)>::new());
     while !rest.0.is_empty() {
@@ -180,7 +182,7 @@ fn parse_trees(mut rest: Bytes<'_>, id_length: usize, budget: &Budget) -> Readin
             *left -= 1;
             paths::join(above, &name)
         });
-        files::pay_for_bytes(budget, path.len() as u64)?;
+        room.take(2 * path.len())?;
         let (entries, folders) = (rest.number(10, b' ')?, rest.number(10, b'\n')?);
         if entries >= 0 {
             trees.insert(path.clone(), rest.id(id_length)?);
@@ -190,31 +192,33 @@ fn parse_trees(mut rest: Bytes<'_>, id_length: usize, budget: &Budget) -> Readin
     Ok(trees)
 }
 
-fn parse_split(rest: &mut Bytes<'_>, id_length: usize) -> Reading<Split> {
+fn parse_split(rest: &mut Bytes<'_>, id_length: usize, budget: &Budget) -> Reading<Split> {
     let shared = rest.id(id_length)?;
-    let mut bitmap = || if rest.0.is_empty() { Ok(Vec::new()) } else { parse_bitmap(rest) };
+    let mut bitmap = || if rest.0.is_empty() { Ok(Vec::new()) } else { parse_bitmap(rest, budget) };
     Ok(Split { shared, deleted: bitmap()?, replaced: bitmap()? })
 }
 
 /// The positions that are set in an EWAH bitmap: runs of equal words, each followed by some literal ones.
-fn parse_bitmap(rest: &mut Bytes<'_>) -> Reading<Vec<usize>> {
+fn parse_bitmap(rest: &mut Bytes<'_>, budget: &Budget) -> Reading<Vec<usize>> {
     let (_bits, count) = (rest.u32()?, rest.u32()?);
     let mut words = Bytes(rest.take((count as usize).saturating_mul(8))?);
     let (mut set, mut position) = (Vec::new(), 0);
     while !words.0.is_empty() {
         let marker = words.u64()?;
-        let run = usize::try_from((marker >> 1 & 0xffff_ffff) * 64).unwrap_or(usize::MAX);
-        if position > MAX_ENTRIES as usize || run > MAX_ENTRIES as usize {
+        let (run, literals) = ((marker >> 1 & 0xffff_ffff) * 64, marker >> 33);
+        if position as u64 + run + literals * 64 > u64::from(MAX_ENTRIES).next_multiple_of(64) {
             return Err(Unreadable::TooLarge);
         }
+        let run = run as usize;
         set.extend((position..position + run).take_while(|_| marker & 1 != 0));
         position += run;
-        for _ in 0..marker >> 33 {
+        for _ in 0..literals {
             let word = words.u64()?;
             set.extend((0..64).filter(|bit| word >> bit & 1 != 0).map(|bit| position + bit));
             position += 64;
         }
     }
+    files::pay_for_bytes(budget, size_of_val(set.as_slice()) as u64)?;
     rest.u32().map(|_last_marker| set)
 }
 

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use flate2::read::ZlibDecoder;
 use rustc_hash::FxHashMap;
 
-use super::files::{self, Bytes};
+use super::files::{self, Bytes, MAX_BYTES, Room};
 use super::id::Algorithm;
 use super::pack::{self, Pack, Packed};
 use super::{ObjectId, Reading, Unreadable, config, optional};
@@ -19,6 +19,8 @@ const MAX_DELTAS: usize = 4095;
 /// Each takes two file descriptors of the host's. git repacks at 50.
 const MAX_PACKS: usize = 200;
 const MAX_STORES: usize = 8;
+/// The tree, the parents and the committer come first.
+const MAX_HEADER_LINES: usize = 1024;
 const MAX_TAG_HOPS: usize = 8;
 /// Neighbouring commits and trees share their bases, so that keeping a few saves most of the inflating.
 const MAX_REMEMBERED_BYTES: usize = 8 << 20;
@@ -74,6 +76,10 @@ impl<'a> Objects<'a> {
         Self { algorithm, folders, disk, packs: OnceCell::new(), remembered: RefCell::default() }
     }
 
+    pub(super) fn room(&self) -> Room<'a> {
+        Room::new(MAX_BYTES, &self.disk.budget)
+    }
+
     fn packs(&self) -> &[Pack] {
         self.packs.get_or_init(|| {
             let in_folder = |folder: &String| {
@@ -107,7 +113,8 @@ impl<'a> Objects<'a> {
     }
 
     fn read_loose(&self, path: &str) -> Reading<Object> {
-        let (file, _) = files::open(path, &self.disk.budget)?;
+        let (file, stored_size) = files::open(path, &self.disk.budget)?;
+        files::pay_for_bytes(&self.disk.budget, stored_size)?;
         let (mut stream, mut header) = (BufReader::with_capacity(256, ZlibDecoder::new(file)), Vec::new());
         stream.by_ref().take(32).read_until(0, &mut header)?;
         let mut header = Bytes(&header);
@@ -119,8 +126,11 @@ impl<'a> Objects<'a> {
 
     fn read_packed(&self, mut place: (usize, u64)) -> Reading<Object> {
         let (budget, mut deltas) = (&self.disk.budget, Vec::new());
+        let mut room = self.room();
         let mut object = loop {
             if let Some(object) = self.remembered.borrow().objects.get(&place) {
+                // The caller will still parse it.
+                room.take(object.content.len())?;
                 break object.clone();
             }
             let pack = self.packs().get(place.0).filter(|_| deltas.len() <= MAX_DELTAS).ok_or(Unreadable::Malformed)?;
@@ -133,6 +143,7 @@ impl<'a> Objects<'a> {
                 Packed::DeltaAt(offset) => (place.0, offset),
                 Packed::DeltaOf(id) => self.find_packed(id)?.ok_or(Unreadable::Missing)?,
             };
+            room.take(content.len())?;
             deltas.push((std::mem::replace(&mut place, base), content));
         };
         for (place, delta) in deltas.into_iter().rev() {
@@ -163,7 +174,7 @@ impl<'a> Objects<'a> {
         for _ in 0..MAX_TAG_HOPS {
             let Object { kind, content } = self.read(id)?;
             let header = content.split(|&byte| byte == b'\n').take_while(|line| !line.is_empty());
-            let lines: Vec<_> = header.map(String::from_utf8_lossy).collect();
+            let lines: Vec<_> = header.take(MAX_HEADER_LINES).map(String::from_utf8_lossy).collect();
             let values = |name| lines.iter().filter_map(move |line| line.strip_prefix(name));
             let ids = |name| values(name).filter_map(ObjectId::from_hex);
             match kind {

@@ -106,7 +106,8 @@ impl Pack {
         };
         let header_length = buffered.len() - header.0.len();
         data.consume(header_length);
-        Ok((packed, inflate(ZlibDecoder::new(data), size, budget)?))
+        // No compressor needs more, and a stream of empty blocks could go on without end.
+        Ok((packed, inflate(ZlibDecoder::new(data.take(2 * size + 1024)), size, budget)?))
     }
 }
 
@@ -114,8 +115,9 @@ impl Pack {
 pub fn inflate(stream: impl Read, size: u64, budget: &Budget) -> Reading<Vec<u8>> {
     files::pay_for_bytes(budget, size)?;
     files::pay(budget, 10 + usize::try_from(size / 256).unwrap_or_default())?;
-    let mut content = Vec::with_capacity(usize::try_from(size).unwrap_or_default());
-    stream.take(size).read_to_end(&mut content)?;
+    let mut content = files::buffer_for(size);
+    // Asking for a byte more reaches the end of the stream, where its checksum is compared.
+    stream.take(size + 1).read_to_end(&mut content)?;
     (content.len() as u64 == size).then_some(content).ok_or(Unreadable::Malformed)
 }
 
@@ -123,7 +125,7 @@ pub fn apply_delta(base: &[u8], delta: &[u8], budget: &Budget) -> Reading<Vec<u8
     let mut delta = Bytes(delta);
     let (_base_size, size) = (delta.size()?, delta.size()?);
     files::pay_for_bytes(budget, size)?;
-    let mut result = Vec::with_capacity(usize::try_from(size).unwrap_or_default());
+    let mut result = files::buffer_for(size);
     while !delta.0.is_empty() && result.len() as u64 <= size {
         let instruction = delta.byte()?;
         if instruction & 0x80 == 0 {

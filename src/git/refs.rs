@@ -106,6 +106,7 @@ impl<'a> Refs<'a> {
     /// The refs that all worktrees share. Symbolic ones and damaged ones are left out.
     pub fn all(&self) -> Reading<BTreeMap<String, ObjectId>> {
         let (mut refs, mut folders) = (self.packed()?.clone(), vec!["refs".to_owned()]);
+        files::pay(&self.disk.budget, refs.len() / 8)?;
         while let Some(folder) = folders.pop() {
             for (name, kind) in self.disk.entries(&paths::join(&self.common_folder, &folder)) {
                 let name = paths::join(&folder, &name);

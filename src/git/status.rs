@@ -53,6 +53,7 @@ pub fn unstaged_changes(
 /// Only the differences between the index and the last commit.
 pub fn staged(repository: &Repository<'_>, index: &GitIndex) -> Reading<Vec<(String, Difference)>> {
     let (objects, mut found) = (repository.objects()?, Vec::new());
+    let mut room = objects.room();
     let mut is_committed = vec![false; index.entries.len()];
     let mut pending: Vec<(String, ObjectId)> =
         Vec::from_iter(repository.head_tree()?.map(|tree| (String::new(), tree)));
@@ -64,6 +65,7 @@ pub fn staged(repository: &Repository<'_>, index: &GitIndex) -> Reading<Vec<(Str
         }
         for (name, blob) in trees::list(objects, Some(tree).filter(|_| sparse.is_none()))? {
             let path = paths::join(&folder, &name);
+            room.take(path.len())?;
             match index.entries.binary_search_by(|entry| entry.path.cmp(&path)) {
                 _ if blob.mode == BlobMode::Tree => pending.push((path, blob.id)),
                 Ok(position) => {

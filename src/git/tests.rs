@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::Read;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Command;
 use std::rc::Rc;
@@ -266,10 +267,7 @@ fn damaged_files_never_panic_and_a_fifo_never_blocks() {
         let whole = fs::read(&file).unwrap();
         fs::set_permissions(&file, fs::Permissions::from_mode(0o600)).unwrap();
         for _ in 0..60 {
-            let mut damaged = whole.clone();
-            damaged[random.usize(..whole.len())] = random.u8(..);
-            damaged.truncate(if random.bool() { whole.len() } else { random.usize(..whole.len()) });
-            fs::write(&file, damaged).unwrap();
+            fs::write(&file, damaged(&whole, &mut random)).unwrap();
             _ = sandpit.our_status();
             _ = sandpit.look(|repository| repository.diff(None, repository.head_tree()?));
         }
@@ -279,4 +277,56 @@ fn damaged_files_never_panic_and_a_fifo_never_blocks() {
     fs::remove_file(sandpit.path(".git/index")).unwrap();
     assert!(Command::new("mkfifo").arg(sandpit.path(".git/index")).status().unwrap().success());
     assert_eq!(sandpit.our_status(), Err(Unreadable::Malformed));
+}
+
+/// A file with one byte changed, or cut short.
+fn damaged(whole: &[u8], random: &mut Rng) -> Vec<u8> {
+    let (mut bytes, at) = (whole.to_vec(), random.usize(..whole.len()));
+    if random.bool() {
+        bytes[at] ^= 1 << random.u8(..8)
+    } else {
+        bytes.truncate(at)
+    }
+    bytes
+}
+
+#[test]
+fn no_damage_makes_uncommitted_work_look_committed() {
+    let (sandpit, mut random) = (Sandpit::new(""), Rng::with_seed(2));
+    sandpit.commit("a/edited", "one\n");
+    sandpit.git("gc -q");
+    sandpit.commit("a/staged", "one\n");
+    ["a/edited", "a/staged", "a/new"].iter().for_each(|name| sandpit.write(name, "other work\n"));
+    sandpit.git("add a/staged");
+    let files = ignore::WalkBuilder::new(sandpit.path(".git")).standard_filters(false).build();
+    let files = files.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file());
+    for file in files.filter(|path| path.extension().is_none_or(|extension| extension != "sample")) {
+        let whole = fs::read(&file).unwrap();
+        fs::set_permissions(&file, fs::Permissions::from_mode(0o600)).unwrap();
+        for _ in (0..100).filter(|_| !whole.is_empty()) {
+            fs::write(&file, damaged(&whole, &mut random)).unwrap();
+            for name in ["a/edited", "a/staged", "a/new"] {
+                assert!(!sandpit.look(|repository| repository.is_committed(&sandpit.path(name))), "{name}, {file:?}");
+                let is_seen = |status: BTreeSet<String>| status.iter().any(|line| line.ends_with(name));
+                assert!(sandpit.our_status().map_or(true, is_seen), "{name}, {file:?}");
+            }
+        }
+        fs::write(&file, whole).unwrap();
+    }
+}
+
+#[test]
+fn a_tree_that_holds_itself_and_settings_that_include_themselves_end() {
+    let (sandpit, id) = (Sandpit::new(""), ObjectId::from_bytes(&[0x22; 20]).unwrap());
+    let tree = [format!("40000 {}\0", "d".repeat(200)).as_bytes(), id.as_bytes()].concat();
+    let object = [format!("tree {}\0", tree.len()).into_bytes(), tree].concat();
+    let mut stored = Vec::new();
+    flate2::read::ZlibEncoder::new(object.as_slice(), flate2::Compression::fast()).read_to_end(&mut stored).unwrap();
+    fs::create_dir(sandpit.path(".git/objects/22")).unwrap();
+    fs::write(sandpit.path(&format!(".git/objects/22/{}", "2".repeat(38))), stored).unwrap();
+    sandpit.write(".git/config", &format!("[include]\n{}", "path = config\n".repeat(100)));
+    sandpit.look(|repository| {
+        assert_eq!(repository.diff(None, Some(id)), Err(Unreadable::TooLarge));
+        assert!(!repository.disk.budget.is_spent());
+    });
 }

@@ -50,10 +50,11 @@ pub type Listing = BTreeMap<String, Blob>;
 pub fn list(objects: &Objects<'_>, tree: Option<ObjectId>) -> Reading<Listing> {
     let Some(tree) = tree else { return Ok(Listing::new()) };
     let content = objects.content(tree, "tree")?;
-    let (mut rest, mut entries) = (Bytes(&content), Vec::new());
+    let (mut rest, mut entries, mut room) = (Bytes(&content), Vec::new(), objects.room());
     while !rest.0.is_empty() {
         let mode = BlobMode::from_bits(rest.number(8, b' ')?)?;
         let name = String::from_utf8_lossy(rest.until(0)?).into_owned();
+        room.take(name.len())?;
         entries.push((name, Blob { mode, id: rest.id(objects.algorithm.length())? }));
     }
     Ok(entries.into_iter().collect())
@@ -62,6 +63,7 @@ pub fn list(objects: &Objects<'_>, tree: Option<ObjectId>) -> Reading<Listing> {
 /// The files that differ between two trees, either of which may be absent.
 pub fn diff(objects: &Objects<'_>, old: Option<ObjectId>, new: Option<ObjectId>) -> Reading<Vec<TreeChange>> {
     let (mut changes, mut pending) = (Vec::new(), vec![(String::new(), old, new)]);
+    let mut room = objects.room();
     while let Some((folder, old, new)) = pending.pop() {
         if old == new {
             continue;
@@ -72,6 +74,9 @@ pub fn diff(objects: &Objects<'_>, old: Option<ObjectId>, new: Option<ObjectId>)
             let [old_tree, new_tree] =
                 sides.map(|side| side.filter(|blob| blob.mode == BlobMode::Tree).map(|tree| tree.id));
             let [old, new] = sides.map(|side| side.filter(|blob| blob.mode != BlobMode::Tree));
+            if old_tree != new_tree || old != new {
+                room.take(size_of::<TreeChange>() + folder.len() + name.len())?;
+            }
             if old_tree != new_tree {
                 pending.push((paths::join(&folder, name), old_tree, new_tree));
             }

@@ -13,6 +13,7 @@ const SCHEMA: Schema = Schema {
     version: 1,
     // A call rewrites a few whole pages, so small ones are quicker. Checkpoints sync the disk, so `tidy` makes them.
     settings: "
+        PRAGMA cell_size_check = ON;
         PRAGMA page_size = 1024;
         PRAGMA journal_mode = WAL;
         PRAGMA synchronous = NORMAL;
@@ -62,10 +63,17 @@ impl Database {
                 Some(own) => own,
                 None => used_by(&item.counter)?.unwrap_or(0),
             };
+            if used < 0 {
+                return Err(DatabaseError::Damaged);
+            }
             if used > item.max - item.amount {
                 return Ok(bill.exceeded(index, used.unsigned_abs()));
             }
             transaction.prepare_cached(SET)?.execute((&counter, used + item.amount, item.expires()))?;
+            // In a damaged table a row can be stored where it is never found, and then nothing would be counted again.
+            if used_by(&counter)? != Some(used + item.amount) {
+                return Err(DatabaseError::Damaged);
+            }
         }
         transaction.commit()?;
         Ok(None)

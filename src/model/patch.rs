@@ -62,7 +62,7 @@ fn unified(patch: &str, strip: Option<usize>) -> Vec<Patched> {
     let name = |field: &str| {
         let path = unquoted(field.split('\t').next().unwrap_or_default().trim_end());
         let strip = strip.unwrap_or_else(|| usize::from(path.starts_with("a/") || path.starts_with("b/")));
-        (path != NO_FILE).then(|| path.splitn(strip + 1, '/').last().unwrap_or_default().to_owned())
+        (path != NO_FILE).then(|| path.splitn(strip.saturating_add(1), '/').last().unwrap_or_default().to_owned())
     };
     let (mut files, mut lines) = (Vec::new(), patch.lines().peekable());
     // A binary or empty file is named only by git's own header, which gives the name twice.

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{HOLE, Platform, UNKNOWN, lexical};
-use crate::support::budget::{Budget, Pace};
+use crate::support::budget::{Budget, Cost, Pace};
 
 /// Linux's own limit; past it the kernel refuses the path.
 const MAX_LINKS: usize = 40;
@@ -69,6 +69,12 @@ impl Location {
 
     pub fn is_known(&self) -> bool {
         !self.real.contains(HOLE)
+    }
+
+    /// Pays for a copy. The price of a command or an effect covers that of any path that people use.
+    pub fn pay_for_copy(&self, budget: &Budget) -> bool {
+        const USUAL_BYTES: usize = 1024;
+        budget.pay(Cost::CopiedByte, (self.written.len() + self.real.len()).saturating_sub(USUAL_BYTES))
     }
 
     pub fn exists(&self) -> bool {

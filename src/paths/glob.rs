@@ -76,8 +76,8 @@ pub fn expand_glob(disk: &Disk, cwd: &Location, source: &str, with_hidden: bool)
             let pattern = Pattern::new(name);
             let matches = |folder: &String| {
                 let fits = |(entry, kind): &(String, Kind)| {
-                    let paid = disk.budget.spend_on_bytes(name.len() * entry.len() / 4 + folder.len());
-                    paid && (slash.is_empty() || *kind != Kind::File) && pattern.matches(entry)
+                    let paid = disk.budget.spend_on_bytes(folder.len());
+                    paid && (slash.is_empty() || *kind != Kind::File) && pattern.matches_within(entry, &disk.budget)
                 };
                 visible(folder)
                     .into_iter()

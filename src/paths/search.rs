@@ -2,14 +2,11 @@
 
 use std::cell::OnceCell;
 
-use regex::bytes::{Regex, RegexBuilder};
-
 use super::HOLE;
 use crate::support::budget::Budget;
+use crate::support::priced_regex::{PricedRegex, RegexFlags};
 
 const MAX_COMPILED_BYTES: usize = 1 << 20;
-/// How much of a compiled regex one unit of the budget pays for.
-const BYTES_PER_UNIT: usize = 32;
 const SHORTEST_TOKEN: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,7 +29,7 @@ pub struct Search {
     /// `None` where the tool's options change its output in a way that is not followed.
     pub printing: Option<Printing>,
     /// Compiled on first use, since most searches meet no file that needs it.
-    pub compiled: OnceCell<Option<Regex>>,
+    pub compiled: OnceCell<Option<PricedRegex>>,
 }
 
 /// What a search prints of the lines that it selects.
@@ -53,13 +50,8 @@ pub struct Printing {
 impl Search {
     /// Whether a line of `text` is selected. With a pattern that cannot be worked out, any line may be.
     pub fn finds(&self, text: &str, budget: &Budget) -> bool {
-        let size = self.patterns.iter().map(String::len).sum::<usize>();
-        let cost = if self.compiled.get().is_some() { text.len() / 64 } else { 50 + size * 8 };
-        let Some(regex) =
-            budget.spend(cost).then(|| self.compiled.get_or_init(|| self.compile(budget)).as_ref()).flatten()
-        else {
-            return true;
-        };
+        let compiled = self.compiled.get_or_init(|| self.compile(budget)).as_ref();
+        let Some(regex) = compiled.and_then(|regex| regex.for_disk_search(text.len(), budget)) else { return true };
         (self.multiline && regex.is_match(text.as_bytes()))
             || text.lines().any(|line| regex.is_match(line.as_bytes()) != self.inverted)
     }
@@ -88,22 +80,14 @@ impl Search {
         Some(self.patterns.iter().flat_map(|pattern| pattern.split('\n')).map(translate).collect::<Vec<_>>().join("|"))
     }
 
-    fn compile(&self, budget: &Budget) -> Option<Regex> {
+    fn compile(&self, budget: &Budget) -> Option<PricedRegex> {
         let any = self.source()?;
         let source = if self.whole_words { format!(r"(?:^|\W)(?:{any})(?:\W|$)") } else { any };
-        // A short pattern can compile to megabytes, and Unicode classes multiply that.
-        let most_bytes = MAX_COMPILED_BYTES.min(budget.left() * BYTES_PER_UNIT);
         let build = |source: &str| {
-            let mut builder = RegexBuilder::new(source);
-            builder
-                .unicode(!source.is_ascii() || source.contains("\\p"))
-                .case_insensitive(self.ignores_case)
-                .multi_line(true);
-            let built = builder.size_limit(most_bytes).build();
-            if matches!(built, Err(regex::Error::CompiledTooBig(_))) {
-                budget.spend(most_bytes / BYTES_PER_UNIT);
-            }
-            built.ok()
+            // Unicode's classes compile to far more than ASCII's.
+            let unicode = !source.is_ascii() || source.contains("\\p");
+            let flags = RegexFlags { unicode, ignores_case: self.ignores_case, multi_line: true };
+            PricedRegex::new(source, flags, MAX_COMPILED_BYTES, budget)
         };
         // POSIX takes a brace that starts no repetition as itself.
         build(&source).or_else(|| build(&source.replace("\\{", "{").replace('{', "\\{")))
@@ -115,7 +99,9 @@ fn from_basic(basic: &str) -> String {
     let mut extended = String::with_capacity(basic.len());
     let mut chars = basic.chars();
     while let Some(next) = chars.next() {
-        if let Some((brackets, rest)) = (next == '[').then(|| split_brackets(chars.as_str())).flatten() {
+        if next == '[' {
+            // One that is never closed makes no regex, whatever follows.
+            let Some((brackets, rest)) = split_brackets(chars.as_str()) else { return extended + "[" };
             // Only `^`, `-` and classes are special there, and in GNU's programs a few escapes.
             let escaped = brackets.replace('\\', r"\\").replace('[', r"\[").replace('&', r"\&").replace('~', r"\~");
             let restored = [(r"\[:", "[:"), (r"\\n", r"\n"), (r"\\t", r"\t"), (r"\\r", r"\r")];

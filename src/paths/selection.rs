@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
 use super::{Ignores, Kind, Location, Pattern, Search, file_name, join};
+use crate::support::budget::Budget;
 
 #[derive(Clone, Debug)]
 pub struct Selection {
@@ -117,18 +118,18 @@ impl Filter {
         Self { files: false, ..Self::exclude(glob) }
     }
 
-    pub fn excludes_file(&self, typed: &str) -> bool {
-        !self.includes && self.matches(&Candidate { typed, kind: Kind::File })
+    pub fn excludes_file(&self, typed: &str, budget: &Budget) -> bool {
+        !self.includes && self.matches(&Candidate { typed, kind: Kind::File }, budget)
     }
 
-    fn matches(&self, entry: &Candidate<'_>) -> bool {
+    fn matches(&self, entry: &Candidate<'_>, budget: &Budget) -> bool {
         let path = entry.typed.trim_start_matches("./");
         let mut tails = std::iter::successors(Some(path), |tail| Some(tail.split_once('/')?.1));
         (if entry.kind == Kind::Folder { self.folders } else { self.files })
             && if self.on_path {
-                tails.any(|tail| self.pattern.matches(tail))
+                tails.any(|tail| self.pattern.matches_within(tail, budget))
             } else {
-                self.pattern.matches(file_name(path))
+                self.pattern.matches_within(file_name(path), budget)
             }
     }
 }
@@ -201,8 +202,9 @@ impl Selection {
         let left_out = depth > self.max_depth
             || !ignores.disk.budget.spend(1 + self.filters.len() / 2)
             || (depth > 0
-                && self
-                    .leaves_out(&entry, || ask_git && ignores.names(&join(&top.real, relative), kind == Kind::Folder)));
+                && self.leaves_out(&entry, &ignores.disk.budget, || {
+                    ask_git && ignores.names(&join(&top.real, relative), kind == Kind::Folder)
+                }));
         if left_out {
             return Choice { taken: false, pruned: true };
         }
@@ -216,9 +218,9 @@ impl Selection {
         choice
     }
 
-    fn leaves_out(&self, entry: &Candidate<'_>, is_ignored: impl FnOnce() -> bool) -> bool {
+    fn leaves_out(&self, entry: &Candidate<'_>, budget: &Budget, is_ignored: impl FnOnce() -> bool) -> bool {
         let name = file_name(entry.typed);
-        if let Some(filter) = self.filters.iter().rfind(|filter| filter.matches(entry)) {
+        if let Some(filter) = self.filters.iter().rfind(|filter| filter.matches(entry, budget)) {
             return !filter.includes || (self.ignored == Ignored::Never && is_ignored());
         }
         (!self.hidden && name.starts_with('.'))
@@ -263,8 +265,8 @@ impl Test {
     ) -> Option<bool> {
         let budget = &ignores.disk.budget;
         match self {
-            Self::Name(pattern) => Some(budget.spend(1) && pattern.matches(file_name(entry.typed))),
-            Self::Path(pattern) => Some(budget.spend(1) && pattern.matches(entry.typed)),
+            Self::Name(pattern) => Some(budget.spend(1) && pattern.matches_within(file_name(entry.typed), budget)),
+            Self::Path(pattern) => Some(budget.spend(1) && pattern.matches_within(entry.typed, budget)),
             Self::Line(search) => Some(search.finds(entry.typed, budget)),
             Self::Is(kind) => Some(entry.kind == *kind),
             Self::Empty => Some(false),

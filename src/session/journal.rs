@@ -19,6 +19,7 @@ const SCHEMA: Schema = Schema {
     version: 1,
     settings: "
         PRAGMA synchronous = OFF;
+        PRAGMA cell_size_check = ON;
         PRAGMA page_size = 1024;
         PRAGMA journal_mode = WAL;
         PRAGMA journal_size_limit = 4194304;",

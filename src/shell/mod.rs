@@ -10,8 +10,6 @@ pub mod powershell;
 mod scanner;
 mod syntax;
 
-#[cfg(fuzzing)]
-pub use bash::parse;
 pub use bash::{heredoc_bodies, parse_in_parts};
 pub use escapes::{unescape, unescape_as_echo};
 pub use syntax::*;

@@ -37,19 +37,27 @@ pub enum Cost {
     ParsedByte,
     /// One byte of text that is copied. It is priced for the memory that it takes, which is dearer than the time.
     CopiedByte,
+    /// Compiling the shortest regex.
+    Regex,
+    /// One byte of a regex, or one state that it compiles to.
+    RegexPart,
+    /// Trying one piece of a regex or a glob at one place in a text.
+    MatchStep,
 }
 
 impl Cost {
     /// Measured on an optimised build, and rounded up.
     fn nanos(self) -> u64 {
         match self {
+            Self::Regex => 100_000,
             Self::Effect => 3000,
             Self::Entry => 2000,
-            Self::Change => 1000,
+            Self::Change | Self::RegexPart => 1000,
             Self::Command => 700,
             Self::Word => 250,
             Self::Comparison => 30,
             Self::ParsedByte => 20,
+            Self::MatchStep => 10,
             Self::CopiedByte => 8,
         }
     }
@@ -90,7 +98,15 @@ impl Budget {
 
     /// Pays for `count` steps of one kind, and says whether work may go on.
     pub fn pay(&self, cost: Cost, count: usize) -> bool {
-        let price = cost.nanos().saturating_mul(count as u64);
+        self.take_from_both(cost.nanos().saturating_mul(count as u64))
+    }
+
+    /// Takes `units` from the share for following commands, and says whether work may go on.
+    pub fn follow(&self, units: usize) -> bool {
+        self.take_from_both(in_nanos(units))
+    }
+
+    fn take_from_both(&self, price: u64) -> bool {
         self.following_nanos.update(|left| left.saturating_sub(price));
         self.nanos.update(|left| if self.following_nanos.get() == 0 { 0 } else { left.saturating_sub(price) });
         !self.is_spent()
@@ -112,6 +128,11 @@ impl Budget {
     /// Pays for one pass over this many bytes.
     pub fn spend_on_bytes(&self, bytes: usize) -> bool {
         self.spend(bytes / 32)
+    }
+
+    /// Pays for the [`Cost::MatchStep`]s of a search of the disk. Few of those take the time that the worst does.
+    pub fn spend_on_matching(&self, steps: usize) -> bool {
+        self.spend(steps / 256)
     }
 
     pub fn left(&self) -> usize {

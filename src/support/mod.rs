@@ -4,6 +4,7 @@ pub mod budget;
 pub mod json;
 pub mod lock;
 pub mod names;
+pub mod priced_regex;
 pub mod private;
 pub mod recent;
 pub mod sqlite;

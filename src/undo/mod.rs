@@ -18,6 +18,8 @@ pub use keep::{CopyPlan, Kept, Unkept, Wanted, keep, note_spared};
 pub use record::{InGit, KeptFor};
 pub use restore::{KeptCall, UndoRequest, UndoResult, has_copy, list, restore};
 pub use shelf::{COPIES, Shelf};
+#[cfg(fuzzing)]
+pub use store::seal;
 pub use store::{Store, StoreLimits};
 
 /// Why a copy cannot be kept or put back.

@@ -121,7 +121,11 @@ fn describe(id: String, record: &CallRecord) -> KeptCall {
 /// Puts back what `request` asks for, whose paths are real ones, after keeping what that replaces.
 pub fn restore(store: &Store, here: &str, request: &UndoRequest) -> Result<UndoResult, UndoError> {
     let (disk, mut result) = (Disk::new(Pace::Patient, true, None), UndoResult::default());
-    let Some(mut wanted) = choose(store, here, request, &disk, &mut result) else { return Ok(result) };
+    let wanted = choose(store, here, request, &disk, &mut result);
+    if request.call.is_none() {
+        note_damaged(store, &mut result);
+    }
+    let Some(mut wanted) = wanted else { return Ok(result) };
     wanted.items.sort_by(|one, other| one.path.cmp(&other.path));
     wanted.items.dedup_by(|one, other| one.path == other.path);
     wanted.items.retain(|item| !item.is_in_place());
@@ -151,6 +155,14 @@ pub fn restore(store: &Store, here: &str, request: &UndoRequest) -> Result<UndoR
     }
     keeper.finish(hold);
     Ok(result)
+}
+
+/// A damaged record that is later than those chosen may be the one that was meant.
+fn note_damaged(store: &Store, result: &mut UndoResult) {
+    let chosen = result.calls.iter().map(|call| call.id.clone()).min().unwrap_or_default();
+    for id in store.ids().unwrap_or_default().iter().filter(|id| **id > chosen && store.is_damaged(id)) {
+        result.note(id, Err(UndoError::Damaged));
+    }
 }
 
 /// What to put back, as one record.

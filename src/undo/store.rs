@@ -15,6 +15,7 @@ use crate::support::private;
 const SMALL_BYTES: u64 = 32 << 10;
 /// Longer than any sweep takes.
 const LOCK_WAIT: Duration = Duration::from_secs(5);
+const DIGEST_FIELD: &[u8] = br#","digest":""#;
 
 #[derive(Clone, Debug)]
 pub struct Store {
@@ -68,6 +69,26 @@ pub fn private_file(path: &Path) -> io::Result<File> {
     private::options().write(true).create_new(true).open(path)
 }
 
+/// Adds a record's digest to its JSON, as the last field. One changed byte could otherwise have a file put back elsewhere.
+pub fn seal(json: &[u8]) -> io::Result<Vec<u8>> {
+    let fields = json.strip_suffix(b"}").unwrap_or(json);
+    Ok([fields, &ending_of(fields)?].concat())
+}
+
+fn ending_of(fields: &[u8]) -> io::Result<Vec<u8>> {
+    Ok([DIGEST_FIELD, Algorithm::Sha256.digest(fields)?.to_string().as_bytes(), b"\"}"].concat())
+}
+
+fn is_sealed(text: &[u8]) -> bool {
+    let parts = memchr::memmem::rfind(text, DIGEST_FIELD).map(|at| text.split_at(at));
+    parts.is_some_and(|(fields, ending)| ending_of(fields).is_ok_and(|wanted| wanted == ending))
+}
+
+/// Opening a FIFO could block.
+fn read_regular(path: &Path) -> Option<Vec<u8>> {
+    path.is_file().then(|| fs::read(path).ok())?
+}
+
 impl Store {
     pub fn exists(&self) -> bool {
         self.folder.join("lock").is_file()
@@ -114,7 +135,8 @@ impl Store {
             File::open(path)?.take(self.limits.call_bytes).read_to_end(&mut content)?;
             let (sha256, size) = (Algorithm::Sha256.digest(content.as_slice())?, content.len() as u64);
             let blob = self.blob_path(sha256);
-            if !fs::metadata(&blob).is_ok_and(|known| known.len() == size) {
+            // An earlier copy may have been damaged since.
+            if read_regular(&blob).as_ref() != Some(&content) {
                 self.install(|draft| private_file(draft)?.write_all(&content).map(|()| blob))?;
             }
             return Ok((sha256, size));
@@ -133,15 +155,19 @@ impl Store {
 
     /// Returns its size.
     pub fn save(&self, id: &str, record: &CallRecord) -> io::Result<u64> {
-        let text = serde_json::to_vec(record)?;
+        let text = seal(&serde_json::to_vec(record)?)?;
         self.install(|draft| private_file(draft)?.write_all(&text).map(|()| self.record_path(id)))?;
         Ok(text.len() as u64)
     }
 
     /// `None` for one that is gone, damaged or of a later release.
     pub fn load(&self, id: &str) -> Option<CallRecord> {
-        let record: CallRecord = serde_json::from_slice(&fs::read(self.record_path(id)).ok()?).ok()?;
-        (record.version == VERSION).then_some(record)
+        let text = read_regular(&self.record_path(id)).filter(|text| is_sealed(text))?;
+        serde_json::from_slice(&text).ok().filter(|record: &CallRecord| record.version == VERSION)
+    }
+
+    pub fn is_damaged(&self, id: &str) -> bool {
+        read_regular(&self.record_path(id)).is_some_and(|text| !is_sealed(&text))
     }
 
     /// Its content goes at the next sweep.

@@ -23,10 +23,12 @@ pub fn on_disk(bytes: u64) -> u64 {
 /// Counts what has been added, and sweeps if it is time. The count is only an estimate, which each sweep corrects.
 pub fn account_for(store: &Store, added: u64) -> Result<(), UndoError> {
     let mut usage = private::options().read(true).write(true).create(true).open(store.folder.join("usage"))?;
-    let mut text = String::new();
-    usage.read_to_string(&mut text)?;
+    let mut stored = Vec::new();
+    usage.read_to_end(&mut stored)?;
+    let text = String::from_utf8_lossy(&stored);
     let mut numbers = text.split_whitespace().map(|number| number.parse::<u64>().unwrap_or_default());
-    let (mut bytes, mut swept) = (numbers.next().unwrap_or_default() + added, numbers.next().unwrap_or_default());
+    let (mut bytes, mut swept) =
+        (numbers.next().unwrap_or_default().saturating_add(added), numbers.next().unwrap_or_default());
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
     if bytes > store.limits.bytes || now.abs_diff(swept) >= SWEEP_EVERY.min(store.limits.age).as_secs() {
         (bytes, swept) = (sweep(store)?, now);

@@ -117,8 +117,8 @@ fn a_record_of_version_1_is_read_and_one_of_a_later_version_is_left_whole() {
     let record = include_str!("version-1.jsonl").replace("@TOP@", &sandpit.top);
     let sha256 = "2c26b46b68ffc68ff99b453c1d30413413422d706483bfa0f98a5e886266e7ae";
     let [first, later] = [store::new_id(), store::new_id()].map(|id| store.folder.join(format!("calls/{id}.json")));
-    fs::write(first, record).unwrap();
-    fs::write(&later, r#"{"version":2}"#).unwrap();
+    fs::write(first, store::seal(record.trim_end().as_bytes()).unwrap()).unwrap();
+    fs::write(&later, store::seal(br#"{"version":2}"#).unwrap()).unwrap();
     [sha256, "of-the-later-one"]
         .iter()
         .for_each(|name| fs::write(store.folder.join("blobs").join(name), "foo").unwrap());
@@ -126,4 +126,42 @@ fn a_record_of_version_1_is_read_and_one_of_a_later_version_is_left_whole() {
     assert_eq!(fs::read_to_string(sandpit.path("src/link")).unwrap(), "foo");
     assert_eq!(fs::metadata(sandpit.path("src/a")).unwrap().mode() & 0o777, 0o750);
     assert!(later.exists() && blobs(&store).len() == 2);
+}
+
+#[test]
+fn a_damaged_store_puts_back_only_what_was_kept_says_what_it_cannot_and_works_again() {
+    let (sandpit, mut random) = (Sandpit::new(""), fastrand::Rng::with_seed(1));
+    for round in 0..200 {
+        let store = store_in(&sandpit, 1 << 20);
+        sandpit.write("work/a", "kept");
+        keep_files(&store, &sandpit, &["work/a"]);
+        fs::remove_file(sandpit.path("work/a")).unwrap();
+        let in_folder = |folder: &str| format!("{folder}/{}", store.names_in(folder).unwrap()[0]);
+        let file = store.folder.join(random.choice([in_folder("calls"), in_folder("blobs"), "usage".into()]).unwrap());
+        let mut bytes = fs::read(&file).unwrap();
+        // Were the digest overlooked, a changed path must still lead nowhere but into the sandpit.
+        let tops: Vec<_> =
+            memchr::memmem::find_iter(&bytes, &sandpit.top).map(|at| at..=at + sandpit.top.len()).collect();
+        let at =
+            random.choice((0..bytes.len()).filter(|at| !tops.iter().any(|top| top.contains(at))).collect::<Vec<_>>());
+        match (at.unwrap(), random.bool()) {
+            (at, true) => bytes[at] ^= 1 << random.u8(..8),
+            (at, false) => bytes.truncate(at),
+        }
+        fs::write(&file, bytes).unwrap();
+
+        let result = undo_last(&store, &sandpit);
+        let restored = fs::read_to_string(sandpit.path("work/a")).ok();
+        assert!(result.restored.iter().all(|path| *path == sandpit.path("work/a")), "round {round}");
+        assert!(restored.as_deref() == Some("kept") || restored.is_none(), "round {round}");
+        assert!(restored.is_some() || !result.failed.is_empty(), "round {round}");
+
+        sandpit.write("work/a", "kept");
+        keep_files(&store, &sandpit, &["work/a"]);
+        assert!(fs::read_to_string(store.folder.join("usage")).is_ok_and(|usage| usage.len() == 42), "round {round}");
+        fs::remove_file(sandpit.path("work/a")).unwrap();
+        undo_last(&store, &sandpit);
+        assert_eq!(fs::read_to_string(sandpit.path("work/a")).unwrap(), "kept", "round {round}");
+        fs::remove_dir_all(&store.folder).unwrap();
+    }
 }

@@ -90,6 +90,7 @@ impl<'a> Trace<'a> {
 
     pub fn record(&mut self, action: Action, span: Span) -> EffectId {
         self.disk.budget.pay(Cost::Effect, 1);
+        action.target().map(|target| target.location.pay_for_copy(&self.disk.budget));
         let span = self.pinned_span.unwrap_or(span);
         let (exposure, setting, by) = (Exposure::Used, self.setting, self.running);
         self.effects.push(Effect { action, span, exposure, copies: Vec::new(), is_sent: false, setting, by });
@@ -315,8 +316,7 @@ impl<'a> Trace<'a> {
     /// The arguments that a glob gives. One that matches nothing stays as it is, as in bash.
     pub fn expand_glob(&mut self, cwd: &Location, glob: &Text, with_hidden: bool) -> Vec<Text> {
         let literal = Pattern::unescape(glob);
-        // A `[` that is never closed is searched past for up to 256 characters.
-        if !self.disk.budget.pay(Cost::Comparison, glob.matches('[').count() * 256) || !Pattern::is_magic(glob) {
+        if !Pattern::is_magic(glob) {
             return vec![glob.with(literal)];
         }
         let sees_disk = glob.is_known() && self.setting.machine == Machine::Here;

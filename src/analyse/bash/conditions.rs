@@ -6,6 +6,7 @@ use crate::analyse::state::Exit;
 use crate::analyse::walker::Walker;
 use crate::model::text::Text;
 use crate::paths::{Kind, Pattern};
+use crate::support::budget::Budget;
 use crate::support::names::lists;
 
 /// Patterns are tried on values up to this long.
@@ -40,26 +41,30 @@ fn single(walker: &mut Walker<'_>, words: &[Text]) -> Exit {
         [operator, path] if &**operator == "-f" => files::exists_unless(walker, path, Some(Kind::Folder)),
         [operator, path] if &**operator == "-d" => files::exists_unless(walker, path, Some(Kind::File)),
         words if words.iter().all(Text::is_known) => {
-            Exit::of(decide(&words.iter().map(|word| &**word).collect::<Vec<_>>()))
+            Exit::of(decide(&words.iter().map(|word| &**word).collect::<Vec<_>>(), &walker.trace.disk.budget))
         }
         words => {
             let emptied: Option<Vec<_>> = words.iter().map(|word| unset::emptied(walker, word)).collect();
-            let likely = emptied.and_then(|words| decide(&words.iter().map(String::as_str).collect::<Vec<_>>()));
+            let likely = emptied.and_then(|words| {
+                decide(&words.iter().map(String::as_str).collect::<Vec<_>>(), &walker.trace.disk.budget)
+            });
             likely.map_or(Exit::EITHER, Exit::likely)
         }
     };
     if negations % 2 == 1 { exit.negated() } else { exit }
 }
 
-fn decide(words: &[&str]) -> Option<bool> {
+fn decide(words: &[&str], budget: &Budget) -> Option<bool> {
     match *words {
         [text] | ["-n", text] => Some(!text.is_empty()),
         ["-z", text] => Some(text.is_empty()),
         [left, operator @ ("=" | "==" | "!="), right] => {
             // Whether the right side was quoted is lost by now, so it must come to the same either way.
             let is_equal = left == right;
-            let as_pattern =
-                || left.len() + right.len() < MAX_SUBJECT_BYTES && Pattern::new(right).matches(left) == is_equal;
+            let as_pattern = || {
+                left.len() + right.len() < MAX_SUBJECT_BYTES
+                    && Pattern::new(right).matches_within(left, budget) == is_equal
+            };
             (!Pattern::is_magic(right) || as_pattern()).then_some(is_equal == (operator != "!="))
         }
         [left, operator, right] => compare(left, operator, right),

@@ -170,7 +170,9 @@ fn case_clause(walker: &mut Walker<'_>, subject: &Word, arms: &[CaseArm]) -> Exi
         let patterns: Vec<_> =
             arm.patterns.iter().map(|word| expansion::pattern(walker, &word.parts, word.span)).collect();
         let decidable = patterns.iter().all(Text::is_known) && subject.len() < conditions::MAX_SUBJECT_BYTES;
-        let fits = |subject: &String| patterns.iter().any(|pattern| Pattern::new(pattern).matches(subject));
+        let fits = |subject: &String| {
+            patterns.iter().any(|pattern| Pattern::new(pattern).matches_within(subject, &walker.trace.disk.budget))
+        };
         let likely = if_unset.as_ref().filter(|_| decidable).map(fits);
         let matches = likely.filter(|_| subject.is_known());
         let reached = falls_in || (unmatched && matches != Some(false));

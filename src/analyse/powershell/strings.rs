@@ -2,23 +2,19 @@
 
 use std::cell::OnceCell;
 
-use regex::{Regex, RegexBuilder};
-
 use super::blocks;
 use crate::analyse::state::{PsClass, PsValue};
 use crate::analyse::walker::Walker;
 use crate::model::text::Text;
 use crate::shell::Span;
-use crate::support::budget::Cost;
+use crate::support::priced_regex::{PricedRegex, RegexFlags};
 use crate::workspace::rehearsal;
 
 /// A regex is applied only to text as short as a path or a command.
 const MAX_REPLACED_BYTES: usize = 512;
 /// Each group of a match on a secret line takes a pass over the file.
 const MAX_GROUPS: usize = 6;
-/// Compiling a small regex takes as long as walking this many commands.
-const REGEX_COST: usize = 200;
-/// Patterns for paths and settings are small, and this keeps compiling one within that price.
+/// Patterns for paths and settings are small.
 const MAX_COMPILED_BYTES: usize = 64 << 10;
 /// The most that `.Replace()` may make of a text. A loop of them would otherwise double it on each pass.
 const MAX_RESULT_BYTES: usize = 64 << 10;
@@ -36,11 +32,12 @@ pub fn literal(pattern: &str) -> Option<String> {
     (!text.is_empty()).then_some(text)
 }
 
-fn compile(walker: &Walker<'_>, pattern: &Text) -> Option<Regex> {
-    if !pattern.is_known() || pattern.len() > MAX_REPLACED_BYTES || !walker.pay(Cost::Command, REGEX_COST) {
+fn compile(walker: &Walker<'_>, pattern: &Text) -> Option<PricedRegex> {
+    if !pattern.is_known() || pattern.len() > MAX_REPLACED_BYTES {
         return None;
     }
-    RegexBuilder::new(&ascii_classes(pattern)).case_insensitive(true).size_limit(MAX_COMPILED_BYTES).build().ok()
+    let flags = RegexFlags { unicode: true, ignores_case: true, multi_line: false };
+    PricedRegex::new(&ascii_classes(pattern), flags, MAX_COMPILED_BYTES, &walker.trace.disk.budget)
 }
 
 /// With all of Unicode's letters and digits in them, these classes would compile to most of a megabyte.
@@ -55,14 +52,14 @@ pub fn groups(walker: &Walker<'_>, subject: &PsValue, pattern: &Text) -> Option<
     let regex = compile(walker, pattern)?;
     let group = |(number, name): (usize, Option<&str>)| {
         let found = |line: &str| {
-            let group = regex.captures(line).and_then(|groups| groups.get(number));
-            Some(group.map_or("", |group| group.as_str()).to_owned())
+            let group = regex.all(line, &walker.trace.disk.budget).next().and_then(|groups| groups.get(number));
+            Some(group.map(|group| String::from_utf8_lossy(group.as_bytes()).into_owned()).unwrap_or_default())
         };
         // A name that is known is still only one of many.
         let text = rehearsal::changed(&walker.trace, &line, found).scrambled();
         (name.map_or_else(|| number.to_string(), str::to_owned).into(), text.into())
     };
-    Some(PsValue::Table(regex.capture_names().enumerate().take(MAX_GROUPS).map(group).collect()))
+    Some(PsValue::Table(regex.groups().enumerate().take(MAX_GROUPS).map(group).collect()))
 }
 
 pub fn split(walker: &Walker<'_>, value: &PsValue, separator: Option<&str>) -> PsValue {
@@ -93,9 +90,7 @@ pub fn replace(walker: &mut Walker<'_>, value: &PsValue, operands: &[PsValue]) -
     let (trace, regex) = (&walker.trace, OnceCell::new());
     let replaced = |text: &str| {
         let regex = regex.get_or_init(|| compile(walker, &pattern)).as_ref()?;
-        // Each character may match, and `$0` may be most of the replacement.
-        let is_paid = trace.disk.budget.spend_on_bytes(text.len() * (1 + replacement.len()));
-        is_paid.then(|| regex.replace_all(text, &*replacement).into_owned())
+        Some(regex.replace(text, &replacement, usize::MAX, &trace.disk.budget))
     };
     value.map(&mut |one| {
         let (text, is_lines) = (one.string(), matches!(one, PsValue::Object(PsClass::Lines | PsClass::Match, _)));

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use regex::bytes::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evaluate::Course;
@@ -12,9 +11,10 @@ use super::passed::Passed;
 use super::tree::{Expr, Name, Routine};
 use super::value::{CodeFile, Shape, Taint, Value};
 use super::wants::Wants;
-use super::{Execution, Language, Outside};
+use super::{Execution, Language, Outside, pay_for_code};
 use crate::code::{Deed, Portion, Spelling, Step, StepId, Strand};
 use crate::paths::HOLE;
+use crate::support::priced_regex::PricedRegex;
 
 /// About this many terms are evaluated in a microsecond.
 const WORK_PER_UNIT: usize = 4;
@@ -34,7 +34,7 @@ pub struct Shared {
     /// By path; inline code has the empty one.
     pub trees: FxHashMap<String, Option<Lowered>>,
     pub established_bytes: usize,
-    pub regexes: FxHashMap<Name, Option<Regex>>,
+    pub regexes: FxHashMap<Name, Option<Rc<PricedRegex>>>,
     pub is_too_deep: bool,
 }
 
@@ -175,7 +175,13 @@ impl<'e> Evaluation<'e> {
     pub fn spend(&mut self, work: usize) -> bool {
         let paid = self.work / WORK_PER_UNIT;
         self.work = self.work.saturating_add(work);
-        self.outside.budget().spend(self.work / WORK_PER_UNIT - paid)
+        pay_for_code(self.outside.budget(), self.work / WORK_PER_UNIT - paid, self.is_established())
+    }
+
+    /// Pays for what any one step may do with a value. It is left out of the work that makes an evaluation thrifty.
+    pub fn pay_for(&self, value: &Value) -> bool {
+        let units = value.weight() / WORK_PER_UNIT;
+        units == 0 || pay_for_code(self.outside.budget(), units, self.is_established())
     }
 
     pub fn is_thrifty(&self) -> bool {
@@ -288,9 +294,15 @@ impl<'e> Evaluation<'e> {
         let mut spellings = Vec::new();
         for one in value.usable() {
             match &one.shape {
-                Shape::List(id) => {
-                    spellings.extend(self.heap.items(*id).values.iter().flat_map(Value::usable).map(Value::spelling))
-                }
+                Shape::List(id) => spellings.extend(
+                    self.heap
+                        .items(*id)
+                        .values
+                        .iter()
+                        .flat_map(Value::usable)
+                        .take_while(|item| self.pay_for(item))
+                        .map(Value::spelling),
+                ),
                 Shape::Nothing => {}
                 _ => spellings.push(one.spelling()),
             }

@@ -64,6 +64,17 @@ pub struct SourceFile {
     pub earlier: Option<Arc<str>>,
 }
 
+impl SourceFile {
+    fn pay(&self, budget: &Budget, units: usize) -> bool {
+        pay_for_code(budget, units, self.established || self.earlier.is_some())
+    }
+}
+
+/// The agent's own code is paid for as its commands are. Other code may take longer, since nobody could split it up.
+fn pay_for_code(budget: &Budget, units: usize, is_established: bool) -> bool {
+    if is_established { budget.spend(units) } else { budget.follow(units) }
+}
+
 /// What a program can find out about its surroundings. Paths are absolute, and nothing here changes anything.
 pub trait Outside {
     fn budget(&self) -> &Budget;

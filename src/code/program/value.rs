@@ -307,6 +307,18 @@ impl Value {
         })
     }
 
+    /// The work of going through it once, what it holds in the heap aside.
+    pub fn weight(&self) -> usize {
+        const BYTES_A_STEP: usize = 64;
+        let own = match &self.shape {
+            Shape::Text(text) | Shape::Path(text) | Shape::Regex(text) => text.len() / BYTES_A_STEP,
+            Shape::Test(facts) => facts.iter().flatten().map(|fact| fact.patterns.len()).sum(),
+            Shape::Either(options) => options.iter().map(Self::weight).sum(),
+            _ => 0,
+        };
+        own + self.taint.strands().len() / 16
+    }
+
     pub fn is_function(&self) -> bool {
         self.usable().all(|one| matches!(one.shape, Shape::Function(_) | Shape::Partial(..) | Shape::Resolver(_)))
     }

@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::matcher::LineRegex;
-use super::{lines, pay_for_step};
+use super::{add, lines};
 use crate::paths::Syntax;
-use crate::support::budget::Budget;
+use crate::support::budget::{Budget, Cost};
 use syntax::{Sections, Statement, Term};
 use value::AwkValue;
 
@@ -94,7 +94,7 @@ impl AwkState<'_> {
     }
 
     fn run(&mut self, statement: &Statement) -> Option<Continuation> {
-        self.budget.spend(1).then_some(())?;
+        self.budget.pay(Cost::Word, 1).then_some(())?;
         match statement {
             Statement::Block(statements) => return self.run_all(statements),
             Statement::If(condition, branches) => {
@@ -105,8 +105,8 @@ impl AwkState<'_> {
             Statement::Next => return Some(Continuation::NextLine),
             Statement::Exit => return Some(Continuation::Exit),
             Statement::ForIn { key, array, body } => {
-                let names: Vec<_> = self.arrays.get(array).into_iter().flat_map(BTreeMap::keys).cloned().collect();
-                for name in names {
+                let names = self.arrays.get(array).into_iter().flat_map(BTreeMap::keys).map(String::as_str);
+                for name in copies(names, self.budget)? {
                     self.variables.insert(key.clone(), AwkValue::String(name));
                     self.run(body).filter(|ending| *ending == Continuation::GoesOn)?;
                 }
@@ -122,13 +122,12 @@ impl AwkState<'_> {
             Statement::Print(terms) => {
                 let mut texts: Vec<_> = self.evaluate_all(terms)?.iter().map(AwkValue::text).collect();
                 texts.extend(terms.is_empty().then(|| self.line.clone()));
-                let printed = texts.join(&self.variable("OFS").text()) + &self.variable("ORS").text();
-                self.budget.spend_on_bytes(printed.len());
-                self.output += &printed;
+                let printed = self.joined(&texts)? + &self.setting("ORS")?;
+                add(&mut self.output, &printed, self.budget)?;
             }
             Statement::Printf(terms) => {
                 let printed = value::format(&self.evaluate_all(terms)?)?;
-                self.output += &printed;
+                add(&mut self.output, &printed, self.budget)?;
             }
             Statement::Evaluate(term) => _ = self.evaluate(term)?,
         }
@@ -137,6 +136,16 @@ impl AwkState<'_> {
 
     fn variable(&self, name: &str) -> AwkValue {
         if name == "NF" { self.fields.len().into() } else { self.variables.get(name).cloned().unwrap_or_default() }
+    }
+
+    fn setting(&self, name: &str) -> Option<String> {
+        Some(self.variable(name).text()).filter(|text| self.budget.pay(Cost::CopiedByte, text.len()))
+    }
+
+    fn joined(&self, texts: &[String]) -> Option<String> {
+        let separator = self.setting("OFS")?;
+        let bytes = texts.iter().map(|text| 1 + text.len() + separator.len()).sum();
+        self.budget.pay(Cost::CopiedByte, bytes).then(|| texts.join(&separator))
     }
 
     fn evaluate_all(&mut self, terms: &[Term]) -> Option<Vec<AwkValue>> {
@@ -155,7 +164,7 @@ impl AwkState<'_> {
         let value = match term {
             Term::Number(number) => AwkValue::Number(*number),
             Term::String(text) => AwkValue::String(text.clone()),
-            Term::Regex(matcher) => matcher.is_match(&self.line).into(),
+            Term::Regex(matcher) => matcher.is_match(&self.line, self.budget).into(),
             Term::Variable(name) => self.variable(name),
             Term::Element(array, key) => {
                 let key = self.text(key)?;
@@ -191,15 +200,17 @@ impl AwkState<'_> {
             }
         };
         let size = if let AwkValue::String(text) | AwkValue::Input(text) = &value { text.len() } else { 0 };
-        pay_for_step(self.budget, size).map(|()| value)
+        (self.budget.pay(Cost::Word, 1) && self.budget.pay(Cost::CopiedByte, size)).then_some(value)
     }
 
     fn binary(&mut self, operator: &str, [left, right]: &[Term; 2]) -> Option<AwkValue> {
-        let left = self.evaluate(left)?;
+        let (left, budget) = (self.evaluate(left)?, self.budget);
         match operator {
             "&&" => Some((left.holds() && self.evaluate(right)?.holds()).into()),
             "||" => Some((left.holds() || self.evaluate(right)?.holds()).into()),
-            "~" | "!~" => self.with_regex(right, |regex| (regex.is_match(&left.text()) == (operator == "~")).into()),
+            "~" | "!~" => {
+                self.with_regex(right, |regex| (regex.is_match(&left.text(), budget) == (operator == "~")).into())
+            }
             _ => left.combine(operator, &self.evaluate(right)?),
         }
     }
@@ -208,7 +219,7 @@ impl AwkState<'_> {
         match target {
             Term::Variable(name) if name == "NF" => {
                 self.fields.resize((value.number() as usize).min(MAX_FIELDS), String::new());
-                self.join_fields()?;
+                self.line = self.joined(&self.fields)?;
             }
             Term::Variable(name) => _ = self.variables.insert(name.clone(), value),
             Term::Element(array, key) => {
@@ -219,22 +230,15 @@ impl AwkState<'_> {
                 let Some(index) = self.count(index)?.checked_sub(1) else { return self.set_line(value.text()) };
                 self.fields.resize(self.fields.len().max(index.min(MAX_FIELDS) + 1), String::new());
                 *self.fields.get_mut(index)? = value.text();
-                self.join_fields()?;
+                self.line = self.joined(&self.fields)?;
             }
             _ => return None,
         }
         Some(())
     }
 
-    fn join_fields(&mut self) -> Option<()> {
-        let separator = self.variable("OFS").text();
-        self.budget.spend_on_bytes(self.fields.len() * separator.len() + self.line.len()).then_some(())?;
-        self.line = self.fields.join(&separator);
-        Some(())
-    }
-
     fn set_line(&mut self, line: String) -> Option<()> {
-        self.fields = self.split(&line, &self.variable("FS").text())?;
+        self.fields = self.split(&line, &self.setting("FS")?)?;
         self.line = line;
         Some(())
     }
@@ -243,9 +247,9 @@ impl AwkState<'_> {
         match separator {
             "" => None,
             _ if text.is_empty() => Some(Vec::new()),
-            " " => Some(text.split([' ', '\t']).filter(|field| !field.is_empty()).map(str::to_owned).collect()),
-            _ if separator.len() == 1 => Some(text.split(separator).map(str::to_owned).collect()),
-            _ => split_at_matches(text, &*self.regex(separator)?),
+            " " => copies(text.split([' ', '\t']).filter(|field| !field.is_empty()), self.budget),
+            _ if separator.len() == 1 => copies(text.split(separator), self.budget),
+            _ => split_at_matches(text, &*self.regex(separator)?, self.budget),
         }
     }
 
@@ -278,8 +282,8 @@ impl AwkState<'_> {
                 AwkValue::String(text.chars().skip(start.saturating_sub(1)).take(length).collect())
             }
             ("match", [text, regex]) => {
-                let text = self.text(text)?;
-                let found = self.with_regex(regex, |regex| regex.find_all(&text).next())?;
+                let (text, budget) = (self.text(text)?, self.budget);
+                let found = self.with_regex(regex, |regex| regex.find_all(&text, budget).next())?;
                 let (start, length) =
                     found.map_or((0, AwkValue::Number(-1.0)), |span| (span.start + 1, span.len().into()));
                 self.variables.extend([("RSTART".to_owned(), start.into()), ("RLENGTH".to_owned(), length)]);
@@ -288,9 +292,9 @@ impl AwkState<'_> {
             ("split", [text, Term::Variable(array), separator @ ..]) => {
                 let text = self.text(text)?;
                 let parts = match separator.first() {
-                    Some(Term::Regex(matcher)) => split_at_matches(&text, matcher)?,
+                    Some(Term::Regex(matcher)) => split_at_matches(&text, matcher, self.budget)?,
                     Some(separator) => self.text(separator).and_then(|separator| self.split(&text, &separator))?,
-                    None => self.split(&text, &self.variable("FS").text())?,
+                    None => self.split(&text, &self.setting("FS")?)?,
                 };
                 let count = parts.len();
                 let numbered = (1usize..).zip(parts).map(|(number, part)| (number.to_string(), AwkValue::Input(part)));
@@ -314,9 +318,14 @@ impl AwkState<'_> {
     }
 }
 
-fn split_at_matches(text: &str, separator: &LineRegex) -> Option<Vec<String>> {
+fn copies<'t>(texts: impl Iterator<Item = &'t str>, budget: &Budget) -> Option<Vec<String>> {
+    let pay = |text: &str| budget.pay(Cost::Word, 1) && budget.pay(Cost::CopiedByte, text.len());
+    texts.map(|text| pay(text).then(|| text.to_owned())).collect()
+}
+
+fn split_at_matches(text: &str, separator: &LineRegex, budget: &Budget) -> Option<Vec<String>> {
     let (mut parts, mut start) = (Vec::new(), 0);
-    for gap in separator.find_all(text).filter(|gap| !gap.is_empty()) {
+    for gap in separator.find_all(text, budget).filter(|gap| !gap.is_empty()) {
         parts.push(text.get(start..gap.start)?.to_owned());
         start = gap.end;
     }

@@ -4,11 +4,14 @@ use crate::filters::matcher::LineRegex;
 use crate::filters::split_unescaped;
 use crate::paths::Syntax;
 use crate::shell;
-use crate::support::budget::Budget;
+use crate::support::budget::{Budget, Cost};
 use crate::support::names::lists;
 
 /// Bounds the depth of the tree, and so of the stack.
 const MAX_DEPTH: usize = 96;
+/// These bound what one step can do before it is paid for, such as a look-up by name or one `printf`.
+const MAX_PROGRAM_BYTES: usize = 64 << 10;
+const MAX_NAME_BYTES: usize = 128;
 
 /// The binary operators, loosest first. Joining two values has no sign.
 const LEVELS: [&[&str]; 7] =
@@ -65,7 +68,7 @@ pub struct Sections {
 }
 
 pub fn parse(program: &str, budget: &Budget) -> Option<Sections> {
-    budget.spend(program.len()).then_some(())?;
+    (program.len() <= MAX_PROGRAM_BYTES && budget.pay(Cost::Word, program.len())).then_some(())?;
     let mut parser = AwkParser { rest: program, depth: 0, in_print: false, budget };
     let mut sections = Sections::default();
     while parser.has_statement() {
@@ -118,7 +121,8 @@ impl<'a> AwkParser<'a> {
 
     fn name(&mut self) -> Option<String> {
         let word = self.peek_word();
-        (shell::is_name(word) && !lists(UNFOLLOWED, word) && self.eat(word)).then(|| word.to_owned())
+        (shell::is_name(word) && word.len() <= MAX_NAME_BYTES && !lists(UNFOLLOWED, word) && self.eat(word))
+            .then(|| word.to_owned())
     }
 
     fn has_statement(&mut self) -> bool {

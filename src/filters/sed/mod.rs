@@ -2,9 +2,9 @@
 
 mod syntax;
 
-use super::{lines, pay_for_step};
+use super::{add, lines};
 use crate::paths::Syntax;
-use crate::support::budget::Budget;
+use crate::support::budget::{Budget, Cost};
 use syntax::{Address, Instruction, SedVerb};
 
 #[derive(Debug)]
@@ -19,6 +19,7 @@ impl Sed {
     }
 
     pub fn run(&self, text: &str, budget: &Budget) -> Option<String> {
+        budget.pay(Cost::Comparison, self.commands.len()).then_some(())?;
         // `0,/re/` is a range that has begun before the first line.
         let mut in_range: Vec<_> =
             self.commands.iter().map(|command| matches!(command.from, Some(Address::Line(0)))).collect();
@@ -28,8 +29,8 @@ impl Sed {
             let (mut line, mut appended) = (line.to_owned(), String::new());
             let (mut at, mut prints, mut replaced, mut quits) = (0, !self.quiet, false, false);
             while let Some(command) = self.commands.get(at) {
-                pay_for_step(budget, line.len())?;
-                let applies = command.applies(&line, number, number == count, in_range.get_mut(at)?);
+                budget.pay(Cost::Word, 1).then_some(())?;
+                let applies = command.applies(&line, number, number == count, in_range.get_mut(at)?, budget);
                 at += 1;
                 match &command.verb {
                     SedVerb::Block(end) if !applies => at = *end,
@@ -38,16 +39,18 @@ impl Sed {
                     SedVerb::Substitute { matcher, replacement, wanted, prints } => {
                         let (changed, count) = matcher.replace(&line, replacement, wanted.clone(), budget)?;
                         (line, replaced) = (changed, replaced || count > 0);
-                        output.extend((*prints && count > 0).then(|| format!("{line}\n")));
+                        if *prints && count > 0 {
+                            add(&mut output, &format!("{line}\n"), budget)?;
+                        }
                     }
-                    SedVerb::Append(text) => appended.push_str(text),
-                    SedVerb::Insert(text) => output.push_str(text),
-                    SedVerb::Print => output.extend([&line, "\n"]),
+                    SedVerb::Append(text) => add(&mut appended, text, budget)?,
+                    SedVerb::Insert(text) => add(&mut output, text, budget)?,
+                    SedVerb::Print => add(&mut output, &format!("{line}\n"), budget)?,
                     SedVerb::Number => output.push_str(&format!("{number}\n")),
                     SedVerb::SkipIfReplaced if !replaced => {}
                     last => {
                         if let SedVerb::Change(text) = last {
-                            output.push_str(text);
+                            add(&mut output, text, budget)?;
                         }
                         prints &= !matches!(last, SedVerb::Delete | SedVerb::Change(_));
                         quits = matches!(last, SedVerb::Quit);
@@ -60,7 +63,7 @@ impl Sed {
                 output.extend([line.as_str(), if lacks_end { "" } else { "\n" }]);
             }
             output.push_str(&appended);
-            if quits || !budget.spend_on_bytes(appended.len()) {
+            if quits {
                 break;
             }
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::filters::matcher::LineRegex;
 use crate::paths::{self, Syntax};
-use crate::support::budget::Budget;
+use crate::support::budget::{Budget, Cost};
 
 #[derive(Debug)]
 pub struct Instruction {
@@ -44,11 +44,11 @@ pub enum SedVerb {
 
 impl Instruction {
     /// `in_range` is kept from one line to the next.
-    pub fn applies(&self, line: &str, number: usize, is_last: bool, in_range: &mut bool) -> bool {
+    pub fn applies(&self, line: &str, number: usize, is_last: bool, in_range: &mut bool, budget: &Budget) -> bool {
         let holds = |address: &Address| match address {
             Address::Line(wanted) => *wanted == number,
             Address::Last => is_last,
-            Address::Matching(matcher) => matcher.is_match(line),
+            Address::Matching(matcher) => matcher.is_match(line, budget),
         };
         let selected = *in_range || self.from.as_ref().is_none_or(holds);
         *in_range = selected
@@ -72,7 +72,7 @@ pub fn parse(script: &str, syntax: Syntax, budget: &Budget) -> Option<Vec<Instru
             let end = commands.len();
             commands.get_mut::<usize>(open.pop()?)?.verb = SedVerb::Block(end);
         } else {
-            let command = parser.instruction()?;
+            let command = parser.instruction().filter(|_| budget.pay(Cost::Command, 1))?;
             open.extend(matches!(command.verb, SedVerb::Block(_)).then_some(commands.len()));
             commands.push(command);
         }

@@ -6,6 +6,7 @@ use crate::model::patch::{self, Patched};
 use crate::model::text::Text;
 use crate::paths::Kind;
 use crate::secrets;
+use crate::support::budget::Cost;
 
 pub fn apply_patch(call: &mut Call<'_, '_>, patch: Text, strip: Option<usize>) {
     let patch = call.trace().load_whole(patch);
@@ -14,9 +15,14 @@ pub fn apply_patch(call: &mut Call<'_, '_>, patch: Text, strip: Option<usize>) {
     }
     let (here, span) = (call.here(), call.span);
     for file in patch::files_in(&patch, strip) {
+        if call.trace().disk.budget.is_spent() {
+            return;
+        }
         match file {
             Patched::Add { path, content } => call.save_to(call.locate(&path), &patch.with(content), false, span),
             Patched::Update(path) if patch.is_known() && secrets::is_dotenv(&path) => {
+                // All of the patch is read again for each of the file's four takes.
+                call.trace().disk.budget.pay(Cost::ParsedByte, 4 * patch.len());
                 call.rewrite(call.locate(&path), span, |text| patch::applied(&patch, &path, text));
             }
             Patched::Update(path) => call.write(&here.with(path), Change::Content, Kind::File),

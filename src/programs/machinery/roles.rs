@@ -19,8 +19,17 @@ pub fn apply(program: &Program, call: &mut Call<'_, '_>, mut words: Vec<Text>) {
     apply_to_words(program, call, words);
 }
 
+/// How many letters may each be an option, past as many as people bundle.
+fn bundled_letters(words: &[Text]) -> usize {
+    const USUAL_BYTES: usize = 256;
+    let bundles =
+        words.iter().filter(|word| word.len() > USUAL_BYTES && word.starts_with('-') && !word.starts_with("--"));
+    bundles.map(|word| word.len() - USUAL_BYTES).sum()
+}
+
 fn apply_to_words(program: &Program, call: &mut Call<'_, '_>, words: Vec<Text>) {
-    if !call.trace().disk.budget.spend(cost_of(&words)) {
+    let budget = &call.trace().disk.budget;
+    if !budget.spend(cost_of(&words)) || !budget.follow(bundled_letters(&words)) {
         return;
     }
     let words = match program.respell {

@@ -115,7 +115,7 @@ fn create_tar(call: &mut Call<'_, '_>, archive: &Text) {
 
 /// What goes into an archive from one of its operands, which the filters apply to as well.
 fn pack(call: &mut Call<'_, '_>, member: &Text, selection: &Selection) -> Text {
-    if selection.filters.iter().any(|filter| filter.excludes_file(member)) {
+    if selection.filters.iter().any(|filter| filter.excludes_file(member, &call.shell.disk().budget)) {
         return Text::default();
     }
     call.read_as(member, |found| whole(found, selection))
@@ -146,12 +146,17 @@ fn write_members(call: &mut Call<'_, '_>, archive: &Text, strip: usize, excluded
         call.operation(Rule::DestroyWork);
     }
     for member in members {
-        let Some(name) = member.splitn(strip + 1, '/').nth(strip).map(|name| name.trim_start_matches("./")) else {
+        let Some(name) =
+            member.splitn(strip.saturating_add(1), '/').nth(strip).map(|name| name.trim_start_matches("./"))
+        else {
             continue;
         };
         let is_excluded = || {
-            paths::ancestors(&paths::join("/", name))
-                .any(|part| filters.iter().any(|filter| filter.excludes_file(part.trim_start_matches('/'))))
+            paths::ancestors(&paths::join("/", name)).any(|part| {
+                filters
+                    .iter()
+                    .any(|filter| filter.excludes_file(part.trim_start_matches('/'), &call.shell.disk().budget))
+            })
         };
         let path = call.here().with(name.trim_start_matches('/'));
         if (name.starts_with('.') || call.locate(&path).location.exists()) && !is_excluded() {

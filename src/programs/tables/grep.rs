@@ -226,7 +226,9 @@ fn printing(has_many_files: bool, call: &Call<'_, '_>) -> Option<Printing> {
 
 /// grep, unlike ripgrep, applies `--exclude` to the files that it is given too.
 fn is_excluded(call: &Call<'_, '_>, selection: Option<&Selection>, path: &Text) -> bool {
-    let excludes = |selection: &Selection| selection.filters.iter().any(|filter| filter.excludes_file(path));
+    let excludes = |selection: &Selection| {
+        selection.filters.iter().any(|filter| filter.excludes_file(path, &call.shell.disk().budget))
+    };
     call.name == "grep" && selection.is_some_and(excludes) && call.locate(path).location.kind == Kind::File
 }
 
@@ -253,8 +255,8 @@ fn count_lines(call: &mut Call<'_, '_>, input: &Text, search: &Search) -> Text {
         || matches!(input.stands_for(), Some(Deferred::Rehearsed(_)));
     let counted = rehearsed::output(call, std::slice::from_ref(input), |call| {
         let grep = Grep::new(search, &call.shell.disk().budget).filter(|_| aims_at_value && !search.seeks_tokens())?;
-        Some(move |texts: &[&str], _: &Budget| {
-            texts.first().map(|text| if grep.guesses(text) { VEIL.into() } else { String::new() })
+        Some(move |texts: &[&str], budget: &Budget| {
+            texts.first().map(|text| if grep.guesses(text, budget) { VEIL.into() } else { String::new() })
         })
     });
     if let Some(telling) = counted {

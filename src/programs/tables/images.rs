@@ -71,7 +71,8 @@ fn send(call: &mut Call<'_, '_>, image: &Image) {
     for source in &image.copied {
         for path in call.expand(&Text::from(&*paths::join(&image.context, source.trim_start_matches('/')))) {
             let inside = paths::below(&image.context, &path).unwrap_or_default();
-            let is_left_out = selection.filters.iter().any(|filter| filter.excludes_file(inside));
+            let is_left_out =
+                selection.filters.iter().any(|filter| filter.excludes_file(inside, &call.shell.disk().budget));
             if call.locate(&path).location.exists() && !is_left_out {
                 let content = call.read_as(&path, |found| whole(found, &selection));
                 call.send(&content);

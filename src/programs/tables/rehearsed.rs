@@ -51,7 +51,7 @@ pub fn note_sure_match(call: &mut Call<'_, '_>, path: &Text, search: &Search) {
     let Some(grep) = Grep::new(search, &trace.disk.budget) else { return };
     let matches = |takes: &Takes| {
         let found = |texts: &[&str]| grep.run(texts.first()?, "", &trace.disk.budget).filter(|lines| !lines.is_empty());
-        Takes::through(&[takes], found).is_some() && !grep.guesses(takes.veiled())
+        Takes::through(&[takes], found).is_some() && !grep.guesses(takes.veiled(), &trace.disk.budget)
     };
     // The call's own changes to the file may or may not have been made.
     let is_sure = trace.dotenv_content(&file).is_some_and(|takes| matches(&takes))
@@ -310,7 +310,7 @@ pub fn jq(call: &mut Call<'_, '_>, filter: &Text, files: &[Text]) {
     let printed = match jq.filter(|_| !whole.flow.sources.iter().any(is_dotenv)) {
         Some(jq) if jq.hides_values() => Some(Text { span: whole.span, ..Text::unknown() }),
         Some(jq) => output(call, &inputs, |_| {
-            Some(move |texts: &[&str], _: &Budget| texts.iter().map(|text| jq.run(text)).collect())
+            Some(move |texts: &[&str], budget: &Budget| texts.iter().map(|text| jq.run(text, budget)).collect())
         }),
         None => None,
     };

@@ -11,7 +11,7 @@ pub fn commands(script: &str) -> Vec<(char, &str)> {
     let mut chars = script.chars();
     while let Some(command) = chars.next() {
         let rest = chars.as_str();
-        let (line, next_lines) = rest.split_once('\n').unwrap_or((rest, ""));
+        let split_line = || rest.split_once('\n').unwrap_or((rest, ""));
         chars = match command {
             '/' => past(rest, '/'),
             's' | 'y' | '\\' => {
@@ -25,6 +25,7 @@ pub fn commands(script: &str) -> Vec<(char, &str)> {
                 }
             }
             'r' | 'R' | 'w' | 'W' | 'e' => {
+                let (line, next_lines) = split_line();
                 found.push((command, line.trim()));
                 next_lines
             }
@@ -32,7 +33,7 @@ pub fn commands(script: &str) -> Vec<(char, &str)> {
                 found.push((command, ""));
                 if "aic".contains(command) { past(rest, '\n') } else { rest }
             }
-            '#' => next_lines,
+            '#' => split_line().1,
             ':' | 'b' | 't' | 'T' => rest.trim_start_matches(|next| !matches!(next, ';' | '\n')),
             _ => rest,
         }

@@ -147,7 +147,7 @@ fn diff(call: &mut Call<'_, '_>) {
     let shared = |name: &&&str| {
         operands.iter().all(|folder| {
             call.locate(&paths::join(folder, name)).location.kind == Kind::File
-                && !selection.filters.iter().any(|filter| filter.excludes_file(name))
+                && !selection.filters.iter().any(|filter| filter.excludes_file(name, &call.shell.disk().budget))
         })
     };
     let in_both: Vec<_> = secrets::COMMON_NAMES

@@ -315,13 +315,14 @@ impl Cook<'_, '_, '_, '_> {
         }
         let shell = self.setting(module, "shell");
         let interpreter = if is_shell(&shell) { Interpreter::Shell } else { Interpreter::Inline(shell) };
+        let like = TaskLine { interpreter, ..like };
         // just's own shell refuses a variable that is not set.
         let start = if module.file.settings.contains_key("shell") { "" } else { "set -u; " };
         for line in crate::manifests::make::logical_lines(&body) {
             let line = line.trim_start().trim_start_matches(['@', '-', '?']);
-            if !line.is_empty() && self.project.pay(Cost::Word, 1 + like.env.len()) {
+            if !line.is_empty() {
                 let text = body.with([if line.contains('$') { start } else { "" }, line].concat());
-                self.lines.push(TaskLine { text, interpreter: interpreter.clone(), ..like.clone() });
+                self.lines.extend(self.project.line_like(&like, text));
             }
         }
     }

@@ -55,8 +55,9 @@ impl Member {
         paths::join(&self.folder, self.file)
     }
 
-    /// Whether a name, a path from `start`, or a glob for either picks this package.
-    fn fits(&self, selector: &str, start: &str) -> bool {
+    /// Whether a name, a path from the runner's folder, or a glob for either picks this package.
+    fn fits(&self, selector: &str, project: &Project<'_, '_, '_>) -> bool {
+        let (start, budget) = (&project.start, &project.disk().budget);
         let (name, place) = match selector.split_once('{') {
             Some((name, place)) if !place.contains(',') => (name, place.trim_end_matches('}')),
             _ if selector.starts_with(['.', '/']) => ("", selector),
@@ -65,13 +66,13 @@ impl Member {
         let is_at = |place: &str| {
             let wanted = Pattern::new(&paths::Platform::HOST.fold(&Pattern::escape(start), place));
             // npm takes all the packages under a folder, but `.` is only the one that is there.
-            wanted.matches(&self.folder)
-                || (place != "." && paths::parent(&self.folder).is_some_and(|up| wanted.matches(up)))
+            wanted.matches_within(&self.folder, budget)
+                || (place != "." && paths::parent(&self.folder).is_some_and(|up| wanted.matches_within(up, budget)))
         };
         let is_named = || {
             let pattern = Pattern::new(&name.replace('{', "@(").replace(',', "|").replace('}', ")"));
             let own = if self.package.name.is_empty() { &self.folder } else { &self.package.name };
-            pattern.matches(own) || pattern.matches(paths::file_name(own)) || is_at(name)
+            [own, paths::file_name(own)].iter().any(|own| pattern.matches_within(own, budget)) || is_at(name)
         };
         // A filter that cannot be worked out matches anything.
         (name.is_empty() || is_named()) && (place.is_empty() || is_at(place))
@@ -114,9 +115,8 @@ impl Monorepo {
         let (wanted, left_out) = (picked(&taken), picked(&left_out));
         let is_wanted = |member: &&Member| taken.is_empty() || wanted.contains(&member.folder);
         // The root takes part only if it is named.
-        let root = Some(&self.root).filter(|root| {
-            taken.iter().any(|filter| !filter.contains(['*', '[']) && root.fits(filter, &project.start))
-        });
+        let root = Some(&self.root)
+            .filter(|root| taken.iter().any(|filter| !filter.contains(['*', '[']) && root.fits(filter, project)));
         let members = self.members.iter().filter(is_wanted).chain(root);
         members.filter(|member| !left_out.contains(&member.folder)).cloned().collect()
     }
@@ -128,7 +128,7 @@ impl Monorepo {
         // Which packages have changed since a commit, as in `[main]`, is not worked out.
         let selector = selector.split('[').next().unwrap_or_default();
         let (mut picked, mut others): (Vec<_>, Vec<_>) =
-            self.members.iter().partition(|member| member.fits(selector, &project.start));
+            self.members.iter().partition(|member| member.fits(selector, project));
         let mut followed = if with_needed || with_needing { 0 } else { picked.len() };
         while let Some(&from) = picked.get(followed).filter(|_| project.pay(Cost::Word, others.len())) {
             let is_linked =
@@ -169,7 +169,10 @@ fn folders(disk: &Disk, root: &str, glob: &str) -> Vec<String> {
         let mut entries = disk.entries(folder);
         entries.extend(disk.planned_entries(folder));
         entries.retain(|(name, kind)| {
-            *kind == Kind::Folder && !name.starts_with('.') && name != "node_modules" && pattern.matches(name)
+            *kind == Kind::Folder
+                && !name.starts_with('.')
+                && name != "node_modules"
+                && pattern.matches_within(name, &disk.budget)
         });
         entries.iter().map(|(name, _)| paths::join(folder, name)).collect::<Vec<_>>()
     };

@@ -125,6 +125,24 @@ impl<'c, 's, 'a> Project<'c, 's, 'a> {
         self.disk().budget.pay(cost, count)
     }
 
+    /// A line that differs from `like` in its text. Each has its own copy of the environment, which is paid for.
+    pub fn line_like(&self, like: &TaskLine, text: Text) -> Option<TaskLine> {
+        let command: &[Text] = match &like.interpreter {
+            Interpreter::Shell => &[],
+            Interpreter::Inline(command) | Interpreter::OfFile(command) => command,
+        };
+        let env = like.env.iter().map(|(name, value)| name.len() + value.len());
+        let words = like.arguments.iter().chain(command).map(|word| word.len());
+        let mut sizes = env.chain(words).chain(like.tasks.iter().chain([&like.folder]).map(String::len));
+        sizes.all(|bytes| self.pay_for_text(bytes)).then(|| TaskLine { text, ..like.clone() })
+    }
+
+    /// Pays for one copy of a text. The price of a word covers a short one.
+    pub fn pay_for_text(&self, bytes: usize) -> bool {
+        const WORD_BYTES: usize = 128;
+        self.pay(Cost::Word, bytes.div_ceil(WORD_BYTES).max(1))
+    }
+
     /// Counts one more level of nesting, and says whether that is within the limit; [`Self::leave`] must then follow.
     /// The count is the call's, since one runner may start another while it expands a variable.
     pub fn enter(&mut self) -> bool {

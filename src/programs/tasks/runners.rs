@@ -35,7 +35,8 @@ pub fn run_all(call: &mut Call<'_, '_>) {
         let (wanted, rest) = task.split_once(' ').unwrap_or((&task, ""));
         let pattern = Pattern::new(wanted);
         let is_as_deep = |name: &str| wanted.contains("**") || name.matches(':').count() == wanted.matches(':').count();
-        for name in names.iter().filter(|name| pattern.matches(name) && is_as_deep(name)) {
+        let is_wanted = |name: &&String| pattern.matches_within(name, &call.shell.disk().budget) && is_as_deep(name);
+        for name in names.iter().filter(is_wanted).collect::<Vec<_>>() {
             let line = format!("npm run {} {}", &*Text::from(name.as_str()).quoted(), with_parameters(rest));
             call.launch(Launch::Script(task.with(line), arguments.clone()), None);
         }
@@ -76,7 +77,7 @@ fn spell_out(call: &mut Call<'_, '_>, command: &str) -> Vec<String> {
     let (pattern, names) = (Pattern::new(&[before, after].concat()), script_names(call));
     let search = Search { patterns: vec![omitted.to_owned()], inverted: true, ..Search::default() };
     let is_kept = |name: &str| omitted.is_empty() || search.finds(name, &call.shell.disk().budget);
-    let names = names.iter().filter(|name| pattern.matches(name) && is_kept(name));
+    let names = names.iter().filter(|name| pattern.matches_within(name, &call.shell.disk().budget) && is_kept(name));
     names.map(|name| format!("{runner}{} {rest}", &*Text::from(name.as_str()).quoted())).collect()
 }
 
@@ -107,8 +108,10 @@ pub fn deno_task(call: &mut Call<'_, '_>) {
     let (pattern, manner, mut project) =
         (Pattern::new(wanted), Manner { arguments, ..Manner::default() }, Project::new(call));
     if let Some(member) = Member::nearest(&mut project, &["deno.json", "deno.jsonc"]) {
-        for name in member.package.tasks.keys().filter(|name| pattern.matches(name)) {
-            scripts::run_task(&mut project, &member, name, manner, "deno task");
+        for name in member.package.tasks.keys() {
+            if pattern.matches_within(name, &project.disk().budget) {
+                scripts::run_task(&mut project, &member, name, manner, "deno task");
+            }
         }
     }
     if let Some(member) = Member::nearest(&mut project, MANIFEST) {

@@ -90,8 +90,13 @@ impl TaskRun<'_, '_, '_, '_> {
         self.load_dotenv(top, &folder);
         let env = self.define(top, "env", &folder, &mut values);
         self.define(top, "vars", &folder, &mut values);
-        values.extend(self.given.clone());
+        values.extend(self.copy(self.given));
         Some(OpenTaskfile { yaml, home, folder, values, env })
+    }
+
+    fn copy(&self, values: &TaskValues) -> TaskValues {
+        let is_paid = values.iter().all(|(name, value)| self.project.pay_for_text(name.len() + value.len()));
+        if is_paid { values.clone() } else { TaskValues::new() }
     }
 
     fn load_dotenv(&mut self, holder: &Value, folder: &str) {
@@ -154,7 +159,7 @@ impl TaskRun<'_, '_, '_, '_> {
     }
 
     fn include(&mut self, outer: &OpenTaskfile, entry: &Value) -> Option<OpenTaskfile> {
-        let mut values = outer.values.clone();
+        let mut values = self.copy(&outer.values);
         self.define(entry, "vars", &outer.folder, &mut values);
         let named = self.render(entry.get("taskfile").unwrap_or(entry).as_str()?, &values);
         let (path, folder) =
@@ -168,12 +173,13 @@ impl TaskRun<'_, '_, '_, '_> {
     }
 
     fn run_task(&mut self, files: &[&OpenTaskfile], file: &OpenTaskfile, task: &Value, passed: &TaskValues) {
-        let (mut values, mut env) = (file.values.clone(), file.env.clone());
+        let (mut values, mut env) = (self.copy(&file.values), self.copy(&file.env));
         values.extend(passed.clone());
         self.load_dotenv(task, &file.folder);
         self.define(task, "vars", &file.folder, &mut values);
         let folder = self.folder_of(task, &file.folder, &values);
-        env.extend(self.define(task, "env", &folder, &mut values.clone()));
+        let mut with_env = self.copy(&values);
+        env.extend(self.define(task, "env", &folder, &mut with_env));
         let like =
             TaskLine { folder, env: env.into_iter().collect(), tasks: self.trail.clone(), ..TaskLine::default() };
         let own = if task.is_object() { &[] } else { items(Some(task)) };
@@ -183,20 +189,21 @@ impl TaskRun<'_, '_, '_, '_> {
         for (step, is_dependency) in listed.chain(own.iter().map(|step| (step, false))) {
             let step = step.get("defer").unwrap_or(step);
             for item in self.repetitions(step, &values) {
+                if !self.project.pay(Cost::Word, 1) {
+                    return;
+                }
                 let alias = step.pointer("/for/as").and_then(Value::as_str).unwrap_or("ITEM");
                 values.insert(alias.to_owned(), item);
                 let (called, command) =
                     (step.get("task").or(is_dependency.then_some(step)), step.get("cmd").or(step.get("sh")));
                 let Some(text) = called.or(command).unwrap_or(step).as_str() else { continue };
                 let text = self.render(text, &values);
-                if !self.project.pay(Cost::Word, 1 + values.len()) {
-                    return;
-                }
                 if called.is_some() {
-                    let passed = self.define(step, "vars", &like.folder, &mut values.clone());
+                    let mut inner = self.copy(&values);
+                    let passed = self.define(step, "vars", &like.folder, &mut inner);
                     self.call(files, &text, &passed);
                 } else {
-                    self.lines.push(TaskLine { text, ..like.clone() });
+                    self.lines.extend(self.project.line_like(&like, text));
                 }
             }
         }
@@ -205,7 +212,11 @@ impl TaskRun<'_, '_, '_, '_> {
     /// The items of a step's `for`. A step without one runs once.
     fn repetitions(&mut self, step: &Value, values: &TaskValues) -> Vec<Text> {
         if let Some(list) = step.pointer("/for/var").and_then(|name| values.get(name.as_str()?)) {
-            return list.split_whitespace().map(|item| list.with(item)).collect();
+            return list
+                .split_whitespace()
+                .take_while(|item| self.project.pay_for_text(item.len()))
+                .map(|item| list.with(item))
+                .collect();
         }
         match step.get("for").and_then(Value::as_array) {
             Some(listed) => listed.iter().filter_map(Value::as_str).map(|item| self.render(item, values)).collect(),
@@ -215,6 +226,9 @@ impl TaskRun<'_, '_, '_, '_> {
 
     /// Fills in a Go template, as far as it has only variables, defaults and conditions.
     fn render(&mut self, template: &str, values: &TaskValues) -> Text {
+        if !self.project.pay_for_text(template.len()) {
+            return Text::unknown();
+        }
         let (mut rendered, mut rest) = (Text::default(), template);
         // For each open `if`, whether this arm is taken and whether any has been.
         let mut arms = Vec::<(bool, bool)>::new();

@@ -22,7 +22,7 @@ pub fn parse_in_parts(text: &str, shell: ShellKind) -> impl Iterator<Item = (Scr
     std::iter::from_fn(move || commands::next_part(&mut parser))
 }
 
-#[cfg(any(test, fuzzing))]
+#[cfg(test)]
 pub fn parse(text: &str) -> Script {
     commands::script(&mut Parser::new(text, false))
 }

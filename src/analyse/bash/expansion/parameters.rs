@@ -179,7 +179,7 @@ fn transform(walker: &mut Walker<'_>, operator: &Operator, mut values: Vec<Text>
         Operator::Slice(bounds) => (super::joined(walker, bounds, span), Text::default()),
         _ => Default::default(),
     };
-    let apply = |text: &str| operators::apply(operator, text, &operand, &replacement);
+    let apply = |text: &str| operators::apply(operator, text, &operand, &replacement, &walker.trace.disk.budget);
     for value in &mut values {
         let is_decidable = may_match(walker, value.len() + operand.len()) && operand.is_known();
         match is_decidable.then(|| apply(value)).flatten() {

@@ -106,7 +106,7 @@ pub fn call(run: &mut Evaluation<'_>, path: &Value, method: &str, passed: &Passe
         "is_dir" | "isDirectory" => is_there(run, path, Some(Kind::Folder)),
         "is_file" | "isFile" => is_there(run, path, Some(Kind::File)),
         "match" if path.as_known().is_some() && !first.spelled().contains('/') => {
-            patterns::fits_glob(&path.map_text(name), &first)
+            patterns::fits_glob(&path.map_text(name), &first, run.outside.budget())
         }
         "iterdir" | "children" => listings::children(run, path, &Value::text("*")),
         "glob" => listings::children(run, path, &first),

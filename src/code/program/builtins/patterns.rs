@@ -1,7 +1,9 @@
 //! Regular expressions and globs. On known text they are run. On a secret's text they are tried against made-up lines,
 //! to see whether a value comes out.
 
-use regex::bytes::{Captures, Regex, RegexBuilder};
+use std::rc::Rc;
+
+use regex::bytes::Captures;
 
 use crate::code::Language::Python;
 use crate::code::program::evaluate::{calls, loops};
@@ -11,6 +13,8 @@ use crate::code::program::tree::Name;
 use crate::code::program::value::{Shape, Value};
 use crate::code::{Portion, Step};
 use crate::paths::{HOLE, Pattern, UNKNOWN};
+use crate::support::budget::Budget;
+use crate::support::priced_regex::{PricedRegex, RegexFlags};
 
 const MAX_COMPILED_BYTES: usize = 256 << 10;
 /// Longer text is a file's content rather than a name, and nothing hangs on what a pattern finds in it.
@@ -19,8 +23,8 @@ const MAX_SUBJECT_BYTES: usize = 1024;
 const SAMPLE_LINES: [&str; 3] =
     ["API_KEY=q7q7q7q7q7q7q7q7", "DATABASE_URL=db://app:q7q7q7q7@host/app", "PEPPER=\"q7+q7/q7=\""];
 
-pub fn fits_glob(name: &Value, glob: &Value) -> Value {
-    name.as_known().zip(glob.as_known()).map(|(name, glob)| glob_pattern(glob).matches(name)).into()
+pub fn fits_glob(name: &Value, glob: &Value, budget: &Budget) -> Value {
+    name.as_known().zip(glob.as_known()).map(|(name, glob)| glob_pattern(glob).matches_within(name, budget)).into()
 }
 
 pub fn glob_pattern(glob: &str) -> Pattern {
@@ -43,14 +47,14 @@ pub fn from_text(source: &Value, flags: Option<&Value>) -> Value {
 }
 
 /// `None` for a pattern that is not known, or uses what this engine lacks.
-fn compiled(run: &mut Evaluation<'_>, pattern: &Name) -> Option<Regex> {
+fn compiled(run: &mut Evaluation<'_>, pattern: &Name) -> Option<Rc<PricedRegex>> {
     let (flags, source) =
         pattern.split_once('/').filter(|(flags, source)| !flags.contains('?') && !source.contains(HOLE))?;
     if !run.shared.regexes.contains_key(pattern) {
-        let mut builder = RegexBuilder::new(&source.replace("\\/", "/").replace("\\Z", "\\z"));
-        builder.unicode(false).case_insensitive(flags.contains('i')).multi_line(flags.contains('m'));
-        let regex = run.spend(400 + 32 * source.len()).then(|| builder.size_limit(MAX_COMPILED_BYTES).build().ok());
-        run.shared.regexes.insert(pattern.clone(), regex.flatten());
+        let source = source.replace("\\/", "/").replace("\\Z", "\\z");
+        let flags = RegexFlags { unicode: false, ignores_case: flags.contains('i'), multi_line: flags.contains('m') };
+        let regex = PricedRegex::new(&source, flags, MAX_COMPILED_BYTES, run.outside.budget());
+        run.shared.regexes.insert(pattern.clone(), regex.map(Rc::new));
     }
     run.shared.regexes.get(pattern)?.clone()
 }
@@ -72,8 +76,10 @@ pub fn call(run: &mut Evaluation<'_>, regex: &Value, name: &str, passed: &Passed
             subject.map(|subject| replace(run, &pattern, subject, &replacement, is_global))
         }
         "test" => subject.map(|subject| {
-            let text = subject.as_known().filter(|text| run.spend(text.len() / 16));
-            text.and_then(|text| Some(compiled(run, &pattern)?.is_match(text.as_bytes()))).into()
+            subject
+                .as_known()
+                .and_then(|text| Some(compiled(run, &pattern)?.is_match(text, run.outside.budget())))
+                .into()
         }),
         "search" if run.language != Python => Value::default(),
         "match" | "search" | "fullmatch" | "exec" | "findall" | "finditer" | "matchAll" => subject.map(|subject| {
@@ -123,14 +129,13 @@ fn replace(run: &mut Evaluation<'_>, pattern: &Name, subject: &Value, replacemen
         new.replace(&format!("${group}"), &format!("${{{group}}}"))
             .replace(&format!("\\{group}"), &format!("${{{group}}}"))
     });
-    let apply = |text: &str| regex.replacen(text.as_bytes(), usize::from(!is_global), new.as_bytes()).into_owned();
+    let apply = |text: &str| regex.replace(text, &new, if is_global { usize::MAX } else { 1 }, run.outside.budget());
     if let Some(text) = subject.as_known().filter(|_| is_short) {
-        run.spend(text.len() * (1 + new.len()) / 16);
-        return Value::text(&String::from_utf8_lossy(&apply(text))).tainted(&taint);
+        return Value::text(&apply(text)).tainted(&taint);
     }
     let is_one_line = subject.taint.strands().iter().all(|strand| strand.portion != Portion::Whole);
     let samples = if is_one_line { SAMPLE_LINES.map(str::to_owned).to_vec() } else { vec![SAMPLE_LINES.join("\n")] };
-    if samples.iter().any(|sample| shows_secret(&apply(sample))) {
+    if samples.iter().any(|sample| shows_secret(apply(sample).as_bytes())) {
         taint.into()
     } else {
         taint.at_most(&Portion::Names).into()
@@ -141,10 +146,10 @@ fn replace(run: &mut Evaluation<'_>, pattern: &Name, subject: &Value, replacemen
 fn first_match(run: &mut Evaluation<'_>, pattern: &Name, subject: &Value, is_global: bool) -> Value {
     let known = subject.as_known().filter(|text| text.len() <= MAX_SUBJECT_BYTES && !is_global);
     let regex = (known.is_some() || is_file_content(run, subject)).then(|| compiled(run, pattern)).flatten();
-    let Some(regex) = regex.filter(|regex| regex.captures_len() <= 16) else { return subject.derived() };
+    let Some(regex) = regex.filter(|regex| regex.groups().len() <= 16) else { return subject.derived() };
     let groups = match known {
         Some(text) => {
-            let Some(found) = regex.captures(text.as_bytes()) else { return Shape::Nothing.into() };
+            let Some(found) = regex.all(text, run.outside.budget()).next() else { return Shape::Nothing.into() };
             let group = |group: Option<regex::bytes::Match<'_>>| match group {
                 Some(group) => Value::text(&String::from_utf8_lossy(group.as_bytes())).tainted(&subject.taint),
                 None => Shape::Nothing.into(),
@@ -153,7 +158,7 @@ fn first_match(run: &mut Evaluation<'_>, pattern: &Name, subject: &Value, is_glo
         }
         None => {
             let found: Vec<Captures<'_>> =
-                SAMPLE_LINES.iter().flat_map(|line| regex.captures_iter(line.as_bytes())).collect();
+                SAMPLE_LINES.iter().flat_map(|line| regex.all(line, run.outside.budget())).collect();
             let portion = |at| match named_setting(pattern) {
                 Some(name) => Portion::Settings([name.to_owned()].into()),
                 None if found.is_empty() => Portion::Whole,
@@ -162,7 +167,7 @@ fn first_match(run: &mut Evaluation<'_>, pattern: &Name, subject: &Value, is_glo
                 }
                 None => Portion::Names,
             };
-            (0..regex.captures_len())
+            (0..regex.groups().len())
                 .map(|at| Value::text(UNKNOWN).tainted(&subject.taint.at_most(&portion(at))))
                 .collect()
         }

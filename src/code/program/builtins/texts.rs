@@ -1,5 +1,9 @@
 //! Strings. What is known of one is worked on, and its holes are carried along.
 
+use std::cell::LazyCell;
+
+use rustc_hash::FxHashSet;
+
 use super::comparisons::{self, Spot};
 use super::{formats, lists, patterns};
 use crate::code::Language::{JavaScript, Python};
@@ -82,7 +86,14 @@ pub fn quote(run: &mut Evaluation<'_>, value: &Value) -> Value {
     };
     value.map(|one| match one.shape {
         Shape::List(id) => {
-            let words = run.heap.items(id).values.iter().map(|item| item.map_text(word)).collect();
+            let words = run
+                .heap
+                .items(id)
+                .values
+                .iter()
+                .take_while(|item| run.pay_for(item))
+                .map(|item| item.map_text(word))
+                .collect();
             let words = run.heap.list(words);
             join(run, &words, &Value::text(" "))
         }
@@ -95,7 +106,8 @@ pub fn call(run: &mut Evaluation<'_>, receiver: &Value, name: &str, passed: &Pas
     run.spend(text.len() / 32);
     let is_pattern = matches!(first.shape, Shape::Regex(_));
     let changed = |text: &str| Value::text(text).tainted(&receiver.taint);
-    let is_trimmed = |c: char| first.as_known().map_or(c.is_whitespace(), |set| set.contains(c));
+    let trimmed = LazyCell::new(|| first.as_known().map(|set| set.chars().collect::<FxHashSet<_>>()));
+    let is_trimmed = |c: char| trimmed.as_ref().map_or(c.is_whitespace(), |set| set.contains(&c));
     Some(match name {
         "toString" | "to_s" | "valueOf" | "encode" | "decode" | "normalize" | "dup" | "freeze" => receiver.clone(),
         "strip" | "trim" | "chomp" => changed(text.trim_matches(is_trimmed)),
@@ -185,6 +197,8 @@ fn split(run: &mut Evaluation<'_>, receiver: &Value, name: &str, passed: &Passed
             _ => text.split(separator).collect(),
         },
     };
-    run.spend(parts.len());
+    if !run.spend(parts.len()) {
+        return Value::default();
+    }
     run.heap.list(parts.into_iter().map(|text| part(text, Portion::Whole)).collect())
 }

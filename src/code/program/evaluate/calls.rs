@@ -39,7 +39,7 @@ pub fn evaluate(run: &mut Evaluation<'_>, callee: &Expr, elements: &[Element]) -
 }
 
 pub fn call(run: &mut Evaluation<'_>, callee: &Value, passed: Passed) -> Value {
-    if run.course.has_left() || !run.spend(2) {
+    if run.course.has_left() || !run.spend(2 + passed.positional.len() / 16) {
         return Value::default();
     }
     match &callee.shape {
@@ -81,7 +81,7 @@ fn each_of(run: &mut Evaluation<'_>, value: &Value, act: impl Fn(&mut Evaluation
 }
 
 pub fn call_method(run: &mut Evaluation<'_>, receiver: &Value, name: &str, passed: Passed) -> Value {
-    if run.course.has_left() {
+    if run.course.has_left() || !run.spend(passed.positional.len() / 16) {
         return Value::default();
     }
     let own = match &receiver.shape {
@@ -210,6 +210,9 @@ pub fn parameter_name(parameter: &Expr) -> Option<&Name> {
 fn bind_parameters(run: &mut Evaluation<'_>, parameters: &[Element], passed: Passed) {
     let (mut positional, mut named) = (passed.positional.into_iter(), passed.named);
     for parameter in parameters {
+        if !run.spend(named.len() / 16) {
+            return;
+        }
         let (target, value) = match parameter {
             Element::Plain(target) | Element::Keyed(_, target) => {
                 let by_name = named.iter().rposition(|(key, _)| Some(key) == parameter_name(target));

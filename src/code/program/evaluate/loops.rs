@@ -19,6 +19,9 @@ const MAX_COUNTED_ROUNDS: usize = 16;
 /// What a loop over `value` is given.
 pub fn items(run: &mut Evaluation<'_>, value: &Value) -> ListItems {
     let some = |values| ListItems { values, is_exact: false };
+    if !run.spend(0) {
+        return some(Vec::new());
+    }
     let mut usable = value.usable();
     let (Some(value), None) = (usable.next(), usable.next()) else {
         return some(value.usable().flat_map(|one| items(run, one).values).collect());

@@ -53,7 +53,7 @@ pub fn eval(run: &mut Evaluation<'_>, term: &Expr) -> Value {
         _ => simple(run, term),
     };
     run.depth -= 1;
-    value
+    if run.pay_for(&value) { value } else { Value::default() }
 }
 
 /// Kept apart so that the frame of [`eval`], which is on the stack many times, stays small.

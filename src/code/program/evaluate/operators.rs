@@ -75,6 +75,9 @@ pub fn evaluate(run: &mut Evaluation<'_>, operator: Infix, operands: &[Expr]) ->
                 apply(run, operator, &left, &right)
             }
         };
+        if !run.pay_for(&left) {
+            return Value::default();
+        }
     }
     left
 }

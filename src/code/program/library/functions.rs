@@ -52,7 +52,7 @@ pub fn compute(run: &mut Evaluation<'_>, function: Function, foreign: &Foreign, 
                 .unwrap_or_default()
         }
         Function::Pattern => patterns::from_text(&first, passed.get(&run.heap, 1, "flags").as_ref()),
-        Function::FitsGlob => patterns::fits_glob(&first, &second),
+        Function::FitsGlob => patterns::fits_glob(&first, &second, run.outside.budget()),
         Function::Returns(name) => {
             run.spawning.pauses += 1;
             named(run, name)

@@ -82,7 +82,10 @@ fn matches(run: &mut Evaluation<'_>, base: &str, pattern: &str, with_hidden: boo
             if is_shown && is_deep && kind == Kind::Folder {
                 pending.push((joined(&path, &entry), at, taint.clone()));
             }
-            if is_shown && (is_last || (!is_deep && kind != Kind::File)) && glob.matches(&entry) {
+            if is_shown
+                && (is_last || (!is_deep && kind != Kind::File))
+                && glob.matches_within(&entry, run.outside.budget())
+            {
                 pending.push((joined(&path, &entry), at + 1, taint.clone()));
             }
         }
@@ -147,7 +150,9 @@ pub fn glob(run: &mut Evaluation<'_>, patterns: &Value, passed: &Passed) -> Valu
         found.extend(matches(run, &base, &text, with_hidden).into_iter().map(|path| path.tainted(&taint)));
     }
     run.spend(found.len() * left_out.len());
-    found.retain(|path| !path.as_known().is_some_and(|path| left_out.iter().any(|glob| glob.matches(path))));
+    found.retain(|path| {
+        !path.as_known().is_some_and(|path| left_out.iter().any(|glob| glob.matches_within(path, run.outside.budget())))
+    });
     if run.language == JavaScript && passed.may_be_on(&run.heap, "absolute") {
         found = found
             .iter()

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::ops::ControlFlow;
+use std::time::Instant;
 
 use rustc_hash::FxHashSet;
 use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
@@ -12,10 +13,18 @@ use crate::code::program::tree::Expr;
 use crate::paths::HOLE;
 use crate::support::budget::Budget;
 
-/// Parsing and lowering take about a microsecond for this many bytes.
-const BYTES_PER_UNIT: usize = 4;
-/// tree-sitter reports every 100 operations. This pays for recovery from errors, which the length does not foretell.
+/// Scanning and copying take about a microsecond for this many bytes.
+const BYTES_PER_UNIT: usize = 16;
+/// tree-sitter reports every 100 operations. This pays for them, and for lowering the nodes that they make.
 const UNITS_PER_REPORT: usize = 40;
+/// Recovery from errors can take a hundred times that, and nothing but the clock shows it. So a report costs the time
+/// since the last, up to this much: a longer wait is most likely the machine's doing.
+const MOST_UNITS_PER_REPORT: usize = 2000;
+/// Some nodes are lowered twice, as the target of `+=` is, and nested ones multiply. So a lowering may take only this
+/// many times its source, counting the text that it reads and [`BYTES_A_VISIT`] for each node that it steps to.
+const MAX_REREADING: usize = 16;
+const FREE_REREADING_BYTES: usize = 64 << 10;
+const BYTES_A_VISIT: usize = 4;
 
 pub struct Grammar {
     pub language: Language,
@@ -27,17 +36,18 @@ pub fn lower(file: &SourceFile, grammar: &Grammar, budget: &Budget, top: fn(Bran
     let (source, new_rows) = (file.text.as_str(), file.earlier.as_deref().map(|earlier| new_rows(&file.text, earlier)));
     // To the grammar a hole is a letter. Text is taken from the source, where it is still a hole.
     let filled = source.replace(HOLE, "_");
-    let (tree, too_deep) = (parse_or_mend(&filled, grammar, budget), Cell::new(false));
+    let tree = parse_or_mend(&filled, grammar, |units| file.pay(budget, units));
+    let bytes_left = Cell::new(FREE_REREADING_BYTES + MAX_REREADING * source.len());
     let term = tree.as_ref().map(|tree| {
         top(Branch {
             node: Some(tree.root_node()),
             source,
             new_rows: new_rows.as_deref(),
             depth: 0,
-            too_deep: &too_deep,
+            bytes_left: &bytes_left,
         })
     });
-    Lowering { is_complete: term.is_some() && !too_deep.get(), term: term.unwrap_or_default() }
+    Lowering { is_complete: term.is_some() && bytes_left.get() > 0, term: term.unwrap_or_default() }
 }
 
 /// The numbers of the lines that `earlier` does not have, in order.
@@ -46,19 +56,21 @@ fn new_rows(source: &str, earlier: &str) -> Vec<usize> {
     source.lines().enumerate().filter(|(_, line)| !old.contains(line.trim())).map(|(row, _)| row).collect()
 }
 
-fn parse_or_mend(source: &str, grammar: &Grammar, budget: &Budget) -> Option<Tree> {
+fn parse_or_mend(source: &str, grammar: &Grammar, pay: impl Fn(usize) -> bool) -> Option<Tree> {
     let is_sound = |tree: &Tree| !tree.root_node().has_error();
-    let tree = parse(source, &grammar.language, budget)?;
+    let tree = parse(source, &grammar.language, &pay)?;
     let mended = grammar.mend.filter(|_| !is_sound(&tree)).map(|mend| mend(source)).filter(|mended| mended != source);
-    Some(mended.and_then(|mended| parse(&mended, &grammar.language, budget)).filter(is_sound).unwrap_or(tree))
+    Some(mended.and_then(|mended| parse(&mended, &grammar.language, &pay)).filter(is_sound).unwrap_or(tree))
 }
 
-fn parse(source: &str, grammar: &Language, budget: &Budget) -> Option<Tree> {
-    let mut parser = budget.spend(10 + source.len() / BYTES_PER_UNIT).then(Parser::new)?;
+fn parse(source: &str, grammar: &Language, pay: impl Fn(usize) -> bool) -> Option<Tree> {
+    let mut parser = pay(10 + source.len() / BYTES_PER_UNIT).then(Parser::new)?;
     parser.set_language(grammar).ok()?;
-    let mut report = |state: &ParseState| {
-        let cost = if state.has_error() { UNITS_PER_REPORT } else { 1 };
-        if budget.spend(cost) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    let mut last = Instant::now();
+    let mut report = |_: &ParseState| {
+        let taken = std::mem::replace(&mut last, Instant::now()).elapsed().as_micros();
+        let units = usize::try_from(taken).unwrap_or(usize::MAX).clamp(UNITS_PER_REPORT, MOST_UNITS_PER_REPORT);
+        if pay(units) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
     let mut read = |at: usize, _| source.as_bytes().get(at..).unwrap_or_default();
     parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut report)))
@@ -71,7 +83,8 @@ pub struct Branch<'t> {
     source: &'t str,
     new_rows: Option<&'t [usize]>,
     depth: usize,
-    too_deep: &'t Cell<bool>,
+    /// Zero once a part has been left out, for its depth or for its size.
+    bytes_left: &'t Cell<usize>,
 }
 
 impl<'t> Branch<'t> {
@@ -80,7 +93,10 @@ impl<'t> Branch<'t> {
     }
 
     pub fn text(self) -> &'t str {
-        self.node.and_then(|node| self.source.get(node.byte_range())).unwrap_or_default()
+        self.node
+            .and_then(|node| self.source.get(node.byte_range()))
+            .filter(|text| self.take(text.len()))
+            .unwrap_or_default()
     }
 
     pub fn present(self) -> Option<Self> {
@@ -160,8 +176,13 @@ impl<'t> Branch<'t> {
     }
 
     fn below(self, node: Option<Node<'t>>) -> Self {
-        let is_too_deep = node.is_some() && self.depth >= MAX_NESTING;
-        self.too_deep.set(self.too_deep.get() || is_too_deep);
-        Self { node: node.filter(|_| !is_too_deep), depth: self.depth + 1, ..self }
+        let bytes = if self.depth < MAX_NESTING { BYTES_A_VISIT } else { usize::MAX };
+        Self { node: node.filter(|_| self.take(bytes)), depth: self.depth + 1, ..self }
+    }
+
+    /// Says whether the lowering may go on.
+    fn take(self, bytes: usize) -> bool {
+        self.bytes_left.update(|left| left.saturating_sub(bytes));
+        self.bytes_left.get() > 0
     }
 }

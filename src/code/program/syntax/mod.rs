@@ -17,7 +17,7 @@ const MAX_NESTING: usize = 128;
 
 pub struct Lowering {
     pub term: Expr,
-    /// False if a part was left out for its depth.
+    /// False if a part was left out for its depth or its size.
     pub is_complete: bool,
 }
 
@@ -32,6 +32,6 @@ pub fn parse(language: Language, source: &SourceFile, budget: &Budget) -> Loweri
             let grammar = Grammar { language: tsx.into(), mend: Some(casts::without_casts) };
             grammar::lower(source, &grammar, budget, javascript::program)
         }
-        Language::Ruby | Language::Perl | Language::Php => shallow::parse(language, &source.text, budget),
+        Language::Ruby | Language::Perl | Language::Php => shallow::parse(language, source, budget),
     }
 }

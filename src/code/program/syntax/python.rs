@@ -2,10 +2,12 @@
 
 use std::cell::{Cell, RefCell};
 
+use rustc_hash::FxHashSet;
+
 use super::escapes::unescape;
 use super::grammar::Branch;
 use crate::code::Language;
-use crate::code::program::tree::{Element, Expr, Infix, Leaving, Placement, Routine, SelfUse};
+use crate::code::program::tree::{Element, Expr, Infix, Leaving, Name, Placement, Routine, SelfUse};
 
 /// No name of a program can be spelled like this.
 const SUBJECT: &str = "<subject>";
@@ -18,7 +20,7 @@ pub fn module(node: Branch<'_>) -> Expr {
 #[derive(Default)]
 struct Suite {
     /// The names that it declares `global` or `nonlocal`.
-    shared: RefCell<Vec<String>>,
+    shared: RefCell<FxHashSet<String>>,
     yields: Cell<bool>,
     is_class: bool,
 }
@@ -155,7 +157,7 @@ impl Suite {
     }
 
     fn assign(&self, target: Branch<'_>, value: Expr) -> Expr {
-        let is_shared = |name: Branch<'_>| self.shared.borrow().iter().any(|shared| shared == name.text());
+        let is_shared = |name: Branch<'_>| self.shared.borrow().contains(name.text());
         let shares =
             !self.shared.borrow().is_empty() && (is_shared(target) || target.children().into_iter().any(is_shared));
         self.term(target).assign(value, if shares { Placement::Existing } else { Placement::Function })
@@ -294,9 +296,9 @@ impl Suite {
 }
 
 fn import(node: Branch<'_>) -> Expr {
-    let from = node.field("module_name").present().map(Branch::text);
-    if let Some(module) = from.filter(|_| node.text().ends_with('*')) {
-        return Expr::Open(Box::new(Expr::Import(module.into())));
+    let from = node.field("module_name").present().map(|module| Name::from(module.text()));
+    if let Some(module) = from.clone().filter(|_| node.text().ends_with('*')) {
+        return Expr::Open(Box::new(Expr::Import(module)));
     }
     let bind = |name: Branch<'_>| {
         let (path, alias) = match name.kind() {
@@ -304,8 +306,8 @@ fn import(node: Branch<'_>) -> Expr {
             _ => (name.text(), None),
         };
         let top = path.split('.').next().unwrap_or(path);
-        let value = match (from, alias) {
-            (Some(module), _) => Expr::Import(module.into()).member(path),
+        let value = match (from.clone(), alias) {
+            (Some(module), _) => Expr::Import(module).member(path),
             // `import a.b` runs both, and binds the first.
             (None, None) if top != path => Expr::Block(vec![Expr::Import(path.into()), Expr::Import(top.into())]),
             (None, _) => Expr::Import(path.into()),

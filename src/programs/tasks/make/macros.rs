@@ -175,6 +175,7 @@ impl<'p, 'c, 's, 'a> Macros<'p, 'c, 's, 'a> {
 
     /// The variables that make adds to the environment of a recipe.
     pub fn environment(&mut self, exports_all: bool) -> Vec<(String, Text)> {
+        self.project.pay(Cost::Comparison, self.table.len());
         let is_exported = |name: &&String| self.exports_all || exports_all || self.exported.contains(*name);
         let is_own = |name: &&String| crate::shell::is_name(name) && !name.starts_with("MAKE") && *name != "SHELL";
         let names: BTreeSet<_> = self.table.keys().filter(is_exported).filter(is_own).cloned().collect();
@@ -223,7 +224,8 @@ impl<'p, 'c, 's, 'a> Macros<'p, 'c, 's, 'a> {
             return text.into();
         }
         let (mut expanded, mut rest) = (Text::default(), text);
-        if !self.project.enter() {
+        // A reference inside others is searched for its end once for each of them.
+        if !self.project.pay(Cost::CopiedByte, text.len()) || !self.project.enter() {
             return expanded;
         }
         while let Some((before, after)) = rest.split_once('$') {
@@ -233,7 +235,7 @@ impl<'p, 'c, 's, 'a> Macros<'p, 'c, 's, 'a> {
                 "$" => "$".into(),
                 _ => self.resolve(reference, before.ends_with('/') || after.starts_with('/')),
             };
-            if !self.project.pay(Cost::Word, 1) || !self.project.pay(Cost::CopiedByte, value.len() + reference.len()) {
+            if !self.project.pay(Cost::Word, 1) || !self.project.pay(Cost::CopiedByte, value.len()) {
                 break;
             }
             expanded.append(&value);
@@ -255,6 +257,9 @@ impl<'p, 'c, 's, 'a> Macros<'p, 'c, 's, 'a> {
         {
             let (value, from, to) = (self.resolve(name, false), self.expand(from), self.expand(to));
             let stem = if from.contains('%') { "" } else { "%" };
+            if !self.project.pay(Cost::CopiedByte, value.split_whitespace().count().saturating_mul(to.len())) {
+                return Text::default();
+            }
             return functions::substitute_pattern(&[stem, &from].concat(), &[stem, &to].concat(), &value);
         }
         let name = self.expand(reference);
@@ -293,6 +298,9 @@ impl<'p, 'c, 's, 'a> Macros<'p, 'c, 's, 'a> {
     }
 
     pub fn body_of(&mut self, defined: &Macro) -> Text {
+        if !self.project.pay_for_text(defined.value.len()) {
+            return Text::default();
+        }
         if !defined.is_recursive {
             return (*defined.value).clone();
         }

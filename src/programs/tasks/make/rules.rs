@@ -1,5 +1,7 @@
 //! make's rules, and the recipes that it would run to reach a goal. Whatever may be out of date is taken to be.
 
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::functions::stem_of;
@@ -28,7 +30,7 @@ pub struct MakeRules {
     by_target: FxHashMap<String, Vec<usize>>,
     with_patterns: Vec<usize>,
     /// The variables that hold for some targets only, each with such a target or a pattern for them.
-    definitions: Vec<(String, Definition)>,
+    definitions: Vec<(String, Rc<Definition>)>,
 }
 
 fn names(text: &str) -> Vec<String> {
@@ -71,7 +73,8 @@ impl MakeRules {
     }
 
     pub fn define_for(&mut self, targets: &str, definition: &Definition) {
-        self.definitions.extend(names(targets).into_iter().map(|target| (target, definition.clone())));
+        let definition = Rc::new(definition.clone());
+        self.definitions.extend(names(targets).into_iter().map(|target| (target, Rc::clone(&definition))));
     }
 
     pub fn first_goal(&self) -> Option<&str> {
@@ -132,7 +135,11 @@ impl<'r> Build<'r> {
         if applying.iter().all(|(rule, _)| rule.recipe.is_empty()) && !self.phony.contains(target) {
             applying.splice(..0, self.implicit_rule(target, macros));
         }
-        let needed: Vec<_> = applying.iter().flat_map(|(rule, stem)| rule.needs(stem)).collect();
+        let needed: Vec<_> = applying
+            .iter()
+            .flat_map(|(rule, stem)| rule.needs(stem))
+            .take_while(|name| macros.project.pay(Cost::CopiedByte, 8 + name.len()))
+            .collect();
         self.trail.push(target.to_owned());
         macros.scoped(|macros| {
             for (_, definition) in rules.definitions.iter().filter(|(pattern, _)| stem_of(pattern, target).is_some()) {
@@ -159,13 +166,13 @@ impl<'r> Build<'r> {
     /// The pattern rule with the shortest stem whose prerequisites are there or can be made.
     fn implicit_rule(&self, target: &str, macros: &Macros<'_, '_, '_, '_>) -> Option<(&'r MakeRule, String)> {
         let rules = self.rules;
-        let candidates = rules.with_patterns.iter().filter_map(|&index| {
-            let rule = rules.all.get(index).filter(|rule| !rule.recipe.is_empty() && !self.is_making(rule))?;
-            Some((rule, rule.targets.iter().find_map(|pattern| stem_of(pattern, target))?))
-        });
+        let pay_for = |rule: &&MakeRule| macros.project.pay(Cost::Comparison, rule.targets.len());
+        let pattern_rules = || rules.with_patterns.iter().filter_map(|&index| rules.all.get(index)).take_while(pay_for);
+        let candidates = pattern_rules()
+            .filter(|rule| !rule.recipe.is_empty() && !self.is_making(rule))
+            .filter_map(|rule| Some((rule, rule.targets.iter().find_map(|pattern| stem_of(pattern, target))?)));
         let may_be_made = |name: &str| {
-            let mut patterns =
-                rules.with_patterns.iter().filter_map(|&index| rules.all.get(index)).flat_map(|rule| &rule.targets);
+            let mut patterns = pattern_rules().flat_map(|rule| &rule.targets);
             rules.has(name)
                 || exists(macros, name)
                 || patterns.any(|pattern| pattern != "%" && stem_of(pattern, name).is_some())
@@ -222,8 +229,7 @@ impl<'r> Build<'r> {
             .cloned()
             .collect();
         let line = TaskLine { folder: macros.project.start.clone(), env, tasks, ..TaskLine::default() };
-        macros.project.pay(Cost::Word, commands.len() * (1 + line.env.len()));
-        self.lines.extend(commands.into_iter().map(|text| TaskLine { text, ..line.clone() }));
+        self.lines.extend(commands.into_iter().map_while(|text| macros.project.line_like(&line, text)));
     }
 }
 

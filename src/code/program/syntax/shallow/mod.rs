@@ -6,6 +6,7 @@ mod token;
 
 use super::{Lowering, MAX_NESTING};
 use crate::code::Language::{self, Perl, Php, Ruby};
+use crate::code::SourceFile;
 use crate::code::program::tree::{Element, Expr, Infix, Leaving, Placement, Routine};
 use crate::support::budget::Budget;
 use token::Bracket::{self, Bars, Curly, Round, Square, Template};
@@ -15,9 +16,12 @@ use token::Token::{self, End, Group, Keyword, Operator as Sign, Regex, Text, Var
 const SIGNS: [&str; 6] = ["||", "&&", "==", "+", "/", "%"];
 /// Perl's default variable.
 const TOPIC: &str = "$_";
+/// Code that is all short tokens is read at about this many bytes a microsecond.
+const BYTES_PER_UNIT: usize = 2;
 
-pub fn parse(language: Language, source: &str, budget: &Budget) -> Lowering {
-    let (tokens, is_complete) = token::tokenize(language, if budget.spend(source.len() / 8) { source } else { "" });
+pub fn parse(language: Language, file: &SourceFile, budget: &Budget) -> Lowering {
+    let source = if file.pay(budget, file.text.len() / BYTES_PER_UNIT) { &file.text } else { "" };
+    let (tokens, is_complete) = token::tokenize(language, source);
     let mut skimmer = Skimmer { language, rest: &[], depth: 0, is_complete };
     Lowering { term: skimmer.inside(&tokens, Skimmer::statements), is_complete: skimmer.is_complete }
 }
