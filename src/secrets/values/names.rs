@@ -1,5 +1,7 @@
 //! What a variable's or a key's name says about its value.
 
+use std::cell::LazyCell;
+
 /// The sort of secret that a name announces, which decides how much the value's looks must add.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SecretSort {
@@ -155,13 +157,13 @@ pub fn sense_of(name: &str) -> Option<SecretSort> {
     if matches!(name, "key1" | "key2") {
         return Some(SecretSort::Unlikely);
     }
-    let is_variable = || is_in_capitals(name);
+    let is_variable = LazyCell::new(|| is_in_capitals(name));
     let (mut sense, mut if_last, mut is_service, mut previous) = (None, None, false, None);
     for word in words(name) {
         let hint = Hint::of(word);
         let is_other_sense = match previous {
             Some(Hint::OtherSense | Hint::Label) => true,
-            Some(Hint::Cursor) => !is_variable(),
+            Some(Hint::Cursor) => !*is_variable,
             _ => false,
         };
         let is_granted = previous.is_some_and(Hint::grants);
@@ -191,7 +193,7 @@ pub fn sense_of(name: &str) -> Option<SecretSort> {
             Hint::Address | Hint::Attribute | Hint::Label => sense = None,
             Hint::Variant => {}
             // `PASSWORD_ADMIN` is a password, and `PASSWORD_ENCRYPTION` is not.
-            _ if sense == Some(SecretSort::Password) || (sense == Some(SecretSort::Token) && !is_variable()) => {
+            _ if sense == Some(SecretSort::Password) || (sense == Some(SecretSort::Token) && !*is_variable) => {
                 sense = Some(SecretSort::Key)
             }
             _ => {}

@@ -134,3 +134,8 @@ fn masking_any_text_keeps_its_lines() {
         }
     }
 }
+
+#[test]
+fn a_name_of_many_words_is_read_in_one_pass() {
+    assert!(is_secret_name(&format!("API_KEY{}", "_A".repeat(500_000))));
+}
