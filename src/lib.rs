@@ -8,6 +8,9 @@
 //!
 //! A module imports only from those listed above it. `docs/architecture.md` gives the reasons for the design.
 
+// libFuzzer brings its own.
+#![cfg_attr(fuzzing, no_main)]
+
 mod support;
 
 // The shell, paths and repositories.
@@ -54,5 +57,5 @@ mod engine;
 mod harness;
 
 #[cfg(fuzzing)]
-pub mod fuzzing;
+mod fuzzing;
 pub mod node;

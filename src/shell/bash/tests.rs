@@ -174,15 +174,17 @@ fn mutated_scripts_lose_no_command_that_bash_sees() {
 }
 
 #[test]
-#[ignore = "needs the corpus that `cargo fuzz run shell` leaves"]
+#[ignore = "needs the corpus that `scripts/fuzz.sh shell` leaves"]
 fn the_fuzzers_corpus_loses_no_command_that_bash_sees() {
-    let corpus = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fuzz/corpus/shell")).unwrap();
+    let corpus = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/target/corpus/shell")).unwrap();
     let keywords = "if then elif else fi for select while until do done case esac in function coproc time";
     let names = regex::Regex::new("[A-Za-z]+").unwrap();
     let mut rng = Rng::with_seed(1);
     let scripts = corpus.filter_map(|file| std::fs::read_to_string(file.unwrap().path()).ok()).flat_map(|script| {
+        // The first byte has picked the shell.
+        let script = script.get(1..).unwrap_or_default();
         // Bash only parses, but it is still handed no real program or path.
-        let script = names.replace_all(&script, |name: &regex::Captures<'_>| match &name[0] {
+        let script = names.replace_all(script, |name: &regex::Captures<'_>| match &name[0] {
             keyword if keywords.split(' ').any(|known| known == keyword) => keyword.to_owned(),
             other => format!("q{other}"),
         });

@@ -6,7 +6,7 @@
 //! If `FINDINGS` names a folder, each input that panics or is slow is saved there, as it was run, and the run goes on.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::panic::{self, RefUnwindSafe};
+use std::panic;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -25,11 +25,7 @@ static FINDINGS: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
     std::env::var_os("FINDINGS").map(PathBuf::from).inspect(|_| drop(panic::take_hook()))
 });
 
-pub fn try_text(input: &[u8], target: fn(&str)) {
-    try_bytes(input, |bytes| _ = str::from_utf8(bytes).map(target));
-}
-
-pub fn try_bytes(input: &[u8], target: impl Fn(&[u8]) + RefUnwindSafe) {
+pub fn try_input(input: &[u8], target: fn(&[u8])) {
     let run = |input: &[u8]| {
         let Some(folder) = &*FINDINGS else { return assert_quick(|| target(input)) };
         if panic::catch_unwind(|| assert_quick(|| target(input))).is_err() {
