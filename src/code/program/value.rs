@@ -309,7 +309,7 @@ impl Value {
 
     /// The work of going through it once, what it holds in the heap aside.
     pub fn weight(&self) -> usize {
-        const BYTES_A_STEP: usize = 64;
+        const BYTES_A_STEP: usize = 256;
         let own = match &self.shape {
             Shape::Text(text) | Shape::Path(text) | Shape::Regex(text) => text.len() / BYTES_A_STEP,
             Shape::Test(facts) => facts.iter().flatten().map(|fact| fact.patterns.len()).sum(),
