@@ -252,6 +252,14 @@ fn values_of_several_lines_are_hidden_behind_line_numbers_and_marks() {
 }
 
 #[test]
+fn a_value_with_a_long_run_of_blanks_is_hidden_in_one_pass() {
+    let (start, end) = (alnum(5, 24), alnum(6, 24));
+    let value = format!("{start}{}{end}", "\n".repeat(100_000));
+    let shown = redact_with(Options::default(), &known(&value), &value);
+    assert!(!shown.contains(&start) && !shown.contains(&end));
+}
+
+#[test]
 fn both_halves_are_hidden_where_output_was_cut() {
     let note = "\n\n... [4821 characters truncated] ...\n\n";
     let token = format!("ghp_{}", alnum(22, 36));

@@ -7,6 +7,8 @@ use crate::support::text::span_in;
 
 /// How much must go on matching after a line break. Less would do so by chance.
 const PROBE: usize = 4;
+/// A longer run of blanks in a value is not followed over a line break: it would be read again at each place in it.
+const MAX_GAP: usize = 256;
 
 /// As much of a value as a text spells around one place.
 #[derive(Default)]
@@ -51,8 +53,8 @@ impl ValueStretch {
     /// Where the value goes on, if `at` is the end of a line.
     fn line_after(&mut self, text: &str, at: usize, value: &[u8]) -> Option<usize> {
         let mut line = lines::after_break(text.get(at..)?)?;
-        let wanted = tail(value, self.matched.end).trim_ascii_start();
-        let probe = Some(head(wanted, PROBE)).filter(|probe| !probe.is_empty())?.split(is_break).next()?;
+        let wanted = tail(value, self.matched.end + gap(tail(value, self.matched.end).iter())?);
+        let probe = head(wanted, PROBE).split(is_break).next()?;
         // Where the value has an empty line, so has the text.
         let skipped = tail(value, self.matched.end).len() - wanted.len();
         for _ in 1..head(tail(value, self.matched.end), skipped).iter().filter(|byte| **byte == b'\n').count() {
@@ -66,7 +68,8 @@ impl ValueStretch {
 
     /// Where the line above ends in more of the value, if `at` is the start of one.
     fn line_before(&mut self, text: &str, at: usize, value: &[u8]) -> Option<usize> {
-        let wanted = Some(head(value, self.matched.start).trim_ascii_end()).filter(|wanted| !wanted.is_empty())?;
+        let end = self.matched.start - gap(head(value, self.matched.start).iter().rev())?;
+        let wanted = head(value, end);
         let lead = lines::lead(text, text.get(at..at)?);
         let line = text.get(span_in(text, lead).start..)?;
         let above = text.get(..span_in(text, lead).start)?;
@@ -86,6 +89,11 @@ fn head(bytes: &[u8], end: usize) -> &[u8] {
 
 fn tail(bytes: &[u8], start: usize) -> &[u8] {
     bytes.get(start..).unwrap_or_default()
+}
+
+/// How many blanks come first, if anything follows them soon.
+fn gap<'b>(bytes: impl Iterator<Item = &'b u8>) -> Option<usize> {
+    bytes.take(MAX_GAP).position(|byte| !byte.is_ascii_whitespace())
 }
 
 fn is_break(byte: &u8) -> bool {
