@@ -57,12 +57,6 @@ test.each([
   expect((await guard.check('Bash', { command })).rule ?? 'pass').toBe(rule);
 });
 
-test('on Windows no mod is loaded, since it could not reach its guard', () => {
-  const pluginsOn = (platform) => createGuard({ platform }).protect({ cwd: top }).plugins ?? [];
-  expect(pluginsOn('windows')).toEqual([]);
-  expect(pluginsOn('linux')).toHaveLength(1);
-});
-
 test('the stop gate finds `npm.cmd` by the name `npm`', async () => {
   const folder = isWindows ? join(top, 'tools') : 'C:/tools';
   mkdirSync(folder, { recursive: true });

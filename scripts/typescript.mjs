@@ -54,7 +54,7 @@ function eventsOf(schema, base) {
       ...base.properties,
       ...schema.properties,
     };
-    return [`${event}HookInput`, { ...schema, properties }];
+    return [`${event}HookInput`, { ...schema, properties, required: [...base.required, ...(schema.required ?? [])] }];
   });
 }
 

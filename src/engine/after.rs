@@ -70,7 +70,7 @@ pub async fn after_call(scene: &Arc<Scene>, call: EndedCall) -> Result<Aftermath
     if scene.guard.policy.redacts {
         for note in open.iter().flatten().flat_map(|open| &open.notes) {
             if let Note::Created(path) | Note::Changed(path) | Note::Received(path) = note {
-                scene.site().workspace.secrets.note_written(path);
+                scene.premises().workspace.secrets.note_written(path);
             }
         }
         let (scanned, spared) = (Arc::clone(&call), scene.guard.policy.spared_fields(&call.tool));
@@ -156,7 +156,7 @@ async fn learn(scene: &Arc<Scene>, open: OpenCall, ending: Ending) -> Result<Vec
     let holds = |note: &Note| match note {
         Note::Created(path) | Note::Worktree(path) => {
             ending == Ending::Succeeded
-                && (guard.binding.surroundings.remote || std::fs::symlink_metadata(path).is_ok())
+                && (guard.assignee.surroundings.remote || std::fs::symlink_metadata(path).is_ok())
         }
         Note::MadeStore(_) => ending == Ending::Succeeded,
         _ => true,

@@ -22,7 +22,7 @@ pub(super) async fn keep(scene: &Arc<Scene>, call: &ProposedCall, judgement: &mu
     let Some(copies) = judgement.copies.take() else { return Ok(()) };
     let (here, tool) = (Arc::clone(scene), call.tool.clone());
     let Kept { id, unkept } = on_pool(move || {
-        let (workspace, (plan, command)) = (&here.site().workspace, *copies);
+        let (workspace, (plan, command)) = (&here.premises().workspace, *copies);
         let cwd = workspace.locate(&here.occasion.cwd, &workspace.disk(Pace::Quick)).real;
         let session = here.occasion.session_id.clone();
         let occasion = KeptFor { root: workspace.root.real.clone(), cwd, session, tool, command };
@@ -34,7 +34,7 @@ pub(super) async fn keep(scene: &Arc<Scene>, call: &ProposedCall, judgement: &mu
         return Ok(());
     };
     let more = if unkept.len() > 1 { format!(" and {} more", unkept.len() - 1) } else { String::new() };
-    let subject = scene.masked(format!("{}{more}, because {cause}", scene.site().workspace.display(path))).await;
+    let subject = scene.masked(format!("{}{more}, because {cause}", scene.premises().workspace.display(path))).await;
     scene.tell(|| News::Unkept {
         tool: call.tool.clone(),
         tool_use_id: call.id.clone(),
@@ -77,7 +77,7 @@ pub(super) async fn review(scene: &Arc<Scene>, id: Option<String>, authoring: Au
     let scene = Arc::clone(scene);
     attempt(move |pace| {
         let memory = scene.memory.read_at(pace, Recency::Latest, |session| Arc::clone(&session.files))?;
-        let workspace = &scene.site().workspace;
+        let workspace = &scene.premises().workspace;
         let disk = workspace.disk(pace);
         let notes = loss::made_by_call(&authoring, &memory, &Repositories::new(workspace, &disk));
         // Past even the larger budget, what could not be looked at is just not the session's.
@@ -94,7 +94,10 @@ pub(super) async fn note_shift(
 ) -> Result<(), Failure> {
     /// How long a harness may take to tell of a call's end.
     const DELAY: Duration = Duration::from_secs(2);
-    let is_new_folder = |note: &Note| matches!(note, Note::Created(path) if !scene.site().workspace.is_temp(path) && Path::new(path).is_dir());
+    let is_new_folder = |note: &Note| match note {
+        Note::Created(path) => !scene.premises().workspace.is_temp(path) && Path::new(path).is_dir(),
+        _ => false,
+    };
     let shifts = scene.memory.read(Recency::Seen, |session| session.files.shifts.clone()).await?;
     if shifts.is_empty() && !open.is_some_and(|open| open.notes.iter().any(is_new_folder)) {
         return Ok(());
@@ -104,17 +107,18 @@ pub(super) async fn note_shift(
         SystemTime::now().checked_sub(duration.saturating_add(DELAY))
     };
     let start = open.and_then(|open| open.started).or_else(reported);
-    scene.memory.commit(vec![Update::Worked(shifts.with_call(start))]).await
+    // Boxed, so that the future of a call that ends sooner stays small.
+    Box::pin(scene.memory.commit(vec![Update::Worked(shifts.with_call(start))])).await
 }
 
 pub async fn list_kept(scene: Arc<Scene>) -> Result<Vec<KeptCall>, Failure> {
-    let list = move || Some(undo::list(&scene.guard.shelf().find()?, &scene.site().workspace.root.real));
+    let list = move || Some(undo::list(&scene.guard.shelf().find()?, &scene.premises().workspace.root.real));
     Ok(on_pool(list).await?.unwrap_or_default())
 }
 
 pub async fn undo(scene: Arc<Scene>, mut request: UndoRequest) -> Result<UndoResult, Failure> {
     let restore = move || {
-        let (workspace, shelf) = (&scene.site().workspace, scene.guard.shelf());
+        let (workspace, shelf) = (&scene.premises().workspace, scene.guard.shelf());
         let (disk, store) = (workspace.disk(Pace::Patient), shelf.find().unwrap_or_else(|| shelf.usual()));
         for path in &mut request.paths {
             // A copy goes by the real path that it had then, which a link made since would hide.

@@ -26,12 +26,12 @@ use crate::workspace::{Environment, Surroundings, Workspace};
 pub struct Guard {
     pub engine: Arc<Engine>,
     pub policy: Arc<Compiled>,
-    pub binding: Assignee,
+    pub assignee: Assignee,
     /// The engine of the latest policy, for all the guards that come from one.
     latest: Arc<Mutex<Arc<Engine>>>,
     /// This guard under that policy, if it is another.
     successor: Mutex<Option<Arc<Self>>>,
-    site: OnceLock<Arc<Premises>>,
+    premises: OnceLock<Arc<Premises>>,
     provisional: OnceLock<Arc<Premises>>,
     copies: OnceLock<Vec<String>>,
     /// The guard of the last agent that this one has started.
@@ -71,15 +71,15 @@ impl Guard {
             }
             _ => {}
         }
-        let mut binding = self.binding.clone();
-        let Surroundings { root, home, .. } = &mut binding.surroundings;
+        let mut assignee = self.assignee.clone();
+        let Surroundings { root, home, .. } = &mut assignee.surroundings;
         *root = user.root.as_deref().map(absolute).or(root.take());
         *home = user.home.as_deref().map(absolute).or(home.take());
-        self.rebound(Assignee { user: Some(user), own_policy: own.map(Arc::new).or(binding.own_policy), ..binding })
+        self.rebound(Assignee { user: Some(user), own_policy: own.map(Arc::new).or(assignee.own_policy), ..assignee })
     }
 
-    pub fn rebound(&self, binding: Assignee) -> Result<Self, Invalid> {
-        Self::bound(Arc::clone(&self.latest), binding)
+    pub fn rebound(&self, assignee: Assignee) -> Result<Self, Invalid> {
+        Self::bound(Arc::clone(&self.latest), assignee)
     }
 
     /// Replaces the policy of all the guards that come from the same one as this.
@@ -104,31 +104,34 @@ impl Guard {
         if let Some(known) = successor.as_ref().filter(|known| Arc::ptr_eq(&known.engine, &engine)) {
             return Arc::clone(known);
         }
-        let (previous, mut binding) = (successor.as_deref().unwrap_or(self), self.binding.clone());
-        let site = previous.site.get();
-        binding.surroundings.root = site.map(|site| site.workspace.root.written.clone()).or(binding.surroundings.root);
-        let next = self.rebound(binding.clone()).unwrap_or_else(|cause| {
+        let (previous, mut assignee) = (successor.as_deref().unwrap_or(self), self.assignee.clone());
+        let premises = previous.premises.get();
+        assignee.surroundings.root =
+            premises.map(|premises| premises.workspace.root.written.clone()).or(assignee.surroundings.root);
+        let next = self.rebound(assignee.clone()).unwrap_or_else(|cause| {
             let policy = engine.closed_policy(&cause).unwrap_or_else(|| Arc::clone(&previous.policy));
-            Self::of(Arc::clone(&self.latest), engine, policy, binding)
+            Self::of(Arc::clone(&self.latest), engine, policy, assignee)
         });
         // The values that are known stay so, since a running program may still print one that has been replaced.
-        if let Some(site) = site.filter(|_| next.policy.secret_names.globs == previous.policy.secret_names.globs) {
-            next.site.get_or_init(|| Arc::clone(site));
+        if let Some(premises) =
+            premises.filter(|_| next.policy.secret_names.globs == previous.policy.secret_names.globs)
+        {
+            next.premises.get_or_init(|| Arc::clone(premises));
         }
         Arc::clone(successor.insert(Arc::new(next)))
     }
 
-    fn of(latest: Arc<Mutex<Arc<Engine>>>, engine: Arc<Engine>, policy: Arc<Compiled>, binding: Assignee) -> Self {
-        let (successor, site, provisional, copies, last_agent) = Default::default();
-        Self { engine, policy, binding, latest, successor, site, provisional, copies, last_agent }
+    fn of(latest: Arc<Mutex<Arc<Engine>>>, engine: Arc<Engine>, policy: Arc<Compiled>, assignee: Assignee) -> Self {
+        let (successor, premises, provisional, copies, last_agent) = Default::default();
+        Self { engine, policy, assignee, latest, successor, premises, provisional, copies, last_agent }
     }
 
-    fn bound(latest: Arc<Mutex<Arc<Engine>>>, binding: Assignee) -> Result<Self, Invalid> {
-        let (engine, role) = (Arc::clone(&held(&latest)), binding.user.as_ref().and_then(|user| user.role.as_deref()));
-        let policy = engine.policy_for(role, binding.own_policy.as_deref())?;
-        let guard = Self::of(latest, engine, policy, binding);
+    fn bound(latest: Arc<Mutex<Arc<Engine>>>, assignee: Assignee) -> Result<Self, Invalid> {
+        let (engine, role) = (Arc::clone(&held(&latest)), assignee.user.as_ref().and_then(|user| user.role.as_deref()));
+        let policy = engine.policy_for(role, assignee.own_policy.as_deref())?;
+        let guard = Self::of(latest, engine, policy, assignee);
         let has_os_sandbox = guard.policy.sandbox.as_ref().is_some_and(|sandbox| sandbox.os);
-        let is_contained = guard.binding.is_contained || has_os_sandbox || guard.is_tenant();
+        let is_contained = guard.assignee.is_contained || has_os_sandbox || guard.is_tenant();
         if is_contained && guard.policy.stop.as_ref().is_some_and(|stop| stop.run.is_some()) {
             return Err(Invalid::of(
                 "policy.stop.run",
@@ -151,7 +154,7 @@ impl Guard {
     }
 
     pub fn tenant(&self) -> Option<&str> {
-        self.binding.user.as_ref()?.tenant.as_deref()
+        self.assignee.user.as_ref()?.tenant.as_deref()
     }
 
     pub fn is_tenant(&self) -> bool {
@@ -164,7 +167,7 @@ impl Guard {
 
     /// Copies follow the agent's home, so that `hookwall undo` finds them there. But a tenant's home is the tenant's.
     fn state(&self) -> StateFolders {
-        let Surroundings { home, env, .. } = &self.binding.surroundings;
+        let Surroundings { home, env, .. } = &self.assignee.surroundings;
         match home.clone().or_else(|| home_in(env)) {
             Some(home) if !self.is_tenant() && Some(&home) != self.engine.home.as_ref() => {
                 state_folders(Some(&home), None, env)
@@ -205,18 +208,18 @@ impl Guard {
     }
 
     /// The first event fixes the root where the host named none, so that it never follows a later `cd`.
-    pub fn site(&self, cwd: &str) -> &Arc<Premises> {
+    pub fn premises(&self, cwd: &str) -> &Arc<Premises> {
         let make = || {
             let names = Arc::clone(&self.policy.secret_names);
             let workspace = Workspace::new(
-                &self.binding.surroundings,
+                &self.assignee.surroundings,
                 names,
-                &absolute_on(self.binding.surroundings.platform, cwd),
+                &absolute_on(self.assignee.surroundings.platform, cwd),
             );
             Arc::new(Premises { workspace, vault: Vault::default() })
         };
         // A call from the host itself has no folder, and must not take the first event's place.
-        let is_unsettled = cwd.is_empty() && self.binding.surroundings.root.is_none() && self.site.get().is_none();
-        if is_unsettled { self.provisional.get_or_init(make) } else { self.site.get_or_init(make) }
+        let is_unsettled = cwd.is_empty() && self.assignee.surroundings.root.is_none() && self.premises.get().is_none();
+        if is_unsettled { self.provisional.get_or_init(make) } else { self.premises.get_or_init(make) }
     }
 }

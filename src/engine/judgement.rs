@@ -72,7 +72,7 @@ impl Hearing {
 
     fn judge_input(&self, input: &Value, known: &Known, pace: Pace, may_rewrite: bool) -> Heard {
         let Scene { guard, occasion, memory } = &*self.scene;
-        let (workspace, policy, harness) = (&self.scene.site().workspace, &*guard.policy, &self.call.harness);
+        let (workspace, policy, harness) = (&self.scene.premises().workspace, &*guard.policy, &self.call.harness);
         let call = match harness.decode(&self.call.tool, input, &occasion.cwd, &policy.tools) {
             Ok(call) => call,
             Err(cause) => return Ok(Err(cause)),
@@ -84,7 +84,7 @@ impl Hearing {
         };
         let files = LazyFiles::new(&recall);
         let mut trace = Trace::new(workspace, &files, workspace.disk(pace));
-        trace.assumes_worst = occasion.cwd.is_empty() && guard.binding.surroundings.root.is_none();
+        trace.assumes_worst = occasion.cwd.is_empty() && guard.assignee.surroundings.root.is_none();
         if policy.needs_effects || self.reports || guard.is_tenant() {
             trace = analyse(&call, trace);
         }
@@ -111,7 +111,7 @@ impl Hearing {
             self.foresee(&case, &mut judgement, pace)?;
             recalled.get()?;
         }
-        judgement.charges = quotas::charges(&case, guard.binding.user.as_ref(), &occasion.session_id);
+        judgement.charges = quotas::charges(&case, guard.assignee.user.as_ref(), &occasion.session_id);
         judgement.open.shown = shown;
         judgement.open.notes = trace.notes;
         Ok(Ok(judgement))

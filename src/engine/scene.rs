@@ -56,18 +56,18 @@ impl Scene {
         key_of(&self.guard, session_id)
     }
 
-    pub fn site(&self) -> &Premises {
-        self.guard.site(&self.occasion.cwd)
+    pub fn premises(&self) -> &Premises {
+        self.guard.premises(&self.occasion.cwd)
     }
 
     pub fn bounds<'a>(&'a self, disk: &'a Disk) -> Bounds<'a> {
-        let (policy, workspace) = (&self.guard.policy, &self.site().workspace);
+        let (policy, workspace) = (&self.guard.policy, &self.premises().workspace);
         Bounds { policy, is_tenant: self.guard.is_tenant(), workspace, disk }
     }
 
     pub fn known(&self, freshness: Freshness, pace: Pace) -> Result<Arc<Known>, Overrun> {
         let (Premises { workspace, vault }, added) =
-            (self.site(), self.guard.engine.added.known_to(self.guard.tenant()));
+            (self.premises(), self.guard.engine.added.known_to(self.guard.tenant()));
         vault.known(workspace, &added, freshness, pace).ok_or(Overrun)
     }
 
@@ -103,7 +103,7 @@ impl Scene {
     }
 
     pub fn actor(&self) -> Actor {
-        let user = self.guard.binding.user.as_ref().map(|user| audit::LoggedUser {
+        let user = self.guard.assignee.user.as_ref().map(|user| audit::LoggedUser {
             id: user.id.clone(),
             role: user.role.clone(),
             tenant: user.tenant.clone(),
@@ -173,6 +173,6 @@ impl Scene {
 }
 
 fn key_of(guard: &Guard, session_id: &str) -> SessionKey {
-    let user = guard.binding.user.as_ref().map_or("", |user| &user.id);
+    let user = guard.assignee.user.as_ref().map_or("", |user| &user.id);
     SessionKey::new(guard.tenant().unwrap_or_default(), user, session_id)
 }

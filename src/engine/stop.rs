@@ -91,7 +91,7 @@ async fn pass_gate(scene: &Arc<Scene>, options: &StopOptions, attempt: &StopAtte
 
 /// What is still missing, in words for the model.
 async fn missing_evidence(scene: &Arc<Scene>, options: &StopOptions, attempt: &StopAttempt) -> Option<String> {
-    let (workspace, limit_ms) = (&scene.site().workspace, options.timeout_ms.unwrap_or(TIMEOUT_MS));
+    let (workspace, limit_ms) = (&scene.premises().workspace, options.timeout_ms.unwrap_or(TIMEOUT_MS));
     let is_absent = |file: &&String| !workspace.locate(file, &workspace.disk(Pace::Quick)).exists();
     let absent: Vec<_> = options.files.iter().filter(is_absent).cloned().collect();
     if !absent.is_empty() {

@@ -77,7 +77,7 @@ pub struct CallProgress {
 
 impl OwnCall {
     fn scene(&self, guard: &Arc<Guard>, event: &'static str) -> Arc<Scene> {
-        let cwd = self.cwd.clone().or_else(|| guard.binding.surroundings.root.clone());
+        let cwd = self.cwd.clone().or_else(|| guard.assignee.surroundings.root.clone());
         let (session_id, cwd) =
             (self.session_id.clone().unwrap_or_default(), engine::absolute(&cwd.unwrap_or_default()));
         Scene::new(guard, Occasion { event, session_id, cwd, ..Occasion::default() })

@@ -1,6 +1,7 @@
 //! Where one agent works: its folders and its environment.
 
 mod drafts;
+mod loading;
 pub mod rehearsal;
 mod standing;
 mod trace;

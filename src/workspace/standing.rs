@@ -104,5 +104,5 @@ fn text_before_session(repository: &Repository<'_>, path: &str) -> Reading<Optio
 
 fn text_of(repository: &Repository<'_>, blob: ObjectId) -> Reading<Arc<str>> {
     let content = repository.objects()?.content(blob, "blob")?;
-    Ok(super::trace::without_marks(&String::from_utf8_lossy(&content)).into())
+    Ok(super::loading::without_marks(&String::from_utf8_lossy(&content)).into())
 }

@@ -55,7 +55,7 @@ impl Exchange {
         let occasion = Occasion {
             event: name,
             session_id: text_at(&event, adapter.layout.session).unwrap_or_default(),
-            cwd: text_at(&event, "/cwd").or_else(|| guard.binding.surroundings.root.clone()).unwrap_or_default(),
+            cwd: text_at(&event, "/cwd").or_else(|| guard.assignee.surroundings.root.clone()).unwrap_or_default(),
             subagent_id: text_at(&event, adapter.layout.subagent_id),
             subagent_type: text_at(&event, adapter.layout.subagent_type),
         };

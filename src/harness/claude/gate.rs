@@ -157,7 +157,7 @@ fn decide(
             }
             let mut changed = false;
             if let Some(name) = name.filter(|_| scene.guard.policy.enforces) {
-                let disk = scene.site().workspace.disk(pace);
+                let disk = scene.premises().workspace.disk(pace);
                 changed = rows::withhold_files(&name, &mut content, &|path| {
                     imports::unfit_to_attach(&scene.bounds(&disk), path)
                 });

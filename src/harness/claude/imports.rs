@@ -209,7 +209,7 @@ pub fn look_at<T>(
 ) -> Result<T, Overrun> {
     let known =
         if scene.guard.policy.redacts && !is_gated { scene.known(Freshness::Now, pace)? } else { Arc::default() };
-    let (workspace, disk) = (&scene.site().workspace, scene.site().workspace.disk(pace));
+    let (workspace, disk) = (&scene.premises().workspace, scene.premises().workspace.disk(pace));
     let imports = Imports { bounds: scene.bounds(&disk), known: &known, is_gated };
     let found = look(&imports, &workspace.locate(&scene.occasion.cwd, &disk));
     disk.budget.check().map(|()| found)

@@ -24,7 +24,7 @@ pub struct Instructions {
 
 impl Instructions {
     pub fn survey(scene: &Scene) -> Self {
-        let (guard, workspace) = (&scene.guard, &scene.site().workspace);
+        let (guard, workspace) = (&scene.guard, &scene.premises().workspace);
         if !guard.policy.enforces || !(guard.is_on(Rule::SecretImport) || guard.is_on(Rule::SandboxRead)) {
             return Self::default();
         }

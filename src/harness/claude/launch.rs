@@ -87,7 +87,7 @@ pub struct Plan {
 pub fn launch(base: &Guard, options: &Value) -> Result<(Agent, Plan), Invalid> {
     let options: SdkOptions = policy::read("options", options)?;
     check_options(base, &options)?;
-    let Assignee { surroundings, .. } = &base.binding;
+    let Assignee { surroundings, .. } = &base.assignee;
     let cwd = absolute(options.cwd.as_deref().or(surroundings.root.as_deref()).unwrap_or("."));
     let mut env = options.env.clone();
     if let Some(tenant) = base.tenant() {
@@ -118,7 +118,7 @@ pub fn launch(base: &Guard, options: &Value) -> Result<(Agent, Plan), Invalid> {
         env.insert(NO_FILE_NOTES.into(), "1".into());
     }
 
-    let guard = Arc::new(base.rebound(binding_for(base, &options, &cwd, &env, &settings))?);
+    let guard = Arc::new(base.rebound(assignee_for(base, &options, &cwd, &env, &settings))?);
     let scene = Scene::new(&guard, Occasion { cwd: cwd.clone(), ..Occasion::default() });
     let instructions = match options.setting_sources.as_deref() {
         Some([]) => Instructions::default(),
@@ -147,7 +147,7 @@ pub fn launch(base: &Guard, options: &Value) -> Result<(Agent, Plan), Invalid> {
     }
 
     // In a deny rule, `//` starts an absolute path, and a drive is spelt as Git Bash does.
-    let platform = guard.binding.surroundings.platform;
+    let platform = guard.assignee.surroundings.platform;
     let deny_rule = |path: &String| {
         let path = platform.without_drive_letter(path).unwrap_or_else(|| path.clone());
         format!("Read(//{})", os_sandbox::as_glob(path.trim_start_matches('/')))
@@ -176,10 +176,10 @@ fn has_read_tool(guard: &Guard, options: &SdkOptions) -> bool {
         && !deny.matches("Read")
 }
 
-fn binding_for(base: &Guard, options: &SdkOptions, cwd: &str, env: &Environment, settings: &Settings) -> Assignee {
-    let mut binding = base.binding.clone();
-    binding.is_contained = options.sandbox.get("enabled") == Some(&true.into());
-    let surroundings = &mut binding.surroundings;
+fn assignee_for(base: &Guard, options: &SdkOptions, cwd: &str, env: &Environment, settings: &Settings) -> Assignee {
+    let mut assignee = base.assignee.clone();
+    assignee.is_contained = options.sandbox.get("enabled") == Some(&true.into());
+    let surroundings = &mut assignee.surroundings;
     surroundings.root.get_or_insert_with(|| cwd.to_owned());
     surroundings.more_roots =
         options.additional_directories.iter().map(|folder| surroundings.platform.absolute(cwd, folder)).collect();
@@ -188,7 +188,7 @@ fn binding_for(base: &Guard, options: &SdkOptions, cwd: &str, env: &Environment,
     if base.is_tenant() {
         (surroundings.home, surroundings.private_home) = (env.get("HOME").cloned(), true);
     }
-    binding
+    assignee
 }
 
 fn check_options(guard: &Guard, options: &SdkOptions) -> Result<(), Invalid> {

@@ -24,9 +24,9 @@ pub fn settings(guard: &Guard, cwd: &str, own: &Value) -> Result<Option<Value>, 
     let Some(options) = guard.policy.sandbox.as_ref().filter(|sandbox| sandbox.os && guard.policy.enforces) else {
         return Ok(None);
     };
-    let site = guard.site(cwd);
-    let disk = site.workspace.disk(Pace::Patient);
-    let filesystem = filesystem(guard, options, &Folders { workspace: &site.workspace, disk: &disk });
+    let premises = guard.premises(cwd);
+    let disk = premises.workspace.disk(Pace::Patient);
+    let filesystem = filesystem(guard, options, &Folders { workspace: &premises.workspace, disk: &disk });
     if disk.budget.is_spent() {
         return Err(Invalid::of("policy.sandbox.os", "the project is too large to find all its secret files"));
     }

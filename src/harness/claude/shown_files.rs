@@ -79,7 +79,7 @@ pub fn judge_inline(case: &Case<'_>, printed: &[&Location]) -> Option<Finding> {
 
 /// Starts to follow the files that a call has shown, and returns what to tell the model of them.
 pub async fn follow(scene: &Arc<Scene>, shown: Vec<String>) -> Result<Option<String>, Failure> {
-    if scene.guard.binding.surroundings.remote || !scene.guard.is_on(Rule::SecretReread) {
+    if scene.guard.assignee.surroundings.remote || !scene.guard.is_on(Rule::SecretReread) {
         return Ok(None);
     }
     let (mut with_secrets, mut updates) = (Vec::new(), Vec::new());
@@ -106,7 +106,7 @@ pub async fn note_reread(scene: &Scene, path: &str) -> Result<(), Failure> {
     let followed = |session: &Session| -> Vec<_> {
         session.watched.iter().map(|(path, _)| path).chain(&session.to_reread).cloned().collect()
     };
-    let (mut followed, workspace) = (scene.memory.read(Recency::Seen, followed).await?, &scene.site().workspace);
+    let (mut followed, workspace) = (scene.memory.read(Recency::Seen, followed).await?, &scene.premises().workspace);
     if !followed.is_empty() {
         let read = workspace.locate(path, &workspace.disk(Pace::Quick)).real;
         followed.retain(|path| *path == read);

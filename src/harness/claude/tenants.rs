@@ -25,13 +25,13 @@ const PRIVATE_FOLDERS: [(&str, &str); 4] =
 
 /// Makes the tenant's private folders, and returns the variables that name them.
 pub fn private_folders(guard: &Guard, tenant: &str, cwd: &str) -> Result<Environment, Invalid> {
-    let surroundings = &guard.binding.surroundings;
+    let surroundings = &guard.assignee.surroundings;
     let disk = Disk::new(Pace::Patient, !surroundings.remote, None);
     let real = |path: &str| disk.locate(&Location::unknown(), path, Follow::All).real;
     if !surroundings.root.as_ref().is_some_and(|root| paths::contains(&real(root), &real(cwd))) {
         return Err(Invalid::of("options.cwd", format!("{cwd} is outside the root of tenant `{tenant}`")));
     }
-    let chosen = guard.binding.user.as_ref().and_then(|user| user.home.as_deref());
+    let chosen = guard.assignee.user.as_ref().and_then(|user| user.home.as_deref());
     let home = chosen.map_or_else(|| guard.engine.home_of_tenant(tenant), absolute);
     let make = |(variable, inside): (&str, &str)| {
         let folder = format!("{home}{inside}");

@@ -105,7 +105,7 @@ pub async fn keep_copy(scene: &Arc<Scene>, transcript: String) -> Result<(), Fai
 }
 
 fn find(scene: &Scene, wanted: Option<&str>) -> Option<PathBuf> {
-    let workspace = &scene.site().workspace;
+    let workspace = &scene.premises().workspace;
     let disk = workspace.disk(Pace::Patient);
     if !disk.is_visible() {
         return None;

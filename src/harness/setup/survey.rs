@@ -119,7 +119,7 @@ fn switched_off(product: &Product, scope: &SetupScope) -> Option<String> {
 
 /// Those under the guard's root, which must have been named.
 pub fn secret_files(guard: &Guard) -> Vec<SecretFile> {
-    let workspace = &guard.site("").workspace;
+    let workspace = &guard.premises("").workspace;
     let (disk, mut files) = (workspace.disk(Pace::Patient), Vec::new());
     let ignores = workspace.ignores(&disk);
     workspace.secrets.find::<()>(&workspace.root, &Selection::default(), false, ignores, |file| {
