@@ -18,6 +18,8 @@ pub const PROGRAMS: &[Program] = &[
         ("mcp|plugin add|remove", RECONFIGURES),
         ("--disable=hooks", RECONFIGURES),
     ]),
+    // Codex puts its patch tool on the `PATH`, and its models reach for it in other agents' shells too.
+    program("apply_patch applypatch").by(patch_files),
     program("gemini").values("-m -p --model --prompt").operands(&[Data]).forms(&[
         ("extensions install|link|uninstall|enable|disable", RECONFIGURES),
         ("mcp add|remove|enable|disable", RECONFIGURES),
@@ -28,3 +30,8 @@ pub const PROGRAMS: &[Program] = &[
         ("init|hook", RECONFIGURES),
     ]),
 ];
+
+fn patch_files(call: &mut Call<'_, '_>) {
+    let patch = call.take_operands().into_iter().next().unwrap_or_else(|| call.shell.stdin());
+    crate::programs::apply_patch(call, patch, None);
+}
