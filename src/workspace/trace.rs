@@ -409,7 +409,9 @@ impl<'a> Trace<'a> {
 
     /// The git worktrees that this very call makes.
     pub fn new_worktrees(&self) -> impl Iterator<Item = &str> {
-        self.notes.iter().filter_map(|note| if let Note::Worktree(path) = note { Some(path.as_str()) } else { None })
+        // Notes sort by variant, so this skips the many that tell of files made and changed.
+        let notes = self.notes.range(Note::Worktree(String::new())..);
+        notes.map_while(|note| if let Note::Worktree(path) = note { Some(path.as_str()) } else { None })
     }
 
     /// Whether this very call makes the real path, or a folder that holds it.
